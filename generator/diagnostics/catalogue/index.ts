@@ -1,0 +1,14 @@
+import { coreCodes } from './core.js';
+import { drupalCodes } from './drupal.js';
+import type { CatalogueEntry } from './entry.js';
+import { portabilityCodes } from './portability.js';
+
+const entries = { ...coreCodes, ...drupalCodes, ...portabilityCodes };
+
+export type Code = keyof typeof entries;
+
+export const catalogue: Readonly<Record<Code, CatalogueEntry>> = entries;
+
+export function isCode(name: string): name is Code {
+  return Object.hasOwn(entries, name);
+}

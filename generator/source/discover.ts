@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import type { Workspace } from './workspace.js';
+
+const FOREIGN_DIRECTORIES = new Set(['node_modules', 'vendor']);
+
+/** Every file at or under `path`, in a stable order, outside hidden folders, `node_modules`, `vendor` and `excluded`. */
+export function filesUnder(workspace: Workspace, path: string, excluded: readonly string[] = []): string[] {
+  if (workspace.kindOf(path) === 'file') return [path];
+  const files: string[] = [];
+  // Real paths, so that a link back into the tree is entered once.
+  const entered = new Set<string>();
+  const enter = (directory: string, realDirectory: string): void => {
+    if (entered.has(realDirectory)) return;
+    entered.add(realDirectory);
+    for (const { name, kind, isLink } of workspace.list(directory)) {
+      const child = join(directory, name);
+      if (name.startsWith('.')) continue;
+      if (kind === 'file') files.push(child);
+      else if (!FOREIGN_DIRECTORIES.has(name) && !excluded.includes(child)) {
+        enter(child, isLink ? workspace.realPath(child) : join(realDirectory, name));
+      }
+    }
+  };
+  enter(path, workspace.realPath(path));
+  return files;
+}

@@ -1,0 +1,19 @@
+import type { Report } from '../diagnostics/finding.js';
+import { MAX_SOURCE_BYTES } from '../model/limits.js';
+import type { Workspace } from './workspace.js';
+
+/** The text of a file that the user wrote, or undefined once the reason why it cannot be used has been reported. */
+export function readSource(workspace: Workspace, file: string, report: Report): string | undefined {
+  const span = { file, start: 0, end: 0 };
+  const text = workspace.read(file);
+  if (text === undefined) {
+    report({ code: 'syntax-error', message: 'This file cannot be read.', hint: 'Check its permissions.', span });
+  } else if (Buffer.byteLength(text) > MAX_SOURCE_BYTES) {
+    report({ code: 'limit-exceeded', message: 'This file is over the limit of 2 MB a source file.', span });
+  } else if (/^\ufffd\ufffd|^.?\0/s.test(text)) {
+    report({ code: 'syntax-error', message: 'This file is not UTF-8 text.', hint: 'Save it as UTF-8.', span });
+  } else {
+    return text;
+  }
+  return undefined;
+}

@@ -1,0 +1,40 @@
+/** Who is calling. It never holds the caller's key. */
+export interface Account {
+  readonly id: string;
+  readonly name: string;
+  readonly permissions: readonly string[];
+  hasPermission(permission: string): boolean;
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+export interface ElicitRequest {
+  message: string;
+  /** A flat object schema of primitive properties, as MCP's form elicitation allows. */
+  requestedSchema: { readonly [keyword: string]: unknown };
+}
+
+export type ElicitResult<Answer = Record<string, string | number | boolean | string[]>> =
+  { action: 'accept'; content: Answer } | { action: 'decline' | 'cancel'; content?: undefined };
+
+/** A handler's second argument: its link to the call in progress. */
+export interface ClientGateway<Configuration = Readonly<Record<string, unknown>>> {
+  readonly account: Account;
+  /** `defaultConfiguration`, overlaid with the derivative's `configuration`. */
+  readonly configuration: Configuration;
+  /** Aborted when the caller cancels or the call overruns `timeoutMs`. */
+  readonly signal: AbortSignal;
+  progress(update: Progress): Promise<void>;
+  /**
+   * Asks the user a question. The handler may run again from the top to receive the answer, so ask before any side
+   * effect. `key` tells the questions of one call apart.
+   */
+  elicit<Answer = Record<string, string | number | boolean | string[]>>(
+    key: string,
+    request: ElicitRequest,
+  ): Promise<ElicitResult<Answer>>;
+}

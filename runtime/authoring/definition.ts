@@ -1,0 +1,78 @@
+import type { Account, ClientGateway } from './client-gateway.js';
+
+/** The part of a Zod 4 schema that carries its types. */
+interface TypedSchema<Accepted, Parsed> {
+  readonly '~standard': { readonly types?: { readonly input: Accepted; readonly output: Parsed } | undefined };
+}
+
+type WrittenSchema = { readonly '~standard'?: never; readonly [keyword: string]: unknown };
+
+type Schema = WrittenSchema | TypedSchema<unknown, unknown>;
+
+interface OverridableFields {
+  /** Sent as the MCP `title`. */
+  label?: string;
+  /** The declaration's doc comment may stand in. */
+  description?: string;
+  /** JSON Schema or Zod 4. Default: the type of `execute`'s first parameter. */
+  inputSchema?: Schema;
+  /** JSON Schema or Zod 4. Default: `execute`'s declared return type, if that is an object type. */
+  outputSchema?: Schema;
+  /** @default false */
+  readOnly?: boolean;
+  /** @default true */
+  destructive?: boolean;
+  /** @default false */
+  idempotent?: boolean;
+  /** @default true */
+  openWorld?: boolean;
+  /** All are needed. `[]` says "none, on purpose". */
+  permission?: string | readonly string[];
+  /** The device that runs this tool, in place of the gateway. */
+  device?: string;
+  /** @default 'realtime' */
+  delivery?: 'realtime' | 'mailbox' | 'both';
+  /** Default: encoded from the path. */
+  wireName?: string;
+  /** @default 30000 */
+  timeoutMs?: number;
+}
+
+interface Derivative extends OverridableFields {
+  enabled?: boolean;
+  configuration?: Readonly<Record<string, unknown>>;
+}
+
+/** The argument of `@Tool`. The compiler reads it without running it, so every value must be static. */
+export interface ToolMetadata extends OverridableFields {
+  /** Up to 64 of `a-z A-Z 0-9 . _ / -`. Slashes make a tree. */
+  id: string;
+  /** Each entry is a tool `<id>__<key>`; the base is not listed. */
+  derivatives?: Readonly<Record<string, Derivative>>;
+}
+
+/** The argument of `defineTool`. */
+export interface ToolDefinition<Input, Result, Configuration = Readonly<Record<string, unknown>>> extends ToolMetadata {
+  /** `false` leaves the tool out. */
+  enabled: boolean;
+  /** Decides on top of `permission`. A throw denies. */
+  checkAccess?: (account: Account) => boolean | Promise<boolean>;
+  execute: (input: Input, gateway: ClientGateway<Configuration>) => Result | Promise<Result>;
+}
+
+interface SchemaTypes<Input, Result> {
+  inputSchema?: WrittenSchema | TypedSchema<unknown, Input>;
+  outputSchema?: WrittenSchema | TypedSchema<Result, unknown>;
+}
+
+/** Declares a tool. Export the result from a file under one of the project's `sources`. */
+export function defineTool<
+  Input = Readonly<Record<string, unknown>>,
+  Result = unknown,
+  Configuration = Readonly<Record<string, unknown>>,
+>(
+  definition: Omit<ToolDefinition<Input, Result, Configuration>, 'inputSchema' | 'outputSchema'> &
+    SchemaTypes<Input, Result>,
+): ToolDefinition<Input, Result, Configuration> {
+  return definition;
+}

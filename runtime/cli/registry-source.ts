@@ -1,0 +1,25 @@
+import type { Command, OptionValues } from 'commander';
+import type { DeviceRegistry, Registry } from '../registry.js';
+
+/** Where `serve` gets its registry: `toolwright` compiles one, and `dist/server.mjs` has one built in. */
+export interface RegistrySource {
+  /** Adds the flags that only this source understands, such as `--watch`. */
+  addOptions?(command: Command): void;
+  /** Undefined if the build failed; the reasons have been printed to stderr, and the command exits with 1. */
+  open(options: OptionValues, onChange: (registry: Registry) => void): Promise<OpenedRegistry | undefined>;
+}
+
+export interface OpenedRegistry {
+  readonly registry: Registry;
+  /** Where `command` upstreams start. */
+  readonly directory: string;
+  close(): Promise<void>;
+}
+
+/** Where `device ID` gets its commands. */
+export interface DeviceSource {
+  /** The one device of a bundle, which makes the `ID` argument optional. */
+  readonly id?: string;
+  /** Undefined if the build failed; the reasons have been printed to stderr, and the command exits with 1. */
+  open(id: string): Promise<DeviceRegistry | undefined>;
+}

@@ -1,0 +1,1 @@
+export type { DeviceCommand, DeviceRegistry, Handler, Registry, RegistryTool, ValidatorsLoader } from './registry.js';

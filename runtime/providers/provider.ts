@@ -1,0 +1,22 @@
+import type { ClientGateway } from '../authoring/client-gateway.js';
+import type { ContentBlock } from '../authoring/results.js';
+import type { Caller } from '../gateway/caller.js';
+import type { JsonObject } from '../json.js';
+import type { RegistryTool } from '../registry.js';
+
+/** A call that has passed access and validation. */
+export interface ToolCall extends Pick<ClientGateway, 'progress' | 'elicit'> {
+  readonly tool: RegistryTool;
+  /** With defaults filled in, and without the delivery argument. */
+  readonly input: JsonObject;
+  readonly caller: Caller;
+  /** The caller's cancellation. Each provider enforces `tool.timeoutMs` itself, since only it knows what an overrun means. */
+  readonly signal: AbortSignal;
+}
+
+/** A success, or with `isError` an upstream's own failure, whose blocks pass through. Other failures throw `GatewayError`. */
+export interface ToolResult {
+  readonly content: readonly ContentBlock[];
+  readonly structuredContent?: JsonObject;
+  readonly isError?: boolean;
+}

@@ -1,0 +1,159 @@
+// The contract between generated code and the runtime. A registry from an earlier release must keep loading, so
+// fields may be added as optional, and anything else needs a new `contract` number.
+import type { Account, ClientGateway } from './authoring/client-gateway.js';
+
+export const CONTRACT = 1;
+
+export type JsonSchema = { readonly [keyword: string]: unknown };
+
+/** What a device command can do. */
+export type Delivery = 'realtime' | 'mailbox' | 'both';
+
+/** What one call wants. */
+export type DeliveryChoice = 'realtime' | 'mailbox' | 'fallback';
+
+/** The gateway accepts this key whatever `deliveryKey` advertises. */
+export const DEFAULT_DELIVERY_KEY = '~delivery';
+
+export interface Registry {
+  readonly contract: number;
+  readonly name: string;
+  readonly deliveryKey: string;
+  readonly listing: 'full' | 'compact';
+  readonly search: boolean;
+  /** Descriptions of the tree's nodes. */
+  readonly nodes: readonly { readonly path: string; readonly description: string }[];
+  readonly upstreams: readonly Upstream[];
+  /** Sorted by path. Paths have no leading slash. */
+  readonly tools: readonly RegistryTool[];
+}
+
+/** Any string in it may hold `${NAME}`, which is read from the environment when the gateway starts. */
+export type Upstream =
+  | { readonly name: string; readonly url: string; readonly headers?: Readonly<Record<string, string>> }
+  | { readonly name: string; readonly command: readonly string[]; readonly env?: Readonly<Record<string, string>> };
+
+export interface Annotations {
+  readonly readOnlyHint: boolean;
+  readonly destructiveHint: boolean;
+  readonly idempotentHint: boolean;
+  readonly openWorldHint: boolean;
+}
+
+export interface RegistryTool {
+  readonly path: string;
+  readonly wireName: string;
+  readonly title?: string;
+  readonly description: string;
+  /** As advertised, with the delivery argument. */
+  readonly inputSchema: JsonSchema;
+  /** As advertised, widened for the delivery wrappers. */
+  readonly outputSchema?: JsonSchema;
+  /** The handler's own result, where `outputSchema` was widened. */
+  readonly resultSchema?: JsonSchema;
+  readonly annotations: Annotations;
+  readonly permissions: readonly string[];
+  readonly delivery: Delivery;
+  readonly timeoutMs: number;
+  /** The arguments marked `x-mcp-header`: the keys that lead to each, and the header's name after `Mcp-Param-`. */
+  readonly headerArguments?: readonly { readonly keys: readonly string[]; readonly header: string }[];
+  readonly provider: HandlerProvider | UpstreamProvider | HttpProvider | DeviceProvider;
+  readonly validators: ValidatorsLoader;
+}
+
+export interface HandlerBinding {
+  readonly load: () => Promise<Handler>;
+  /** `gateway.configuration`; `{}` when absent. */
+  readonly configuration?: Readonly<Record<string, unknown>>;
+  /** The key in the definition's `derivatives` that this tool came from. */
+  readonly derivative?: string;
+}
+
+export interface HandlerProvider extends HandlerBinding {
+  readonly kind: 'handler';
+  /** Set where the handler has its own `checkAccess`, so that listing loads only those. */
+  readonly checksAccess?: boolean;
+}
+
+export interface UpstreamProvider {
+  readonly kind: 'upstream';
+  /** Absent for a Drupal tool whose source names no upstream. */
+  readonly upstream?: string;
+  readonly remoteName: string;
+}
+
+export interface HttpProvider {
+  readonly kind: 'http';
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** May hold `${NAME}` anywhere, and `{argument}` in its path. */
+  readonly url: string;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export interface DeviceProvider {
+  readonly kind: 'device';
+  readonly device: string;
+}
+
+/** What `devices/<id>.ts` exports as `device`: the code that stays out of the gateway. */
+export interface DeviceRegistry {
+  readonly contract: number;
+  readonly id: string;
+  readonly commands: readonly DeviceCommand[];
+}
+
+export interface DeviceCommand extends HandlerBinding {
+  readonly path: string;
+  readonly resultSchema?: JsonSchema;
+  readonly timeoutMs: number;
+}
+
+/** Generated code names the types, so that a handler which disagrees with its schema fails `tsc`. */
+export interface Handler<Input = never, Result = unknown> {
+  // A property and not a method, because TypeScript checks method parameters loosely.
+  readonly execute: (
+    input: Input,
+    gateway: ClientGateway<never>,
+  ) => unknown extends Result ? unknown : Returned<Result> | Promise<Returned<Result>>;
+  checkAccess?(account: Account): boolean | Promise<boolean>;
+}
+
+/** The values that serialise to `Wire`: read-only data will do, and so will a Date where any string will. */
+type Returned<Wire> = unknown extends Wire
+  ? // biome-ignore lint/suspicious/noExplicitAny: only an index signature of `any` admits interface types
+    any
+  : string extends Wire
+    ? Wire | Date
+    : Wire extends object
+      ? { readonly [Key in keyof Wire]: Returned<Wire[Key]> }
+      : Wire;
+
+export type ValidatorsLoader = () => Promise<{ readonly default: (support: ValidatorSupport) => Validators }>;
+
+/** What Ajv's standalone code would otherwise `require()`. Passing it in keeps generated files free of imports. */
+export interface ValidatorSupport {
+  readonly equal: (left: unknown, right: unknown) => boolean;
+  readonly ucs2length: (text: string) => number;
+  /** `fullFormats` of ajv-formats. */
+  readonly formats: Readonly<Record<string, unknown>>;
+}
+
+export interface Validators {
+  /** Checks the handler's arguments, so without the delivery argument. It changes nothing and reports all errors. */
+  readonly input: Validate;
+  /** Checks the handler's own result, so without a delivery wrapper. */
+  readonly output?: Validate;
+}
+
+export interface Validate {
+  (value: unknown): boolean;
+  readonly errors?: readonly ValidationIssue[] | null;
+}
+
+export interface ValidationIssue {
+  readonly instancePath: string;
+  readonly schemaPath: string;
+  readonly keyword: string;
+  readonly params: Readonly<Record<string, unknown>>;
+  readonly message?: string;
+}
