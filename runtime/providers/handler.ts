@@ -1,0 +1,132 @@
+import { metadataOf } from '../authoring/class-form.js';
+import type { ClientGateway } from '../authoring/client-gateway.js';
+import { type ContentBlock, isContent, isToolError } from '../authoring/results.js';
+import { GatewayError } from '../errors.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../json.js';
+import type { Handler, HandlerBinding, JsonSchema } from '../registry.js';
+import { describePlace, joinProblems } from '../validation/problems.js';
+import { pruneResult } from '../validation/prune-result.js';
+import type { ToolResult } from './provider.js';
+import { toolResult } from './result.js';
+
+interface StandardIssue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[];
+}
+
+type StandardResult = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: StandardIssue[] };
+
+/** The Standard Schema interface, through which Zod's refinements and transforms run. */
+interface StandardSchema {
+  validate(value: unknown): StandardResult | Promise<StandardResult>;
+}
+
+interface LoadedHandler {
+  readonly handler: Handler;
+  readonly input: StandardSchema | undefined;
+  readonly output: StandardSchema | undefined;
+}
+
+// Keyed on `load`, so that a caller may pass a fresh copy of a binding each time.
+const handlers = new WeakMap<HandlerBinding['load'], Promise<Handler>>();
+
+export function loadHandler({ load }: HandlerBinding): Promise<Handler> {
+  let handler = handlers.get(load);
+  if (!handler) {
+    handler = load();
+    handlers.set(load, handler);
+    handler.catch(() => handlers.delete(load));
+  }
+  return handler;
+}
+
+/** Runs a handler to its end, however long that takes. It throws only `GatewayError`. */
+export async function runHandler(
+  command: HandlerBinding & { resultSchema?: JsonSchema },
+  input: JsonObject,
+  gateway: Omit<ClientGateway, 'configuration'>,
+): Promise<ToolResult> {
+  let inputIssues: StandardIssue[];
+  try {
+    const loaded = withSchemas(await loadHandler(command), command.derivative);
+    const parsed = loaded.input ? await loaded.input.validate(input) : { value: input };
+    if (!parsed.issues) return await execute(loaded, command, parsed.value, gateway);
+    inputIssues = parsed.issues;
+  } catch (error) {
+    if (isToolError(error)) throw new GatewayError('tool_error', error.message);
+    throw new GatewayError('internal', 'The tool failed. The cause is in the log.', { cause: error });
+  }
+  throw new GatewayError('invalid_argument', describeIssues(inputIssues, 'The arguments'));
+}
+
+function withSchemas(handler: Handler, derivative: string | undefined): LoadedHandler {
+  const metadata = metadataOf(handler);
+  const overrides = derivative === undefined ? undefined : getOwn(metadata.derivatives ?? {}, derivative);
+  const standard = (field: 'inputSchema' | 'outputSchema'): StandardSchema | undefined =>
+    (overrides?.[field] ?? metadata[field])?.['~standard'] as StandardSchema | undefined;
+  return { handler, input: standard('inputSchema'), output: standard('outputSchema') };
+}
+
+async function execute(
+  { handler, output }: LoadedHandler,
+  command: HandlerBinding & { resultSchema?: JsonSchema },
+  input: unknown,
+  gateway: Omit<ClientGateway, 'configuration'>,
+): Promise<ToolResult> {
+  let returned: unknown = await handler.execute(input as never, {
+    account: gateway.account,
+    // A copy, so that one call cannot change the next one's configuration.
+    configuration: (command.configuration ? structuredClone(command.configuration) : {}) as never,
+    // The gateway makes a signal only for the handlers that ask for it.
+    get signal(): AbortSignal {
+      return gateway.signal;
+    },
+    progress: (update) => gateway.progress(update),
+    elicit: (key, request) => gateway.elicit(key, request),
+  });
+  if (isContent(returned)) return { content: (copyOf(returned.blocks) as Json[]).map(checkedBlock) };
+  if (output) {
+    const parsed = await output.validate(returned);
+    if (parsed.issues) throw new Error(`The result is off its schema. ${describeIssues(parsed.issues, 'The result')}`);
+    returned = parsed.value;
+  }
+  const result = copyOf(returned);
+  if (command.resultSchema && result !== undefined) pruneResult(command.resultSchema, result);
+  return toolResult(result);
+}
+
+function copyOf(value: unknown): Json | undefined {
+  if (typeof value === 'string') return value;
+  const text = JSON.stringify(value);
+  return text === undefined ? undefined : JSON.parse(text);
+}
+
+const BLOCK_FIELDS: Readonly<Record<string, readonly string[]>> = {
+  text: ['text'],
+  image: ['data', 'mimeType'],
+  audio: ['data', 'mimeType'],
+  resource_link: ['uri', 'name'],
+};
+
+/** A client refuses a whole reply for one malformed block, and says little about why. */
+function checkedBlock(block: Json, index: number): ContentBlock {
+  if (isObject(block)) {
+    const { type, resource } = block;
+    const isWellFormed =
+      type === 'resource' && isObject(resource)
+        ? typeof resource.uri === 'string' && typeof (resource.text ?? resource.blob) === 'string'
+        : getOwn(BLOCK_FIELDS, String(type))?.every((field) => typeof block[field] === 'string');
+    if (isWellFormed) return block as unknown as ContentBlock;
+  }
+  throw new Error(`Block ${index} of content() is not a text, image, audio, resource or resource_link block.`);
+}
+
+function describeIssues(issues: readonly StandardIssue[], whole: string): string {
+  return joinProblems(
+    issues.map(({ path = [], message }) => {
+      const keys = path.map((step) => (typeof step === 'object' ? step.key : step));
+      const place = keys.map((key) => (typeof key === 'number' ? key : String(key)));
+      return `${describePlace(place, whole)}: ${message.replace(/\.$/, '')}.`;
+    }),
+  );
+}
