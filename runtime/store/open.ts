@@ -1,7 +1,41 @@
-import { UsageError } from '../errors.js';
+import { messageOf, UsageError } from '../errors.js';
 import type { Store } from './store.js';
 
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */
-export async function openStore(_location: string): Promise<Store> {
-  throw new UsageError('The store is not implemented yet.');
+export async function openStore(location: string): Promise<Store> {
+  const scheme = /^\s*([a-z][\w+.:-]+):\/\//i.exec(location)?.[1];
+  const isPostgres = /^postgres(ql)?:\/\//i.test(location);
+  if (!isPostgres && (scheme || location.trim() === '')) {
+    throw new UsageError(
+      `The store must be a file path or a postgres:// URL, not ${scheme ? `a ${scheme}:// URL` : 'an empty string'}.`,
+    );
+  }
+  const name = isPostgres ? withoutCredentials(location) : location;
+  try {
+    const [{ createSqlStore }, database] = await Promise.all([
+      import('./sql-store.js'),
+      isPostgres
+        ? import('./postgres.js').then((driver) => driver.openPostgres(location))
+        : import('./sqlite.js').then((driver) => driver.openSqlite(location)),
+    ]);
+    return createSqlStore(database);
+  } catch (error) {
+    // Node reports a host with several addresses as an AggregateError with no message of its own.
+    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    throw new UsageError(`Cannot open the store ${name}: ${reason}.`);
+  }
+}
+
+function withoutCredentials(location: string): string {
+  // A password with a raw `/`, `?` or `#` is either refused by the parser or taken for part of the host and path.
+  const [, authority = '', rest = ''] = /\/\/([^/?#]*)(.*)/s.exec(location) ?? [];
+  const host = authority.slice(authority.lastIndexOf('@') + 1);
+  const isAmbiguous = rest.includes('@') && !authority.includes('@') && authority.includes(':');
+  if (isAmbiguous || /^[^?]*@/.test(rest) || !/^(\[.*\]|[^:]*)(:\d+)?$/.test(host)) {
+    throw new UsageError(
+      'The store is not a valid postgres:// URL. Write postgres://USER:PASSWORD@HOST:PORT/DATABASE, and ' +
+        'percent-encode any of / ? # @ in the password.',
+    );
+  }
+  return rest.includes('@') ? 'at the postgres:// URL' : `postgres://${host}${rest.replace(/[?#].*/s, '')}`;
 }

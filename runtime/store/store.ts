@@ -1,4 +1,5 @@
 import type { Identity } from '../gateway/caller.js';
+import type { Database } from './database.js';
 
 /** Times are milliseconds since the epoch. */
 export interface KeyRecord extends Identity {
@@ -29,8 +30,13 @@ export interface Store {
   updateKey(id: string, changes: KeyChanges): Promise<KeyRecord | undefined>;
   revokeKey(id: string): Promise<KeyRecord | undefined>;
   accessBySecret(secret: string): Promise<AccessState>;
+  accessByKeyId(id: string): Promise<AccessState>;
   unmounted(): Promise<string[]>;
   /** False if it changed nothing. */
   setMounted(path: string, mounted: boolean): Promise<boolean>;
+  /** 32 random bytes, made once and shared by every process. */
+  signingKey(): Promise<Uint8Array>;
+  /** For the mailbox, which keeps its own queries so that they load only with it. */
+  readonly database: Database;
   close(): Promise<void>;
 }

@@ -1,0 +1,108 @@
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SqliteDialect, sql } from 'kysely';
+import Libsql from 'libsql';
+import { type Database, queryBuilder } from './database.js';
+import { CREATE_SETTINGS, migrationScript, READ_VERSION } from './schema.js';
+import { Wakeups } from './wakeups.js';
+
+const BUSY_TIMEOUT_MS = 5000;
+const CHANGE_CHECK_MS = 25;
+const MAX_STATEMENTS = 200;
+
+export async function openSqlite(location: string): Promise<Database> {
+  // An absolute path, so that libsql never takes a name for a URL.
+  const connection = new Libsql(location === ':memory:' ? location : createPrivateFile(resolve(location)));
+  try {
+    connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma synchronous = full`);
+    await enableWriteAheadLog(connection);
+    migrate(connection);
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+
+  const statements = new Map<string, Libsql.Statement>();
+  // Always `all`: libsql's `get` adds a `_metadata` key to the row. Parameters are strings, numbers or null, since a
+  // boolean aborts the process.
+  const run = <Row>(text: string, parameters: readonly unknown[]): Row[] => {
+    if (!connection.open) throw new Error('The store is closed.');
+    let statement = statements.get(text);
+    if (!statement) {
+      if (statements.size >= MAX_STATEMENTS) statements.clear();
+      statement = connection.prepare(text);
+      statements.set(text, statement);
+    }
+    return statement.all(parameters) as Row[];
+  };
+
+  // SQLite cannot notify, but `data_version` cheaply tells whether another connection has written.
+  let changeCheck: NodeJS.Timeout | undefined;
+  let lastVersion: number | undefined;
+  const checkForChanges = (): void => {
+    try {
+      const version = run<{ data_version: number }>('pragma data_version', [])[0]?.data_version;
+      if (version !== lastVersion) wakeups.wakeAllHere();
+      lastVersion = version;
+    } catch {
+      // Watchers meet the same fault at their next read, and report it.
+    }
+  };
+  const wakeups = new Wakeups({
+    listen: () => {
+      if (connection.open) changeCheck ??= setInterval(checkForChanges, CHANGE_CHECK_MS).unref();
+    },
+  });
+
+  return {
+    build: queryBuilder(new SqliteDialect({ database: connection })),
+    now: sql<number>`cast(unixepoch('subsec') * 1000 as integer)`,
+    wakeups,
+    rows: async (query) => {
+      const compiled = query.compile();
+      return run(compiled.sql, compiled.parameters);
+    },
+    prepare: (_name, query) => async (parameter) => run(query.sql, [parameter]),
+    close: async () => {
+      clearInterval(changeCheck);
+      statements.clear();
+      if (connection.open) connection.close();
+    },
+  };
+}
+
+/** SQLite gives its side files the mode of the main one. */
+function createPrivateFile(path: string): string {
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    // Never opens a file that exists: closing it would drop the locks that this process holds on it.
+    closeSync(openSync(path, 'wx', 0o600));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    if (statSync(path).isDirectory()) throw new Error('it is a folder. Name a file in it, such as store.db');
+  }
+  return path;
+}
+
+/** Changing the journal mode ignores the busy timeout when two processes try it at once. */
+async function enableWriteAheadLog(connection: Libsql.Database): Promise<void> {
+  for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; await sleep(10 + Math.random() * 20)) {
+    try {
+      connection.exec('pragma journal_mode = wal');
+      return;
+    } catch (error) {
+      if (!String((error as { code?: string }).code).startsWith('SQLITE_BUSY') || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+function migrate(connection: Libsql.Database): void {
+  const upgrade = connection.transaction(() => {
+    connection.exec(CREATE_SETTINGS);
+    const [version] = connection.prepare(READ_VERSION).all() as { value: string }[];
+    const script = migrationScript(version?.value, 'integer primary key autoincrement');
+    if (script) connection.exec(script);
+  });
+  upgrade.immediate();
+}
