@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../runtime/json.js';
+import { isObject, type JsonObject } from '../../runtime/json.js';
 import type { HttpProvider, UpstreamProvider } from '../../runtime/registry.js';
 import type { Span } from './places.js';
 
@@ -34,5 +34,13 @@ export interface Definition {
     | HandlerReference
     | HttpProvider
     | (Omit<UpstreamProvider, 'remoteName'> & { remoteName?: string });
+  /** Where the upstream's name or the URL was written. */
+  readonly providerSpan?: Span;
   readonly mount?: string;
+}
+
+/** A definition that gives no tool is left out unchecked, so that a broken one can be switched off. */
+export function isDisabled({ enabled, derivatives }: JsonObject): boolean {
+  const overrides = isObject(derivatives) ? Object.values(derivatives) : [];
+  return enabled === false && !overrides.some((fields) => isObject(fields) && fields.enabled === true);
 }

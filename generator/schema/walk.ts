@@ -52,3 +52,31 @@ export function walkSchema(
     if (isObject(subschema)) walkSchema(subschema, visit, [...keys, ...steps]);
   }
 }
+
+/** Keywords that describe a value and never refuse one. */
+export const ANNOTATION_KEYWORDS: ReadonlySet<string> = new Set([
+  'title',
+  'description',
+  'default',
+  'examples',
+  'deprecated',
+  'readOnly',
+  'writeOnly',
+  '$comment',
+]);
+
+/** A copy of one node, with `convert` applied to each of its direct object subschemas. Places are not kept. */
+export function mapSubschemas(schema: JsonObject, convert: (subschema: JsonObject) => JsonObject): JsonObject {
+  const apply = (value: Json): Json => (isObject(value) ? convert(value) : value);
+  return Object.fromEntries(
+    Object.entries(schema).map(([keyword, value]): [string, Json] => {
+      const holds = SUBSCHEMA_KEYWORDS.get(keyword);
+      if (holds === 'list') return [keyword, (value as Json[]).map(apply)];
+      if (holds !== 'map') return [keyword, holds ? apply(value) : value];
+      return [
+        keyword,
+        Object.fromEntries(Object.entries(value as JsonObject).map(([key, item]) => [key, apply(item)])),
+      ];
+    }),
+  );
+}

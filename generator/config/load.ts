@@ -1,0 +1,121 @@
+import { basename, join, resolve } from 'node:path';
+import { isObject, type JsonObject } from '../../runtime/json.js';
+import { DEFAULT_DELIVERY_KEY } from '../../runtime/registry.js';
+import type { Report } from '../diagnostics/finding.js';
+import { describeValue } from '../diagnostics/wording.js';
+import { loadShape, mismatches } from '../model/shape.js';
+import { readDataFile } from '../source/data-file.js';
+import type { Workspace } from '../source/workspace.js';
+import type { Config, RuleSetting, Source } from './config.js';
+import { checkSettings, type WrittenConfig } from './settings.js';
+
+const FILE_NAMES = ['toolwright.config.yml', 'toolwright.config.yaml', 'toolwright.config.json'];
+
+export interface ProjectOptions {
+  /** The folder that holds the configuration. Default: the working directory. */
+  readonly root?: string;
+  /** In place of `sources`, relative to `root`. */
+  readonly paths?: readonly string[];
+  /** In place of `out`, relative to `root`. */
+  readonly out?: string;
+}
+
+interface LoadOptions extends ProjectOptions {
+  readonly root: string;
+  readonly workspace: Workspace;
+  readonly report: Report;
+}
+
+/** Undefined once every reason why the configuration cannot be used has been reported. */
+export function loadConfig(options: LoadOptions): Config | undefined {
+  let isValid = true;
+  const report: Report = (finding) => {
+    isValid = false;
+    options.report(finding);
+  };
+  const written = readConfigFile({ ...options, report });
+  const config = isValid ? withDefaults(written, options) : undefined;
+  for (const path of options.paths ?? []) {
+    if (options.workspace.kindOf(resolve(options.root, path))) continue;
+    report({ code: 'config-invalid', message: `There is no file or folder \`${path}\`.`, hint: 'Correct the path.' });
+  }
+  return isValid ? config : undefined;
+}
+
+function readConfigFile({ root, paths, workspace, report }: LoadOptions): JsonObject {
+  const [file, ...others] = FILE_NAMES.map((name) => join(root, name)).filter((path) => workspace.kindOf(path));
+  if (!file) return {};
+  for (const other of others) {
+    const message = `There is also a \`${basename(file)}\`, and only one can apply.`;
+    report({ code: 'config-invalid', message, hint: 'Remove one of them.', span: { file: other, start: 0, end: 0 } });
+  }
+  const [document, second] = readDataFile(workspace, file, report) ?? [];
+  if (!document) return {};
+  if (second) {
+    const message = 'The configuration holds a second YAML document.';
+    report({ code: 'config-invalid', message, hint: 'Remove the `---` line above it.', span: second.span });
+  }
+  const { value, span } = document;
+  if (!isObject(value)) {
+    const message = `The configuration must be an object, but it is ${describeValue(value)}.`;
+    report({ code: 'config-invalid', message, hint: 'Write `key: value` lines, such as `sources: [tools]`.', span });
+    return {};
+  }
+  // A heading whose entries are all commented out reads as null.
+  for (const key of ['nodes', 'build', 'rules', 'drupal', 'upstreams']) if (value[key] === null) delete value[key];
+  const wrong = mismatches(value, loadShape('config'), span);
+  for (const { message, hint, span } of wrong) report({ code: 'config-invalid', message, hint, span });
+  const wellFormed = Object.entries(value).filter(([key]) => !wrong.some(({ keys }) => keys[0] === key));
+  const exists = (path: string): boolean => Boolean(paths?.length || workspace.kindOf(resolve(root, path)));
+  checkSettings(Object.fromEntries(wellFormed), { written: value, exists, report });
+  return value;
+}
+
+function withDefaults(written: JsonObject, options: LoadOptions): Config {
+  const { root, workspace } = options;
+  const settings: WrittenConfig = written;
+  const configured = (settings.sources ?? ['tools']).map((source): Source => {
+    const { path, ...rest } = typeof source === 'string' ? { path: source } : source;
+    return { ...rest, path: resolve(root, path) };
+  });
+  // A path inside a configured source keeps that source's mount and upstream, so its tools keep their names.
+  const given = options.paths?.map((path): Source => {
+    const absolute = resolve(root, path);
+    return { ...configured.find((source) => join(absolute, '/').startsWith(join(source.path, '/'))), path: absolute };
+  });
+  const configDirectory = settings.drupal?.configDirectory;
+  return {
+    root,
+    name: settings.name ?? packageName(workspace, root) ?? 'toolwright',
+    sources: given?.length ? given : configured,
+    out: resolve(root, options.out ?? settings.out ?? 'generated'),
+    importExtension: settings.importExtension ?? '.js',
+    nodes: settings.nodes ?? {},
+    clients: settings.clients ?? ['anthropic', 'openai', 'bedrock', 'vscode', 'cursor'],
+    deliveryKey: settings.deliveryKey ?? DEFAULT_DELIVERY_KEY,
+    maxWireNameLength: settings.maxWireNameLength ?? 64,
+    search: settings.search ?? false,
+    listing: settings.listing ?? 'full',
+    build: { external: settings.build?.external ?? [] },
+    rules: new Map(
+      Object.entries(settings.rules ?? {}).map(([code, rule]): [string, RuleSetting] => [
+        code,
+        typeof rule === 'string' ? { level: rule } : rule,
+      ]),
+    ),
+    drupal: {
+      pluginDirectory: settings.drupal?.pluginDirectory ?? 'src/Plugin/mcp_server/Tool',
+      include: (settings.drupal?.include ?? []).map((path) => resolve(root, path)),
+      configDirectory: configDirectory && resolve(root, configDirectory),
+    },
+    upstreams: Object.entries(settings.upstreams ?? {}).map(([name, { url, headers, command = [], env }]) =>
+      url === undefined ? { name, command, env } : { name, url, headers },
+    ),
+    written,
+  };
+}
+
+function packageName(workspace: Workspace, root: string): string | undefined {
+  const manifest = readDataFile(workspace, join(root, 'package.json'), () => {})?.[0]?.value;
+  return isObject(manifest) && typeof manifest.name === 'string' ? manifest.name : undefined;
+}

@@ -1,0 +1,79 @@
+import type { JsonObject } from '../../runtime/json.js';
+import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
+import type { Report } from '../diagnostics/finding.js';
+import { didYouMean } from '../diagnostics/suggest.js';
+import { quoted } from '../diagnostics/wording.js';
+import { headerProblems, urlProblem } from '../model/endpoint.js';
+import { idProblem } from '../model/names.js';
+import { locate } from '../model/places.js';
+import type { Config, RuleSetting, Source } from './config.js';
+
+type Strings = Readonly<Record<string, string>>;
+
+/** The file's content, once it has the shape of schemas/config.schema.json. */
+export interface WrittenConfig extends Partial<Omit<Config, 'sources' | 'rules' | 'upstreams' | 'drupal' | 'build'>> {
+  readonly sources?: readonly (string | Source)[];
+  readonly rules?: Readonly<Record<string, NonNullable<RuleSetting['level']> | RuleSetting>>;
+  readonly upstreams?: Readonly<Record<string, { url?: string; headers?: Strings; command?: string[]; env?: Strings }>>;
+  readonly drupal?: Partial<Config['drupal']>;
+  readonly build?: Partial<Config['build']>;
+}
+
+interface SettingsContext {
+  readonly written: JsonObject;
+  readonly exists: (path: string) => boolean;
+  readonly report: Report;
+}
+
+type Refuse = (keys: (string | number)[], message: string, hint: string, side?: 'key' | 'value') => void;
+
+/** The mistakes that a JSON Schema cannot express. */
+export function checkSettings(settings: WrittenConfig, { written, exists, report }: SettingsContext): void {
+  const refuse: Refuse = (keys, message, hint, side = 'value') =>
+    report({ code: 'config-invalid', message, hint, span: locate(written, keys)?.[side] });
+  const needFolder = (keys: (string | number)[], path: string | undefined): void => {
+    if (path === undefined || exists(path)) return;
+    refuse(
+      keys,
+      `There is no file or folder ${quoted(path)}.`,
+      'Give a path relative to this file, with `/` and no `*`.',
+    );
+  };
+  for (const [index, source] of (settings.sources ?? []).entries()) {
+    const { path, mount } = typeof source === 'string' ? { path: source, mount: undefined } : source;
+    needFolder(['sources', index, 'path'], path);
+    const problem = mount === undefined ? undefined : idProblem(mount);
+    if (problem)
+      refuse(['sources', index, 'mount'], `The mount ${problem}.`, 'Write it like an id: `site` or `eu/site`.');
+  }
+  for (const [index, path] of (settings.drupal?.include ?? []).entries())
+    needFolder(['drupal', 'include', index], path);
+  needFolder(['drupal', 'configDirectory'], settings.drupal?.configDirectory);
+  checkRules(settings, refuse);
+  checkUpstreams(settings, refuse);
+}
+
+function checkRules(settings: WrittenConfig, refuse: Refuse): void {
+  for (const [code, rule] of Object.entries(settings.rules ?? {})) {
+    if (!isCode(code)) {
+      const hint = didYouMean(code, Object.keys(catalogue)) ?? 'Run `toolwright explain` for the list.';
+      refuse(['rules', code], `${quoted(code)} is not a diagnostic code.`, hint, 'key');
+    } else if (catalogue[code].fixed && rule !== 'error') {
+      refuse(['rules', code], `\`${code}\` is a core error, which cannot be lowered.`, 'Remove this rule.');
+    }
+  }
+}
+
+function checkUpstreams(settings: WrittenConfig, refuse: Refuse): void {
+  for (const [name, { url, headers, command, env }] of Object.entries(settings.upstreams ?? {})) {
+    const keys = ['upstreams', name];
+    if (url === undefined ? !command || headers : command || env) {
+      const hint = 'Give it either a `url`, with optional `headers`, or a `command`, with optional `env`.';
+      refuse(keys, `The upstream ${quoted(name)} must be reached in exactly one way.`, hint, 'key');
+    }
+    const problem = url === undefined ? undefined : urlProblem(url);
+    if (problem) refuse([...keys, 'url'], problem.message, problem.hint);
+    for (const { header, message, hint } of headerProblems(headers))
+      refuse([...keys, 'headers', header], message, hint, 'key');
+  }
+}

@@ -1,0 +1,96 @@
+import { dirname, resolve } from 'node:path';
+import type { JsonObject } from '../../../runtime/json.js';
+import type { HttpProvider } from '../../../runtime/registry.js';
+import { didYouMean } from '../../diagnostics/suggest.js';
+import { quoted } from '../../diagnostics/wording.js';
+import type { Definition } from '../../model/definition.js';
+import { headerProblems, urlProblem } from '../../model/endpoint.js';
+import { locate, type Span } from '../../model/places.js';
+import type { FrontEndContext, HandlerRequest, SourceFile } from '../frontend.js';
+
+const PROVIDERS = ['handler', 'upstream', 'http'];
+
+interface EntryContext extends FrontEndContext {
+  readonly file: SourceFile;
+  readonly span: Span;
+  /** The keys whose values were of the wrong shape. */
+  readonly reported: ReadonlySet<string>;
+}
+
+type Provider = Pick<Definition, 'provider' | 'providerSpan'> & { handler?: HandlerRequest };
+
+export function readProvider(written: JsonObject, context: EntryContext): Provider {
+  const { span, reported, report } = context;
+  const at = (side: 'key' | 'value', ...keys: string[]): Span => locate(written, keys)?.[side] ?? span;
+  const [kind, ...others] = Object.keys(written).filter((key) => PROVIDERS.includes(key));
+  if (PROVIDERS.some((key) => reported.has(key))) return {};
+  if (!kind) {
+    report({ code: 'handler-missing', message: 'This tool has no `handler`, `upstream` or `http`.', span });
+    return {};
+  }
+  for (const other of others) {
+    report({
+      code: 'definition-invalid',
+      message: `A tool has exactly one provider, and this one has both \`${kind}\` and \`${other}\`.`,
+      hint: 'Remove one of them.',
+      span: at('key', other),
+      related: [{ message: 'the other provider', span: at('key', kind) }],
+    });
+  }
+  if (written.upstreamName !== undefined && written.upstream === undefined) {
+    const hint = 'Remove it, or name the `upstream`.';
+    report({
+      code: 'definition-invalid',
+      message: '`upstreamName` needs `upstream`.',
+      hint,
+      span: at('key', 'upstreamName'),
+    });
+  }
+  if (kind === 'handler') return { handler: findHandler(written, at('value', 'handler'), context) };
+  if (kind === 'upstream') {
+    const remoteName = typeof written.upstreamName === 'string' ? written.upstreamName : undefined;
+    return {
+      provider: { kind, upstream: String(written.upstream), remoteName },
+      providerSpan: at('value', 'upstream'),
+    };
+  }
+  const { method, url, headers } = written.http as unknown as HttpProvider;
+  const providerSpan = at('value', 'http', 'url');
+  const problem = urlProblem(url);
+  if (problem) report({ code: 'definition-invalid', ...problem, span: providerSpan });
+  for (const { header, message, hint } of headerProblems(headers)) {
+    report({ code: 'definition-invalid', message, hint, span: at('key', 'http', 'headers', header) });
+  }
+  return problem ? {} : { provider: { kind: 'http', method, url, headers }, providerSpan };
+}
+
+function findHandler(written: JsonObject, span: Span, context: EntryContext): HandlerRequest | undefined {
+  const { file: manifest, workspace, report } = context;
+  const [, path = '', exportName = 'default'] = /^(.*?)(?:#([^#/]*))?$/s.exec(String(written.handler)) ?? [];
+  const named = resolve(dirname(manifest.path), path.replaceAll('\\', '/'));
+  // As in an import, `door.js` and `door` may both stand for `door.ts`.
+  const file = [named, named.replace(/\.([cm]?)js$/, '.$1ts'), `${named}.ts`].find(
+    (candidate) => /\.[cm]?[jt]sx?$/.test(candidate) && workspace.kindOf(candidate) === 'file',
+  );
+  if (file) {
+    return {
+      file,
+      exportName,
+      span,
+      needsInput: !('inputSchema' in written),
+      needsOutput: !('outputSchema' in written),
+    };
+  }
+  const siblings = workspace.list(dirname(named)).map(({ name }) => path.replace(/[^/]*$/, () => name));
+  const hint = didYouMean(
+    path,
+    siblings.filter((name) => /\.[cm]?[jt]s$/.test(name)),
+  );
+  report({
+    code: 'handler-missing',
+    message: `There is no TypeScript or JavaScript file ${quoted(path)}.`,
+    hint: hint ?? 'Write `./FILE.ts#EXPORT`, relative to this manifest.',
+    span,
+  });
+  return undefined;
+}

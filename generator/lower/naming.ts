@@ -1,0 +1,38 @@
+import { quoted } from '../diagnostics/wording.js';
+import { encodeWireName, idProblem, pathOf, RESERVED_PREFIX, repairId, WIRE_NAME } from '../model/names.js';
+import { fieldSpan } from '../model/tool.js';
+import type { Variant } from './variant.js';
+
+export function checkId(variant: Variant): boolean {
+  const { id } = variant.values;
+  if (id === undefined) return false;
+  const problem = variant.derivative === '' ? 'has an empty derivative id' : idProblem(id);
+  if (!problem) return true;
+  const repaired = variant.derivative === undefined ? repairId(id) : '';
+  variant.report({
+    code: 'name-invalid',
+    message: `The id ${quoted(id)} ${problem}.`,
+    hint: repaired ? `Try \`${repaired}\`.` : undefined,
+    span: fieldSpan(variant, 'id'),
+  });
+  return false;
+}
+
+export function nameTool(variant: Variant, hasValidId: boolean): { path: string; wireName: string } {
+  const { definition, values, config, report } = variant;
+  const path = pathOf(definition.mount, values.id ?? '');
+  const encoded = encodeWireName(path, config.maxWireNameLength);
+  const wireName = values.wireName ?? encoded;
+  const span = fieldSpan(variant, values.wireName === undefined ? 'id' : 'wireName');
+  if (values.wireName === undefined && !hasValidId) return { path, wireName };
+  if (!WIRE_NAME.test(wireName) || wireName.length > config.maxWireNameLength) {
+    const hint = `Use a letter, then letters, digits or \`_\`, up to ${config.maxWireNameLength} in all.`;
+    report({ code: 'name-invalid', message: `${quoted(wireName)} is not a valid wire name.`, hint, span });
+    return { path, wireName: encoded };
+  }
+  if (wireName.startsWith(RESERVED_PREFIX)) {
+    const message = `The wire name \`${wireName}\` starts with \`${RESERVED_PREFIX}\`, which is kept for the gateway's own tools.`;
+    report({ code: 'name-reserved', message, span });
+  }
+  return { path, wireName };
+}

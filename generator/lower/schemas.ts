@@ -1,0 +1,48 @@
+import { isObject, type JsonObject } from '../../runtime/json.js';
+import { DEFAULT_DELIVERY_KEY } from '../../runtime/registry.js';
+import { quoted } from '../diagnostics/wording.js';
+import { locate } from '../model/places.js';
+import { fieldSpan, type Tool } from '../model/tool.js';
+import { withDeliveryArgument, withDeliveryResults } from '../schema/delivery.js';
+import { normaliseSchema } from '../schema/normalise.js';
+import type { Variant } from './variant.js';
+
+type Schemas = Pick<Tool, 'argumentSchema' | 'resultSchema' | 'inputSchema' | 'outputSchema'>;
+
+export function lowerSchemas(variant: Variant): Schemas {
+  const { values, config, report } = variant;
+  const delivery = values.delivery ?? 'realtime';
+  const normalise = (schema: JsonObject, role: 'input' | 'output'): JsonObject =>
+    normaliseSchema(schema, {
+      role,
+      // Delivery changes what the root means, so nothing may still refer to it.
+      keepReferences: config.clients.length === 0 && delivery === 'realtime',
+      span: fieldSpan(variant, `${role}Schema`),
+      report,
+    });
+  const noArguments = { type: 'object', properties: {}, additionalProperties: false };
+  const argumentSchema = normalise(values.inputSchema ?? noArguments, 'input');
+  const resultSchema = values.outputSchema && normalise(values.outputSchema, 'output');
+  if (values.device !== undefined) checkDeliveryKeyIsFree(variant, argumentSchema);
+  if (delivery === 'realtime') {
+    return { argumentSchema, resultSchema, inputSchema: argumentSchema, outputSchema: resultSchema };
+  }
+  return {
+    argumentSchema,
+    resultSchema,
+    inputSchema: withDeliveryArgument(argumentSchema, delivery, config.deliveryKey),
+    outputSchema: resultSchema && withDeliveryResults(resultSchema, delivery),
+  };
+}
+
+function checkDeliveryKeyIsFree(variant: Variant, schema: JsonObject): void {
+  for (const key of new Set([DEFAULT_DELIVERY_KEY, variant.config.deliveryKey])) {
+    if (!isObject(schema.properties) || !Object.hasOwn(schema.properties, key)) continue;
+    variant.report({
+      code: 'delivery-invalid',
+      message: `The property ${quoted(key)} has the name of the delivery argument, which the handler never sees.`,
+      hint: 'Rename the property. `delivery: both` or `mailbox` adds the argument for you.',
+      span: locate(schema, ['properties', key])?.key ?? fieldSpan(variant, 'inputSchema'),
+    });
+  }
+}

@@ -1,0 +1,210 @@
+import { isObject, type Json, type JsonObject, pointerKeys } from '../../runtime/json.js';
+import type { Finding, Report } from '../diagnostics/finding.js';
+import { didYouMean } from '../diagnostics/suggest.js';
+import { describeValue, quoted } from '../diagnostics/wording.js';
+import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../model/limits.js';
+import { mergeMembers, placeOf, type Span, setMember } from '../model/places.js';
+import { type Dialect, dialectOf, lift } from './dialect.js';
+import { type KeywordProblem, keywordProblem, patternProblem } from './keywords.js';
+import { References } from './references.js';
+import { withObjectRoot } from './root.js';
+import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from './walk.js';
+
+export interface NormaliseOptions {
+  readonly role: 'input' | 'output';
+  /** Leaves a 2020-12 schema's `$schema`, `$defs`, `$ref` and `$anchor` as written, as `clients: []` asks. */
+  readonly keepReferences: boolean;
+  /** For problems with no better place. */
+  readonly span: Span;
+  readonly report: Report;
+}
+
+class TooLarge {
+  constructor(readonly finding: Finding) {}
+}
+
+/**
+ * A valid 2020-12 copy with the same meaning, in the form that most clients accept. Whatever is invalid is reported and
+ * left out of the copy, so that later checks can still look at the rest.
+ */
+export function normaliseSchema(schema: JsonObject, options: NormaliseOptions): JsonObject {
+  try {
+    return withObjectRoot(new Normaliser(schema, options).run(), options);
+  } catch (error) {
+    if (!(error instanceof TooLarge)) throw error;
+    options.report(error.finding);
+    return withObjectRoot({}, options);
+  }
+}
+
+class Normaliser {
+  readonly #references: References;
+  readonly #dialect: Dialect;
+  readonly #keepsReferences: boolean;
+  /** The targets that recurse, and so cannot be inlined, by their name in the new `$defs`. */
+  readonly #hoisted = new Map<JsonObject, { name: string; span: Span }>();
+  #bytes = 0;
+
+  constructor(
+    private readonly root: JsonObject,
+    private readonly options: NormaliseOptions,
+  ) {
+    this.#references = new References(root);
+    const dialect = dialectOf(root.$schema);
+    if (!dialect) {
+      const hint = 'Remove `$schema`, or name draft 2020-12, 2019-09, 7, 6 or 4.';
+      this.#refuse({ message: '`$schema` names no known draft.', hint }, placeOf(root, '$schema')?.value);
+    }
+    this.#dialect = dialect ?? '2020-12';
+    this.#keepsReferences = options.keepReferences && this.#dialect === '2020-12';
+  }
+
+  run(): JsonObject {
+    const normalised = this.#node(this.root, this.options.span, 0, true);
+    if (this.#hoisted.size > 0) {
+      const definitions: JsonObject = {};
+      // The loop also sees the targets that it adds.
+      for (const [target, { name, span }] of this.#hoisted) {
+        setMember(definitions, name, this.#node(target, span, 1), { value: span });
+      }
+      normalised.$defs = definitions;
+    }
+    if (Buffer.byteLength(JSON.stringify(normalised)) > MAX_SCHEMA_BYTES) throw this.#overweight();
+    return normalised;
+  }
+
+  #node(written: JsonObject, span: Span, depth: number, isRoot = false): JsonObject {
+    if (depth > MAX_NESTING) {
+      const message = `This schema is past the limit of ${MAX_NESTING} levels of nesting.`;
+      throw new TooLarge({ code: 'limit-exceeded', message, span });
+    }
+    // A lower bound of the size, so that references which multiply are stopped early.
+    this.#bytes += 3;
+    if (this.#bytes > MAX_SCHEMA_BYTES) throw this.#overweight();
+    const node = lift(written, this.#dialect);
+    const copy: JsonObject = {};
+    for (const [keyword, value] of Object.entries(node)) {
+      if (this.#drops(keyword, isRoot)) continue;
+      const place = placeOf(node, keyword);
+      const converted = this.#member(keyword, value, place?.value ?? span, depth);
+      this.#bytes += keyword.length + 4 + (typeof value === 'string' && keyword !== '$ref' ? value.length : 0);
+      if (converted !== undefined) setMember(copy, keyword, converted, place);
+    }
+    if (typeof copy.$ref !== 'string') return copy;
+    return this.#withReference(copy, copy.$ref, placeOf(node, '$ref')?.value ?? span, depth, isRoot);
+  }
+
+  #drops(keyword: string, isRoot: boolean): boolean {
+    if (keyword === '$id') return true;
+    if (keyword === '$schema') return !(this.#keepsReferences && isRoot);
+    return !this.#keepsReferences && (keyword === '$defs' || keyword === 'definitions' || keyword === '$anchor');
+  }
+
+  #member(keyword: string, value: Json, span: Span, depth: number): Json | undefined {
+    const holds = SUBSCHEMA_KEYWORDS.get(keyword);
+    if (!holds) {
+      const problem = keywordProblem(keyword, value);
+      return problem ? this.#refuse(problem, span) : value;
+    }
+    if (holds === 'one') return this.#subschema(keyword, value, span, depth);
+    if (holds === 'list' ? !Array.isArray(value) || value.length === 0 : !isObject(value)) {
+      const wanted = holds === 'list' ? 'a list of one or more schemas' : 'an object whose values are schemas';
+      const message = `\`${keyword}\` must be ${wanted}, but it is ${describeValue(value)}.`;
+      return this.#refuse({ message, hint: `Write ${wanted}.` }, span);
+    }
+    const copy: JsonObject | Json[] = holds === 'list' ? [] : {};
+    for (const [key, member] of Object.entries(value as JsonObject)) {
+      const place = placeOf(value as JsonObject, key);
+      const problem = keyword === 'patternProperties' ? patternProblem(key) : undefined;
+      if (problem) this.#refuse(problem, place?.key ?? span);
+      else setMember(copy, key, this.#subschema(key, member, place?.value ?? span, depth), place);
+    }
+    return copy;
+  }
+
+  #subschema(name: string, value: Json, span: Span, depth: number): Json {
+    if (isObject(value)) return this.#node(value, span, depth + 1);
+    if (typeof value === 'boolean') return value && {};
+    const hint =
+      name === 'items' && Array.isArray(value)
+        ? 'Use `prefixItems` for a tuple, or declare draft-07 in `$schema`.'
+        : `Write an object, such as ${quoted(`{ type: ${typeof value === 'string' ? value : 'string'} }`)}.`;
+    this.#refuse({ message: `${quoted(name)} must be a schema, but it is ${describeValue(value)}.`, hint }, span);
+    return { type: 'string' };
+  }
+
+  #withReference(copy: JsonObject, reference: string, span: Span, depth: number, isRoot: boolean): JsonObject {
+    const target = this.#target(reference, span);
+    if (target !== undefined && this.#keepsReferences && !isRoot) {
+      // `$id` is dropped, so an address that was this schema's own must go too.
+      const fragment = reference.replace(/^[^#]*/, '') || '#';
+      if (this.#references.resolve(fragment) === target) return Object.assign(copy, { $ref: fragment });
+    }
+    if (isObject(target) && !isRoot && this.#references.recurses(target)) {
+      return Object.assign(copy, { $ref: `#/$defs/${this.#hoist(target, reference, span)}` });
+    }
+    delete copy.$ref;
+    if (!isObject(target)) return target === false ? Object.assign(copy, { not: {} }) : copy;
+    // Half a level, so that a long chain of bare references also meets the limit.
+    return withSiblings(this.#node(target, span, depth + 0.5, isRoot), copy);
+  }
+
+  #target(reference: string, span: Span): JsonObject | boolean | undefined {
+    const target = this.#references.resolve(reference);
+    if (target === undefined && !reference.startsWith('#')) {
+      const message = `The reference ${quoted(reference)} leaves the schema, and is never followed.`;
+      return this.#refuse({ message, hint: 'Copy its target into `$defs`, and refer to `#/$defs/Name`.' }, span);
+    }
+    if (target === undefined) {
+      const known = ['$defs', 'definitions'].flatMap((group) =>
+        Object.keys(isObject(this.root[group]) ? this.root[group] : {}).map((name) => `#/${group}/${name}`),
+      );
+      const hint = didYouMean(reference, known) ?? "Add its target to this schema's `$defs`.";
+      return this.#refuse({ message: `The reference ${quoted(reference)} points at no schema.`, hint }, span);
+    }
+    if (isObject(target) && this.#references.recurses(target) && this.#references.loops(target)) {
+      const message = `The reference ${quoted(reference)} leads back to itself, so validation would never end.`;
+      return this.#refuse({ message, hint: 'A schema may recurse only through a property or an item.' }, span);
+    }
+    return target;
+  }
+
+  #hoist(target: JsonObject, reference: string, span: Span): string {
+    const known = this.#hoisted.get(target);
+    if (known) return known.name;
+    const stem = (pointerKeys(reference)?.at(-1) ?? reference).replace(/^[\W_]+/, '').replace(/\W/g, '_') || 'Root';
+    const taken = new Set(Array.from(this.#hoisted.values(), ({ name }) => name));
+    let name = stem;
+    for (let count = 2; taken.has(name); count++) name = `${stem}${count}`;
+    this.#hoisted.set(target, { name, span });
+    return name;
+  }
+
+  #refuse(problem: KeywordProblem, span: Span = this.options.span): undefined {
+    this.options.report({ code: 'schema-invalid', ...problem, span });
+  }
+
+  #overweight(): TooLarge {
+    const message = 'With its references expanded, this schema is past the limit of 1 MB.';
+    return new TooLarge({ code: 'limit-exceeded', message, span: this.options.span });
+  }
+}
+
+// Keywords whose meaning depends on their neighbours, so that two nodes which both have some cannot be merged.
+const NEIGHBOURS = [
+  /^(properties|patternProperties|additionalProperties|unevaluatedProperties)$/,
+  /^(prefixItems|items|unevaluatedItems|contains|minContains|maxContains)$/,
+  /^(if|then|else)$/,
+];
+
+function withSiblings(target: JsonObject, siblings: JsonObject): JsonObject {
+  const clashes = Object.keys(siblings).some((keyword) => {
+    if (ANNOTATION_KEYWORDS.has(keyword) || keyword === '$defs') return false;
+    const group = NEIGHBOURS.find((pattern) => pattern.test(keyword));
+    if (group) return Object.keys(target).some((other) => group.test(other));
+    if (Object.keys(target).some((other) => other.startsWith('unevaluated'))) return true;
+    return Object.hasOwn(target, keyword) && JSON.stringify(target[keyword]) !== JSON.stringify(siblings[keyword]);
+  });
+  if (!clashes) return mergeMembers(target, siblings);
+  return Object.assign(siblings, { allOf: [target, ...(Array.isArray(siblings.allOf) ? siblings.allOf : [])] });
+}
