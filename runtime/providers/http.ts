@@ -1,6 +1,12 @@
-import { GatewayError } from '../errors.js';
+import { type ErrorCode, GatewayError } from '../errors.js';
 import type { HttpProvider } from '../registry.js';
 import type { ToolCall, ToolResult } from './provider.js';
+import { Deadline } from './remote/deadline.js';
+import { Failure } from './remote/failure.js';
+import { buildRequest, type HttpRequest } from './remote/http-request.js';
+import { busyFailure, describeStatus, mediaTypeOf, networkFailure, readBody, readErrorText } from './remote/network.js';
+import { Secrets } from './remote/secrets.js';
+import { toolResult } from './result.js';
 
 export interface HttpCallOptions {
   /** The environment as it was when the gateway started. */
@@ -8,10 +14,104 @@ export interface HttpCallOptions {
   readonly maxResponseBytes: number;
 }
 
-export async function callHttp(
-  _call: ToolCall,
-  _provider: HttpProvider,
-  _options: HttpCallOptions,
-): Promise<ToolResult> {
-  throw new GatewayError('unavailable', 'The http provider is not implemented yet.');
+const MAX_REDIRECTS = 5;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+// Any other status is `tool_error`. A 401 concerns the manifest's credentials, so it is not `unauthenticated`.
+const STATUS_CODES: Readonly<Record<number, ErrorCode>> = {
+  400: 'invalid_argument',
+  401: 'permission_denied',
+  403: 'permission_denied',
+  404: 'not_found',
+  409: 'conflict',
+  410: 'not_found',
+  412: 'conflict',
+  413: 'invalid_argument',
+  414: 'invalid_argument',
+  422: 'invalid_argument',
+  502: 'result_unknown',
+  503: 'result_unknown',
+  504: 'result_unknown',
+};
+
+export async function callHttp(call: ToolCall, provider: HttpProvider, options: HttpCallOptions): Promise<ToolResult> {
+  const deadline = new Deadline(call.tool.timeoutMs, call.signal);
+  const secrets = (): Secrets => new Secrets(provider, options.env);
+  let mayHaveRun = false;
+  try {
+    let request = buildRequest(provider, call.input, options.env);
+    if (deadline.signal.aborted) throw deadline.failure('unavailable');
+    for (let redirects = 0; ; redirects++) {
+      const { url, ...init } = request;
+      const response = await fetch(url, { ...init, redirect: 'manual', signal: deadline.signal });
+      if (response.ok) return readResult(response, await readBody(response, options.maxResponseBytes), call);
+      if (!REDIRECTS.has(response.status)) throw await statusFailure(response, secrets());
+      await response.body?.cancel();
+      // A server may act first and then redirect to the outcome.
+      mayHaveRun = true;
+      if (redirects === MAX_REDIRECTS) throw unfollowed(`more than ${MAX_REDIRECTS} times`);
+      request = redirected(request, response, secrets());
+    }
+  } catch (error) {
+    if (error instanceof GatewayError) throw error;
+    const isOverrun = deadline.signal.aborted && !(error instanceof Failure);
+    const failure = isOverrun ? deadline.failure('result_unknown') : networkFailure(error);
+    throw (mayHaveRun ? failure.afterDispatch() : failure).toGatewayError(`The service behind "${call.tool.path}"`);
+  } finally {
+    deadline.release();
+  }
+}
+
+async function statusFailure(response: Response, secrets: Secrets): Promise<Failure> {
+  const predicate = describeStatus(response, await readErrorText(response), secrets);
+  return busyFailure(response) ?? new Failure(STATUS_CODES[response.status] ?? 'tool_error', predicate);
+}
+
+function redirected(request: HttpRequest, response: Response, secrets: Secrets): HttpRequest {
+  const location = response.headers.get('location');
+  if (location === null || !URL.canParse(location, request.url.href)) throw unfollowed('to no valid address');
+  const url = new URL(location, request.url);
+  if (url.username || url.password) throw unfollowed('to an address with a user name');
+  // After a 301 or 302, browsers turn a write into a read, which here would pass for the write's success.
+  const method = response.status === 303 ? 'GET' : request.method;
+  const body = method === 'GET' ? undefined : request.body;
+  if (method !== 'GET' && response.status < 307) throw unfollowed(`a ${method} with HTTP ${response.status}`);
+  if (url.origin === request.url.origin) return { url, method, headers: request.headers, body };
+
+  if (method !== 'GET') throw unfollowed(`a ${method} to another origin`);
+  // Plain HTTP on another host is where the unprotected services of a private network are.
+  const staysOnHost =
+    url.protocol === 'http:' && request.url.protocol === 'http:' && url.hostname === request.url.hostname;
+  if (url.protocol !== 'https:' && !staysOnHost) throw unfollowed('to another origin without https');
+  const target = url.pathname + url.search;
+  if (secrets.redactDistinctive(target) !== target) throw unfollowed('to another origin with a credential in the URL');
+  // Any header may be a credential, whatever its name.
+  return { url, method, headers: new Headers() };
+}
+
+function unfollowed(how: string): Failure {
+  return new Failure('result_unknown', `redirected ${how}, which is not followed`);
+}
+
+function readResult(response: Response, body: Buffer, call: ToolCall): ToolResult {
+  const mimeType = mediaTypeOf(response);
+  if (body.length === 0) return toolResult(`HTTP ${response.status}`);
+  if (/[/+]json$/.test(mimeType)) return readable('JSON', () => toolResult(JSON.parse(new TextDecoder().decode(body))));
+  const kind = /^(?:image|audio)(?=\/)/.exec(mimeType)?.[0] as 'image' | 'audio' | undefined;
+  if (kind) return { content: [{ type: kind, data: body.toString('base64'), mimeType }] };
+  const charset = /;\s*charset="?([^\s";]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
+  if (/^$|^text\/|(?:xml|yaml|ndjson|javascript|urlencoded)$/.test(mimeType)) {
+    return readable('text', () => toolResult(new TextDecoder(charset).decode(body)));
+  }
+  // Named after the tool, since the real URL may hold a credential.
+  const resource = { uri: `toolwright:${call.tool.path}`, mimeType, blob: body.toString('base64') };
+  return { content: [{ type: 'resource', resource }] };
+}
+
+function readable(format: string, read: () => ToolResult): ToolResult {
+  try {
+    return read();
+  } catch {
+    throw new Failure('result_unknown', `sent ${format} that cannot be read`);
+  }
 }

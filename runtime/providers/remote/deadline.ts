@@ -1,0 +1,47 @@
+import { Failure } from './failure.js';
+
+/** A timer set for longer fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Ends one call when its time is up or its caller cancels. Once released it never fires. */
+export class Deadline {
+  readonly #controller = new AbortController();
+  readonly #abort = (): void => this.#controller.abort('The call was cancelled or ran out of time.');
+  readonly #timer: NodeJS.Timeout;
+  readonly #endsAt: number;
+  readonly signal: AbortSignal = this.#controller.signal;
+
+  constructor(
+    private readonly timeoutMs: number,
+    private readonly cancellation?: AbortSignal,
+  ) {
+    this.#endsAt = performance.now() + timeoutMs;
+    this.#timer = setTimeout(this.#abort, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    if (cancellation?.aborted) this.#abort();
+    else cancellation?.addEventListener('abort', this.#abort);
+  }
+
+  get remainingMs(): number {
+    return this.#endsAt - performance.now();
+  }
+
+  failure(code: 'unavailable' | 'result_unknown'): Failure {
+    if (this.cancellation?.aborted) return new Failure(code, 'had not answered when the call was cancelled');
+    return new Failure(code, `did not answer within ${this.timeoutMs} ms`);
+  }
+
+  /** Waits for something that comes before dispatch, so that running out of time is `unavailable`. */
+  beforeDispatch<T>(step: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => reject(this.failure('unavailable'));
+      if (this.signal.aborted) giveUp();
+      this.signal.addEventListener('abort', giveUp);
+      step.then(resolve, reject).finally(() => this.signal.removeEventListener('abort', giveUp));
+    });
+  }
+
+  release(): void {
+    clearTimeout(this.#timer);
+    this.cancellation?.removeEventListener('abort', this.#abort);
+  }
+}

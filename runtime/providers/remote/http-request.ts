@@ -1,0 +1,80 @@
+import { GatewayError } from '../../errors.js';
+import { getOwn, type Json, type JsonObject } from '../../json.js';
+import type { HttpProvider } from '../../registry.js';
+import { type Environment, expand } from '../environment.js';
+import { Failure, requireVariables } from './failure.js';
+import { expandHeaders, parseUrl } from './network.js';
+
+export interface HttpRequest {
+  readonly url: URL;
+  readonly method: string;
+  readonly headers: Headers;
+  readonly body?: string;
+}
+
+const ARGUMENT = /(?<!\$)\{([^{}]+)\}/;
+const ENDS_IN_PATH = /^https?:\/\/[^/\\?#\s]+\/[^?#]*$/i;
+
+export function buildRequest(provider: HttpProvider, input: JsonObject, env: Environment): HttpRequest {
+  requireVariables(provider, env);
+  const { method } = provider;
+  const { url, used } = fillUrl(provider.url, input, env);
+  const others = Object.entries(input).filter(([name]) => !used.has(name));
+  const headers = expandHeaders(provider.headers, env);
+  if (!headers.has('accept')) headers.set('accept', 'application/json, */*;q=0.8');
+  if (method === 'GET' || method === 'DELETE') {
+    appendQuery(url, others);
+    return { url, method, headers };
+  }
+  if (!headers.has('content-type')) headers.set('content-type', 'application/json');
+  return { url, method, headers, body: JSON.stringify(Object.fromEntries(others)) };
+}
+
+/** Split first, so that an argument is never searched for `${NAME}`, nor a variable for `{argument}`. */
+function fillUrl(template: string, input: JsonObject, env: Environment): { url: URL; used: Set<string> } {
+  const parts = template.split(ARGUMENT);
+  const filled: { name: string; at: number }[] = [];
+  let text = '';
+  for (const [index, part] of parts.entries()) {
+    if (index % 2 === 0) {
+      text += expand(part, env);
+      continue;
+    }
+    if (!ENDS_IN_PATH.test(text)) throw new Failure('unavailable', `has {${part}} outside the path of its \`url\``);
+    filled.push({ name: part, at: text.length });
+    text += encodeArgument(part, getOwn(input, part));
+  }
+  // An argument can also make a dot segment together with its neighbours, as `.` does in `/{name}.`.
+  for (const { name, at } of filled) {
+    const rest = text.slice(text.lastIndexOf('/', at - 1) + 1);
+    if (/^(?:\.|%2e){1,2}(?:[/\\?#;]|$)/i.test(rest)) throw refusal(name, 'cannot be "." or ".."');
+  }
+  return { url: parseUrl(text), used: new Set(filled.map(({ name }) => name)) };
+}
+
+function encodeArgument(name: string, value: Json | undefined): string {
+  if (value === undefined || typeof value === 'object') throw refusal(name, 'must be a string, number or boolean');
+  const text = String(value);
+  // `/users/{id}` would become the whole collection.
+  if (text === '') throw refusal(name, 'cannot be empty');
+  // Slashes are encoded, but some servers decode them before they resolve the path.
+  if (/(?:^|[/\\])\.\.(?:[/\\;]|$)/.test(text)) throw refusal(name, 'cannot hold a ".." segment');
+  if (/\p{Surrogate}/u.test(text)) throw refusal(name, 'must be valid Unicode');
+  return encodeURIComponent(text);
+}
+
+function appendQuery(url: URL, members: readonly [string, Json][]): void {
+  const query = new URLSearchParams();
+  for (const [name, value] of members) {
+    if (url.searchParams.has(name)) throw refusal(name, 'cannot replace the value that the tool sets');
+    for (const item of [value].flat()) {
+      if (item !== null) query.append(name, typeof item === 'object' ? JSON.stringify(item) : String(item));
+    }
+  }
+  // Joined as text, which keeps the written query exactly as it is.
+  if (query.size > 0) url.search += `${url.search && '&'}${query.toString().replaceAll('+', '%20')}`;
+}
+
+function refusal(name: string, rule: string): GatewayError {
+  return new GatewayError('invalid_argument', `The argument "${name}" goes in a URL, so it ${rule}.`);
+}

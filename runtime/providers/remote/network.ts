@@ -1,0 +1,88 @@
+// What the http provider and HTTP upstreams share. Node's own errors quote URLs and header values, so none is passed on.
+import { type Environment, expand } from '../environment.js';
+import { Failure, tooLarge } from './failure.js';
+import type { Secrets } from './secrets.js';
+
+const HANDSHAKE_ERROR = /^UND_ERR_CONNECT_TIMEOUT$|CERT|^UNABLE_TO_VERIFY_LEAF|^ERR_SSL_WRONG_VERSION_NUMBER$/;
+const MAX_ERROR_BYTES = 64 * 1024;
+
+export function parseUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
+    throw new Failure('unavailable', 'has a `url` that is not an http or https address');
+  }
+  if (url.username || url.password) {
+    throw new Failure('unavailable', 'has a user name in its `url`; send an Authorization header instead');
+  }
+  return url;
+}
+
+export function expandHeaders(written: Readonly<Record<string, string>> | undefined, env: Environment): Headers {
+  const headers = new Headers({ 'user-agent': 'toolwright' });
+  for (const [name, value] of Object.entries(written ?? {})) {
+    try {
+      headers.set(name, expand(value, env));
+    } catch {
+      throw new Failure('unavailable', `has a character that HTTP does not allow in its header "${name}"`);
+    }
+  }
+  return headers;
+}
+
+/** Only a failure to find, reach or trust the host proves that nothing was sent. */
+export function networkFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const cause = (error as Error | undefined)?.cause as NodeJS.ErrnoException | undefined;
+  if (cause?.message === 'bad port') return new Failure('unavailable', 'is on a port that fetch() refuses to use');
+  // A host with several addresses fails once for each.
+  const causes: (NodeJS.ErrnoException | undefined)[] = cause instanceof AggregateError ? cause.errors : [cause];
+  const wasNeverSent = causes.every(
+    (each) => each?.syscall === 'connect' || each?.syscall === 'getaddrinfo' || HANDSHAKE_ERROR.test(each?.code ?? ''),
+  );
+  const code = causes[0]?.code ? ` (${causes[0].code})` : '';
+  if (wasNeverSent) return new Failure('unavailable', `cannot be reached${code}`);
+  return new Failure('result_unknown', `dropped the connection${code}`);
+}
+
+/** The body as it arrives, counted after decompression. */
+export async function* cappedBody(response: Response, maxBytes: number): AsyncGenerator<Uint8Array> {
+  let bytes = 0;
+  for await (const chunk of response.body ?? []) {
+    bytes += chunk.byteLength;
+    if (bytes > maxBytes) throw tooLarge(maxBytes);
+    yield chunk;
+  }
+}
+
+export async function readBody(response: Response, maxBytes: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of cappedBody(response, maxBytes)) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+/** Empty if it is huge or broken, since the status already tells what happened. */
+export function readErrorText(response: Response): Promise<string> {
+  return readBody(response, MAX_ERROR_BYTES).then(String, () => '');
+}
+
+export function mediaTypeOf(response: Response): string {
+  return (response.headers.get('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
+}
+
+export function describeStatus(response: Response, text: string, secrets: Secrets): string {
+  const quoted = mediaTypeOf(response) === 'text/html' ? '' : secrets.quote(text);
+  return `answered HTTP ${response.status}${quoted && `: ${quoted}`}`;
+}
+
+/**
+ * Set where a server turned the request away as too busy. A bare 503 does not count: proxies also send it when a
+ * backend dies halfway through a request.
+ */
+export function busyFailure(response: Response): Failure | undefined {
+  const header = response.headers.get('retry-after');
+  if (response.status !== 429 && (response.status !== 503 || header === null)) return undefined;
+  const waitMs = /^\d+$/.test(header ?? '') ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
+  const retryAfterMs = Number.isNaN(waitMs) ? 1000 : Math.max(0, waitMs);
+  const predicate = `is busy (HTTP ${response.status}); try again in ${Math.ceil(retryAfterMs / 1000)} s`;
+  return new Failure(response.status === 429 ? 'rate_limited' : 'unavailable', predicate, { retryAfterMs });
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { afterAll } from 'vitest';
+
+const stops = [];
+afterAll(() => Promise.all(stops.map((stop) => stop())));
+
+/** A loopback server that records each request, with its body, before `handle` sees it. */
+export async function startService(handle, port = 0) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const { method, url, headers } = request;
+    const seen = { method, url, headers, body: await text(request), closed: once(response, 'close') };
+    requests.push(seen);
+    await handle(seen, response, request);
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  const stop = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
+  stops.push(stop);
+  const bound = server.address().port;
+  return { origin: `http://127.0.0.1:${bound}`, port: bound, requests, stop };
+}
+
+/**
+ * The SDK's server, with sessions, as a Drupal site has. `intercept` may answer a message in its stead, by returning
+ * a truthy value.
+ */
+export async function startSite({ call, list, intercept, transport: transportOptions, port } = {}) {
+  const sessions = new Map();
+  const runs = [];
+  const openSession = async () => {
+    const server = new Server({ name: 'site', version: '1' }, { capabilities: { tools: {} } });
+    server.setRequestHandler(ListToolsRequestSchema, ({ params }) => list(params?.cursor));
+    server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
+      runs.push(params);
+      return call ? call(params, extra) : { content: [{ type: 'text', text: `ran ${params.name}` }] };
+    });
+    const transport = new StreamableHTTPServerTransport({
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized: (id) => void sessions.set(id, transport),
+      onsessionclosed: (id) => void sessions.delete(id),
+      ...transportOptions,
+    });
+    await server.connect(transport);
+    return transport;
+  };
+  const service = await startService(async (seen, response, request) => {
+    seen.message = seen.body ? JSON.parse(seen.body) : undefined;
+    if (await intercept?.(seen.message ?? {}, response, seen)) return;
+    const id = seen.headers['mcp-session-id'];
+    const transport = id ? sessions.get(id) : await openSession();
+    if (transport) await transport.handleRequest(request, response, seen.message);
+    else response.writeHead(404).end();
+  }, port);
+  const sent = (method) => service.requests.filter(({ message }) => message?.method === method);
+  return { ...service, url: `${service.origin}/mcp`, sessions, runs, sent };
+}
+
+export function toolCall(input = {}, { timeoutMs = 60_000, ...overrides } = {}) {
+  const tool = { path: 'acme/tool', timeoutMs };
+  return { tool, input, signal: new AbortController().signal, progress: async () => {}, ...overrides };
+}
+
+export const JSON_TYPE = { 'content-type': 'application/json' };

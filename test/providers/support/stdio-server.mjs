@@ -1,0 +1,34 @@
+import { spawn } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+
+const tools = {
+  about: () => ({ pid: process.pid, env: process.env, cwd: process.cwd(), args: process.argv.slice(2) }),
+  crash: () => {
+    appendFileSync('runs.log', 'crash\n');
+    console.error(`Fatal error with ${process.env.OWN_TOKEN}`);
+    process.exit(1);
+  },
+  huge: () => ({ text: 'x'.repeat(300_000) }),
+  // Leaves a process behind that holds this one's pipes open.
+  fork: () => ({ pid: spawn(process.execPath, ['-e', 'setTimeout(() => {}, 30000)'], { stdio: 'inherit' }).pid }),
+  steps: async ({ _meta, sendNotification }) => {
+    process.stdout.cork();
+    setImmediate(() => process.stdout.uncork());
+    for (const progress of [1, 2]) {
+      const params = { progressToken: _meta.progressToken, progress, total: 2 };
+      await sendNotification({ method: 'notifications/progress', params });
+    }
+    return {};
+  },
+};
+
+const server = new Server({ name: 'child', version: '1' }, { capabilities: { tools: {} } });
+server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => ({
+  content: [],
+  structuredContent: await tools[params.name](extra),
+}));
+console.log('Deprecated: a stray line on stdout, as PHP prints them');
+await server.connect(new StdioServerTransport());
