@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
 import { type Annotations, DEFAULT_DELIVERY_KEY } from '../../runtime/registry.js';
-import { listAt, mapAt } from '../schema/accessors.js';
+import { listAt } from '../schema/accessors.js';
 import { asCatalog, type Catalog, type CatalogTool } from './catalog.js';
 import { type ContractDiff, change, IMPACTS, type ToolChange } from './change.js';
 import { schemaChanges } from './schema-changes.js';
@@ -58,10 +58,23 @@ function textChanges(before: Contract, after: Contract): ToolChange[] {
 
 /** The input without the delivery argument, whose changes are reported as those of `delivery`. */
 function argumentSchema({ inputSchema, delivery, deliveryKey }: Contract): JsonObject {
-  const isKept = (name: unknown): boolean => delivery === 'realtime' || name !== deliveryKey;
-  const properties = Object.entries(mapAt(inputSchema, 'properties')).filter(([name]) => isKept(name));
-  const required = listAt(inputSchema, 'required').filter(isKept);
-  return { ...inputSchema, properties: Object.fromEntries(properties), required };
+  return delivery === 'realtime' ? inputSchema : (withoutProperty(inputSchema, deliveryKey) as JsonObject);
+}
+
+function withoutProperty(schema: Json, name: string): Json {
+  if (Array.isArray(schema)) return schema.map((branch) => withoutProperty(branch, name));
+  if (!isObject(schema)) return schema;
+  const copy = { ...schema };
+  if (schema.properties) {
+    copy.properties = Object.fromEntries(Object.entries(schema.properties).filter(([key]) => key !== name));
+  }
+  const required = listAt(schema, 'required').filter((key) => key !== name);
+  if (required.length > 0) copy.required = required;
+  else delete copy.required;
+  for (const keyword of ['allOf', 'anyOf', 'oneOf', 'then', 'else']) {
+    if (schema[keyword]) copy[keyword] = withoutProperty(schema[keyword], name);
+  }
+  return copy;
 }
 
 function outputChanges(before: JsonObject | undefined, after: JsonObject | undefined): ToolChange[] {

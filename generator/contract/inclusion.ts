@@ -1,8 +1,9 @@
 // Proves that every value of an inner schema meets an outer one, or lists the gaps in that proof. No gaps is a promise;
 // a gap may be a false alarm where a union's branches cover the values only together.
 import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
-import { canonical, listAt } from '../schema/accessors.js';
+import { canonical, listAt, referenceTarget } from '../schema/accessors.js';
 import { isRejection, judgeValue, OPAQUE_KEYWORDS } from '../schema/judge-value.js';
+import { ANNOTATION_KEYWORDS } from '../schema/walk.js';
 import { type Gap, propertyPlace } from './gap.js';
 import { limitGaps } from './limit-gaps.js';
 import { declarationOf, itemGaps, propertyGaps, type Side } from './member-gaps.js';
@@ -42,7 +43,9 @@ class Inclusion {
     private readonly side: Side,
   ) {}
 
-  compare = (inner: readonly Json[], outer: Json, at: string): Gap[] => {
+  compare = (innerWritten: readonly Json[], outerWritten: Json, at: string): Gap[] => {
+    const inner = innerWritten.map((schema) => dereferenced(schema, this.innerRoot));
+    const outer = dereferenced(outerWritten, this.outerRoot);
     if (outer === true || inner.includes(false)) return [];
     if (isObject(outer) && !this.#assume(inner, outer)) return [];
     if (inner.some((schema) => this.#same(schema, outer))) return [];
@@ -87,7 +90,7 @@ class Inclusion {
     if (this.side !== 'input' || shape.type !== 'object') return [];
     const kept = declaredNames(targets.flatMap((target) => target.parts));
     // A change to a record, or to any value at all, is not about one property.
-    if (kept.size === 0 && at !== '') return [];
+    if (!targets.some((target) => target.parts.some((part) => part.properties))) return [];
     return [...declaredNames(shape.parts)]
       .filter((name) => !kept.has(name))
       .map((name) => ({ at: propertyPlace(at, name), keyword: 'properties', inner: declarationOf(shape.parts, name) }));
@@ -162,6 +165,13 @@ class Inclusion {
   #same(inner: Json, outer: Json): boolean {
     return areSame(inner, this.innerRoot, outer, this.outerRoot);
   }
+}
+
+/** The target of a bare reference, so that every use of one definition counts as the same pair. */
+function dereferenced(schema: Json, root: JsonObject): Json {
+  if (!isObject(schema) || typeof schema.$ref !== 'string') return schema;
+  const isBare = Object.keys(schema).every((keyword) => keyword === '$ref' || ANNOTATION_KEYWORDS.has(keyword));
+  return (isBare ? referenceTarget(root, schema.$ref) : undefined) ?? schema;
 }
 
 function typeName(shapes: readonly Shape[]): Json {

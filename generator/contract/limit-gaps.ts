@@ -1,8 +1,9 @@
 import type { Json, JsonObject } from '../../runtime/json.js';
 import { listAt } from '../schema/accessors.js';
+import { type Bound, boundKeywords, boundOf, isAsTight } from '../schema/bounds.js';
 import { formatOf, isMultiple } from '../schema/judge-value.js';
 import type { Gap } from './gap.js';
-import { type Bound, boundKeywords, boundOf, declaredNames, isAsTight, requiredNames, type Shape } from './shape.js';
+import { declaredNames, requiredNames, type Shape } from './shape.js';
 
 /** The gaps in those keywords of `outer` that hold no schema. */
 export function limitGaps(shape: Shape, outer: JsonObject, at: string): Gap[] {

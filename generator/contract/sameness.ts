@@ -1,12 +1,8 @@
 import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
 import { canonical, referenceTarget } from '../schema/accessors.js';
-import { SUBSCHEMA_KEYWORDS, subschemasOf } from '../schema/walk.js';
+import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS, subschemasOf } from '../schema/walk.js';
 
-const WITHOUT_EFFECT = new Set(
-  'title description default examples deprecated readOnly writeOnly $comment $schema $anchor $defs definitions'.split(
-    ' ',
-  ),
-);
+const WITHOUT_EFFECT = new Set([...ANNOTATION_KEYWORDS, '$schema', '$anchor', '$defs', 'definitions']);
 
 /** Whether two schemas are written alike but for their annotations, and so is all that they refer to. */
 export function areSame(left: Json, leftRoot: JsonObject, right: Json, rightRoot: JsonObject): boolean {

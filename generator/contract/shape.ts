@@ -2,6 +2,7 @@
 // Together they admit every value that the schema does, and perhaps more, which is the safe side for a proof.
 import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
 import { admitsType, canonical, listAt, mapAt, referenceTarget, typeOfValue } from '../schema/accessors.js';
+import { crossedBounds } from '../schema/bounds.js';
 import { isRejection, judgeValue, OPAQUE_KEYWORDS, propertySchemas } from '../schema/judge-value.js';
 
 /** `number` stands for the numbers that are not integers. */
@@ -89,50 +90,6 @@ export function schemasForProperty(parts: readonly JsonObject[], name: string): 
   });
 }
 
-/** The tightest bound on one side, as its keyword and value. `sign` is 1 for a lower bound and -1 for an upper. */
-export function boundOf(
-  parts: readonly JsonObject[],
-  keywords: readonly string[],
-  sign: 1 | -1,
-  isWhole: boolean,
-): Bound {
-  let tightest: Bound = { reach: -Infinity, isOpen: false };
-  for (const part of parts) {
-    for (const keyword of keywords) {
-      const value = part[keyword];
-      if (typeof value !== 'number') continue;
-      const isOpen = keyword.startsWith('exclusive');
-      const whole = isOpen ? Math.floor(sign * value) + 1 : Math.ceil(sign * value);
-      const bound =
-        isWhole && Number.isSafeInteger(whole) ? { reach: whole, isOpen: false } : { reach: sign * value, isOpen };
-      if (!isAsTight(tightest, bound)) tightest = { ...bound, keyword, value };
-    }
-  }
-  return tightest;
-}
-
-export interface Bound {
-  /** Signed so that greater is tighter, on either side. */
-  readonly reach: number;
-  readonly isOpen: boolean;
-  readonly keyword?: string;
-  readonly value?: number;
-}
-
-export function isAsTight(bound: Bound, other: Bound): boolean {
-  return bound.reach > other.reach || (bound.reach === other.reach && (bound.isOpen || !other.isOpen));
-}
-
-/** The keywords that bound each type from below and from above. */
-export function boundKeywords(type: string): [lower: string[], upper: string[]] {
-  const measure = { string: 'Length', array: 'Items', object: 'Properties' }[type];
-  if (measure) return [[`min${measure}`], [`max${measure}`]];
-  return [
-    ['minimum', 'exclusiveMinimum'],
-    ['maximum', 'exclusiveMaximum'],
-  ];
-}
-
 const TAG_DEPTH = 3;
 
 /** True only if no value has both shapes. Objects are told apart by a property that one of them requires. */
@@ -153,9 +110,7 @@ export function areDisjoint(
     return left.values.every((value) => right.parts.some((part) => isRejection(judgeValue(value, part, rightRoot))));
   }
   const parts = [...left.parts, ...right.parts];
-  const [lower, upper] = boundKeywords(left.type);
-  const [low, high] = [boundOf(parts, lower, 1, false), boundOf(parts, upper, -1, false)];
-  if (low.reach > -high.reach || (low.reach === -high.reach && (low.isOpen || high.isOpen))) return true;
+  if (crossedBounds(parts, left.type)) return true;
   if (left.type !== 'object' || depth >= TAG_DEPTH) return false;
   return [...requiredNames(parts)].some((name) => {
     const others = shapesOf(schemasForProperty(right.parts, name), rightRoot);

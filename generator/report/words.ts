@@ -1,9 +1,6 @@
 import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
+import { count } from '../diagnostics/count.js';
 import type { Diagnostic, Position, Verdict } from '../diagnostics/diagnostic.js';
-
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
-}
 
 function size(bytes: number): string {
   if (bytes < 1000) return count(bytes, 'byte');
