@@ -1,0 +1,73 @@
+import { GatewayError, UsageError } from '../errors.js';
+import type { Store } from '../store/store.js';
+import { localIdentity } from './access.js';
+import type { Identity } from './caller.js';
+import type { GatewayOptions } from './options.js';
+import type { Grant } from './projection.js';
+
+/** The part of a request that says who sent it. */
+export interface Credentials {
+  header(name: string): string | undefined;
+  /** Made only for a host's `authenticate`. */
+  toRequest(): Request;
+}
+
+export class Authenticator {
+  readonly #store: Store | undefined;
+  readonly #authenticate: GatewayOptions['authenticate'];
+  readonly #local: Identity | undefined;
+
+  constructor({ store, authenticate, localAccount }: GatewayOptions) {
+    if (!store && !authenticate && !localAccount) {
+      throw new UsageError(
+        'The gateway must know who is calling. Give it a `store` of keys, an `authenticate` function, or a ' +
+          '`localAccount` to let every request in.',
+      );
+    }
+    if (authenticate && localAccount) throw new UsageError('Give `authenticate` or `localAccount`, not both.');
+    this.#store = store;
+    this.#authenticate = authenticate;
+    this.#local = localAccount && localIdentity(localAccount.permissions);
+  }
+
+  /** Without credentials, as on stdio, only a local account gets in. */
+  async ofCaller(credentials: Credentials | undefined): Promise<Grant> {
+    if (this.#local) return this.#withMounts(this.#local);
+    if (!credentials) throw new GatewayError('unauthenticated', 'This transport carries no credentials.');
+    if (!this.#authenticate) return this.#ofKey(credentials);
+    const identity = await this.#askHost(credentials);
+    if (!identity) throw new GatewayError('unauthenticated', 'The credentials are missing or were not accepted.');
+    return this.#withMounts(identity);
+  }
+
+  /** A device is never the local account, and may hold a stored key even where the host brings its own identities. */
+  async ofDevice(credentials: Credentials): Promise<Grant> {
+    const identity = await this.#askHost(credentials);
+    return identity ? this.#withMounts(identity) : this.#ofKey(credentials);
+  }
+
+  async #askHost(credentials: Credentials): Promise<Identity | null | undefined> {
+    try {
+      return await this.#authenticate?.(credentials.toRequest());
+    } catch (cause) {
+      throw new GatewayError('unauthenticated', 'The credentials could not be checked.', { cause });
+    }
+  }
+
+  async #ofKey(credentials: Credentials): Promise<Grant> {
+    const secret = /^Bearer +(\S+) *$/i.exec(credentials.header('authorization') ?? '')?.[1];
+    if (!secret) throw new GatewayError('unauthenticated', 'Send a key in the header `Authorization: Bearer KEY`.');
+    const access = await this.#store?.accessBySecret(secret).catch(refuse);
+    if (!access?.key) throw new GatewayError('unauthenticated', 'The key is unknown, revoked or expired.');
+    return { identity: access.key, unmounted: access.unmounted, isStoredKey: true };
+  }
+
+  async #withMounts(identity: Identity): Promise<Grant> {
+    const unmounted = this.#store ? await this.#store.unmounted().catch(refuse) : [];
+    return { identity, unmounted, isStoredKey: false };
+  }
+}
+
+function refuse(cause: unknown): never {
+  throw new GatewayError('unavailable', 'The store cannot be read, so every request is refused.', { cause });
+}

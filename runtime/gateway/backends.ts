@@ -1,0 +1,101 @@
+import { GatewayError, messageOf } from '../errors.js';
+import type { Log } from '../log.js';
+import type { Mailbox } from '../mailbox/mailbox.js';
+import { missingVariables } from '../providers/environment.js';
+import type { ToolCall, ToolResult } from '../providers/provider.js';
+import type { UpstreamPool } from '../providers/upstream.js';
+import type { HttpProvider, RegistryTool, UpstreamProvider } from '../registry.js';
+import { checkResult } from '../validation/validate.js';
+import type { Limits } from './limits.js';
+import type { GatewayOptions } from './options.js';
+import { isDeviceTool, type ToolIndex } from './tool-index.js';
+
+/** The parts that only some registries use. Each is loaded when first needed, so that a bundle can leave it out. */
+export class Backends {
+  readonly #env: Readonly<Record<string, string | undefined>>;
+  #index: ToolIndex | undefined;
+  #mailbox: Promise<Mailbox> | undefined;
+  #upstreams: Promise<UpstreamPool> | undefined;
+  #http: Promise<typeof import('../providers/http.js')> | undefined;
+
+  constructor(
+    private readonly options: GatewayOptions,
+    private readonly limits: Limits,
+    private readonly log: Log,
+  ) {
+    this.#env = { ...(options.env ?? process.env) };
+  }
+
+  get hasStore(): boolean {
+    return this.options.store !== undefined;
+  }
+
+  /** `drained` settles when the calls that may still use the previous registry's upstreams have ended. */
+  use(index: ToolIndex, drained: () => Promise<unknown>): void {
+    const { registry } = index;
+    const retired = this.#upstreams;
+    if (retired && JSON.stringify(this.#index?.registry.upstreams) !== JSON.stringify(registry.upstreams)) {
+      this.#upstreams = undefined;
+      void drained().then(() => this.#close(retired));
+    }
+    this.#index = index;
+    for (const message of missingVariables(registry, this.#env)) {
+      this.log({ level: 'warn', event: 'variable_missing', message });
+    }
+    // At once, since it also expires and cleans up operations.
+    if (this.hasStore && registry.tools.some(isDeviceTool)) {
+      this.mailbox().catch((error) => this.log({ level: 'error', event: 'mailbox_failed', cause: messageOf(error) }));
+    }
+  }
+
+  async mailbox(): Promise<Mailbox> {
+    const { store } = this.options;
+    if (!store)
+      throw new GatewayError('unavailable', 'Devices need a store, and this gateway was started without one.');
+    this.#mailbox ??= import('../mailbox/mailbox.js').then(({ createMailbox }) =>
+      createMailbox({
+        store,
+        toolAt: (path): RegistryTool | undefined => this.#index?.byPath.get(path),
+        checkResult,
+        maxPendingOperations: this.limits.maxPendingOperations,
+        log: this.log,
+      }),
+    );
+    return this.#mailbox;
+  }
+
+  async callUpstream(call: ToolCall, provider: UpstreamProvider): Promise<ToolResult> {
+    const upstreams = this.#index?.registry.upstreams ?? [];
+    this.#upstreams ??= import('../providers/upstream.js').then(({ createUpstreamPool }) =>
+      createUpstreamPool(upstreams, {
+        env: this.#env,
+        cwd: this.options.directory ?? process.cwd(),
+        maxResponseBytes: this.limits.maxResponseBytes,
+        log: this.log,
+      }),
+    );
+    return (await this.#upstreams).call(call, provider);
+  }
+
+  async callHttp(call: ToolCall, provider: HttpProvider): Promise<ToolResult> {
+    this.#http ??= import('../providers/http.js');
+    const { maxResponseBytes } = this.limits;
+    return (await this.#http).callHttp(call, provider, { env: this.#env, maxResponseBytes });
+  }
+
+  closeMailbox(): Promise<void> {
+    return this.#close(this.#mailbox);
+  }
+
+  closeUpstreams(): Promise<void> {
+    return this.#close(this.#upstreams);
+  }
+
+  async #close(backend: Promise<{ close(): Promise<void> }> | undefined): Promise<void> {
+    try {
+      await (await backend)?.close();
+    } catch (error) {
+      this.log({ level: 'warn', event: 'close_failed', cause: messageOf(error) });
+    }
+  }
+}

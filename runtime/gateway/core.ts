@@ -1,0 +1,62 @@
+import { type Log, logToStderr } from '../log.js';
+import type { Registry } from '../registry.js';
+import { Authenticator } from './authentication.js';
+import { Backends } from './backends.js';
+import { type Limits, resolveLimits, timerDelay } from './limits.js';
+import type { GatewayOptions } from './options.js';
+import { Pipeline } from './pipeline.js';
+import { type Grant, Projection } from './projection.js';
+import { RequestStates } from './request-state.js';
+import { ToolIndex } from './tool-index.js';
+
+/** What the transports share. It knows nothing of HTTP or MCP. */
+export class Core {
+  readonly limits: Limits;
+  readonly log: Log;
+  readonly authenticator: Authenticator;
+  readonly backends: Backends;
+  readonly pipeline: Pipeline;
+  readonly requestStates: RequestStates;
+  #index: ToolIndex;
+  #stopped: Promise<void> | undefined;
+
+  constructor(options: GatewayOptions) {
+    this.#index = new ToolIndex(options.registry);
+    this.limits = resolveLimits(options.limits);
+    this.log = options.log ?? logToStderr;
+    this.authenticator = new Authenticator(options);
+    this.requestStates = new RequestStates(options, this.limits.elicitationSeconds);
+    this.backends = new Backends(options, this.limits, this.log);
+    this.pipeline = new Pipeline(this.backends, this.limits, this.log);
+    this.backends.use(this.#index, () => this.pipeline.drained());
+  }
+
+  get index(): ToolIndex {
+    return this.#index;
+  }
+
+  /** A request that has begun keeps the registry that it began with. */
+  setRegistry(registry: Registry): void {
+    this.#index = new ToolIndex(registry);
+    this.backends.use(this.#index, () => this.pipeline.drained());
+  }
+
+  project(grant: Grant): Projection {
+    return new Projection(this.#index, grant, this.log);
+  }
+
+  /** Refuses new calls, and gives those that are running a while to finish. */
+  stop(): Promise<void> {
+    this.#stopped ??= this.#stop();
+    return this.#stopped;
+  }
+
+  async #stop(): Promise<void> {
+    this.pipeline.isStopping = true;
+    const deadline = setTimeout(() => this.pipeline.interruptAll(), timerDelay(this.limits.stopSeconds * 1000));
+    await this.backends.closeMailbox();
+    await this.pipeline.drained();
+    clearTimeout(deadline);
+    await this.backends.closeUpstreams();
+  }
+}

@@ -1,0 +1,18 @@
+import { GatewayError } from '../errors.js';
+import { shorten } from '../validation/problems.js';
+
+export function asGatewayError(error: unknown): GatewayError {
+  if (error instanceof GatewayError) return error;
+  return new GatewayError('internal', 'The gateway failed. The cause is in the log.', { cause: error });
+}
+
+/** The one answer for what is missing and for what is hidden. */
+export function notFound(path: string): GatewayError {
+  return new GatewayError('not_found', `There is nothing at ${JSON.stringify(shorten(path, 200))}.`);
+}
+
+/** For the log. Only an error's stack, since its other properties may hold a request with its secrets. */
+export function describeCause(cause: unknown): string | undefined {
+  if (cause === undefined || typeof cause === 'string') return cause;
+  return cause instanceof Error ? (cause.stack ?? cause.message) : `A value of type ${typeof cause} was thrown.`;
+}

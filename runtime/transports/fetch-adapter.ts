@@ -1,0 +1,31 @@
+import { BodyTooLarge, type HttpHandler, utf8 } from './http-message.js';
+
+export function toFetch(handle: HttpHandler): (request: Request) => Promise<Response> {
+  return async (request) => {
+    const url = new URL(request.url);
+    const { status, headers, body } = await handle({
+      method: request.method,
+      path: url.pathname,
+      query: url.search,
+      // A request that was made in this process has no Host header.
+      header: (name) => request.headers.get(name) ?? (name === 'host' ? url.host : undefined),
+      text: (maxBytes) => readText(request, maxBytes),
+      signal: () => request.signal,
+      toRequest: () => request,
+    });
+    const content = Array.isArray(body) ? Buffer.concat(body) : (body as string | ReadableStream | undefined);
+    return new Response(content, { status, headers });
+  };
+}
+
+async function readText(request: Request, maxBytes: number): Promise<string> {
+  if (Number(request.headers.get('content-length')) > maxBytes) throw new BodyTooLarge(maxBytes);
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of request.body ?? []) {
+    size += chunk.byteLength;
+    if (size > maxBytes) throw new BodyTooLarge(maxBytes);
+    chunks.push(chunk);
+  }
+  return utf8.decode(Buffer.concat(chunks));
+}

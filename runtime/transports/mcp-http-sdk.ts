@@ -1,0 +1,62 @@
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  type Server,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
+import type { Core } from '../gateway/core.js';
+import type { Projection } from '../gateway/projection.js';
+import { type Json, valueAt } from '../json.js';
+import { type HttpReply, type HttpRequest, JSON_HEADERS } from './http-message.js';
+import { createMcpServer } from './mcp-server.js';
+
+const FORWARDED_HEADERS = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'];
+
+/** Serves one request with a server of its own, in the protocol era that the request speaks. */
+export async function serveWithSdk(
+  core: Core,
+  projection: Projection,
+  request: HttpRequest,
+  parsedBody: Json,
+): Promise<HttpReply> {
+  // The SDK answers 406 unless both types are named, which locks out clients that name one, or none.
+  const headers = new Headers({ accept: 'application/json, text/event-stream' });
+  for (const name of FORWARDED_HEADERS) {
+    const value = request.header(name);
+    if (value !== undefined) headers.set(name, value);
+  }
+  const forwarded = new Request('http://localhost/', { method: 'POST', headers });
+  // A `Request` follows the signal that it is given only for as long as the garbage collector leaves it alone.
+  Object.defineProperty(forwarded, 'signal', { value: request.signal() });
+
+  const canStream = /text\/event-stream|\*\/\*/.test(request.header('accept') ?? '*/*');
+  const create = (era: 'legacy' | 'modern'): Server =>
+    createMcpServer(core, { projection: () => projection, era, isConnected: false, canStream });
+  const response = (await isLegacyRequest(forwarded, parsedBody))
+    ? await serveLegacy(create('legacy'), forwarded, parsedBody, canStream)
+    : await createMcpHandler(() => create('modern'), { legacy: 'reject' }).fetch(forwarded, { parsedBody });
+
+  const { status, body } = response;
+  if (body && response.headers.get('content-type')?.startsWith('text/event-stream')) {
+    return { status, headers: Object.fromEntries(response.headers), body };
+  }
+  return body ? { status, headers: JSON_HEADERS, body: await response.text() } : { status, headers: {} };
+}
+
+/** The SDK's own fallback always streams, and a stream is needed only for progress. */
+async function serveLegacy(server: Server, request: Request, parsedBody: Json, canStream: boolean): Promise<Response> {
+  const wantsProgress = [parsedBody]
+    .flat()
+    .some((each) => valueAt(each, ['params', '_meta', 'progressToken']) !== undefined);
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: !(wantsProgress && canStream) });
+  await server.connect(transport);
+  return new Promise((resolve, reject) => {
+    const cancel = (): void => {
+      resolve(new Response(null, { status: 499 }));
+      void server.close();
+    };
+    if (request.signal.aborted) return cancel();
+    request.signal.addEventListener('abort', cancel, { once: true });
+    transport.handleRequest(request, { parsedBody }).then(resolve, reject);
+  });
+}

@@ -1,0 +1,100 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { GatewayError } from '../errors.js';
+import { BodyTooLarge, type HttpHandler, type HttpReply, type HttpRequest, utf8 } from './http-message.js';
+
+export type Listener = (request: IncomingMessage, response: ServerResponse) => void;
+
+export function toListener(handle: HttpHandler): Listener {
+  return (incoming, outgoing) => {
+    handle(new NodeRequest(incoming, outgoing))
+      .then((reply) => send(reply, outgoing))
+      .catch(() => outgoing.destroy());
+  };
+}
+
+class NodeRequest implements HttpRequest {
+  readonly method: string;
+  readonly path: string;
+  readonly query: string;
+  #controller: AbortController | undefined;
+
+  constructor(
+    private readonly incoming: IncomingMessage & { body?: unknown },
+    private readonly outgoing: ServerResponse,
+  ) {
+    const target = incoming.url ?? '/';
+    const queryStart = target.indexOf('?');
+    this.method = incoming.method ?? 'GET';
+    this.path = queryStart < 0 ? target : target.slice(0, queryStart);
+    this.query = queryStart < 0 ? '' : target.slice(queryStart);
+  }
+
+  header(name: string): string | undefined {
+    return this.incoming.headers[name]?.toString();
+  }
+
+  readonly signal = (): AbortSignal => {
+    if (this.#controller) return this.#controller.signal;
+    const controller = new AbortController();
+    this.#controller = controller;
+    const abortIfCutOff = (): void => {
+      if (!this.outgoing.writableEnded) controller.abort();
+    };
+    if (this.outgoing.destroyed) abortIfCutOff();
+    else this.outgoing.once('close', abortIfCutOff);
+    return controller.signal;
+  };
+
+  toRequest(): Request {
+    const { headers, socket } = this.incoming;
+    const url = `${'encrypted' in socket ? 'https' : 'http'}://${headers.host}${this.path}${this.query}`;
+    return new Request(url, { method: this.method, headers: toHeaders(headers) });
+  }
+
+  text(maxBytes: number): Promise<string> {
+    const { incoming } = this;
+    return new Promise((resolve, reject) => {
+      if (Number(incoming.headers['content-length']) > maxBytes) return reject(new BodyTooLarge(maxBytes));
+      // Middleware such as `express.json()` has read the stream already.
+      if (incoming.readableEnded) return resolve(textOf(incoming.body));
+      const cutOff = (): void => reject(new GatewayError('invalid_argument', 'The request body was cut off.'));
+      if (incoming.destroyed) return cutOff();
+      const chunks: Buffer[] = [];
+      let size = 0;
+      incoming.on('data', (chunk: Buffer) => {
+        size += chunk.length;
+        if (size <= maxBytes) chunks.push(chunk);
+        else if (size - chunk.length <= maxBytes) reject(new BodyTooLarge(maxBytes));
+      });
+      incoming.on('end', () => resolve(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
+      incoming.on('error', cutOff);
+    });
+  }
+}
+
+export function toHeaders(headers: Readonly<Record<string, string | string[] | undefined>>): Headers {
+  const present = Object.entries(headers).filter(([name, value]) => value !== undefined && !name.startsWith(':'));
+  return new Headers(present.map(([name, value]): [string, string] => [name, String(value)]));
+}
+
+function textOf(body: unknown): string {
+  if (body instanceof Uint8Array) return utf8.decode(body);
+  return typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
+}
+
+function send({ status, headers, body = '' }: HttpReply, outgoing: ServerResponse): Promise<void> | undefined {
+  if (typeof body === 'string') {
+    outgoing.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(body) }).end(body);
+  } else if ('getReader' in body) {
+    outgoing.writeHead(status, headers).flushHeaders();
+    return pipeline(Readable.fromWeb(body), outgoing);
+  } else {
+    outgoing.writeHead(status, { ...headers, 'content-length': body.reduce((sum, part) => sum + part.length, 0) });
+    outgoing.cork();
+    for (const part of body) outgoing.write(part);
+    outgoing.end();
+  }
+  return undefined;
+}
