@@ -16,3 +16,8 @@ export function describeCause(cause: unknown): string | undefined {
   if (cause === undefined || typeof cause === 'string') return cause;
   return cause instanceof Error ? (cause.stack ?? cause.message) : `A value of type ${typeof cause} was thrown.`;
 }
+
+/** An error where there is only text: over MCP and in a terminal. */
+export function errorLine({ code, message, operationId }: GatewayError): string {
+  return `${code}: ${message}${operationId && !message.includes(operationId) ? ` (operation ${operationId})` : ''}`;
+}

@@ -2,7 +2,7 @@
 import type { Progress } from '../authoring/client-gateway.js';
 import { callControlTool, findControlTool, type ListedTool, offeredControlTools } from '../gateway/control-tools.js';
 import type { Core } from '../gateway/core.js';
-import { asGatewayError } from '../gateway/failures.js';
+import { asGatewayError, errorLine } from '../gateway/failures.js';
 import type { Projection } from '../gateway/projection.js';
 import type { CallOutcome, CallRequest } from '../gateway/running-call.js';
 import { Selection } from '../gateway/tool-index.js';
@@ -106,12 +106,11 @@ export async function callTool(core: Core, projection: Projection, call: McpCall
     return outcome.result.isError ? { content: outcome.result.content, isError: true } : outcome.result;
   } catch (thrown) {
     if (thrown instanceof RpcError) throw thrown;
-    const { code, message, operationId } = asGatewayError(thrown);
-    if (call.isModern && message === NO_CAPABILITY) {
-      throw new RpcError(MISSING_CAPABILITY, message, { requiredCapabilities: { elicitation: { form: {} } } });
+    const error = asGatewayError(thrown);
+    if (call.isModern && error.message === NO_CAPABILITY) {
+      throw new RpcError(MISSING_CAPABILITY, NO_CAPABILITY, { requiredCapabilities: { elicitation: { form: {} } } });
     }
-    const suffix = operationId && !message.includes(operationId) ? ` (operation ${operationId})` : '';
-    return { content: [{ type: 'text', text: `${code}: ${message}${suffix}` }], isError: true };
+    return { content: [{ type: 'text', text: errorLine(error) }], isError: true };
   }
 }
 

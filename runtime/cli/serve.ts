@@ -1,0 +1,191 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
+import { Writable } from 'node:stream';
+import { messageOf, UsageError } from '../errors.js';
+import { Core } from '../gateway/core.js';
+import { describeCause } from '../gateway/failures.js';
+import { DEFAULT_LIMITS, type Limits } from '../gateway/limits.js';
+import { openStore } from '../gateway/open-store.js';
+import type { GatewayOptions } from '../gateway/options.js';
+import { isDeviceTool } from '../gateway/tool-index.js';
+import { logToStderr } from '../log.js';
+import type { Registry } from '../registry.js';
+import { toListener } from '../transports/node-adapter.js';
+import { createRouter, normaliseBase } from '../transports/router.js';
+import { stateOf } from './keys-command.js';
+import { remark } from './output.js';
+import type { RegistrySource } from './registry-source.js';
+import { type StoreOptions, storeExists, storeLocation } from './store-option.js';
+
+export interface ServeOptions extends StoreOptions, Limits {
+  readonly stdio?: boolean;
+  readonly port: number;
+  readonly host: string;
+  readonly base?: string;
+  readonly allowHost?: string[];
+  readonly allowOrigin?: string[];
+  readonly auth: boolean;
+  readonly permission?: string[];
+}
+
+/** A transport that is serving. */
+interface Front {
+  readonly ended?: Promise<void>;
+  announceChange?(): void;
+  close?(): Promise<void>;
+}
+
+/** How long the last replies get to leave, once every call has ended. */
+const FLUSH_MS = 1000;
+
+export async function serve(programName: string, source: RegistrySource, options: ServeOptions): Promise<void> {
+  const isLocal = checkUsage(options);
+  // Before any of the project's code can load and print.
+  const protocolOutput = options.stdio ? takeStdout() : undefined;
+  let latest: Registry | undefined;
+  let swap: ((registry: Registry) => void) | undefined;
+  const opened = await source.open(options, (registry) => {
+    latest = registry;
+    swap?.(registry);
+  });
+  if (!opened) {
+    process.exitCode = 1;
+    return;
+  }
+  const cleanUps = [(): Promise<void> => opened.close()];
+  try {
+    const wantsStore = options.store !== undefined || storeExists(options) || opened.registry.tools.some(isDeviceTool);
+    const store = !isLocal || wantsStore ? await openStore(storeLocation(options)) : undefined;
+    if (store) cleanUps.push(() => store.close());
+    const hasNoKeys = !isLocal && !(await store?.listKeys())?.some((key) => stateOf(key) === 'active');
+
+    const settings = { ...gatewayOptions(options, isLocal), registry: latest ?? opened.registry, store, directory: opened.directory };
+    const core = new Core(settings);
+    cleanUps.push(() => core.stop());
+    let front: Front | undefined;
+    swap = (registry) => {
+      core.setRegistry(registry);
+      front?.announceChange?.();
+    };
+    if (hasNoKeys) remark(noKeysAdvice(programName, options));
+    if (isLocal) adviseOnPermissions(settings.registry, options.permission ?? []);
+    const signalled = stopSignal();
+    front = protocolOutput
+      ? await (await import('../transports/stdio.js')).serveOverStdio(core, process.stdin, protocolOutput)
+      : await listen(core, settings, options);
+    surviveStrayErrors();
+
+    await Promise.race([signalled, front.ended ?? signalled]);
+    // The port stays open meanwhile, since a device may still have to deliver a running call's result.
+    await core.stop();
+    await front.close?.();
+  } finally {
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  }
+  await exit(protocolOutput);
+}
+
+/** True if requests act as the local account. */
+function checkUsage({ stdio, auth, host, permission, base }: ServeOptions): boolean {
+  const isLoopback = host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+  if (!auth && !isLoopback) {
+    throw new UsageError(`--no-auth lets anyone call every tool, so it needs a loopback --host, not "${host}". Use keys.`);
+  }
+  if (auth && !stdio && permission) {
+    throw new UsageError('--permission is for --no-auth and --stdio. With keys, give it to `keys create`.');
+  }
+  normaliseBase(base);
+  return !auth || stdio === true;
+}
+
+function gatewayOptions(options: ServeOptions, isLocal: boolean): Omit<GatewayOptions, 'registry'> {
+  const limitNames = Object.keys(DEFAULT_LIMITS) as (keyof Limits)[];
+  return {
+    localAccount: isLocal ? { permissions: options.permission } : undefined,
+    base: options.base,
+    allowedHosts: [...(options.allowHost ?? []), ...(/^[a-z][\w.-]*$/i.test(options.host) && options.host !== 'localhost' ? [options.host] : [])],
+    allowedOrigins: options.allowOrigin,
+    limits: Object.fromEntries(limitNames.map((name) => [name, options[name]])),
+  };
+}
+
+async function listen(core: Core, settings: GatewayOptions, { host, port }: ServeOptions): Promise<Front> {
+  // Longer than the idle time of common proxies, which would otherwise reuse a connection just as it closes.
+  const server = createServer({ keepAliveTimeout: 65_000 }, toListener(createRouter(core, settings)));
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const isTaken = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    const reason = isTaken ? 'The port is in use. Choose another with --port.' : `${messageOf(error)}.`;
+    throw new UsageError(`Cannot listen on ${host}, port ${port}. ${reason}`);
+  }
+  const authority = `${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  remark(`listening on http://${authority}${normaliseBase(settings.base)}/~mcp`);
+  return {
+    async close(): Promise<void> {
+      const closed = once(server.close(), 'close');
+      const sweep = setInterval(() => server.closeIdleConnections(), 10);
+      const deadline = setTimeout(() => server.closeAllConnections(), FLUSH_MS);
+      await closed;
+      clearInterval(sweep);
+      clearTimeout(deadline);
+    },
+  };
+}
+
+function noKeysAdvice(programName: string, { store }: StoreOptions): string {
+  // A URL may hold a password.
+  const storeFlag = store === undefined ? '' : ` --store ${store.includes('://') ? 'URL' : JSON.stringify(store)}`;
+  return (
+    'There are no active keys, so every request will be refused. Make one, in another terminal:\n' +
+    `  ${programName} keys create my-client --allow '**:read,call'${storeFlag}\n` +
+    'Or serve with --no-auth, to try the tools on this machine.'
+  );
+}
+
+function adviseOnPermissions({ tools }: Registry, given: readonly string[]): void {
+  const missing = new Set(tools.flatMap(({ permissions }) => permissions.filter((name) => !given.includes(name))));
+  if (missing.size === 0) return;
+  const flags = [...missing].slice(0, 5).map((name) => `--permission ${JSON.stringify(name)}`);
+  remark(`Some tools need permissions and are hidden. To serve them, add ${flags.join(' ')}${missing.size > 5 ? ' …' : ''}`);
+}
+
+/** From here on, what anything prints goes to stderr, and only the stream returned reaches the client. */
+function takeStdout(): Writable {
+  const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  const output = new Writable({ write: (chunk, _encoding, done) => write(chunk, done) });
+  process.stdout.on('error', (error) => output.destroy(error));
+  // Each reply that waits for a slow client listens for `drain`.
+  return output.setMaxListeners(0);
+}
+
+/** A second signal finds no listener, and ends the process at once. */
+function stopSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      process.off('SIGTERM', stop).off('SIGINT', stop);
+      logToStderr({ level: 'info', event: 'stopping' });
+      resolve();
+    };
+    process.on('SIGTERM', stop).on('SIGINT', stop);
+  });
+}
+
+/** A handler's forgotten promise or timer must not end everybody else's calls. */
+function surviveStrayErrors(): void {
+  const report = (error: unknown): void => logToStderr({ level: 'error', event: 'stray_error', cause: describeCause(error) });
+  process.on('unhandledRejection', report).on('uncaughtException', report);
+  // Or a closed stderr would be reported to itself for ever.
+  process.stderr.on('error', () => {});
+}
+
+/** Handlers may have left timers and sockets open, which would keep the process alive. */
+async function exit(protocolOutput: Writable | undefined): Promise<never> {
+  await new Promise(setImmediate);
+  const streams = [process.stderr, protocolOutput ?? process.stdout];
+  const flushed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.write('', resolve))));
+  await Promise.race([flushed, new Promise((resolve) => setTimeout(resolve, FLUSH_MS))]);
+  process.exit();
+}
