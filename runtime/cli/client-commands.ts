@@ -33,7 +33,11 @@ export function addClientCommands(program: Command): void {
     (path: string, options: ClientOptions) => run(options, { path, route: '~help' }, printHelp),
   );
 
-  add('call <path> [arguments]', 'call a tool with JSON arguments; - reads them from stdin', `call billing/refund '{"id":7}'`)
+  add(
+    'call <path> [arguments]',
+    'call a tool with JSON arguments; - reads them from stdin',
+    `call billing/refund '{"id":7}'`,
+  )
     .option('--idempotency-key <key>', 'for a device: a retry with this key returns the same operation')
     .option('--ttl-seconds <seconds>', 'for a device: how long the operation may wait', wholeNumber(1))
     .action(call);
@@ -48,7 +52,11 @@ export function addClientCommands(program: Command): void {
     .action(operations);
 }
 
-async function run<Answer>(options: ClientOptions, request: ClientRequest, show: (answer: Answer) => void): Promise<void> {
+async function run<Answer>(
+  options: ClientOptions,
+  request: ClientRequest,
+  show: (answer: Answer) => void,
+): Promise<void> {
   try {
     const answer = await askGateway(options, request);
     if (options.json) printJson(answer);
@@ -77,7 +85,11 @@ async function call(path: string, given = '{}', options: CallOptions): Promise<v
   });
 }
 
-function operations(action = 'list', id: string | undefined, options: ClientOptions & { cursor?: string }): Promise<void> {
+function operations(
+  action = 'list',
+  id: string | undefined,
+  options: ClientOptions & { cursor?: string },
+): Promise<void> {
   if (action === 'list' && id === undefined) {
     return run(options, { route: '~operations', query: { cursor: options.cursor } }, printOperations);
   }

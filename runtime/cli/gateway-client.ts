@@ -53,7 +53,8 @@ export async function askGateway({ url: base }: ClientOptions, request: ClientRe
     answer = await text(incoming);
   } catch (error) {
     const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-    if (isConnected) throw new GatewayError('result_unknown', `The gateway at ${url.origin} gave no answer: ${reason}.`);
+    if (isConnected)
+      throw new GatewayError('result_unknown', `The gateway at ${url.origin} gave no answer: ${reason}.`);
     throw new GatewayError('unavailable', `Cannot reach ${url.origin}: ${reason}. Start \`serve\`, or set --url.`);
   }
   return readAnswer(status, answer, url, key);

@@ -60,7 +60,12 @@ export async function serve(programName: string, source: RegistrySource, options
     if (store) cleanUps.push(() => store.close());
     const hasNoKeys = !isLocal && !(await store?.listKeys())?.some((key) => stateOf(key) === 'active');
 
-    const settings = { ...gatewayOptions(options, isLocal), registry: latest ?? opened.registry, store, directory: opened.directory };
+    const settings = {
+      ...gatewayOptions(options, isLocal),
+      registry: latest ?? opened.registry,
+      store,
+      directory: opened.directory,
+    };
     const core = new Core(settings);
     cleanUps.push(() => core.stop());
     let front: Front | undefined;
@@ -90,7 +95,9 @@ export async function serve(programName: string, source: RegistrySource, options
 function checkUsage({ stdio, auth, host, permission, base }: ServeOptions): boolean {
   const isLoopback = host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
   if (!auth && !isLoopback) {
-    throw new UsageError(`--no-auth lets anyone call every tool, so it needs a loopback --host, not "${host}". Use keys.`);
+    throw new UsageError(
+      `--no-auth lets anyone call every tool, so it needs a loopback --host, not "${host}". Use keys.`,
+    );
   }
   if (auth && !stdio && permission) {
     throw new UsageError('--permission is for --no-auth and --stdio. With keys, give it to `keys create`.');
@@ -104,7 +111,10 @@ function gatewayOptions(options: ServeOptions, isLocal: boolean): Omit<GatewayOp
   return {
     localAccount: isLocal ? { permissions: options.permission } : undefined,
     base: options.base,
-    allowedHosts: [...(options.allowHost ?? []), ...(/^[a-z][\w.-]*$/i.test(options.host) && options.host !== 'localhost' ? [options.host] : [])],
+    allowedHosts: [
+      ...(options.allowHost ?? []),
+      ...(/^[a-z][\w.-]*$/i.test(options.host) && options.host !== 'localhost' ? [options.host] : []),
+    ],
     allowedOrigins: options.allowOrigin,
     limits: Object.fromEntries(limitNames.map((name) => [name, options[name]])),
   };
@@ -148,7 +158,9 @@ function adviseOnPermissions({ tools }: Registry, given: readonly string[]): voi
   const missing = new Set(tools.flatMap(({ permissions }) => permissions.filter((name) => !given.includes(name))));
   if (missing.size === 0) return;
   const flags = [...missing].slice(0, 5).map((name) => `--permission ${JSON.stringify(name)}`);
-  remark(`Some tools need permissions and are hidden. To serve them, add ${flags.join(' ')}${missing.size > 5 ? ' …' : ''}`);
+  remark(
+    `Some tools need permissions and are hidden. To serve them, add ${flags.join(' ')}${missing.size > 5 ? ' …' : ''}`,
+  );
 }
 
 /** From here on, what anything prints goes to stderr, and only the stream returned reaches the client. */
@@ -175,7 +187,8 @@ function stopSignal(): Promise<void> {
 
 /** A handler's forgotten promise or timer must not end everybody else's calls. */
 function surviveStrayErrors(): void {
-  const report = (error: unknown): void => logToStderr({ level: 'error', event: 'stray_error', cause: describeCause(error) });
+  const report = (error: unknown): void =>
+    logToStderr({ level: 'error', event: 'stray_error', cause: describeCause(error) });
   process.on('unhandledRejection', report).on('uncaughtException', report);
   // Or a closed stderr would be reported to itself for ever.
   process.stderr.on('error', () => {});

@@ -38,7 +38,9 @@ export const choosers = fc.noBias(fc.noShrink(fc.infiniteStream(fc.noBias(fc.nat
 });
 
 export function oracle() {
-  const ajv = addFormats(new Ajv2020({ strict: false, validateSchema: false, meta: false, logger: false, code: { optimize: false } }));
+  const ajv = addFormats(
+    new Ajv2020({ strict: false, validateSchema: false, meta: false, logger: false, code: { optimize: false } }),
+  );
   return (schema) => ajv.compile(schema);
 }
 

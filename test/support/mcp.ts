@@ -1,0 +1,63 @@
+import { Client as ModernClient, StreamableHTTPClientTransport as ModernHttp } from '@modelcontextprotocol/client';
+import { StdioClientTransport as ModernStdio } from '@modelcontextprotocol/client/stdio';
+import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { afterAll } from 'vitest';
+
+/** The two official clients: `@modelcontextprotocol/sdk` and `@modelcontextprotocol/client`, by the protocol each speaks. */
+export const ERAS = ['2025-11-25', '2026-07-28'];
+
+const clients = [];
+afterAll(() => Promise.allSettled(clients.map((client) => client.close())));
+
+/** Options: `key`, `headers`, `fetch` (such as a gateway's own), and `onElicit(params)`, which declares the capability. */
+export function connectHttp(era, url, { key, headers, fetch, ...options } = {}) {
+  const requestInit = { headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers } };
+  const Transport = era === ERAS[0] ? LegacyHttp : ModernHttp;
+  const send = fetch && ((input, init) => fetch(new Request(input, init)));
+  return connect(era, new Transport(new URL(url), { requestInit, fetch: send }), options);
+}
+
+/** Starts Node with `args`. Options: `cwd`, `env` and `onElicit`. The result also has `stderr()`. */
+export async function connectStdio(era, args, { cwd, env, ...options } = {}) {
+  const Transport = era === ERAS[0] ? LegacyStdio : ModernStdio;
+  const transport = new Transport({ command: process.execPath, args, cwd, env, stderr: 'pipe' });
+  let stderr = '';
+  transport.stderr.on('data', (chunk) => {
+    stderr += chunk;
+  });
+  return { ...(await connect(era, transport, options)), stderr: () => stderr };
+}
+
+/** One face for both clients. `call` passes on request options such as `signal` and `onprogress`, and `_meta`. */
+export async function connect(era, transport, { onElicit } = {}) {
+  const isLegacy = era === ERAS[0];
+  const info = { name: 'test', version: '1.0.0' };
+  const capabilities = onElicit ? { elicitation: { form: {} } } : {};
+  const client = isLegacy
+    ? new LegacyClient(info, { capabilities })
+    : new ModernClient(info, { capabilities, versionNegotiation: { mode: { pin: era } } });
+  if (onElicit) {
+    client.setRequestHandler(isLegacy ? ElicitRequestSchema : 'elicitation/create', ({ params }) => onElicit(params));
+  }
+  clients.push(client);
+  await client.connect(transport);
+  // Listing also makes a client check later results against the output schemas.
+  const list = async () => (await client.listTools()).tools;
+  return {
+    client,
+    list,
+    names: async () => (await list()).map((tool) => tool.name),
+    call: (name, input, { _meta, ...options } = {}) => {
+      const params = { name, arguments: input, ...(_meta && { _meta }) };
+      return isLegacy ? client.callTool(params, undefined, options) : client.callTool(params, options);
+    },
+    close: () => client.close(),
+  };
+}
+
+export function textOf(result) {
+  return result.content.map((block) => block.text).join('\n');
+}

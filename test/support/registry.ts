@@ -1,0 +1,34 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import addFormats from 'ajv-formats';
+
+export function compileSchema(schema) {
+  return addFormats(new Ajv2020({ allErrors: true, strict: false, ownProperties: true })).compile(schema);
+}
+
+export function objectSchema(properties, ...required) {
+  return { type: 'object', properties, required, additionalProperties: false };
+}
+
+/** A registry entry made in memory, for tests of the runtime whose handlers need to share state with the test. */
+export function toolAt(path, { execute = () => path, checkAccess, ...fields } = {}) {
+  const { inputSchema = objectSchema({}), outputSchema, resultSchema = outputSchema } = fields;
+  const validators = () => ({ input: compileSchema(inputSchema), output: resultSchema && compileSchema(resultSchema) });
+  return {
+    path,
+    wireName: path.replaceAll('/', '__'),
+    description: `The tool at ${path}.`,
+    inputSchema,
+    annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+    permissions: [],
+    delivery: 'realtime',
+    timeoutMs: 30_000,
+    provider: { kind: 'handler', load: async () => ({ execute, checkAccess }), checksAccess: Boolean(checkAccess) },
+    validators: async () => ({ default: validators }),
+    ...fields,
+  };
+}
+
+export function registryOf(tools, fields = {}) {
+  const defaults = { name: 'acme', deliveryKey: '~delivery', listing: 'full', search: false, nodes: [], upstreams: [] };
+  return { contract: 1, ...defaults, tools: tools.toSorted((a, b) => (a.path < b.path ? -1 : 1)), ...fields };
+}
