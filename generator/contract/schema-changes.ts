@@ -78,7 +78,8 @@ function describe(gap: Gap, side: Side, breaks: boolean): ToolChange {
   }
   const kind = keyword === 'properties' || keyword === 'required' ? keyword : 'other';
   const [code, message] = WORDINGS[side][kind][breaks ? 0 : 1];
-  const text = keyword === 'undeclared' ? WAS_FREE : message;
+  const isNewAndRequired = code === 'input-required' && before === undefined;
+  const text = keyword === 'undeclared' ? WAS_FREE : isNewAndRequired ? 'A required input was added.' : message;
   return change(
     breaks ? 'breaking' : 'compatible',
     code,

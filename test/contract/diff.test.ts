@@ -89,6 +89,11 @@ test.each([
 test.each([
   ['two patterns', { ...string, pattern: '^a' }, { ...string, pattern: '^[ab]' }],
   ['a condition', string, { ...string, if: { minLength: 2 }, else: { pattern: 'a' } }],
+  [
+    'an edit beside unevaluatedProperties',
+    { type: 'object', anyOf: [{ patternProperties: { a: {} } }], unevaluatedProperties: false },
+    { type: 'object', unevaluatedProperties: false },
+  ],
   ['branches that cover only together', integer, { anyOf: [{ minimum: 0 }, { maximum: 0 }] }],
   ['a oneOf that may now match twice', { oneOf: [string, integer] }, { oneOf: [string, integer, { type: 'number' }] }],
 ])('%s cannot be decided, which fails', (_name, before, after) => {

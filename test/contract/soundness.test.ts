@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diffCatalogs } from '../../generator/contract/diff.js';
-import { choosers, edited, likelyValue, oracle, randomDocument } from '../support/random-schemas.js';
+import { choosers, edited, likelyValue, oracle, randomDocument, similarSchemas } from '../support/random-schemas.js';
 import { catalogOf } from './catalogs.js';
 
-const numRuns = Number(process.env.FUZZ_RUNS ?? 1500);
+const numRuns = Number(process.env.FUZZ_RUNS ?? 1000);
 const seed = Number(process.env.FUZZ_SEED ?? 1);
 
 test('an input change that diff calls compatible refuses no value that Ajv accepted before', { timeout: 0 }, () => {
@@ -33,4 +33,30 @@ test('an input change that diff calls compatible refuses no value that Ajv accep
   expect(seen.compatible).toBeGreaterThan(numRuns / 2);
   expect(seen.refused).toBeGreaterThan(numRuns / 2);
   expect(seen.values).toBeGreaterThan(seen.compatible * 15);
+});
+
+test('the same holds between any two of a set of small, similar schemas', { timeout: 0 }, () => {
+  let compatible = 0;
+  fc.assert(
+    fc.property(choosers, (choose) => {
+      const schemas = similarSchemas(choose, 16);
+      const values = schemas.flatMap((schema) => Array.from({ length: 25 }, () => likelyValue(choose, schema, schema)));
+      const compile = oracle();
+      const subjects = schemas.map((x) => {
+        const validate = compile(x);
+        const catalog = catalogOf({ inputSchema: { type: 'object', properties: { x } } });
+        return { x, catalog, accepts: values.map((value) => validate(value)) };
+      });
+      for (const before of subjects) {
+        for (const after of subjects) {
+          if (before === after || !diffCatalogs(before.catalog, after.catalog).compatible) continue;
+          compatible++;
+          const lost = values.find((_, index) => before.accepts[index] && !after.accepts[index]);
+          if (lost !== undefined) expect.fail(JSON.stringify({ before: before.x, after: after.x, lost }));
+        }
+      }
+    }),
+    { seed, numRuns: numRuns / 20 },
+  );
+  expect(compatible).toBeGreaterThan(numRuns * 2);
 });

@@ -124,6 +124,14 @@ export function randomDocument(choose) {
   return recursive ? { ...root, $defs: { node: randomSchema(choose, 1, true, choose.pick(['object', 'any'])) } } : root;
 }
 
+/** Small schemas of one kind, so that many pairs of them differ in a single detail. */
+export function similarSchemas(choose, length) {
+  const type = choose.pick(['number', 'string', 'array', 'object', 'any']);
+  const typeOfEach = () => (type === 'number' ? choose.pick(['number', 'integer']) : type);
+  const thinned = (schema) => Object.entries(schema).filter(([keyword]) => keyword === 'type' || choose.below(3));
+  return Array.from({ length }, () => Object.fromEntries(thinned(randomSchema(choose, 0, false, typeOfEach()))));
+}
+
 /** The document after one or two edits of the kind that a commit makes. */
 export function edited(choose, document) {
   const copy = structuredClone(document);
