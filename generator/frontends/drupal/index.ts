@@ -1,5 +1,11 @@
+import { basename, dirname, sep } from 'node:path';
 import type { Definition } from '../../model/definition.js';
 import type { FrontEndContext, SourceFile } from '../frontend.js';
+import { readBridge } from './bridge.js';
+import { isInside } from './modules.js';
+import { readNativePlugin } from './native.js';
+import { findPlugins } from './plugins.js';
+import { openSite } from './site.js';
 
 export interface DrupalFindings {
   readonly definitions: Definition[];
@@ -10,6 +16,39 @@ export interface DrupalFindings {
 }
 
 /** `files` holds every `.php` and `.yml` file under the sources, but for manifests. */
-export async function readDrupal(_files: readonly SourceFile[], _context: FrontEndContext): Promise<DrupalFindings> {
-  return { definitions: [], unbridged: 0, skipped: 0 };
+export async function readDrupal(files: readonly SourceFile[], context: FrontEndContext): Promise<DrupalFindings> {
+  const relevant = withoutTestsAndCore(files);
+  const site = openSite(
+    context,
+    relevant.map(({ path }) => path),
+  );
+  const { plugins, unreadable } = findPlugins(
+    relevant.filter(({ path }) => path.endsWith('.php')),
+    site,
+  );
+  const native = plugins.filter(({ kind }) => kind === 'native');
+  const definitions = native.flatMap((plugin) => {
+    // One that Drupal cannot find is still read, so that its other mistakes show in the same run.
+    const definition = readNativePlugin(plugin, site);
+    return definition && plugin.isDiscovered ? [definition] : [];
+  });
+  const bridged = readBridge(
+    plugins.filter(({ kind }) => kind === 'toolApi'),
+    relevant.filter(({ path }) => path.endsWith('.yml')),
+    site,
+  );
+  return {
+    definitions: [...definitions, ...bridged.definitions],
+    unbridged: bridged.unbridged,
+    skipped: unreadable + native.length - definitions.length + bridged.skipped,
+  };
+}
+
+/** Core is most of a site's files and has no tools. A source that is itself inside `tests` is meant. */
+function withoutTestsAndCore(files: readonly SourceFile[]): SourceFile[] {
+  const cores = files.filter(({ path }) => basename(path) === 'core.services.yml').map(({ path }) => dirname(path));
+  return files.filter(
+    ({ path, source }) =>
+      !path.includes(`${sep}tests${sep}`, source.path.length) && !cores.some((core) => isInside(core, path)),
+  );
 }

@@ -1,0 +1,99 @@
+import { basename, dirname, join } from 'node:path';
+import { isObject, type JsonObject } from '../../../runtime/json.js';
+import type { Source } from '../../config/config.js';
+import type { Report } from '../../diagnostics/finding.js';
+import { describeValue, quoted } from '../../diagnostics/wording.js';
+import { placeOf, type Span } from '../../model/places.js';
+import { readDataFile } from '../../source/data-file.js';
+import type { SourceFile } from '../frontend.js';
+import type { Site } from './site.js';
+
+const FILE_NAME = /^mcp_server_tool_bridge\.mcp_tool_config\.(.+)\.yml$/;
+const SHIPPED_FOLDERS = ['config/install', 'config/optional'];
+const MAX_ID_LENGTH = 54;
+
+export interface BridgeFile {
+  readonly path: string;
+  /** Set for a file under the sources. */
+  readonly source?: Source;
+  /** Found in a folder that the user did not name, so it may be about modules that are not being checked. */
+  readonly isGuessed?: boolean;
+}
+
+export interface BridgeConfig extends BridgeFile {
+  /** Undefined once the reason why it cannot be used has been reported. */
+  readonly id?: string;
+  readonly toolId: string;
+  readonly isEnabled: boolean;
+  readonly values: JsonObject;
+  spanOf(key: string): Span;
+}
+
+/** One file for each config name: the site's exported configuration wins over what a module ships. */
+export function findBridgeFiles(files: readonly SourceFile[], { config, workspace, modules }: Site): BridgeFile[] {
+  const sources = new Map(files.map(({ path, source }) => [path, source]));
+  const inFolder = (folder: string, isGuessed = false): BridgeFile[] =>
+    workspace.list(folder).map(({ name }) => {
+      const path = join(folder, name);
+      return { path, source: sources.get(path), isGuessed: isGuessed && !sources.has(path) };
+    });
+  const { configDirectory } = config.drupal;
+  const roots =
+    modules.own.length === 0 ? [] : [config.root, ...modules.siteRoots.flatMap((root) => [dirname(root), root])];
+  const exported = configDirectory
+    ? inFolder(configDirectory)
+    : [...new Set(roots)].flatMap((root) => inFolder(join(root, 'config/sync'), true));
+  const shipped = modules.own.flatMap(({ directory }) =>
+    SHIPPED_FOLDERS.flatMap((name) => inFolder(join(directory, name))),
+  );
+  const shippedPaths = new Set(shipped.map(({ path }) => path));
+  // A file in `language/` only translates the one of the same name.
+  const loose = files.filter(({ path }) => !shippedPaths.has(path) && basename(dirname(dirname(path))) !== 'language');
+  const byName = new Map<string, BridgeFile>();
+  for (const file of [...exported, ...loose, ...shipped]) {
+    const name = basename(file.path);
+    if (FILE_NAME.test(name) && !byName.has(name)) byName.set(name, file);
+  }
+  return [...byName.values()];
+}
+
+export function readBridgeConfig(file: BridgeFile, { workspace, report }: Site): BridgeConfig | undefined {
+  const documents = readDataFile(workspace, file.path, report);
+  if (!documents) return undefined;
+  const values = isObject(documents[0]?.value) ? documents[0].value : {};
+  const spanOf = (key: string): Span => placeOf(values, key)?.value ?? { file: file.path, start: 0, end: 0 };
+  const refuse = (key: string, needed: string, hint: string): undefined => {
+    const value = values[key];
+    const message =
+      value === undefined
+        ? `This bridge config has no \`${key}\`.`
+        : `\`${key}\` must be ${needed}, but it is ${describeValue(value)}.`;
+    report({ code: 'definition-invalid', message, hint, span: spanOf(key) });
+  };
+  const { id, tool_id: toolId, status = true } = values;
+  // Drupal's schema turns 0 and 1 into booleans, and any other text into TRUE, `no` included.
+  if (typeof status !== 'boolean' && status !== 0 && status !== 1) {
+    refuse('status', '`true` or `false`', 'Write `status: true` or `status: false`.');
+  }
+  if (typeof toolId !== 'string') return refuse('tool_id', 'text', "Give the `id` of the tool's `#[Tool]` attribute.");
+  const config = { ...file, toolId, isEnabled: status !== false && status !== 0, values, spanOf };
+  if (!config.isEnabled) return config;
+  const named = FILE_NAME.exec(basename(file.path))?.[1] ?? '';
+  if (typeof id !== 'string' && typeof id !== 'number')
+    return { ...config, id: refuse('id', 'text', `Write \`id: ${named}\`.`) };
+  return { ...config, id: checkId(String(id), named, spanOf('id'), report) };
+}
+
+function checkId(id: string, named: string, span: Span, report: Report): string | undefined {
+  const refuse = (problem: string, hint: string): undefined => {
+    report({ code: 'name-invalid', message: `The bridge id ${quoted(id)} ${problem}.`, hint, span });
+  };
+  if (!/^[a-z0-9_]+$/.test(id)) {
+    return refuse('must consist of `a-z`, `0-9` and `_`', "Change it here and in the file's name.");
+  }
+  if (id.length > MAX_ID_LENGTH) {
+    const hint = `Shorten it here and in the file's name: with \`tool_api__\` in front, it has to fit in 64 characters.`;
+    return refuse(`has ${id.length} characters, and the site drops a tool with more than ${MAX_ID_LENGTH}`, hint);
+  }
+  return id === named ? id : refuse(`differs from the ${quoted(named)} in its file's name`, 'Make the two the same.');
+}

@@ -1,0 +1,74 @@
+import type { Report } from '../../diagnostics/finding.js';
+import type { Span } from '../../model/places.js';
+import type { PhpClass } from './php/declarations.js';
+import type { Evaluator } from './php/evaluator.js';
+import { type Entry, notStatic, PhpArray, toBoolean, Unknown } from './php/values.js';
+import type { Site } from './site.js';
+
+const METHOD = "protected function defaultConfiguration(): array {\n  return ['enabled' => TRUE];\n}";
+const CONFIGURING_METHODS = ['__construct', 'create', 'setConfiguration', 'getConfiguration'];
+
+/** What the base class's `isEnabled()` answers. It has no place if the plugin's own code never set it. */
+export function configuredEnabled(plugin: PhpClass, evaluator: Evaluator): Entry {
+  const { value } = evaluator.methods.call(plugin, 'defaultConfiguration', new PhpArray(), plugin.span, plugin);
+  if (value instanceof PhpArray) return value.entries.get('enabled') ?? { value: value.rest ?? false };
+  return { value: value instanceof Unknown ? value : false };
+}
+
+/** Whether a native plugin registers; undefined once the reason why it never will has been reported. */
+export function readEnabled(plugin: PhpClass, site: Site, report: Report): { value: boolean; span: Span } | undefined {
+  const { methods } = site.evaluator;
+  const { value, place } = methods.call(plugin, 'isEnabled', new PhpArray(), plugin.span, plugin);
+  const stated = toBoolean(value);
+  const enabled = stated === false ? (reconfiguration(plugin, site) ?? false) : stated;
+  if (enabled instanceof Unknown) {
+    reportUnknown(enabled, 'enabled-unknown', 'Whether the tool is enabled cannot be told', report);
+    return { value: true, span: plugin.span };
+  }
+  if (enabled || place) return { value: enabled, span: place?.value ?? plugin.span };
+  reportMissing(plugin, site, report);
+  return undefined;
+}
+
+/** A value that only the site knows is a warning. Code that PHP refuses, or that is past a limit, stays an error. */
+export function reportUnknown(
+  { finding }: Unknown,
+  code: 'enabled-unknown' | 'access-unknown',
+  doubt: string,
+  report: Report,
+): void {
+  const cause = finding.message.replace(/^[A-Z]/, (letter) => letter.toLowerCase());
+  if (finding.code !== 'value-not-static') report(finding);
+  else report({ ...finding, code, message: `${doubt}: ${cause}` });
+}
+
+/** Code that is not followed, and that may turn the plugin on after all. */
+function reconfiguration(plugin: PhpClass, { evaluator, workspace }: Site): Unknown | undefined {
+  for (const owner of evaluator.hierarchy.lineage(plugin).classes) {
+    for (const name of CONFIGURING_METHODS) {
+      const found = evaluator.hierarchy.findMethod(owner, name);
+      if (!found || found instanceof Unknown) continue;
+      const { names } = found.declarer;
+      const { file, start, end } = names.span(found.member);
+      if (/(['"])enabled\1/.test(workspace.read(file)?.slice(start, end) ?? '')) {
+        return notStatic(names.span(found.member.name), `\`${name}()\` may change it.`);
+      }
+    }
+  }
+  return undefined;
+}
+
+function reportMissing(plugin: PhpClass, { evaluator }: Site, report: Report): void {
+  const found = evaluator.hierarchy.findMethod(plugin, 'defaultConfiguration');
+  if (!found || found instanceof Unknown) {
+    const message = 'This plugin has no `defaultConfiguration()`, and its base class leaves it disabled.';
+    report({ code: 'enabled-missing', message, hint: `Add this to the class:\n${METHOD}`, span: plugin.span });
+    return;
+  }
+  report({
+    code: 'enabled-missing',
+    message: '`defaultConfiguration()` does not turn `enabled` on, so the plugin stays disabled.',
+    hint: "Put it first, since the left side of `+` wins:\nreturn ['enabled' => TRUE] + parent::defaultConfiguration();",
+    span: found.declarer.names.span(found.member.name),
+  });
+}
