@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import type { NFA } from 'refa';
 import type { ParsedLiteral } from 'scslre';
+import { repeatsAGroup } from '../schema/match-pattern.js';
 
 type Alternative = ParsedLiteral['pattern']['alternatives'][number];
 type Element = Alternative['elements'][number];
@@ -16,7 +17,7 @@ const verdicts = new Map<string, string | undefined>();
 /** The loop in a pattern that can take exponential time, if it has one. */
 export function backtrackingPart(pattern: string): string | undefined {
   // That takes a repeated group, so most projects never load the libraries.
-  if (!/\)[*+{]/.test(pattern)) return undefined;
+  if (!repeatsAGroup(pattern)) return undefined;
   if (!verdicts.has(pattern))
     verdicts.set(
       pattern,
