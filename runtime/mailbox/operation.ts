@@ -1,0 +1,54 @@
+import { type ErrorBody, type ErrorCode, GatewayError } from '../errors.js';
+import type { Caller } from '../gateway/caller.js';
+import type { Json } from '../json.js';
+import { plainResult } from '../providers/result.js';
+import type { OperationRow } from '../store/schema.js';
+import type { StoredOperation } from './ledger.js';
+
+export type OperationState = OperationRow['state'];
+
+export interface Operation {
+  operationId: string;
+  path: string;
+  device: string;
+  state: OperationState;
+  /** False only where it is certain that the handler has not started. */
+  mayHaveRun: boolean;
+  createdAt: string;
+  /** While it is queued. */
+  expiresAt?: string;
+  finishedAt?: string;
+  cancelRequested?: true;
+  result?: Json;
+  error?: ErrorBody;
+}
+
+export function toOperation(row: StoredOperation): Operation {
+  return {
+    operationId: row.id,
+    path: row.path,
+    device: row.device,
+    state: row.state,
+    mayHaveRun: row.may_have_run === 1,
+    createdAt: new Date(row.created_at).toISOString(),
+    ...(row.state === 'queued' && { expiresAt: new Date(row.due_at).toISOString() }),
+    ...(row.finished_at !== null && { finishedAt: new Date(row.finished_at).toISOString() }),
+    ...(row.cancel_requested === 1 && { cancelRequested: true }),
+    ...(row.result && { result: plainResult(JSON.parse(row.result)) }),
+    ...(row.error && { error: storedError(row.error).toJSON() }),
+  };
+}
+
+export function storedError(text: string, operationId?: string): GatewayError {
+  const { code, message } = JSON.parse(text) as { code: ErrorCode; message: string };
+  return new GatewayError(code, message, { operationId });
+}
+
+/** The prefix keeps an id from a host's `authenticate` apart from a stored key's. */
+export function ownerOf(caller: Caller): string {
+  return `${caller.isStoredKey ? 'key' : 'host'}:${JSON.stringify(caller.identity.id)}`;
+}
+
+export function isOwnedByKey(owner: string): boolean {
+  return owner.startsWith('key:');
+}

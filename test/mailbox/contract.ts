@@ -1,0 +1,19 @@
+import { afterAll, beforeAll, describe } from 'vitest';
+import { openStore } from '../../runtime/store/open.js';
+import { testClaims } from './claims-contract.js';
+import { testDelivery } from './delivery-contract.js';
+import { testOperations } from './operations-contract.js';
+
+/** What the mailbox does, whichever database holds it. `newLocation` gives an empty store. */
+export function describeMailbox(newLocation) {
+  const stores = [];
+  beforeAll(async () => {
+    const location = await newLocation();
+    stores.push(await openStore(location), await openStore(location));
+  });
+  afterAll(() => Promise.all(stores.map((store) => store.close())));
+
+  describe('delivery', () => testDelivery(stores));
+  describe('claims', () => testClaims(stores));
+  describe('operations', () => testOperations(stores));
+}

@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { openStore } from '../../runtime/store/open.js';
+import { freePort } from '../support/postgres.js';
+import { temporaryDirectory } from '../support/project.js';
+import { describeStore } from './contract.js';
+
+describeStore(() => join(temporaryDirectory(), 'store.db'));
+
+it('makes its folder, and files that only their owner can read', async () => {
+  const folder = join(temporaryDirectory(), 'new ü', '.toolwright');
+  const store = await openStore(join(folder, 'store.db'));
+  const modes = readdirSync(folder).map((name) => [name, statSync(join(folder, name)).mode & 0o777]);
+  await store.close();
+  expect(Object.fromEntries(modes)).toEqual({ 'store.db': 0o600, 'store.db-shm': 0o600, 'store.db-wal': 0o600 });
+});
+
+it('names what is wrong with a location, and leaves it as it was', async () => {
+  const folder = temporaryDirectory();
+  const notes = join(folder, 'notes.txt');
+  writeFileSync(notes, 'not a database\n'.repeat(50));
+  await expect(openStore(notes)).rejects.toThrow(`Cannot open the store ${notes}: file is not a database.`);
+  expect(readFileSync(notes, 'utf8')).toBe('not a database\n'.repeat(50));
+  await expect(openStore(folder)).rejects.toThrow(/it is a folder/);
+  await expect(openStore('')).rejects.toThrow(/not an empty string/);
+});
+
+it.each([
+  ['postgres://user:hunter2@HOST/db', /store postgres:\/\/127\.0\.0\.1:\d+\/db: connect ECONNREFUSED/],
+  ['postgresql://HOST/db?password=hunter2', /ECONNREFUSED/],
+  ['postgres://user:a@hunter2@HOST/db', /ECONNREFUSED/],
+  ['postgres://user:hunter2/x@HOST/db', /percent-encode/],
+  ['postgres://user:12#hunter2@HOST/db', /percent-encode/],
+  ['postgres://user:hunter2', /percent-encode/],
+  ['mysql://user:hunter2@HOST/db', /not a mysql:\/\/ URL/],
+])('never shows the password in %s', async (url, message) => {
+  const error = await openStore(url.replace('HOST', `127.0.0.1:${await freePort()}`)).catch((thrown) => thrown);
+  expect(error).toMatchObject({ name: 'UsageError', message: expect.stringMatching(message) });
+  expect(`${error.stack} ${error.cause}`).not.toContain('hunter2');
+});
