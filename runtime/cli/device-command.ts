@@ -1,5 +1,54 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { messageOf, UsageError } from '../errors.js';
+import { logToStderr } from '../log.js';
+import { withExample } from './program.js';
 import type { DeviceSource } from './registry-source.js';
 
+interface DeviceFlags {
+  url?: string;
+  journal?: string;
+  concurrency?: number;
+}
+
 /** Makes `command` run a device: the `device` subcommand of `toolwright`, or the whole of `dist/devices/<id>.mjs`. */
-export function configureDeviceCommand(_command: Command, _source: DeviceSource): void {}
+export function configureDeviceCommand(command: Command, source: DeviceSource): void {
+  const invocation = source.id ? `node dist/devices/${source.id}.mjs` : 'toolwright device lobby';
+  withExample(command, `TOOLWRIGHT_KEY=twk_… ${invocation} --url https://tools.example.com`)
+    .description("Run a device's commands for a gateway, with the key in TOOLWRIGHT_KEY")
+    .argument(source.id ? '[ID]' : '<ID>', "the device, as its tools' `device` field names it", source.id)
+    .addOption(new Option('--url <URL>', 'the gateway').env('TOOLWRIGHT_URL'))
+    .option('--journal <FILE>', 'what survives a crash (default: .toolwright/devices/<ID>.journal)')
+    .option('--concurrency <N>', 'how many commands run at once; 1 keeps queued ones in order (default: 8)', Number)
+    .action((id: string, flags: DeviceFlags) => run(source, id, flags));
+}
+
+async function run(source: DeviceSource, id: string, { url, journal, concurrency }: DeviceFlags): Promise<void> {
+  if (source.id && id !== source.id) throw new UsageError(`This bundle holds the device ${source.id}, not ${id}.`);
+  const key = process.env.TOOLWRIGHT_KEY;
+  if (!url) throw new UsageError('Name the gateway with --url or TOOLWRIGHT_URL.');
+  if (!key) {
+    throw new UsageError(
+      `Set TOOLWRIGHT_KEY to a key made on the gateway with: toolwright keys create NAME --device ${id}`,
+    );
+  }
+  const device = await source.open(id);
+  if (!device) {
+    process.exitCode = 1;
+    return;
+  }
+  const { runDevice } = await import('../device/run-device.js');
+
+  const stopping = new AbortController();
+  // A second signal of the same kind ends the process at once, which the journal makes safe.
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stopping.abort());
+  // A promise that one handler forgot must not cut off the other commands in the middle.
+  process.on('unhandledRejection', (error) =>
+    logToStderr({ level: 'error', event: 'unhandled_rejection', error: messageOf(error) }),
+  );
+  try {
+    await runDevice({ device, url, key, journal, concurrency, signal: stopping.signal });
+  } finally {
+    // Handlers may have left timers or connections open.
+    setTimeout(() => process.exit(), 100).unref();
+  }
+}
