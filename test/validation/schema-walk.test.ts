@@ -1,0 +1,180 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { describeIssues } from '../../runtime/validation/describe-issues.js';
+import { checkFlat } from '../../runtime/validation/flat.js';
+import { prepareInput } from '../../runtime/validation/prepare-input.js';
+import { pruneResult } from '../../runtime/validation/prune-result.js';
+import { compileSchema, objectSchema } from '../support/registry.js';
+
+const string = { type: 'string' };
+const integer = { type: 'integer' };
+const arrayOf = (items) => ({ type: 'array', items });
+const holding = (value, more) => ({ ...objectSchema({ value }), ...more });
+const circle = objectSchema({ kind: { const: 'circle' }, radius: { ...integer, default: 1 } }, 'kind');
+const box = objectSchema({ kind: { enum: ['box', 'cube'] }, side: { ...integer, minimum: 1 } }, 'kind', 'side');
+const shape = { anyOf: [circle, box] };
+const linked = { $defs: { Link: objectSchema({ size: { ...integer, default: 0 }, next: { $ref: '#/$defs/Link' } }) } };
+
+describe('prepareInput', () => {
+  test.each([
+    ['drops null', holding(string), null, undefined],
+    ['keeps a null that the type admits', holding({ type: ['string', 'null'] }), null, null],
+    ['keeps a null that a branch admits', holding({ anyOf: [string, { type: 'null' }] }), null, null],
+    ['keeps a null for any value', holding({}), null, null],
+    ['keeps a required null, for the validator', objectSchema({ value: string }, 'value'), null, null],
+    ['puts the default in place of null', holding({ ...string, default: 'a' }), null, 'a'],
+    ['ignores a null default that the type refuses', holding({ ...string, default: null }), undefined, undefined],
+    ['coerces nothing', holding(integer), '1', '1'],
+    [
+      'fills the branch that is meant',
+      holding(arrayOf(shape)),
+      [{ kind: 'circle' }, { kind: 'box' }],
+      [{ kind: 'circle', radius: 1 }, { kind: 'box' }],
+    ],
+    ['fills a tuple', holding({ type: 'array', prefixItems: [string, circle] }), ['a', {}], ['a', { radius: 1 }]],
+    ['fills a record', holding({ type: 'object', additionalProperties: circle }), { a: {} }, { a: { radius: 1 } }],
+    ['follows allOf', holding({ allOf: [circle] }), {}, { radius: 1 }],
+    [
+      'follows recursion',
+      holding({ $ref: '#/$defs/Link' }, linked),
+      { next: { next: null } },
+      { size: 0, next: { size: 0 } },
+    ],
+    ['stops at a recursive default', holding({ $ref: '#', default: {} }), undefined, {}],
+  ])('%s', (_name, schema, value, expected) => {
+    const input = value === undefined ? {} : { value };
+    const before = structuredClone(input);
+    expect(prepareInput(schema, input)).toStrictEqual(expected === undefined ? {} : { value: expected });
+    expect(input).toEqual(before);
+  });
+
+  test('gives each call its own copy of a default', () => {
+    const schema = holding({ type: 'array', default: [{}] });
+    prepareInput(schema, {}).value[0].changed = true;
+    expect(prepareInput(schema, {})).toEqual({ value: [{}] });
+  });
+
+  test('keeps __proto__ and constructor as data', () => {
+    const schema = JSON.parse('{"properties":{"constructor":{"default":1},"__proto__":{"default":{"a":2}}}}');
+    expect(JSON.stringify(prepareInput(schema, {}))).toBe('{"constructor":1,"__proto__":{"a":2}}');
+  });
+});
+
+describe('pruneResult', () => {
+  const [withA, withB] = [objectSchema({ a: integer }, 'a'), objectSchema({ b: integer }, 'b')];
+  test.each([
+    ['an undeclared property', { properties: { a: integer } }, { a: 1, x: 1 }, { a: 1 }],
+    ['nothing from a bare object', { type: 'object' }, { x: 1 }, { x: 1 }],
+    ['nothing from an open object', { ...withA, additionalProperties: true }, { a: 1, x: 1 }, { a: 1, x: 1 }],
+    ['what no pattern matches', { ...withA, patternProperties: { '^x': {} } }, { a: 1, x: 1, y: 1 }, { a: 1, x: 1 }],
+    [
+      'by every part of an allOf',
+      { allOf: [{ properties: { a: {} } }, { properties: { b: {} } }] },
+      { a: 1, b: 1, x: 1 },
+      { a: 1, b: 1 },
+    ],
+    ['by the tagged branch', shape, { kind: 'cube', side: 1, radius: 1 }, { kind: 'cube', side: 1 }],
+    ['by the branch whose keys are there', { oneOf: [withA, withB] }, { b: 1, x: 1 }, { b: 1 }],
+    ['by the array whose items fit', { anyOf: [arrayOf(withA), arrayOf(withB)] }, [{ b: 1, x: 1 }], [{ b: 1 }]],
+    ['through a nullable union', { anyOf: [shape, { type: 'null' }] }, { kind: 'circle', x: 1 }, { kind: 'circle' }],
+    ['nothing behind an anchor', { $ref: '#anchor', properties: { a: {} } }, { x: 1 }, { x: 1 }],
+    ['nothing declared under a condition', { properties: { a: {} }, if: withA, else: withB }, { b: 1, x: 1 }, { b: 1 }],
+  ])('removes %s', (_name, schema, value, expected) => {
+    const result = { value };
+    pruneResult(holding(schema), result);
+    expect(result).toEqual({ value: expected });
+  });
+
+  test('leaves alone whatever a closed schema already accepts', () => {
+    const keys = fc.constantFrom('a', 'b', 'c');
+    const { schema } = fc.letrec((tie) => ({
+      schema: fc.oneof(
+        { maxDepth: 3, depthIdentifier: 'schema' },
+        fc.constantFrom(string, integer, { const: 'x' }, { const: 'y' }, { type: 'null' }),
+        tie('schema').map(arrayOf),
+        tie('object'),
+        fc.array(tie('object'), { minLength: 2, maxLength: 3 }).map((anyOf) => ({ anyOf })),
+      ),
+      object: fc
+        .tuple(fc.dictionary(keys, tie('schema'), { noNullPrototype: true }), fc.uniqueArray(keys))
+        .map(([properties, required]) => objectSchema(properties, ...required.filter((key) => key in properties))),
+    }));
+    const valuesOf = (each) => {
+      if (each.anyOf) return fc.oneof(...each.anyOf.map(valuesOf));
+      if (each.items) return fc.array(valuesOf(each.items), { maxLength: 2 });
+      if (!each.properties) return fc.constant(each.const ?? { string: 's', integer: 1, null: null }[each.type]);
+      const fields = Object.entries(each.properties).map(([key, child]) => [key, valuesOf(child)]);
+      return fc.record(Object.fromEntries(fields), { requiredKeys: each.required, noNullPrototype: true });
+    };
+    const cases = schema.chain((each) => valuesOf(each).map((value) => [each, value]));
+    fc.assert(
+      fc.property(cases, ([each, value]) => !pruneResult(holding(each), { value: structuredClone(value) })),
+      { seed: 3, numRuns: 3000 },
+    );
+  });
+});
+
+describe('describeIssues', () => {
+  const explain = (schema, input) => {
+    const validate = compileSchema(schema);
+    expect(validate(input)).toBe(false);
+    return describeIssues(validate.errors, schema, input);
+  };
+
+  test.each([
+    [string, 1, '`value` must be a string, not a number.'],
+    [integer, 1.5, '`value` must be an integer, not a fraction.'],
+    [{ enum: ['a', 'b'] }, 'c', '`value` must be one of "a", "b".'],
+    [{ ...string, format: 'email' }, 'x', '`value` must match format "email".'],
+    [arrayOf(box), [{ kind: 'box', side: 0 }], '`value[0].side` must be >= 1.'],
+    [box, { side: 1 }, '`value.kind` is required (one of "box", "cube").'],
+    [circle, { kind: 'circle', radios: 1 }, '`value.radios` is not a known property. Did you mean `radius`?'],
+    [circle, { kind: 'circle', 'a/b': 1 }, '`value["a/b"]` is not a known property. Known: `kind`, `radius`.'],
+    [shape, { kind: 'box' }, '`value.side` is required (an integer).'],
+    [shape, { kind: 'circle', radius: 'r' }, '`value.radius` must be an integer, not a string.'],
+    [shape, { kind: 'star' }, '`value.kind` must be one of "circle", "box", "cube".'],
+    [shape, {}, '`value.kind` must be one of "circle", "box", "cube".'],
+    [{ anyOf: [string, arrayOf(string), { const: 0 }] }, true, '`value` must be 0 or a string or an array.'],
+    [{ anyOf: [box, { type: 'null' }] }, { kind: 'box', side: 0 }, '`value.side` must be >= 1.'],
+    [{ oneOf: [integer, { type: 'number' }] }, 1, '`value` must match exactly one of the alternatives in the schema.'],
+  ])('%j with %j', (schema, value, message) => {
+    expect(explain(holding(schema), { value })).toBe(message);
+  });
+
+  test('follows a recursive union', () => {
+    const group = objectSchema({ kind: { const: 'group' }, of: arrayOf({ $ref: '#/$defs/Shape' }) }, 'kind');
+    const schema = holding({ $ref: '#/$defs/Shape' }, { $defs: { Shape: { anyOf: [box, group] } } });
+    expect(explain(schema, { value: { kind: 'group', of: [{ kind: 'box', side: 0 }] } })).toBe(
+      '`value.of[0].side` must be >= 1.',
+    );
+  });
+
+  test('stops after a few problems', () => {
+    const message = explain(holding(arrayOf(string)), { value: Array(5000).fill(0) });
+    expect(message.match(/must be a string/g)).toHaveLength(8);
+    expect(message).toMatch(/There are more problems\.$/);
+  });
+});
+
+test('checkFlat agrees with Ajv on forms', () => {
+  const schema = objectSchema(
+    {
+      name: { ...string, minLength: 1, maxLength: 2 },
+      age: { ...integer, minimum: 0, maximum: 3 },
+      tone: { ...string, oneOf: [{ const: 'a', title: 'A' }] },
+      tags: { type: 'array', maxItems: 1, items: { anyOf: [{ const: 'a' }] } },
+    },
+    'name',
+  );
+  const validate = compileSchema(schema);
+  const values = fc.constantFrom('', 'a', '😀😀', 'abc', -1, 2, 2.5, 4, true, null, [], ['a'], ['b'], ['a', 'a']);
+  const extra = fc.dictionary(fc.constantFrom('name', 'age', 'tone', 'tags', 'other'), values, { maxKeys: 2 });
+  const forms = fc.oneof(
+    extra,
+    extra.map((fields) => ({ name: 'a', ...fields })),
+  );
+  fc.assert(
+    fc.property(forms, (form) => (checkFlat(schema, form).length === 0) === validate(form)),
+    { seed: 3, numRuns: 2000 },
+  );
+});
