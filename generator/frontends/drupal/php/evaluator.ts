@@ -30,7 +30,9 @@ import {
 const MAX_VALUE_DEPTH = MAX_NESTING * 2 + 16;
 // Expressions, constants and calls within each other. The stack holds several times as many.
 const MAX_RECURSION = 400;
-const MAX_STEPS = 2_000_000;
+const MAX_STEPS = 1_000_000;
+const TOO_LONG = 'This value is past the limit of 1,000,000 steps of evaluation.';
+const TOO_LARGE = 'This value expands past the limit of 1 MB.';
 
 /** Evaluates PHP expressions without running anything. What cannot be known comes back as an `Unknown`. */
 export class Evaluator {
@@ -49,7 +51,7 @@ export class Evaluator {
   guard(span: Span, work: () => Entry): Entry {
     const refuse = (message: string): Entry => ({ value: pastLimit(span, message), place: { value: span } });
     if (this.#recursion === 0) this.#steps = 0;
-    if (this.#steps > MAX_STEPS) return refuse('This value is past the limit of 2,000,000 steps of evaluation.');
+    if (this.#steps > MAX_STEPS) return refuse(TOO_LONG);
     if (this.#recursion >= MAX_RECURSION) {
       return refuse(`This value is past the limit of ${MAX_RECURSION} nested expressions, constants and calls.`);
     }
@@ -59,7 +61,7 @@ export class Evaluator {
     // Whoever receives a value may copy it.
     const { value } = entry;
     this.#steps += 1 + (value instanceof PhpArray ? value.entries.size : isScalar(value) ? sizeOf(value) >> 6 : 0);
-    if (sizeOf(value) > MAX_SCHEMA_BYTES) return refuse('This value expands past the limit of 1 MB.');
+    if (sizeOf(value) > MAX_SCHEMA_BYTES) return refuse(TOO_LARGE);
     if (depthOf(value) > MAX_VALUE_DEPTH)
       return refuse(`This value is past the limit of ${MAX_NESTING} levels of nesting.`);
     return entry;
@@ -194,11 +196,8 @@ export class Evaluator {
         if (isScalar(key)) array.set(toKey(key), keyed(entry, keySpan));
         else this.#spread(array, notAKey(key, keySpan));
       } else array.push(keyed(entry, undefined));
-      // `guard` refuses it, and the rest need not be built.
-      if (array.size > MAX_SCHEMA_BYTES || this.#steps > MAX_STEPS) {
-        array.rest ??= pastLimit(span, 'This value expands past the limit of 1 MB.');
-        break;
-      }
+      if (array.size > MAX_SCHEMA_BYTES) return pastLimit(span, TOO_LARGE);
+      if (this.#steps > MAX_STEPS) return pastLimit(span, TOO_LONG);
     }
     return array;
   }
