@@ -29,7 +29,17 @@ const { expression } = fc.letrec((tie) => ({
     ),
     joined(tie('expression'), words('+ . ?? ?: && || ** % << / === & |>'), tie('expression')),
     filled('(_ _)', words('! - ~ (object) (array) (int) (void) @'), tie('expression')),
-    filled('[_]', some(fc.oneof(tie('expression'), filled('..._', tie('expression')), filled('_ => _', tie('expression'), tie('expression'))), ', ')),
+    filled(
+      '[_]',
+      some(
+        fc.oneof(
+          tie('expression'),
+          filled('..._', tie('expression')),
+          filled('_ => _', tie('expression'), tie('expression')),
+        ),
+        ', ',
+      ),
+    ),
     filled('(_)[_]', tie('expression'), tie('expression')),
     filled('(_)->_', tie('expression'), words('value name andIf($x)')),
     filled('new _(_)', words('TranslatableMarkup \\stdClass A self'), some(tie('expression'), ', ')),
@@ -62,17 +72,27 @@ const tangled = fc
     filled('trait T { _ } trait U { _ }', members, members),
     filled('interface I extends _ { const X = _; } enum E: int { case X = _; }', words('I A'), expression, expression),
   )
-  .map(([args, base, body, ...others]) => ({ [`${TOOLS}/Ping.php`]: plugin({ args, base, body }) + others.join('\n') }));
+  .map(([args, base, body, ...others]) => ({
+    [`${TOOLS}/Ping.php`]: plugin({ args, base, body }) + others.join('\n'),
+  }));
 
 /** A fixture with pieces cut out, repeated or replaced. */
 const damaged = fc
   .tuple(
-    fc.constantFrom(`${TOOLS}/ListOrders.php`, `${TOOLS}/RefundOrder.php`, `${TOOLS}/Reports/YearEnd.php`, TOOL_API_FILE),
+    fc.constantFrom(
+      `${TOOLS}/ListOrders.php`,
+      `${TOOLS}/RefundOrder.php`,
+      `${TOOLS}/Reports/YearEnd.php`,
+      TOOL_API_FILE,
+    ),
     fc.array(
       fc.tuple(
         fc.noBias(fc.nat(999)),
         fc.constantFrom(0, 0, 1, 3, 12, 9999),
-        fc.oneof(words(` " ' \` <<<A\n <<<'A'\n /* #[ ] ( ) { } \${ {$ ?> <?php , : :: \\ \0 \r 😀 class use new fn`), expression),
+        fc.oneof(
+          words(` " ' \` <<<A\n <<<'A'\n /* #[ ] ( ) { } \${ {$ ?> <?php , : :: \\ \0 \r 😀 class use new fn`),
+          expression,
+        ),
       ),
       { minLength: 1, maxLength: 3 },
     ),
@@ -89,14 +109,42 @@ const illTyped = fc
   .tuple(
     words('Input ListInput MapInput EntityInput'),
     words('data_type label required multiple default_value constraints item_definition property_definitions examples'),
-    fc.oneof(expression, fc.tuple(words('Choice Regex Length Range'), words('choices pattern min'), expression).map(([name, key, value]) => `['${name}' => ['${key}' => ${value}]]`)),
+    fc.oneof(
+      expression,
+      fc
+        .tuple(words('Choice Regex Length Range'), words('choices pattern min'), expression)
+        .map(([name, key, value]) => `['${name}' => ['${key}' => ${value}]]`),
+    ),
   )
   .map(([shape, name, value]) => ({
-    [TOOL_API_FILE]: fixture(TOOL_API_FILE).replace("'order' =>", () => `'x' => new ${shape}Definition('string', ${name}: ${value}), 'order' =>`),
+    [TOOL_API_FILE]: fixture(TOOL_API_FILE).replace(
+      "'order' =>",
+      () => `'x' => new ${shape}Definition('string', ${name}: ${value}), 'order' =>`,
+    ),
   }));
 
-const WRAPPERS = ['[_]', "['not' => _]", '(_)', '- _', "_ . 'x'", "'x' . _", '1 ? _ : 0', '(_)[0]', 'new A(_)', 'NULL ?? _'];
-const DOUBLINGS = ['[_, _]', '[..._, ..._]', '_ . _', "['allOf' => [_, _]]", '_ * _', '_ ** _', '_ + [_]', '[..._, _, ...NONE]'];
+const WRAPPERS = [
+  '[_]',
+  "['not' => _]",
+  '(_)',
+  '- _',
+  "_ . 'x'",
+  "'x' . _",
+  '1 ? _ : 0',
+  '(_)[0]',
+  'new A(_)',
+  'NULL ?? _',
+];
+const DOUBLINGS = [
+  '[_, _]',
+  '[..._, ..._]',
+  '_ . _',
+  "['allOf' => [_, _]]",
+  '_ * _',
+  '_ ** _',
+  '_ + [_]',
+  '[..._, _, ...NONE]',
+];
 
 const nested = (wrapper, depth) => {
   const [before, after] = wrapper.split('_');
@@ -113,13 +161,23 @@ const huge = fc.oneof(
     .map(([wrapper, depth]) => ping({ args: `inputSchema: ['default' => ${nested(wrapper, depth)}]` })),
   fc
     .tuple(fc.constantFrom(...DOUBLINGS), words("[1] 'ab' 3 []"), fc.integer({ min: 1, max: 120 }))
-    .map(([step, seed, count]) => ping({ args: `inputSchema: ['default' => self::C${count}]`, body: doubling(step, seed, count) })),
+    .map(([step, seed, count]) =>
+      ping({ args: `inputSchema: ['default' => self::C${count}]`, body: doubling(step, seed, count) }),
+    ),
   fc.constantFrom(3, 40, 300, 1500).chain((count) =>
     fc.constantFrom(
       ping({ id: 'self::C0', body: chain(count, (i, next) => `const C${i} = self::C${next};`) }),
-      ping({ base: 'P0' }, chain(count, (i, next) => `class P${i} extends P${next % count} {}`)),
-      ping({ id: 'self::X', body: 'use T0;' }, chain(count, (i, next) => `trait T${i} { use T${next}, T${next + 1}; }`)),
-      ping({ body: `function isEnabled() { return $this->m0(); } ${chain(count, (i, next) => `function m${i}() { return [$this->m${next}(), $this->m${next}()]; }`)}` }),
+      ping(
+        { base: 'P0' },
+        chain(count, (i, next) => `class P${i} extends P${next % count} {}`),
+      ),
+      ping(
+        { id: 'self::X', body: 'use T0;' },
+        chain(count, (i, next) => `trait T${i} { use T${next}, T${next + 1}; }`),
+      ),
+      ping({
+        body: `function isEnabled() { return $this->m0(); } ${chain(count, (i, next) => `function m${i}() { return [$this->m${next}(), $this->m${next}()]; }`)}`,
+      }),
       ping({ body: `function isEnabled() { $x = 'ab'; ${'$x .= $x; $y[] = $y;'.repeat(count)} return $x; }` }),
     ),
   ),
@@ -161,7 +219,11 @@ test.each([
       }
       for (const { fields } of definitions) expect(JSON.stringify(fields).length).toBeLessThan(8 << 20);
     };
-    await fc.assert(fc.asyncProperty(files, check), { seed: 8, numRuns: Math.round(CASES * share), endOnFailure: true });
+    await fc.assert(fc.asyncProperty(files, check), {
+      seed: 8,
+      numRuns: Math.round(CASES * share),
+      endOnFailure: true,
+    });
     // The cases must get past the parser.
     expect(outcomes).toContain('definition-invalid');
   },
@@ -169,13 +231,45 @@ test.each([
 );
 
 test.each([
-  ['a constant cycle', ping({ id: 'self::A', body: 'const A = self::B, B = self::A;' }), 'definition-invalid', /`Ping::A` is defined in terms of itself/],
-  ['an inheritance cycle', ping({ base: 'A', body: '' }, 'class A extends Ping {}'), 'definition-invalid', /inherits from itself/],
-  ['a method that calls itself', ping({ body: 'function isEnabled() { return $this->isEnabled(); }' }), 'enabled-unknown', /calls itself/],
-  ['arrays that double', ping({ args: 'inputSchema: self::C100', body: doubling('[_, _]', '1', 100) }), 'limit-exceeded', /1 MB/],
-  ['spreads that double', ping({ args: 'inputSchema: self::C100', body: doubling('[..._, ..._]', '[1]', 100) }), 'limit-exceeded', /1 MB|steps/],
+  [
+    'a constant cycle',
+    ping({ id: 'self::A', body: 'const A = self::B, B = self::A;' }),
+    'definition-invalid',
+    /`Ping::A` is defined in terms of itself/,
+  ],
+  [
+    'an inheritance cycle',
+    ping({ base: 'A', body: '' }, 'class A extends Ping {}'),
+    'definition-invalid',
+    /inherits from itself/,
+  ],
+  [
+    'a method that calls itself',
+    ping({ body: 'function isEnabled() { return $this->isEnabled(); }' }),
+    'enabled-unknown',
+    /calls itself/,
+  ],
+  [
+    'arrays that double',
+    ping({ args: 'inputSchema: self::C100', body: doubling('[_, _]', '1', 100) }),
+    'limit-exceeded',
+    /1 MB/,
+  ],
+  [
+    'spreads that double',
+    ping({ args: 'inputSchema: self::C100', body: doubling('[..._, ..._]', '[1]', 100) }),
+    'limit-exceeded',
+    /1 MB|steps/,
+  ],
   ['text that doubles', ping({ id: 'self::C100', body: doubling('_ . _', "'ab'", 100) }), 'limit-exceeded', /1 MB/],
-  ['calls that double', ping({ body: `function isEnabled() { return $this->m0(); } ${chain(60, (i, next) => `function m${i}() { return $this->m${next}() | $this->m${next}(); }`)} function m60() { return 1; }` }), 'limit-exceeded', /steps/],
+  [
+    'calls that double',
+    ping({
+      body: `function isEnabled() { return $this->m0(); } ${chain(60, (i, next) => `function m${i}() { return $this->m${next}() | $this->m${next}(); }`)} function m60() { return 1; }`,
+    }),
+    'limit-exceeded',
+    /steps/,
+  ],
   ['deep arrays', ping({ args: `inputSchema: ${nested("['not' => _]", 200)}` }), 'limit-exceeded', /64 levels/],
   ['deep parentheses', ping({ id: nested('(_)', 100_000) }), 'limit-exceeded', /nested too deeply/],
   ['a file over 2 MB', { [`${TOOLS}/Ping.php`]: plugin() + phpFile('').padEnd(3 << 20) }, 'limit-exceeded', /2 MB/],

@@ -24,7 +24,6 @@ export interface BridgeConfig extends BridgeFile {
   /** Undefined once the reason why it cannot be used has been reported. */
   readonly id?: string;
   readonly toolId: string;
-  readonly isEnabled: boolean;
   readonly values: JsonObject;
   spanOf(key: string): Span;
 }
@@ -57,6 +56,7 @@ export function findBridgeFiles(files: readonly SourceFile[], { config, workspac
   return [...byName.values()];
 }
 
+/** Undefined for one that is disabled, and for one that has been reported as unusable. */
 export function readBridgeConfig(file: BridgeFile, { workspace, report }: Site): BridgeConfig | undefined {
   const documents = readDataFile(workspace, file.path, report);
   if (!documents) return undefined;
@@ -71,13 +71,13 @@ export function readBridgeConfig(file: BridgeFile, { workspace, report }: Site):
     report({ code: 'definition-invalid', message, hint, span: spanOf(key) });
   };
   const { id, tool_id: toolId, status = true } = values;
-  // Drupal's schema turns 0 and 1 into booleans, and any other text into TRUE, `no` included.
+  // `no` and `off` are text in YAML 1.2, and PHP takes text for TRUE.
   if (typeof status !== 'boolean' && status !== 0 && status !== 1) {
     refuse('status', '`true` or `false`', 'Write `status: true` or `status: false`.');
   }
+  if (status === false || status === 0) return undefined;
   if (typeof toolId !== 'string') return refuse('tool_id', 'text', "Give the `id` of the tool's `#[Tool]` attribute.");
-  const config = { ...file, toolId, isEnabled: status !== false && status !== 0, values, spanOf };
-  if (!config.isEnabled) return config;
+  const config = { ...file, toolId, values, spanOf };
   const named = FILE_NAME.exec(basename(file.path))?.[1] ?? '';
   if (typeof id !== 'string' && typeof id !== 'number')
     return { ...config, id: refuse('id', 'text', `Write \`id: ${named}\`.`) };

@@ -42,7 +42,6 @@ export function readBridge(plugins: readonly Plugin[], files: readonly SourceFil
     const config = readBridgeConfig(file, site);
     if (!config) return [];
     let tool = lookUp(ownById, config.toolId);
-    if (!config.isEnabled) return tool ? [startDraft(config, tool, site).finish('drupal-bridge')] : [];
     if (!tool) {
       othersById ??= indexById(otherTools(site));
       tool = lookUp(othersById, config.toolId);
@@ -133,13 +132,13 @@ function reportDangling(config: BridgeConfig, own: readonly ApiTool[], ids: stri
   });
 }
 
-function startDraft({ id, source, isEnabled, spanOf }: BridgeConfig, { plugin }: ApiTool, site: Site): Draft {
+function startDraft({ id, source, spanOf }: BridgeConfig, { plugin }: ApiTool, site: Site): Draft {
   // The tool's source says where it is served; a folder of config files seldom does.
   const isOwn = site.config.sources.includes(plugin.source);
   const draft = new Draft(isOwn ? plugin.source : (source ?? plugin.source), spanOf('id'), site.report);
   if (id === undefined) draft.reported.add('id');
   else setMember(draft.fields, 'id', `tool_api__${id}`, { value: spanOf('id') });
-  setMember(draft.fields, 'enabled', isEnabled, { value: spanOf('status') });
+  setMember(draft.fields, 'enabled', true, { value: spanOf('status') });
   return draft;
 }
 

@@ -3,7 +3,17 @@ import { didYouMean } from '../../diagnostics/suggest.js';
 import { renderMarkup } from './markup.js';
 import { sameName, shortName } from './php/declarations.js';
 import type { BuiltInCall, BuiltIns } from './php/scope.js';
-import { argument, type Entry, invalid, PhpArray, PhpObject, Unknown, type Value } from './php/values.js';
+import {
+  argument,
+  Condition,
+  type Entry,
+  invalid,
+  notStatic,
+  PhpArray,
+  PhpObject,
+  Unknown,
+  type Value,
+} from './php/values.js';
 
 export type PluginKind = 'native' | 'toolApi';
 
@@ -42,7 +52,7 @@ export function isBuiltIn(name: string): boolean {
 
 /** The permissions that an access result needs, all of them; undefined for any other value. */
 export function permissionsOf(value: Value | undefined): Entry[] | undefined {
-  const isAccess = value instanceof PhpObject && value.className === ACCESS_RESULT;
+  const isAccess = value instanceof Condition || (value instanceof PhpObject && value.className === ACCESS_RESULT);
   return isAccess ? [...value.members.entries.values()] : undefined;
 }
 
@@ -85,11 +95,18 @@ export function drupalBuiltIns(isEnabled: (call: BuiltInCall) => Entry | undefin
 }
 
 /** An access result, and a boolean from `hasPermission()` alike, is modelled as the permissions that it needs. */
-function callAccess({ target, method, args }: BuiltInCall): PhpObject | Unknown | undefined {
-  if (target === ACCOUNT) return method === 'haspermission' ? needing([argument(args, 0, 'permission')]) : undefined;
+function callAccess({ target, method, args, span }: BuiltInCall): PhpObject | Unknown | undefined {
+  const asCondition = (access: PhpObject | Unknown | undefined): Condition | Unknown | undefined =>
+    access instanceof PhpObject
+      ? new Condition(access.members, notStatic(span, 'This depends on the caller.'))
+      : access;
+  if (target === ACCOUNT) {
+    return method === 'haspermission' ? asCondition(needing([argument(args, 0, 'permission')])) : undefined;
+  }
   if (typeof target !== 'string') {
     const needed = permissionsOf(target);
-    if (needed && (method === 'isallowed' || CACHING.test(method))) return target;
+    if (needed && method === 'isallowed') return asCondition(target);
+    if (needed && CACHING.test(method)) return target;
     const more = method === 'andif' ? permissionsOf(argument(args, 0, 'other')?.value) : undefined;
     return needed && more && needing([...needed, ...more]);
   }

@@ -79,7 +79,10 @@ export class Modules {
       const declared = this.#declaredIn(directory);
       const module = declared.find(({ name }) => namespace.split('\\')[1] === name) ?? declared[0];
       if (!module) continue;
-      this.#own.set(join(directory, `${module.name}.info.yml`), module);
+      const infoFile = join(directory, `${module.name}.info.yml`);
+      // It may stand in another site.
+      if (!this.#own.has(infoFile)) this.#others = undefined;
+      this.#own.set(infoFile, module);
       return module;
     }
     return undefined;

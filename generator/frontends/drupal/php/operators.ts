@@ -1,6 +1,7 @@
 // PHP 8's operators, on values that are already evaluated.
 import type { Span } from '../../../model/places.js';
 import {
+  Condition,
   type Entry,
   integerOrFloat,
   invalid,
@@ -86,6 +87,8 @@ export function applyBinary(operator: string, left: Value, right: Value, span: S
   }
   if (left instanceof Unknown) return left;
   if (right instanceof Unknown) return right;
+  if (left instanceof Condition) return left.unknown;
+  if (right instanceof Condition) return right.unknown;
   if (operator === 'xor') return applyBinary('!==', toBoolean(left), toBoolean(right), span);
   if ((operator === '===' || operator === '!==') && !(left instanceof PhpArray && right instanceof PhpArray)) {
     return (left === right) === (operator === '===');

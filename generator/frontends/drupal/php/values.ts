@@ -65,7 +65,9 @@ export class PhpArray {
   spread(other: PhpArray | Unknown): void {
     const rest = other instanceof Unknown ? other : other.rest;
     if (rest) {
-      for (const [key, { place }] of this.entries) this.set(key, { value: rest, place });
+      for (const [key, { value, place }] of this.entries) {
+        if (typeof key === 'string' && !(value instanceof Unknown)) this.set(key, { value: rest, place });
+      }
     }
     this.rest ??= rest;
     if (other instanceof Unknown) return;
@@ -87,6 +89,16 @@ export class PhpObject {
     readonly members: PhpArray,
     readonly isCase = false,
   ) {}
+}
+
+/** A boolean that depends on the caller. Built-ins can read what it stands for; to an operator it is unknown. */
+export class Condition extends PhpObject {
+  constructor(
+    members: PhpArray,
+    readonly unknown: Unknown,
+  ) {
+    super('bool', members);
+  }
 }
 
 /** An argument that may have been given by position or by name. */
@@ -133,6 +145,7 @@ export function toKey(value: Scalar): Key {
 
 export function toBoolean(value: Value): boolean | Unknown {
   if (value instanceof Unknown) return value;
+  if (value instanceof Condition) return value.unknown;
   if (value instanceof PhpArray) return value.entries.size > 0 || (value.rest ?? false);
   return value !== '0' && (Boolean(value) || Number.isNaN(value));
 }

@@ -1,0 +1,179 @@
+import { expect, test } from 'vitest';
+import { check, checkSite, fixtureSite, MODULE, phpFile } from './site.js';
+
+function apiTool({
+  module = 'acme',
+  name = 'Echoes',
+  id = "'acme:echo'",
+  operation = 'Read',
+  args = "permission: 'p'",
+  body = '',
+} = {}) {
+  const uses = ['Attribute\\Tool', 'Tool\\ToolBase', 'Tool\\ToolOperation', 'TypedData\\InputDefinition'];
+  const attribute = `#[Tool(id: ${id}, label: 'Echo', description: 'Repeats.', operation: ToolOperation::${operation}, ${args})]`;
+  const directory = module === 'acme' ? MODULE : `web/modules/contrib/${module}`;
+  return {
+    [`${directory}/${module}.info.yml`]: 'name: A module',
+    [`${directory}/src/Plugin/tool/Tool/${name}.php`]: phpFile(
+      `${attribute}\nclass ${name} extends ToolBase { ${body} }`,
+      {
+        namespace: `Drupal\\${module}\\Plugin\\tool\\Tool`,
+        uses: uses.map((each) => `Drupal\\tool\\${each}`),
+      },
+    ),
+  };
+}
+
+function bridge({ folder = 'config/sync', id = 'echo', name = id, toolId = 'acme:echo', more = 'status: true' } = {}) {
+  return {
+    [`${folder}/mcp_server_tool_bridge.mcp_tool_config.${name}.yml`]: `id: ${id}\ntool_id: ${toolId}\n${more}\n`,
+  };
+}
+
+const withInput = (args) =>
+  check({
+    ...apiTool({ args: `permission: 'p', input_definitions: ['x' => new InputDefinition('string', '', '', ${args})]` }),
+    ...bridge(),
+  });
+
+test('a bridged tool has its name, schemas, hints and permissions', async () => {
+  const { tools } = await checkSite(fixtureSite);
+  const tool = tools.find(({ path }) => path === 'site/tool_api__tag_order');
+  expect(tool).toMatchObject({
+    title: 'Tag order',
+    description: 'Adds tags to an order.',
+    annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
+    permissions: ['view acme orders', 'refund acme orders'],
+    provider: { kind: 'upstream', upstream: 'drupal', remoteName: 'tool_api__tag_order' },
+  });
+  expect(tool.inputSchema).toEqual({
+    type: 'object',
+    properties: {
+      order: { type: 'string', title: 'Order', description: 'A handle.' },
+      tags: {
+        type: 'array',
+        title: 'Tags',
+        items: { type: 'string', maxLength: 20, pattern: '^[a-z/]+$' },
+        minItems: 1,
+        maxItems: 5,
+      },
+      mode: { type: ['string', 'null'], title: 'Mode', enum: ['add', 'set', null], default: 'add' },
+      options: {
+        type: ['object', 'null'],
+        title: 'Options',
+        properties: { weight: { type: 'number', minimum: 0, maximum: 1.5 } },
+        required: ['weight'],
+        default: {},
+      },
+    },
+    required: ['order', 'tags'],
+    additionalProperties: false,
+  });
+  expect(tool.outputSchema).toEqual({
+    type: 'object',
+    properties: { count: { type: 'integer', title: 'Count', description: 'How many it has now.' } },
+  });
+});
+
+test.each([
+  ['Explain', true],
+  ['Read', true],
+  ['Transform', true],
+  ['Write', false],
+  ['Trigger', false],
+])('%s', async (operation, reads) => {
+  const { marks, tools } = await check({ ...apiTool({ operation }), ...bridge() });
+  expect(marks).toEqual([]);
+  expect(tools[0].annotations).toMatchObject({ readOnlyHint: reads, idempotentHint: reads });
+  expect(tools[0].outputSchema).toBeUndefined();
+});
+
+test.each([
+  [
+    "multiple: TRUE, constraints: ['AllowedValues' => ['a', 'b']]",
+    { type: 'array', items: { type: 'string', enum: ['a', 'b'] } },
+  ],
+  ["constraints: ['Choice' => ['callback' => 'f'], 'Other' => Unread::X]", { type: 'string' }],
+  ["constraints: ['Regex' => '#^a\\#$#']", { type: 'string', pattern: '^a#$' }],
+  ["constraints: ['Regex' => ['pattern' => '/^a$/i']]", { type: 'string' }],
+  ["constraints: ['Regex' => ['pattern' => '/\\Aa++/']]", { type: 'string' }],
+  ["constraints: ['Regex' => ['pattern' => '/a/', 'match' => FALSE]]", { type: 'string' }],
+])('an input with %s', async (args, schema) => {
+  const { marks, tools } = await withInput(args);
+  expect([marks, tools[0].inputSchema.properties.x]).toEqual([[], schema]);
+});
+
+test('an unbridged tool is counted, whatever its arguments', async () => {
+  const { marks, tools, summary } = await check(apiTool({ operation: 'Reed' }));
+  expect([marks, tools, summary.unbridged]).toEqual([[], [], 1]);
+});
+
+test('a disabled config leaves its tool unbridged', async () => {
+  const { marks, tools, summary } = await check({ ...apiTool(), ...bridge({ more: 'status: false' }) });
+  expect([marks, tools, summary.unbridged]).toEqual([[], [], 1]);
+});
+
+test.each([
+  [{}, { toolId: 'acme:ecko' }, 'bridge-tool-missing: acme:ecko'],
+  [{}, { id: 'Echo-1' }, 'name-invalid: Echo-1'],
+  [{}, { id: 'e'.repeat(55) }, `name-invalid: ${'e'.repeat(55)}`],
+  [{}, { name: 'other' }, 'name-invalid: echo'],
+  [{}, { more: 'status: no' }, 'definition-invalid: no'],
+  [{}, { toolId: '[a]' }, 'definition-invalid: [a]'],
+  [{ operation: 'Reed' }, {}, 'definition-invalid: ToolOperation::Reed'],
+  [{ id: 'Gone::ID' }, {}, 'value-not-static: Gone'],
+  [{ args: 'deriver: D::class' }, { toolId: 'acme:echo:node' }, 'deriver-dynamic: acme:echo:node'],
+  [{ args: "permission: 'a+b'" }, {}, "access-unknown: 'a+b'"],
+  [{ args: '' }, {}, 'access-unrestricted: echo'],
+  [{ args: "permission: 'p', input_definitions: ['x' => new Custom()]" }, {}, 'value-not-static: new Custom()'],
+])('%j bridged by %j', async (tool, config, mark) => {
+  expect((await check({ ...apiTool(tool), ...bridge(config) })).marks).toEqual([mark]);
+});
+
+test('an id of 54 characters fits', async () => {
+  const { marks, tools } = await check({ ...apiTool(), ...bridge({ id: 'e'.repeat(54) }) });
+  expect([marks, tools[0].wireName.length]).toEqual([[], 64]);
+});
+
+test('two tools with the bridged id are an error', async () => {
+  const { marks } = await check({ ...apiTool(), ...apiTool({ name: 'Twin' }), ...bridge() });
+  expect(marks).toEqual(["name-duplicate: 'acme:echo'"]);
+});
+
+test("the Tool API's form of `checkAccess()` adds to the declared permission", async () => {
+  const body = `function checkAccess(array $values, $account, bool $return_as_object = FALSE) {
+    $access = AccessResult::allowedIfHasPermission($account, 'q');
+    return $return_as_object ? $access : $access->isAllowed();
+  }`;
+  const { marks, tools } = await check({ ...apiTool({ body }), ...bridge() });
+  expect([marks, tools[0].permissions]).toEqual([[], ['p', 'q']]);
+});
+
+test("the site's exported config wins over what a module ships", async () => {
+  const shipped = { ...apiTool(), ...bridge({ folder: `${MODULE}/config/optional`, more: 'description: Shipped.' }) };
+  const exported = bridge({ folder: 'deploy', more: 'description: Exported.' });
+  const descriptions = async (config) =>
+    (await check({ ...shipped, ...exported }, { config })).tools.map((tool) => tool.description);
+  expect(await descriptions({})).toEqual(['Shipped.']);
+  expect(await descriptions({ drupal: { configDirectory: 'deploy' } })).toEqual(['Exported.']);
+});
+
+test("a contributed module's tool is compiled only if its config is under the sources", async () => {
+  const exported = await check({
+    ...apiTool(),
+    ...apiTool({ module: 'far', id: "'far'" }),
+    ...bridge({ toolId: 'far' }),
+  });
+  expect([exported.marks, exported.tools]).toEqual([[], []]);
+  const shipped = await check({ ...apiTool({ module: 'far' }), ...bridge({ folder: `${MODULE}/config/install` }) });
+  expect([shipped.marks, shipped.tools.map(({ provider }) => provider.upstream)]).toEqual([[], ['site']]);
+});
+
+test('a dangling id is only a warning when neither the folder was named nor the contributed modules are there', async () => {
+  const files = { ...apiTool(), ...bridge({ toolId: 'tool_belt:log' }) };
+  const severities = async (more, config) =>
+    (await check({ ...files, ...more }, { config })).diagnostics.map(({ severity }) => severity);
+  expect(await severities({})).toEqual(['warning']);
+  expect(await severities({ 'web/modules/contrib/tool/tool.info.yml': 'name: Tool' })).toEqual(['error']);
+  expect(await severities({}, { drupal: { configDirectory: 'config/sync' } })).toEqual(['error']);
+});
