@@ -1,3 +1,4 @@
+export { type DeviceOptions, runDevice } from './device/run-device.js';
 export { type ErrorBody, type ErrorCode, GatewayError } from './errors.js';
 export type { Action, Identity, Scope } from './gateway/caller.js';
 export { createGateway, type Gateway } from './gateway/gateway.js';

@@ -58,6 +58,7 @@ export class Backends {
         toolAt: (path): RegistryTool | undefined => this.#index?.byPath.get(path),
         checkResult,
         maxPendingOperations: this.limits.maxPendingOperations,
+        maxBodyBytes: this.limits.maxBodyBytes,
         log: this.log,
       }),
     );

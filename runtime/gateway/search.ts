@@ -5,11 +5,18 @@ import type { Selection } from './tool-index.js';
 
 // An index for each set of visible tools. With one for all, hidden tools would show in the order of the results.
 const indexes = new WeakMap<Selection, MiniSearch>();
+const builtFor: WeakRef<Selection>[] = [];
+const MAX_INDEXES = 16;
 
 /** Best first. */
 export function searchTools(selection: Selection, query: string, limit: number): RegistryTool[] {
-  const index = indexes.get(selection) ?? buildIndex(selection.tools);
-  indexes.set(selection, index);
+  let index = indexes.get(selection);
+  if (!index) {
+    index = buildIndex(selection.tools);
+    indexes.set(selection, index);
+    const oldest = builtFor.push(new WeakRef(selection)) > MAX_INDEXES ? builtFor.shift()?.deref() : undefined;
+    if (oldest) indexes.delete(oldest);
+  }
   return index
     .search(query)
     .slice(0, limit)

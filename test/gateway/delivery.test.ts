@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import { afterAll, describe, expect, test, vi } from 'vitest';
+import { openStore, runDevice } from '../../runtime/index.js';
+import { gatewayOf, keyWith, listen } from '../support/gateway.js';
+import { ERAS, textOf } from '../support/mcp.js';
+import { temporaryDirectory } from '../support/project.js';
+import { objectSchema, toolAt } from '../support/registry.js';
+
+const store = await openStore(':memory:');
+const inputSchema = objectSchema({ seconds: { type: 'integer', default: 5 } });
+const onDevice = (path, delivery, device = 'lobby') =>
+  toolAt(path, { inputSchema, delivery, provider: { kind: 'device', device } });
+const tools = [onDevice('now', 'realtime'), onDevice('either', 'both'), onDevice('later', 'mailbox', 'away')];
+const { gateway, http, connect, logs } = gatewayOf(tools, {
+  store,
+  localAccount: {},
+  registry: { deliveryKey: '_delivery' },
+  limits: { maxConcurrentCalls: 1 },
+});
+
+const stop = new AbortController();
+const running = runDevice({
+  device: {
+    contract: 1,
+    id: 'lobby',
+    commands: ['now', 'either'].map((path) => ({
+      path,
+      timeoutMs: 30_000,
+      load: async () => ({ execute: (input) => input }),
+    })),
+  },
+  url: await listen(gateway.listener),
+  key: (await keyWith(store, [], { device: 'lobby' })).key,
+  journal: join(temporaryDirectory(), 'journal'),
+  signal: stop.signal,
+  log: () => {},
+});
+afterAll(() => {
+  stop.abort();
+  return running;
+});
+await vi.waitFor(
+  async () => expect((await http('now/~help')).body.device).toMatchObject({ id: 'lobby', online: true }),
+  30_000,
+);
+
+const wrapped = { delivery: 'realtime', result: { seconds: 5 } };
+const queued = { delivery: 'mailbox', operation: expect.objectContaining({ path: 'later', state: 'queued' }) };
+const invalid = (message) => ({ code: 'invalid_argument', message, retryable: false });
+
+test.each([
+  ['now', {}, 200, { seconds: 5 }],
+  ['now', { '~delivery': 'mailbox' }, 400, invalid('`~delivery` is not allowed: this tool always runs at once.')],
+  ['either', { _delivery: null }, 200, { seconds: 5 }],
+  ['either', { _delivery: 'realtime' }, 200, wrapped],
+  ['either', { '~delivery': 'fallback' }, 200, wrapped],
+  ['either', { _delivery: 'realtime', '~delivery': 'realtime' }, 200, wrapped],
+  [
+    'either',
+    { _delivery: 'realtime', '~delivery': 'mailbox' },
+    400,
+    invalid('`_delivery` and `~delivery` disagree. Give only one of them.'),
+  ],
+  ['later', {}, 400, invalid('`_delivery` is required (one of "mailbox", "fallback").')],
+  ['later', { _delivery: 'realtime' }, 400, invalid('`_delivery` must be one of "mailbox", "fallback".')],
+  ['later', { _delivery: 'mailbox', seconds: 'x' }, 400, invalid('`seconds` must be an integer, not a string.')],
+  ['later', { '~delivery': 'fallback' }, 202, queued],
+])('%s with %j gets %i', async (path, body, status, answer) => {
+  const reply = await http(path, { body });
+  expect([reply.status, reply.body]).toEqual([status, answer]);
+});
+
+test('a device needs its key even where callers need none', async () => {
+  expect((await http('~device/poll', { body: {} })).status).toBe(401);
+});
+
+describe.each(ERAS)('in %s', (era) => {
+  test('an operation is the same one over MCP and HTTP, by its idempotency key', async () => {
+    const client = await connect(era);
+    const input = { _delivery: 'mailbox' };
+    const { operation } = (await client.call('later', input, { _meta: { 'toolwright/idempotencyKey': era } }))
+      .structuredContent;
+    const { operationId } = operation;
+    expect(logs.at(-1)).toMatchObject({ path: 'later', outcome: 'queued' });
+    const again = { headers: { 'idempotency-key': era } };
+    expect((await http('later', { ...again, body: input })).body.operation).toEqual(operation);
+    expect((await http('later', { ...again, body: { ...input, seconds: 1 } })).status).toBe(409);
+
+    const operations = async (request) => (await client.call('tb_device_operations', request)).structuredContent;
+    expect(await operations({ action: 'list' })).toEqual((await http('~operations')).body);
+    expect(await operations({ action: 'get', operationId })).toEqual(operation);
+    expect((await http(`~operations/${operationId}/cancel`, { body: '' })).body.state).toBe('cancelled');
+    expect((await http(`~operations/${operationId}`)).body.state).toBe('cancelled');
+  });
+
+  test('the time to live is passed on', async () => {
+    const body = { _delivery: 'mailbox' };
+    const result = await (await connect(era)).call('later', body, { _meta: { 'toolwright/ttlSeconds': 0 } });
+    expect(textOf(result)).toBe(`invalid_argument: ${(await http('later?ttlSeconds=0', { body })).body.message}`);
+    expect((await http('later?ttlSeconds=60', { body })).status).toBe(202);
+  });
+});
