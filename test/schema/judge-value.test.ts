@@ -13,7 +13,7 @@ test('a value is judged as Ajv judges it, and is seldom unknown', () => {
         const value = likelyValue(choose, schema, schema);
         const judgement = judgeValue(value, schema, schema);
         seen[typeof judgement === 'string' ? judgement : 'rejected']++;
-        if (judgement === 'unknown') continue;
+        if (judgement === 'unknown' || validate(value) === undefined) continue;
         expect(judgement === 'valid', JSON.stringify({ schema, value })).toBe(validate(value));
       }
     }),

@@ -1,4 +1,5 @@
 // Schemas and values from one small vocabulary, so that random values often sit exactly on a schema's edge.
+import { isDeepStrictEqual } from 'node:util';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import fc from 'fast-check';
@@ -37,11 +38,27 @@ export const choosers = fc.noBias(fc.noShrink(fc.infiniteStream(fc.noBias(fc.nat
   return { below, pick, some: (options) => options.filter(() => below(2)) };
 });
 
+/** Compiles schemas with Ajv, working around its faults. */
 export function oracle() {
-  const ajv = addFormats(
-    new Ajv2020({ strict: false, validateSchema: false, meta: false, logger: false, code: { optimize: false } }),
-  );
-  return (schema) => ajv.compile(schema);
+  const options = { strict: false, validateSchema: false, meta: false, logger: false, code: { optimize: false } };
+  // Without `allErrors`, it skips `uniqueItems` on a tuple that is not full.
+  const ajv = addFormats(new Ajv2020({ ...options, allErrors: true }));
+  // Its own check looks only at members of the type that `items` names, and so passes over a tuple's leading ones.
+  const areUnique = (list) =>
+    list.every((one, index) => !list.slice(0, index).some((other) => isDeepStrictEqual(one, other)));
+  ajv.removeKeyword('uniqueItems');
+  ajv.addKeyword({ keyword: 'uniqueItems', type: 'array', validate: (asked, list) => !asked || areUnique(list) });
+  return (schema) => {
+    const validate = ajv.compile(schema);
+    return (value) => {
+      try {
+        return validate(value);
+      } catch {
+        // With `allErrors`, `patternProperties` throws beside a union that the value has failed.
+        return undefined;
+      }
+    };
+  };
 }
 
 function keywordMakers(choose, depth, recursive) {
