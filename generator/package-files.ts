@@ -11,3 +11,10 @@ export const packageRoot: string = dirname(requireDependency.resolve('toolwright
 export function readPackageFile(path: string): string {
   return readFileSync(join(packageRoot, path), 'utf8');
 }
+
+/** What users' code and generated code import from this package, without the file's extension. */
+export const OWN_ENTRY_POINTS: ReadonlyMap<string, string> = new Map([
+  ['toolwright', 'lib/runtime/authoring/index'],
+  ['toolwright/runtime', 'lib/runtime/index'],
+  ['toolwright/client', 'lib/runtime/client/index'],
+]);

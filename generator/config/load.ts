@@ -7,18 +7,10 @@ import { loadShape, mismatches } from '../model/shape.js';
 import { readDataFile } from '../source/data-file.js';
 import type { Workspace } from '../source/workspace.js';
 import type { Config, RuleSetting, Source } from './config.js';
+import type { ProjectOptions } from './project.js';
 import { checkSettings, type WrittenConfig } from './settings.js';
 
 const FILE_NAMES = ['toolwright.config.yml', 'toolwright.config.yaml', 'toolwright.config.json'];
-
-export interface ProjectOptions {
-  /** The folder that holds the configuration. Default: the working directory. */
-  readonly root?: string;
-  /** In place of `sources`, relative to `root`. */
-  readonly paths?: readonly string[];
-  /** In place of `out`, relative to `root`. */
-  readonly out?: string;
-}
 
 interface LoadOptions extends ProjectOptions {
   readonly root: string;

@@ -27,8 +27,11 @@ export interface Definition {
   readonly fields: JsonObject;
   /** Fields that the front end has already reported on, so that their absence is not reported a second time. */
   readonly reported: ReadonlySet<string>;
-  /** Schemas that came from the handler's own types or Zod schemas, which it therefore cannot disagree with. */
-  readonly derivedSchemas?: ReadonlySet<'inputSchema' | 'outputSchema'>;
+  /**
+   * Schemas that came from the handler's own types or Zod schemas, which it therefore cannot disagree with:
+   * `inputSchema`, `outputSchema`, or for a derivative's own, `<derivative>/inputSchema`.
+   */
+  readonly derivedSchemas?: ReadonlySet<string>;
   /** Absent where the front end has reported that it is missing. An upstream's `remoteName` defaults to the id. */
   readonly provider?:
     | HandlerReference

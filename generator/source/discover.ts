@@ -14,7 +14,6 @@ export function filesUnder(workspace: Workspace, path: string, excluded: readonl
     entered.add(realDirectory);
     for (const { name, kind, isLink } of workspace.list(directory)) {
       const child = join(directory, name);
-      if (name.startsWith('.')) continue;
       if (kind === 'file') files.push(child);
       else if (!FOREIGN_DIRECTORIES.has(name) && !excluded.includes(child)) {
         enter(child, isLink ? workspace.realPath(child) : join(realDirectory, name));

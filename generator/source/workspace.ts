@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 
 export type EntryKind = 'file' | 'directory';
 
@@ -27,16 +27,20 @@ export class Workspace {
   readonly #kinds = new Map<string, EntryKind | undefined>();
   readonly #realPaths = new Map<string, string>();
   readonly #digests = new Map<string, string>();
+  readonly #asked = { read: this.#texts, list: this.#listings, kind: this.#kinds, real: this.#realPaths };
+  /** Left out of listings, so that a build's own output is not among its inputs. */
+  readonly hidden: Set<string> = new Set();
 
   /** UTF-8 text without its byte order mark, or undefined if the file cannot be read. */
   read(file: string): string | undefined {
     return remember(this.#texts, file, () => attempt(() => utf8.decode(readFileSync(file))));
   }
 
-  /** Sorted by name, with links followed; empty if the folder cannot be read. */
+  /** Sorted by name, with links followed and no dot files; empty if the folder cannot be read. */
   list(directory: string): readonly DirectoryEntry[] {
     return remember(this.#listings, directory, () =>
       (attempt(() => readdirSync(directory, { withFileTypes: true })) ?? [])
+        .filter(({ name }) => !name.startsWith('.') && !this.hidden.has(directory + sep + name))
         .flatMap((entry) => describeEntry(directory, entry))
         .sort((left, right) => compareText(left.name, right.name)),
     );
@@ -50,15 +54,25 @@ export class Workspace {
     return remember(this.#realPaths, path, () => attempt(() => realpathSync.native(path)) ?? path);
   }
 
-  observations(): Observation[] {
-    const asked = { read: this.#texts, list: this.#listings, kind: this.#kinds, real: this.#realPaths };
-    return Object.entries(asked).flatMap(([question, answers]) =>
-      [...answers.keys()].map((path) => this.observe(question as Question, path)),
+  /** Every question asked so far, or those about the paths that `includes` picks. */
+  questions(includes: (path: string) => boolean = () => true): [Question, string][] {
+    return Object.entries(this.#asked).flatMap(([question, answers]) =>
+      [...answers.keys()].filter(includes).map((path): [Question, string] => [question as Question, path]),
     );
   }
 
-  observe(question: Question, path: string): Observation {
-    return [question, path, this.#answer(question, path)];
+  observations(includes?: (path: string) => boolean): Observation[] {
+    return this.questions(includes).map(([question, path]) => [question, path, this.#answer(question, path)]);
+  }
+
+  /** Asks again about the paths that may have changed, and returns the observations that no longer hold. */
+  refresh(mayHaveChanged?: (path: string) => boolean): Observation[] {
+    const before = this.observations(mayHaveChanged);
+    for (const [question, path] of before) {
+      this.#asked[question].delete(path);
+      this.#digests.delete(path);
+    }
+    return before.filter((observation) => !this.stillHolds(observation));
   }
 
   stillHolds([question, path, answer]: Observation): boolean {

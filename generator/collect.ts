@@ -1,0 +1,74 @@
+import type { Finding } from './diagnostics/finding.js';
+import type { FrontEndContext, ManifestEntry, SourceFile } from './frontends/frontend.js';
+import { readManifest } from './frontends/manifest/index.js';
+import type { TypeScriptFrontEnd } from './frontends/typescript/index.js';
+import type { Definition } from './model/definition.js';
+import { filesUnder } from './source/discover.js';
+
+export interface Collected {
+  readonly definitions: readonly Definition[];
+  readonly unbridged: number;
+  /** Drupal plugins that were found but give no definition. */
+  readonly skipped: number;
+}
+
+const MANIFEST = /\.tool\.(ya?ml|json)$/;
+const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$|[\\/]__tests__[\\/]/;
+
+/** Hands each source file to its front end. A front end is loaded only if there is a file for it. */
+export class Collector {
+  readonly #manifests = new Map<string, { text: string | undefined; entries: ManifestEntry[] }>();
+  #typescript: TypeScriptFrontEnd | undefined;
+
+  invalidate(changed: readonly string[]): void {
+    this.#typescript?.invalidate(changed);
+  }
+
+  async typescript(): Promise<TypeScriptFrontEnd> {
+    this.#typescript ??= new (await import('./frontends/typescript/index.js')).TypeScriptFrontEnd();
+    return this.#typescript;
+  }
+
+  async collect(context: FrontEndContext): Promise<Collected> {
+    const { manifests, scripts, drupal } = sortFiles(context);
+    const entries = manifests.flatMap((file) => this.#readManifest(file, context));
+    const withHandlers = entries.filter((entry) => entry.handler);
+    const fromScripts = scripts.length + withHandlers.length > 0 ? (await this.typescript()).read(scripts, withHandlers, context) : [];
+    const fromDrupal = drupal.some(({ path }) => /\.php$|mcp_tool_config\./.test(path))
+      ? await (await import('./frontends/drupal/index.js')).readDrupal(drupal, context)
+      : { definitions: [], unbridged: 0, skipped: 0 };
+    const complete = entries.flatMap((entry) => (entry.handler ? [] : [entry.definition]));
+    return { ...fromDrupal, definitions: [...complete, ...fromScripts, ...fromDrupal.definitions] };
+  }
+
+  #readManifest(file: SourceFile, context: FrontEndContext): ManifestEntry[] {
+    const key = `${file.source.mount}:${file.path}`;
+    const text = context.workspace.read(file.path);
+    const known = this.#manifests.get(key);
+    if (known && known.text === text) return known.entries;
+    const findings: Finding[] = [];
+    const entries = readManifest(file, { ...context, report: (finding) => findings.push(finding) });
+    findings.forEach(context.report);
+    if (findings.length === 0) this.#manifests.set(key, { text, entries });
+    return entries;
+  }
+}
+
+function sortFiles({ config, workspace }: FrontEndContext): Record<'manifests' | 'scripts' | 'drupal', SourceFile[]> {
+  const sorted = { manifests: [] as SourceFile[], scripts: [] as SourceFile[], drupal: [] as SourceFile[] };
+  const seen = new Set<string>();
+  for (const source of config.sources) {
+    // A source inside another one has the say over its own files.
+    const nested = config.sources.map(({ path }) => path).filter((path) => path !== source.path);
+    for (const path of filesUnder(workspace, source.path, nested)) {
+      const key = `${source.mount}:${path}`;
+      if (seen.has(key) || nested.includes(path) || TEST_FILE.test(path)) continue;
+      seen.add(key);
+      const isScript = /\.[cm]?tsx?$/.test(path) || (/\.m?js$/.test(path) && /['"]toolwright['"]/.test(workspace.read(path) ?? ''));
+      if (MANIFEST.test(path)) sorted.manifests.push({ path, source });
+      else if (isScript) sorted.scripts.push({ path, source });
+      else if (/\.(php|yml)$/.test(path)) sorted.drupal.push({ path, source });
+    }
+  }
+  return sorted;
+}

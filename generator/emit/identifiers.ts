@@ -1,0 +1,32 @@
+import { shortHash } from '../model/names.js';
+import type { Tool } from '../model/tool.js';
+
+/** Every name that generated code has for one tool. */
+export interface Names {
+  /** Goes in front of `Input`, `Output` and `Arguments`, so no type can shadow a global. */
+  readonly stem: string;
+  readonly identifier: string;
+  readonly validatorFile: string;
+}
+
+/** The one allocator of identifiers. */
+export function allocateNames(tools: readonly Tool[]): Names[] {
+  // `ToolInput` and `ToolOutput` are the file's own helpers.
+  const uses = new Map([['Tool', 1]]);
+  return tools.map(({ wireName }) => {
+    const words = wireName.replace(/(?:^|_+)(.?)/g, (_, first: string) => first.toUpperCase());
+    const count = (uses.get(words) ?? 0) + 1;
+    uses.set(words, count);
+    const stem = count > 1 ? `${words}_${count}` : words;
+    return {
+      stem,
+      identifier: `${stem.charAt(0).toLowerCase()}${stem.slice(1)}Tool`,
+      validatorFile: `validators/${portableFileName(wireName)}.mjs`,
+    };
+  });
+}
+
+/** Some disks ignore case, and Windows keeps a few names for devices. */
+function portableFileName(wireName: string): string {
+  return /[A-Z]|^(con|prn|aux|nul|com\d|lpt\d)$/.test(wireName) ? `${wireName}-${shortHash(wireName)}` : wireName;
+}

@@ -1,0 +1,29 @@
+import Handlebars from 'handlebars';
+import { readPackageFile } from '../package-files.js';
+import { access, comment, json, literal } from './quoting.js';
+
+const handlebars = Handlebars.create();
+const templates = new Map<string, HandlebarsTemplateDelegate>();
+
+function template(name: string): HandlebarsTemplateDelegate {
+  const known = templates.get(name);
+  if (known) return known;
+  // HTML escaping is of no use in code: each value goes through the helper for its context.
+  const compiled = handlebars.compile(readPackageFile(`templates/${name}.hbs`), { noEscape: true });
+  templates.set(name, compiled);
+  return compiled;
+}
+
+handlebars.registerPartial({ header: template('header'), loader: template('loader') });
+handlebars.registerHelper({
+  literal: (value: unknown, depth: unknown) => literal(value, typeof depth === 'number' ? depth : 0),
+  json: (value: unknown) => json(value),
+  access,
+  comment,
+  join: (names: string[]) => names.join(', '),
+  union: (values: string[]) => values.map((value) => literal(value)).join(' | ') || 'never',
+});
+
+export function render(name: string, view: object): string {
+  return template(name)(view);
+}

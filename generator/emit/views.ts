@@ -1,0 +1,133 @@
+import { isObject, type JsonObject } from '../../runtime/json.js';
+import type { DeliveryChoice, RegistryTool } from '../../runtime/registry.js';
+import type { Config } from '../config/config.js';
+import type { HandlerReference } from '../model/definition.js';
+import type { Tool } from '../model/tool.js';
+import { walkSchema } from '../schema/walk.js';
+import { portablePath } from '../source/paths.js';
+import type { Names } from './identifiers.js';
+import type { TypeRequest } from './type-declarations.js';
+
+const CHOICES: Readonly<Record<Tool['delivery'], readonly DeliveryChoice[]>> = {
+  realtime: [],
+  both: ['realtime', 'mailbox', 'fallback'],
+  mailbox: ['mailbox', 'fallback'],
+};
+
+export function importSpecifier(fromDirectory: string, file: string, { importExtension }: Config): string {
+  const path = portablePath(fromDirectory, file).replace(/\.([cm]?)tsx?$/, (written, kind) =>
+    importExtension === '.ts' ? written : importExtension === '' && !kind ? '' : `.${kind}js`,
+  );
+  return path.startsWith('../') ? path : `./${path}`;
+}
+
+export function typesView(tool: Tool, { stem }: Names): { entry: object; requests: TypeRequest[] } {
+  const requests: TypeRequest[] = [{ name: `${stem}Input`, schema: tool.argumentSchema }];
+  if (hasArgumentsType(tool)) requests.push({ name: `${stem}Arguments`, schema: tool.argumentSchema, withDefaults: true });
+  if (tool.resultSchema) requests.push({ name: `${stem}Output`, schema: tool.resultSchema });
+  const output = tool.resultSchema ? `${stem}Output` : 'unknown';
+  return { entry: { path: tool.path, input: `${stem}Input`, output, choices: CHOICES[tool.delivery] }, requests };
+}
+
+/** A handler is checked against the schemas that were written out; the others came from its own types. */
+export function isChecked({ provider, definition, derivative, fields }: Tool, field: 'inputSchema' | 'outputSchema'): boolean {
+  if (provider.kind !== 'handler' || !(field in fields)) return false;
+  const isOverridden = derivative !== undefined && fields[field] !== definition.fields[field];
+  return !definition.derivedSchemas?.has(isOverridden ? `${derivative}/${field}` : field);
+}
+
+function hasArgumentsType(tool: Tool): boolean {
+  let hasDefault = false;
+  if (isChecked(tool, 'inputSchema')) {
+    walkSchema(tool.argumentSchema, (schema) => {
+      hasDefault ||= 'default' in schema;
+    });
+  }
+  return hasDefault;
+}
+
+function handlerView(tool: Tool, handler: HandlerReference, { stem }: Names, directory: string, config: Config) {
+  const input = isChecked(tool, 'inputSchema') ? `types.${stem}${hasArgumentsType(tool) ? 'Arguments' : 'Input'}` : undefined;
+  const typeArguments = isChecked(tool, 'outputSchema') ? `${input ?? 'never'}, types.${stem}Output` : input;
+  return {
+    type: typeArguments ? `Handler<${typeArguments}>` : 'Handler',
+    specifier: importSpecifier(directory, handler.file, config),
+    exportName: handler.exportName,
+    isClass: handler.shape === 'class',
+    isFunction: handler.shape === 'function',
+    fields: present({
+      checksAccess: handler.checksAccess || undefined,
+      derivative: tool.derivative,
+      configuration: Object.keys(tool.configuration).length > 0 ? tool.configuration : undefined,
+    }),
+  };
+}
+
+/** What a client is sent for the tool. */
+function advertised({ path, wireName, title, description, inputSchema, outputSchema, annotations }: Tool): object {
+  return { path, wireName, title, description, inputSchema, outputSchema, annotations };
+}
+
+export function registryView(tool: Tool, names: Names, config: Config): object {
+  const { provider, permissions, delivery, timeoutMs, device } = tool;
+  const headers = headerArguments(tool.argumentSchema);
+  return {
+    identifier: names.identifier,
+    source: sourceOf(tool, config),
+    fields: present({
+      ...advertised(tool),
+      resultSchema: separateResult(tool),
+      permissions,
+      delivery,
+      timeoutMs,
+      headerArguments: headers.length > 0 ? headers : undefined,
+    }),
+    ...(device !== undefined
+      ? { provider: { kind: 'device', device } }
+      : provider.kind === 'handler'
+        ? { handler: handlerView(tool, provider, names, config.out, config) }
+        : { provider }),
+  };
+}
+
+export function commandView(tool: Tool, names: Names, directory: string, config: Config): object {
+  const { path, resultSchema, timeoutMs } = tool;
+  const handler = handlerView(tool, tool.provider as HandlerReference, names, directory, config);
+  const fields = present({ path, resultSchema, timeoutMs, ...handler.fields });
+  return { identifier: names.identifier, source: sourceOf(tool, config), fields, handler };
+}
+
+export function catalogView(tool: Tool, config: Config): object {
+  const { provider, device, delivery, permissions } = tool;
+  return {
+    ...advertised(tool),
+    resultSchema: separateResult(tool),
+    delivery,
+    permissions,
+    provider:
+      device === undefined
+        ? { kind: provider.kind, upstream: provider.kind === 'upstream' ? provider.upstream : undefined }
+        : { kind: 'device', device },
+    source: sourceOf(tool, config),
+  };
+}
+
+function separateResult({ resultSchema, outputSchema }: Tool): JsonObject | undefined {
+  return resultSchema === outputSchema ? undefined : resultSchema;
+}
+
+function sourceOf({ definition }: Tool, config: Config): string {
+  return portablePath(config.root, definition.span.file);
+}
+
+function headerArguments(schema: JsonObject, keys: string[] = []): NonNullable<RegistryTool['headerArguments']> {
+  return Object.entries(isObject(schema.properties) ? schema.properties : {}).flatMap(([key, property]) => {
+    if (!isObject(property)) return [];
+    const header = property['x-mcp-header'];
+    return typeof header === 'string' ? [{ keys: [...keys, key], header }] : headerArguments(property, [...keys, key]);
+  });
+}
+
+function present(fields: object): object {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,117 @@
+import { ts } from 'ts-morph';
+import { isDisabled } from '../../model/definition.js';
+import { placeOf, setMember } from '../../model/places.js';
+import type { ReadTool } from './define-tool.js';
+import { notStatic, toJson } from './evaluate/to-json.js';
+import { createObject, force, nodeOf, Unknown, type Value } from './evaluate/values.js';
+import { copyFields, describeFrom, isMembers, type Reader, readArgument, unwrittenSchemas } from './fields.js';
+import { createDraft, type Draft, deriveSchemas } from './signature.js';
+import { ancestry, isOurs } from './symbols.js';
+import { hasModifier, spanOf } from './syntax.js';
+
+const MISPLACED = ['enabled', 'configuration', 'defaultConfiguration', 'checkAccess'];
+
+export function instanceTypeOf(checker: ts.TypeChecker, declaration: ts.ClassLikeDeclaration): ts.Type {
+  const type = checker.getTypeAtLocation(declaration);
+  return ts.isClassExpression(declaration) ? checker.getDeclaredTypeOfSymbol(type.symbol) : type;
+}
+
+export function extendsPluginBase(checker: ts.TypeChecker, instance: ts.Type): boolean {
+  return ancestry(checker, instance).some((type) => isOurs(type.symbol, 'ToolPluginBase'));
+}
+
+export function readToolClass(
+  declaration: ts.ClassLikeDeclaration,
+  decorator: ts.CallExpression,
+  reader: Reader,
+): ReadTool | undefined {
+  const { checker, report } = reader;
+  const members = readArgument(decorator, reader);
+  if (!members) return undefined;
+  const span = spanOf(declaration.name ?? decorator.expression);
+  const refuse = (message: string, hint: string, at = span): void =>
+    report({ code: 'definition-invalid', message, hint, span: at });
+  const draft = createDraft();
+  copyFields(members, MISPLACED, decorator, draft, reader);
+  describeFrom(declaration, draft);
+  for (const key of MISPLACED.filter((name) => name in members)) {
+    const method = key === 'checkAccess' ? 'checkAccess(account)' : 'defaultConfiguration()';
+    refuse(`\`@Tool\` takes no \`${key}\`.`, `Override \`${method}\` in the class.`, placeOf(members, key)?.key);
+    draft.reported.add(key === 'checkAccess' ? 'permission' : 'enabled');
+  }
+  const instance = instanceTypeOf(checker, declaration);
+  if (extendsPluginBase(checker, instance)) readConfiguration(instance, decorator, draft, reader);
+  else {
+    refuse(
+      'This class does not extend `ToolPluginBase`, or its base does not resolve.',
+      "Extend `ToolPluginBase` from 'toolwright', directly or through a base class.",
+    );
+    draft.reported.add('enabled');
+  }
+  const tool = { draft, checksAccess: ownMember(instance, 'checkAccess') !== undefined };
+  if (isDisabled(draft.fields)) return tool;
+  if (hasModifier(declaration, ts.ModifierFlags.Abstract)) {
+    refuse('An abstract class cannot be a tool.', 'Move `@Tool` to a concrete subclass.');
+  }
+  const [construct] = checker.getTypeOfSymbol(instance.symbol).getConstructSignatures();
+  const needed = construct?.parameters[0]?.valueDeclaration;
+  if (needed && ts.isParameter(needed) && !needed.dotDotDotToken && !checker.isOptionalParameter(needed)) {
+    refuse(
+      'The gateway makes this class with no arguments, but its constructor needs one.',
+      'Give each parameter a default.',
+    );
+  }
+  const execute = ownMember(instance, 'execute');
+  const signature = execute && checker.getTypeOfSymbol(execute).getCallSignatures()[0];
+  if (signature) deriveSchemas(draft, { checker, signature, wanted: unwrittenSchemas(draft), span, report });
+  else
+    report({
+      code: 'handler-missing',
+      message: 'This class has no `execute` method.',
+      hint: 'Add `execute(input, gateway) { … }`.',
+      span,
+    });
+  return tool;
+}
+
+/** A member that the class or one of the user's bases implements, as opposed to `ToolPluginBase`. */
+function ownMember(type: ts.Type | undefined, name: string): ts.Symbol | undefined {
+  const member = type?.getProperty(name);
+  const declaration = member?.valueDeclaration;
+  return declaration && !isOurs(member, name) && !hasModifier(declaration, ts.ModifierFlags.Abstract)
+    ? member
+    : undefined;
+}
+
+function readConfiguration(instance: ts.Type, use: ts.Node, draft: Draft, reader: Reader): void {
+  const value = callMethod(instance, 'defaultConfiguration', instance, reader);
+  if (!isMembers(value)) {
+    reader.report(
+      notStatic(value instanceof Unknown ? value : new Unknown(use, '`defaultConfiguration()` returns no object'), use),
+    );
+    draft.reported.add('enabled');
+    return;
+  }
+  const configuration = toJson(value, use, reader.report);
+  if (configuration !== undefined) draft.fields.configuration = configuration;
+  const enabled = force(value.enabled);
+  const json = enabled === undefined ? undefined : toJson(enabled, nodeOf(value, 'enabled') ?? use, reader.report);
+  if (json !== undefined) setMember(draft.fields, 'enabled', json, placeOf(value, 'enabled'));
+  else if (enabled !== undefined) draft.reported.add('enabled');
+}
+
+/** What `name()` returns for `instance`, when the lookup starts at `from`. */
+function callMethod(from: ts.Type | undefined, name: string, instance: ts.Type, reader: Reader): Value {
+  const member = ownMember(from, name)?.valueDeclaration;
+  if (!member) return createObject();
+  const method = ts.isPropertyDeclaration(member) ? member.initializer : member;
+  if (!method || !ts.isFunctionLike(method)) return new Unknown(member, 'it is not a method');
+  return reader.evaluator.returnValue(method as ts.FunctionLikeDeclaration, {
+    instance,
+    callSuper: (called) => {
+      if (called !== name || !ts.isClassLike(member.parent)) return undefined;
+      const [, base] = ancestry(reader.checker, instanceTypeOf(reader.checker, member.parent));
+      return callMethod(base, name, instance, reader);
+    },
+  });
+}

@@ -1,0 +1,59 @@
+import type { ts } from 'ts-morph';
+import type { Json, JsonObject } from '../../../../runtime/json.js';
+import type { Finding, Report } from '../../../diagnostics/finding.js';
+import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../../../model/limits.js';
+import { placeOf, setMember } from '../../../model/places.js';
+import { isForeign, spanOf } from '../syntax.js';
+import { tooLarge } from './operators.js';
+import { force, isContainer, isPrimitive, nodeOf, Unknown, type Value } from './values.js';
+
+// A level of a schema is two levels of data.
+const MAX_DEPTH = MAX_NESTING * 2 + 8;
+
+/** `use` is the field that needed the value; it is shown too when the cause lies elsewhere. */
+export function notStatic(unknown: Unknown, use: ts.Node): Finding {
+  const node = isForeign(unknown.node) ? use : unknown.node;
+  const span = spanOf(node);
+  if (unknown.isLimit) return { code: 'limit-exceeded', message: unknown.reason, span };
+  const isInside = node.getSourceFile() === use.getSourceFile() && node.pos >= use.pos && node.end <= use.end;
+  return {
+    code: 'value-not-static',
+    message: `This value cannot be known at build time: ${unknown.reason}.`,
+    span,
+    related: isInside ? [] : [{ message: 'a definition needs it here', span: spanOf(use) }],
+  };
+}
+
+/** A JSON copy with its places, or undefined once every part that is not JSON has been reported. */
+export function toJson(root: Value, use: ts.Node, report: Report): Json | undefined {
+  let isComplete = true;
+  let bytes = 0;
+  const refuse = (unknown: Unknown): null => {
+    report(notStatic(unknown, use));
+    isComplete = false;
+    if (unknown.isLimit) bytes = Number.POSITIVE_INFINITY;
+    return null;
+  };
+  const convert = (value: Value, node: ts.Node, depth: number): Json => {
+    if (bytes === Number.POSITIVE_INFINITY) return null;
+    // Constants share their parts, so a short file can describe a vast value.
+    bytes += typeof value === 'string' ? value.length + 3 : 2;
+    if (bytes > MAX_SCHEMA_BYTES) return refuse(tooLarge(use));
+    if (depth > MAX_DEPTH) {
+      return refuse(new Unknown(node, `This value is past the limit of ${MAX_NESTING} levels of nesting.`, true));
+    }
+    if (value instanceof Unknown) return refuse(value);
+    if (isPrimitive(value) && value !== undefined && (typeof value !== 'number' || Number.isFinite(value)))
+      return value;
+    if (!isContainer(value)) return refuse(new Unknown(node, 'it is not a JSON value'));
+    const copy: JsonObject | Json[] = Array.isArray(value) ? [] : {};
+    for (const [key, written] of Object.entries(value)) {
+      const member = force(written);
+      if (member === undefined && !Array.isArray(value)) continue;
+      setMember(copy, key, convert(member, nodeOf(value, key) ?? node, depth + 1), placeOf(value, key));
+    }
+    return copy;
+  };
+  const json = convert(root, use, 0);
+  return isComplete ? json : undefined;
+}

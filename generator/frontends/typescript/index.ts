@@ -1,0 +1,156 @@
+import { sep } from 'node:path';
+import { ts } from 'ts-morph';
+import type { Finding } from '../../diagnostics/finding.js';
+import type { Definition } from '../../model/definition.js';
+import { readSource } from '../../source/read-source.js';
+import type { FrontEndContext, ManifestEntry, SourceFile } from '../frontend.js';
+import { Evaluator } from './evaluate/evaluator.js';
+import { findDefinitions } from './find-definitions.js';
+import { withHandler } from './manifest-handler.js';
+import { isTooDeep, Programs } from './program.js';
+import { isForeign } from './syntax.js';
+import { readProjectSettings } from './tsconfig.js';
+
+/** One source file, or one manifest entry with a handler: the grain at which results are kept between builds. */
+interface Unit {
+  readonly key: string | ManifestEntry;
+  readonly path: string;
+  readonly mount?: string;
+}
+
+interface UnitResult {
+  readonly path: string;
+  readonly definitions: readonly Definition[];
+  readonly findings: readonly Finding[];
+}
+
+/** Reads TypeScript definitions. Across builds, it reads again only the files that a change can have reached. */
+export class TypeScriptFrontEnd {
+  readonly #results = new Map<Unit['key'], UnitResult>();
+  #programs: Programs | undefined;
+  #settings = '';
+  #ambientFiles: readonly string[] = [];
+  /** The files in the last build that add to the global scope, and so can change the meaning of any other. */
+  #globalFiles: readonly string[] = [];
+
+  /** Forgets what these files, whose content has changed, may have had a part in. */
+  invalidate(changed: readonly string[]): void {
+    const reached = this.#programs?.dependants(changed.map(compilerPath)) ?? new Set();
+    const reachesAll = [...reached].some((path) => addsGlobals(this.#programs?.parsed(path)));
+    for (const [key, { path }] of this.#results) if (reachesAll || reached.has(path)) this.#results.delete(key);
+  }
+
+  read(files: readonly SourceFile[], entries: readonly ManifestEntry[], context: FrontEndContext): Definition[] {
+    const isDeclaration = ({ path }: SourceFile): boolean => /\.d\.[cm]?ts$/.test(path);
+    const programs = this.#configure(files.filter(isDeclaration), context);
+    const usable = (path: string): boolean => readSource(context.workspace, path, context.report) !== undefined;
+    const units: Unit[] = [
+      ...files
+        .filter((file) => !isDeclaration(file) && usable(file.path))
+        .map(({ path, source: { mount } }) => ({ key: `${mount}:${path}`, path: compilerPath(path), mount })),
+      ...entries.flatMap((entry) =>
+        entry.handler && usable(entry.handler.file) ? [{ key: entry, path: compilerPath(entry.handler.file) }] : [],
+      ),
+    ];
+    const current = new Set(units.map(({ key }) => key));
+    for (const key of this.#results.keys()) if (!current.has(key)) this.#results.delete(key);
+    const stale = units.filter(({ key }) => !this.#results.has(key));
+    const isComplete = stale.length === units.length;
+    this.#analyse(programs, stale, isComplete ? [] : this.#globalFiles);
+    const globalFiles = [...programs.closure(units.map(({ path }) => path))]
+      .filter((path) => addsGlobals(programs.parsed(path)))
+      .sort();
+    if (!isComplete && String(globalFiles) !== String(this.#globalFiles)) this.#analyse(programs, units, []);
+    this.#globalFiles = globalFiles;
+    const results = units.map(({ key }) => this.#results.get(key) as UnitResult);
+    for (const { findings } of results) findings.forEach(context.report);
+    return withoutReExports(results.flatMap(({ definitions }) => definitions));
+  }
+
+  /** A program of `roots` under the project's own options, for a type check that need not parse everything again. */
+  programOf(roots: readonly string[], context: FrontEndContext): ts.Program {
+    return (this.#programs ?? this.#configure([], context)).create([...this.#ambientFiles, ...roots.map(compilerPath)]);
+  }
+
+  #configure(declarations: readonly SourceFile[], context: FrontEndContext): Programs {
+    const { options, ambientFiles } = readProjectSettings(context);
+    this.#ambientFiles = [...new Set([...ambientFiles, ...declarations.map(({ path }) => compilerPath(path))])];
+    const settings = JSON.stringify([options, this.#ambientFiles]);
+    if (!this.#programs || settings !== this.#settings) {
+      this.#programs = new Programs(context.config.root, options, context.workspace);
+      this.#results.clear();
+    }
+    this.#settings = settings;
+    return this.#programs;
+  }
+
+  #analyse(programs: Programs, units: readonly Unit[], globalFiles: readonly string[]): void {
+    if (units.length === 0) return;
+    // Without strict null checks, `string | null` would be read as `string`.
+    const roots = [...this.#ambientFiles, ...globalFiles, ...units.map(({ path }) => path)];
+    const program = programs.create(roots, { strictNullChecks: true });
+    const checker = program.getTypeChecker();
+    const evaluator = new Evaluator(checker);
+    for (const { key, path, mount } of units) {
+      const findings = [...programs.closure([path])].flatMap((name) =>
+        syntaxFindings(program, program.getSourceFile(name)),
+      );
+      const file = program.getSourceFile(path);
+      const reader = { checker, evaluator, report: (finding: Finding) => void findings.push(finding) };
+      let definitions: Definition[] = [];
+      // What is read from broken syntax gives only echoes of that one mistake.
+      if (file && findings.length === 0) {
+        if (typeof key === 'string') definitions = findDefinitions(file, mount, reader);
+        else if (key.handler) definitions = [withHandler(key.definition, key.handler, file, reader)];
+      }
+      this.#results.set(key, { path, definitions, findings });
+    }
+  }
+}
+
+function compilerPath(path: string): string {
+  return path.replaceAll(sep, '/');
+}
+
+function addsGlobals(file: ts.SourceFile | undefined): boolean {
+  if (!file || file.fileName.endsWith('.json')) return false;
+  const references =
+    file.referencedFiles.length + file.typeReferenceDirectives.length + file.libReferenceDirectives.length;
+  const augments = (statement: ts.Statement): boolean =>
+    ts.isModuleDeclaration(statement) && (ts.isStringLiteral(statement.name) || statement.name.text === 'global');
+  return references > 0 || !ts.isExternalModule(file) || file.statements.some(augments);
+}
+
+function syntaxFindings(program: ts.Program, file: ts.SourceFile | undefined): Finding[] {
+  if (!file || isForeign(file) || file.isDeclarationFile) return [];
+  if (isTooDeep(file)) {
+    return [
+      {
+        code: 'limit-exceeded',
+        message: 'This file is nested too deeply to be read.',
+        span: { file: file.fileName, start: 0, end: 0 },
+      },
+    ];
+  }
+  // The parser's later errors in a file are mostly echoes of its first.
+  return program
+    .getSyntacticDiagnostics(file)
+    .slice(0, 1)
+    .map(({ messageText, start, length }) => ({
+      code: 'syntax-error',
+      message: ts.flattenDiagnosticMessageText(messageText, ' '),
+      span: { file: file.fileName, start, end: start + length },
+    }));
+}
+
+/** A tool that a barrel file exports again is one tool. Its own file is preferred, so that it loads by itself. */
+function withoutReExports(definitions: readonly Definition[]): Definition[] {
+  const unique = new Map<unknown, Definition>();
+  for (const definition of definitions) {
+    const { span, mount, provider, form } = definition;
+    const identity = form === 'manifest' ? definition : `${mount}:${span.file}:${span.start}`;
+    if (!unique.has(identity) || (provider?.kind === 'handler' && provider.file === span.file))
+      unique.set(identity, definition);
+  }
+  return [...unique.values()];
+}

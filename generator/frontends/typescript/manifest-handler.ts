@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import { ts } from 'ts-morph';
+import { didYouMean } from '../../diagnostics/suggest.js';
+import { quoted } from '../../diagnostics/wording.js';
+import type { Definition } from '../../model/definition.js';
+import { mergeMembers } from '../../model/places.js';
+import type { HandlerRequest } from '../frontend.js';
+import type { Reader } from './fields.js';
+import { createDraft, deriveSchemas } from './signature.js';
+import { followAlias } from './symbols.js';
+
+/** A manifest's definition, completed from the function that its `handler` names. */
+export function withHandler(
+  definition: Definition,
+  request: HandlerRequest,
+  file: ts.SourceFile,
+  reader: Reader,
+): Definition {
+  const { checker, report } = reader;
+  const { exportName, span } = request;
+  const module = checker.getSymbolAtLocation(file);
+  const exported = (module ? checker.getExportsOfModule(module) : []).filter(
+    (symbol) => followAlias(checker, symbol).flags & ts.SymbolFlags.Value,
+  );
+  const symbol = exported.find(({ name }) => name === exportName);
+  const signature = symbol && checker.getTypeOfSymbol(followAlias(checker, symbol)).getCallSignatures()[0];
+  if (!signature) {
+    const names = exported.map(({ name }) => name);
+    const what = exportName === 'default' ? 'default export' : `export ${quoted(exportName)}`;
+    const known =
+      names.length > 0
+        ? `Name one of its exports after \`#\`: ${names.slice(0, 8).join(', ')}.`
+        : 'Export the function.';
+    report({
+      code: 'handler-missing',
+      message: symbol ? `The ${what} is not a function.` : `${quoted(basename(request.file))} has no ${what}.`,
+      hint: symbol ? 'Export a function `(input, gateway) => result`.' : (didYouMean(exportName, names) ?? known),
+      span,
+    });
+    return { ...definition, reported: new Set([...definition.reported, 'inputSchema']) };
+  }
+  const draft = createDraft();
+  const wanted = [
+    ...(request.needsInput ? (['inputSchema'] as const) : []),
+    ...(request.needsOutput ? (['outputSchema'] as const) : []),
+  ];
+  deriveSchemas(draft, { checker, signature, wanted, span, report });
+  return {
+    ...definition,
+    fields: mergeMembers(definition.fields, draft.fields),
+    reported: new Set([...definition.reported, ...draft.reported]),
+    derivedSchemas: draft.derivedSchemas,
+    provider: { kind: 'handler', file: request.file, exportName, shape: 'function', checksAccess: false },
+  };
+}

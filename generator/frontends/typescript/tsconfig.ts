@@ -1,0 +1,66 @@
+import { matchFiles } from '@ts-morph/common';
+import { ts } from 'ts-morph';
+import type { FrontEndContext } from '../frontend.js';
+
+export interface ProjectSettings {
+  readonly options: ts.CompilerOptions;
+  /** The tsconfig's files that declare globals, which a tool may use without importing them. */
+  readonly ambientFiles: readonly string[];
+}
+
+const WITHOUT_TSCONFIG: ts.CompilerOptions = {
+  target: ts.ScriptTarget.ES2023,
+  lib: ['lib.es2023.d.ts'],
+  module: ts.ModuleKind.Preserve,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  strict: true,
+};
+
+// Errors that leave options unknown: syntax, and an `extends` that cannot be followed. Others are tsc's to report.
+const isFatal = ({ code }: ts.Diagnostic): boolean => code < 2000 || [5083, 5092, 6053, 18000].includes(code);
+
+export function readProjectSettings({ config, workspace, report }: FrontEndContext): ProjectSettings {
+  const fileExists = (path: string): boolean => workspace.kindOf(path) === 'file';
+  const file = ts.findConfigFile(config.root, fileExists);
+  if (!file) return { options: WITHOUT_TSCONFIG, ambientFiles: [] };
+  const entriesOf = (directory: string) => {
+    const named = (kind: string): string[] =>
+      workspace.list(directory).flatMap((entry) => (entry.kind === kind ? [entry.name] : []));
+    return { files: named('file'), directories: named('directory') };
+  };
+  const parsed = ts.getParsedCommandLineOfConfigFile(file, undefined, {
+    useCaseSensitiveFileNames: true,
+    fileExists,
+    readFile: (path) => workspace.read(path),
+    getCurrentDirectory: () => config.root,
+    onUnRecoverableConfigFileDiagnostic: () => {},
+    readDirectory: (directory, extensions, excludes = [], includes, depth) =>
+      matchFiles(
+        directory,
+        extensions,
+        [...excludes, '**/vendor'],
+        includes,
+        true,
+        config.root,
+        depth,
+        entriesOf,
+        (path) => workspace.realPath(path),
+        (path) => workspace.kindOf(path) === 'directory',
+      ),
+  });
+  for (const error of parsed ? ts.getConfigFileParsingDiagnostics(parsed).filter(isFatal) : []) {
+    const start = error.start ?? 0;
+    report({
+      code: 'config-invalid',
+      message: ts.flattenDiagnosticMessageText(error.messageText, ' ').replaceAll(`${config.root}/`, ''),
+      hint: 'Correct the tsconfig, so that `tsc` can read it too.',
+      span: { file: error.file?.fileName ?? file, start, end: start + (error.length ?? 0) },
+    });
+  }
+  const declaresGlobals = (path: string): boolean =>
+    /\.d\.[cm]?ts$/.test(path) || /^declare (global|module)\b/m.test(workspace.read(path) ?? '');
+  return {
+    options: parsed?.options ?? WITHOUT_TSCONFIG,
+    ambientFiles: (parsed?.fileNames ?? []).filter(declaresGlobals),
+  };
+}

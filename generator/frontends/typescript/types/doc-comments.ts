@@ -1,0 +1,97 @@
+// Comments are read from the text, because TypeScript attaches none that follows other code on the same line.
+import { ts } from 'ts-morph';
+import type { Report } from '../../../diagnostics/finding.js';
+import { nearest } from '../../../diagnostics/suggest.js';
+import type { Span } from '../../../model/places.js';
+import { isForeign } from '../syntax.js';
+import { TAG_NAMES } from './tags.js';
+
+export interface DocTag {
+  readonly name: string;
+  readonly text: string;
+  readonly span: Span;
+}
+
+export interface DocComment {
+  readonly text: string;
+  readonly tags: readonly DocTag[];
+  readonly span: Span;
+}
+
+const JSDOC_TAGS = /^(see|link|param|returns?|remarks|since|todo|throws|internal|public|private|readonly|type|author)$/;
+
+export function docCommentOf(node: ts.Node, report?: Report): DocComment | undefined {
+  const file = node.getSourceFile();
+  const range = leadingComment(node, file.text) ?? trailingComment(node, file.text);
+  if (!range) return undefined;
+  const start = range.pos + '/**'.length;
+  // Margins become spaces, so that offsets still match the file.
+  const body = file.text.slice(start, range.end - '*/'.length).replace(/(?<=[\r\n][ \t]*)\*/g, ' ');
+  const spanAt = (from: number, to: number): Span => ({ file: file.fileName, start: start + from, end: start + to });
+  const marks: { name: string; index: number }[] = [];
+  for (const { 1: name, index } of body.matchAll(/`[^`\n]*`|(?<=^|\s)@([a-zA-Z]+)(?=\s|$)/g)) {
+    if (!name) continue;
+    const startsLine = /(^|[\r\n])[ \t]*$/.test(body.slice(Math.max(0, index - 200), index));
+    const meant = TAG_NAMES.includes(name) || JSDOC_TAGS.test(name) ? undefined : meantTag(name);
+    if (meant && !isForeign(node)) {
+      const span = spanAt(index, index + name.length + 1);
+      report?.({
+        code: 'tag-unknown',
+        message: `\`@${name}\` is not a known tag.`,
+        hint: `Did you mean \`@${meant}\`?`,
+        span,
+      });
+    }
+    // In the middle of a sentence, "@name" is only text.
+    if (startsLine || meant || TAG_NAMES.includes(name)) marks.push({ name, index });
+  }
+  const tags = marks.map(({ name, index }, position): DocTag => {
+    const written = body.slice(index, marks[position + 1]?.index).trimEnd();
+    return { name, text: tidy(written.slice(name.length + 1)), span: spanAt(index, index + written.length) };
+  });
+  return {
+    text: tidy(body.slice(0, marks[0]?.index)),
+    tags,
+    span: { file: file.fileName, start: range.pos, end: range.end },
+  };
+}
+
+function meantTag(name: string): string | undefined {
+  return (
+    new Map([
+      ['min', 'minimum'],
+      ['max', 'maximum'],
+      ['int', 'integer'],
+      ['regex', 'pattern'],
+    ]).get(name) ?? nearest(name, TAG_NAMES)
+  );
+}
+
+function tidy(text: string): string {
+  return text
+    .split(/\r\n?|\n/)
+    .map((line) => line.trim())
+    .join('\n')
+    .trim();
+}
+
+const isDoc = (text: string, { pos, end }: ts.CommentRange): boolean => text.startsWith('/**', pos) && end - pos > 4;
+
+function leadingComment(node: ts.Node, text: string): ts.CommentRange | undefined {
+  const ownLines = ts.getLeadingCommentRanges(text, node.pos) ?? [];
+  // What ends the previous member's line is that member's, unless this one starts on the same line.
+  const opensBlock = text[node.pos - 1] === '{' || text[node.pos - 1] === '(';
+  const sameLine = (ts.getTrailingCommentRanges(text, node.pos) ?? []).filter(
+    (range) => opensBlock || !/[\r\n]/.test(text.slice(range.end, node.getStart())),
+  );
+  return [...sameLine, ...ownLines].findLast((range) => isDoc(text, range));
+}
+
+function trailingComment(node: ts.Node, text: string): ts.CommentRange | undefined {
+  if (!ts.isPropertySignature(node) && !ts.isPropertyDeclaration(node)) return undefined;
+  const beforeSemicolon = node.type && node.type.end < node.end ? ts.getTrailingCommentRanges(text, node.type.end) : [];
+  const after = (ts.getTrailingCommentRanges(text, node.end) ?? []).filter((range) =>
+    /^[ \t]*(?:[\r\n}]|\/\/|$)/.test(text.slice(range.end, range.end + 200)),
+  );
+  return [...(beforeSemicolon ?? []), ...after].find((range) => isDoc(text, range));
+}

@@ -1,0 +1,282 @@
+import { ts } from 'ts-morph';
+import { type JsonObject, setOwn } from '../../../../runtime/json.js';
+import type { Finding, Report } from '../../../diagnostics/finding.js';
+import { quoted } from '../../../diagnostics/wording.js';
+import { MAX_NESTING } from '../../../model/limits.js';
+import { mergeMembers, type Span, setMember } from '../../../model/places.js';
+import { compareText } from '../../../source/workspace.js';
+import { hasModifier, isForeign, spanOf } from '../syntax.js';
+import { closeTuple, unionOf } from './combine.js';
+import { docCommentOf } from './doc-comments.js';
+import { NUMBER_PATTERN, primitiveSchema, templatePattern } from './primitives.js';
+import { withDocComment } from './tags.js';
+import { type Obstacle, obstacleOf } from './unsupported.js';
+import { expand, type WrittenType, writtenAs, writtenElement, writtenMembers } from './written-type.js';
+
+// No schema of more nodes fits in 1 MB.
+const MAX_NODES = 60_000;
+
+export interface SchemaRequest {
+  readonly checker: ts.TypeChecker;
+  readonly role: 'input' | 'output';
+  readonly span: Span;
+  readonly report: Report;
+}
+
+/** Where in the schema the conversion is. */
+interface Site {
+  readonly path: string;
+  readonly span: Span;
+  readonly depth: number;
+}
+
+class TooLarge {
+  constructor(readonly finding: Finding) {}
+}
+
+/** Undefined once every part of the type that JSON cannot carry has been reported. */
+export function schemaFromType(
+  type: ts.Type,
+  written: WrittenType | undefined,
+  request: SchemaRequest,
+): JsonObject | undefined {
+  try {
+    return new Converter(request).run(type, written);
+  } catch (error) {
+    if (!(error instanceof TooLarge)) throw error;
+    request.report(error.finding);
+    return undefined;
+  }
+}
+
+class Converter {
+  readonly #checker: ts.TypeChecker;
+  readonly #inProgress = new Set<ts.Type>();
+  readonly #recursive = new Map<ts.Type, string>();
+  readonly #definitions: JsonObject = {};
+  #nodes = 0;
+  #isComplete = true;
+
+  constructor(private readonly request: SchemaRequest) {
+    this.#checker = request.checker;
+  }
+
+  run(type: ts.Type, written: WrittenType | undefined): JsonObject | undefined {
+    const schema = this.#convert(type, written, { path: '', span: this.request.span, depth: 0 });
+    if (!this.#isComplete) return undefined;
+    return this.#recursive.size > 0 ? mergeMembers(schema, { $defs: this.#definitions }) : schema;
+  }
+
+  #convert(type: ts.Type, start: WrittenType | undefined, site: Site): JsonObject {
+    if (site.depth > MAX_NESTING || ++this.#nodes > MAX_NODES) {
+      const limit = site.depth > MAX_NESTING ? `${MAX_NESTING} levels of nesting` : '1 MB a schema';
+      const message = `The ${this.request.role} type expands past the limit of ${limit}.`;
+      throw new TooLarge({ code: 'limit-exceeded', message, span: this.request.span });
+    }
+    const { written, documented } = expand(this.#checker, start);
+    const bare = this.#checker.getNonNullableType(type);
+    const own = bare.symbol?.declarations?.find(
+      (found) => ts.isInterfaceDeclaration(found) || ts.isEnumDeclaration(found),
+    );
+    const schema = this.#structure(type, written, site);
+    return [...documented, ...(own && !isForeign(own) && bare === type ? [own] : [])].reduceRight(
+      (inner, declaration) => this.#documented(inner, declaration),
+      schema,
+    );
+  }
+
+  #documented(schema: JsonObject, declaration: ts.Node | undefined): JsonObject {
+    const { report } = this.request;
+    return declaration && this.#isComplete ? withDocComment(schema, docCommentOf(declaration, report), report) : schema;
+  }
+
+  #structure(type: ts.Type, written: WrittenType | undefined, site: Site): JsonObject {
+    const serialised = this.#serialised(type, site);
+    if (serialised) return serialised;
+    const obstacle =
+      type.isIntersection() && primitiveSchema(this.#checker, type) ? undefined : obstacleOf(this.#checker, type);
+    if (obstacle) return this.#refuse(obstacle, site);
+    const primitive = primitiveSchema(this.#checker, type);
+    if (primitive) return primitive;
+    if (this.#inProgress.has(type) || this.#recursive.has(type)) return this.#reference(type);
+    // An optional or nullable type is only a wrapper; the type inside it is the one that recurses.
+    if (!type.isUnion() || type.aliasSymbol) this.#inProgress.add(type);
+    const schema = this.#composite(type, written, { ...site, depth: site.depth + (type.isUnion() ? 0 : 1) });
+    this.#inProgress.delete(type);
+    const name = this.#recursive.get(type);
+    if (name === undefined) return schema;
+    setMember(this.#definitions, name, schema, { value: site.span });
+    return this.#reference(type);
+  }
+
+  #composite(type: ts.Type, written: WrittenType | undefined, site: Site): JsonObject {
+    if (type.isUnion()) return this.#union(type, written, site);
+    if (this.#checker.isTupleType(type)) return this.#tuple(type as ts.TupleTypeReference, written, site);
+    const list = (type.isIntersection() ? type.types : [type]).find((part) => this.#checker.isArrayLikeType(part));
+    const element = list?.getNumberIndexType();
+    if (!element) return this.#object(type, written, site);
+    if (element.flags & ts.TypeFlags.Never) return closeTuple({ type: 'array', prefixItems: [] });
+    return {
+      type: 'array',
+      items: this.#convert(element, writtenElement(written), { ...site, path: `${site.path}[]` }),
+    };
+  }
+
+  /** In a result, a Date or anything else with `toJSON` goes out as what that returns. */
+  #serialised(type: ts.Type, site: Site): JsonObject | undefined {
+    const method =
+      this.request.role === 'output' && type.flags & ts.TypeFlags.Object ? type.getProperty('toJSON') : undefined;
+    const returned = method && this.#checker.getTypeOfSymbol(method).getCallSignatures()[0]?.getReturnType();
+    if (!returned) return undefined;
+    if (type.symbol?.name === 'Date') return { type: 'string', format: 'date-time' };
+    return this.#convert(returned, undefined, { ...site, depth: site.depth + 1 });
+  }
+
+  #reference(type: ts.Type): JsonObject {
+    if (!this.#recursive.has(type)) {
+      const stem = (type.aliasSymbol ?? type.symbol)?.name.replace(/^__.*|\W/g, '') || 'Node';
+      const taken = new Set(this.#recursive.values());
+      let name = stem;
+      for (let count = 2; taken.has(name); count++) name = `${stem}${count}`;
+      this.#recursive.set(type, name);
+    }
+    return { $ref: `#/$defs/${this.#recursive.get(type)}` };
+  }
+
+  #union(type: ts.UnionType, written: WrittenType | undefined, site: Site): JsonObject {
+    const remaining = new Set(type.types.filter((member) => !(member.flags & ts.TypeFlags.VoidLike)));
+    const members: JsonObject[] = [];
+    const asWritten = writtenMembers(this.#checker, written);
+    for (const [member, memberWritten] of asWritten) {
+      if (remaining.delete(member))
+        members.push(this.#convert(member, asWritten.length > 1 ? memberWritten : written, site));
+    }
+    const unwritten = [...remaining].map((member) => ({ member, schema: this.#convert(member, undefined, site) }));
+    const position = ({ symbol }: ts.Type): number =>
+      symbol?.flags & ts.SymbolFlags.EnumMember ? (symbol.valueDeclaration?.pos ?? 0) : 0;
+    unwritten.sort(
+      (left, right) =>
+        position(left.member) - position(right.member) ||
+        compareText(JSON.stringify(left.schema), JSON.stringify(right.schema)),
+    );
+    const all = [...members, ...unwritten.map(({ schema }) => schema)];
+    return unionOf([
+      ...all.filter((schema) => schema.type !== 'null'),
+      ...all.filter((schema) => schema.type === 'null'),
+    ]);
+  }
+
+  #tuple(type: ts.TupleTypeReference, written: WrittenType | undefined, site: Site): JsonObject {
+    const { elementFlags, minLength, fixedLength } = type.target;
+    if (elementFlags.length > fixedLength + 1) {
+      return this.#refuse({ problem: 'is a tuple with elements after its rest, which JSON Schema cannot say' }, site);
+    }
+    const elements = this.#checker
+      .getTypeArguments(type)
+      .slice(0, elementFlags.length)
+      .map((element, index) =>
+        this.#convert(element, index < fixedLength ? writtenElement(written, index) : undefined, {
+          ...site,
+          path: `${site.path}[${index}]`,
+        }),
+      );
+    const tuple: JsonObject = {
+      type: 'array',
+      prefixItems: elements.slice(0, fixedLength),
+      ...(minLength > 0 && { minItems: minLength }),
+    };
+    const rest = elements[fixedLength];
+    return rest ? Object.assign(tuple, { items: rest }) : closeTuple(tuple);
+  }
+
+  #object(type: ts.Type, written: WrittenType | undefined, site: Site): JsonObject {
+    const properties: JsonObject = {};
+    const required: string[] = [];
+    for (const property of this.#checker.getPropertiesOfType(type).filter(isData).sort(inDeclarationOrder)) {
+      const { name } = property;
+      const declaration = property.declarations?.[0] as ts.PropertySignature | undefined;
+      const propertyType = this.#checker.getTypeOfSymbol(property);
+      const isOptional = (property.flags & ts.SymbolFlags.Optional) !== 0 || admitsUndefined(propertyType);
+      // `other?: never` is how a union's branch says that it lacks a property.
+      if (isOptional && propertyType.flags & (ts.TypeFlags.Undefined | ts.TypeFlags.Never)) continue;
+      const isLocal = declaration?.name !== undefined && !isForeign(declaration);
+      const place = isLocal
+        ? { key: spanOf(declaration.name), value: spanOf(declaration.type ?? declaration.name) }
+        : { value: site.span };
+      const inner = { ...site, path: site.path ? `${site.path}.${name}` : name, span: place.value };
+      const isUntyped = isLocal && ts.isPropertySignature(declaration) && !declaration.type;
+      const converted = isUntyped
+        ? this.#refuse({ problem: 'has no type', hint: 'Give it one, or `unknown` for any JSON value.' }, inner)
+        : this.#convert(propertyType, this.#writtenProperty(declaration, written), inner);
+      const schema = (property.declarations ?? []).reduce((result, each) => this.#documented(result, each), converted);
+      setMember(properties, name, schema, place);
+      if (!isOptional && !(this.request.role === 'input' && 'default' in schema)) required.push(name);
+    }
+    const schema: JsonObject = {
+      type: 'object',
+      properties,
+      ...(required.length > 0 && { required }),
+      additionalProperties: false,
+    };
+    for (const index of this.#checker.getIndexInfosOfType(type)) this.#addIndex(schema, index, written, site);
+    if (Object.keys(properties).length === 0 && schema.additionalProperties !== false) delete schema.properties;
+    return schema;
+  }
+
+  #writtenProperty(
+    declaration: ts.PropertySignature | undefined,
+    owner: WrittenType | undefined,
+  ): WrittenType | undefined {
+    return declaration && !ts.isFunctionLike(declaration) ? writtenAs(declaration.type, owner) : undefined;
+  }
+
+  #addIndex(
+    schema: JsonObject,
+    { keyType, type, declaration }: ts.IndexInfo,
+    owner: WrittenType | undefined,
+    site: Site,
+  ): void {
+    if (type.flags & ts.TypeFlags.Never || keyType.flags & ts.TypeFlags.ESSymbolLike) return;
+    const node = declaration?.type ?? (owner && ts.isMappedTypeNode(owner.node) ? owner.node.type : undefined);
+    const converted = this.#convert(type, writtenAs(node, owner), { ...site, path: `${site.path}[key]` });
+    const values = this.#documented(converted, declaration);
+    if (!(keyType.flags & (ts.TypeFlags.NumberLike | ts.TypeFlags.TemplateLiteral))) {
+      schema.additionalProperties = values;
+      return;
+    }
+    const pattern =
+      keyType.flags & ts.TypeFlags.NumberLike
+        ? `^${NUMBER_PATTERN}$`
+        : templatePattern(keyType as ts.TemplateLiteralType);
+    schema.patternProperties ??= {};
+    setOwn(schema.patternProperties as JsonObject, pattern, values);
+  }
+
+  #refuse({ problem, hint }: Obstacle, { path, span }: Site): JsonObject {
+    const subject = path ? `The ${this.request.role} property ${quoted(path)}` : `The ${this.request.role}`;
+    this.request.report({ code: 'type-unsupported', message: `${subject} ${problem}.`, hint, span });
+    this.#isComplete = false;
+    return {};
+  }
+}
+
+function admitsUndefined(type: ts.Type): boolean {
+  return (type.isUnion() ? type.types : [type]).some((member) => member.flags & ts.TypeFlags.VoidLike);
+}
+
+/** Members keyed by a symbol, and `#private` ones, are no part of the JSON. */
+function isData(property: ts.Symbol): boolean {
+  const declaration = property.valueDeclaration;
+  if (/^__[@#]/.test(property.escapedName as string)) return false;
+  return !declaration || !hasModifier(declaration, ts.ModifierFlags.NonPublicAccessibilityModifier);
+}
+
+/** The checker's own order for a mapped type depends on what else was compiled. */
+function inDeclarationOrder(left: ts.Symbol, right: ts.Symbol): number {
+  const [first, second] = [left.declarations?.[0], right.declarations?.[0]];
+  return (
+    compareText(first?.getSourceFile().fileName ?? '', second?.getSourceFile().fileName ?? '') ||
+    (first?.pos ?? 0) - (second?.pos ?? 0) ||
+    compareText(left.name, right.name)
+  );
+}

@@ -1,0 +1,108 @@
+import type { ts } from 'ts-morph';
+import { messageOf } from '../../../../runtime/errors.js';
+import { isObject, type JsonObject } from '../../../../runtime/json.js';
+import type { Report } from '../../../diagnostics/finding.js';
+import { quoted } from '../../../diagnostics/wording.js';
+import { MAX_NESTING } from '../../../model/limits.js';
+import { type Place, setMember } from '../../../model/places.js';
+import { patternProblem } from '../../../schema/keywords.js';
+import { subschemasOf } from '../../../schema/walk.js';
+import { notStatic } from '../evaluate/to-json.js';
+import { Unknown } from '../evaluate/values.js';
+import type { ZodFolder, ZodSchema } from '../evaluate/zod.js';
+import { spanOf } from '../syntax.js';
+import { closeTuple } from './combine.js';
+
+interface ExportContext {
+  readonly zod: ZodFolder;
+  readonly role: 'input' | 'output';
+  readonly use: ts.Node;
+  readonly report: Report;
+}
+
+interface Visit {
+  readonly zodSchema: ZodSchema;
+  readonly jsonSchema: JsonObject;
+  readonly path: readonly (string | number)[];
+}
+
+const PLACE = 'x-toolwright-place';
+const MAX_NODES = 100_000;
+
+const UNSUPPORTED = new Map([
+  ['date', 'Use `z.iso.datetime()`, or `z.coerce.date()` to get a Date from it.'],
+  ['bigint', 'Use `z.string()` or `z.int()`.'],
+  ['map', 'Use `z.record()`.'],
+  ['set', 'Use `z.array()`.'],
+  ['transform', 'Say what it gives, with `.pipe(z.…)`.'],
+  ['custom', 'Start from a schema that JSON can carry, and add `.refine()`.'],
+  ...['symbol', 'function', 'promise', 'nan', 'undefined', 'void', 'file'].map((type) => [type, undefined] as const),
+]);
+
+/** Zod's own JSON Schema export, with places; undefined once the reasons why there is none have been reported. */
+export function exportZodSchema(schema: ZodSchema, { zod, role, use, report }: ExportContext): JsonObject | undefined {
+  const places: Place[] = [];
+  let isComplete = true;
+  const override = ({ zodSchema, jsonSchema, path }: Visit): void => {
+    const place = zod.places.get(zodSchema);
+    if (place) jsonSchema[PLACE] = places.push(place) - 1;
+    const { type, coerce } = zodSchema._zod.def;
+    if (type === 'date' && (coerce || role === 'output'))
+      Object.assign(jsonSchema, { type: 'string', format: 'date-time' });
+    else if (UNSUPPORTED.has(type) && !(type === 'transform' && role === 'input' && path.length > 0 && !place)) {
+      const names = path.filter((_, index) => path[index - 1] === 'properties').join('.');
+      const message = `${names ? `The property ${quoted(names)}` : `The ${role}`} is a Zod \`${type}\`, which has no JSON Schema.`;
+      report({ code: 'type-unsupported', message, hint: UNSUPPORTED.get(type), span: place?.value ?? spanOf(use) });
+      isComplete = false;
+    }
+    leaveToZod(zodSchema, jsonSchema);
+  };
+  try {
+    const options = { io: role, unrepresentable: 'any', override };
+    const exported: JsonObject = { ...zod.library?.toJSONSchema?.(schema, options) };
+    delete exported.$schema;
+    attachPlaces(exported, places, undefined, 0, { nodes: MAX_NODES });
+    return isComplete ? exported : undefined;
+  } catch (error) {
+    const span = spanOf(use);
+    if (error instanceof Unknown) report(notStatic(error, use));
+    else if (error instanceof RangeError)
+      report({ code: 'limit-exceeded', message: 'This Zod schema is past the limit of 64 levels or 1 MB.', span });
+    else report({ code: 'type-unsupported', message: `Zod cannot export this schema: ${messageOf(error)}`, span });
+    return undefined;
+  }
+}
+
+/** Drops what would mislead a validator or a model API. Zod still enforces it when the tool is called. */
+function leaveToZod(schema: ZodSchema, json: JsonObject): void {
+  if (json.minimum === Number.MIN_SAFE_INTEGER) delete json.minimum;
+  if (json.maximum === Number.MAX_SAFE_INTEGER) delete json.maximum;
+  if (typeof json.pattern !== 'string') return;
+  const { def } = schema._zod;
+  const checks = [def, ...((def.checks as ZodSchema[] | undefined) ?? []).map((check) => check._zod.def)];
+  const hasFlags = checks.some(({ pattern }) => pattern instanceof RegExp && /[ims]/.test(pattern.flags));
+  const repeatsFormat = /^(email|uuid|date|date-time|duration|ipv4|ipv6|hostname)$/.test(String(json.format));
+  const isUsersOwn = checks.some(({ format }) => /^(regex|starts_with|ends_with|includes)$/.test(String(format)));
+  if (hasFlags || (repeatsFormat && !isUsersOwn) || patternProblem(json.pattern)) delete json.pattern;
+}
+
+function attachPlaces(
+  node: JsonObject,
+  places: Place[],
+  inherited: Place | undefined,
+  depth: number,
+  budget: { nodes: number },
+): Place | undefined {
+  if (depth > MAX_NESTING || --budget.nodes < 0) throw new RangeError();
+  const place = places[node[PLACE] as number] ?? inherited;
+  delete node[PLACE];
+  if (Array.isArray(node.prefixItems) && !isObject(node.items)) closeTuple(node);
+  const keywordPlace = place && { value: place.value };
+  for (const [keyword, value] of Object.entries(node)) setMember(node, keyword, value, keywordPlace);
+  for (const [[keyword = '', key], child] of subschemasOf(node)) {
+    if (!isObject(child)) continue;
+    const childPlace = attachPlaces(child, places, keywordPlace, depth + 1, budget);
+    setMember(key === undefined ? node : (node[keyword] as JsonObject), key ?? keyword, child, childPlace);
+  }
+  return place;
+}
