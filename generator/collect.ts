@@ -33,7 +33,8 @@ export class Collector {
     const { manifests, scripts, drupal } = sortFiles(context);
     const entries = manifests.flatMap((file) => this.#readManifest(file, context));
     const withHandlers = entries.filter((entry) => entry.handler);
-    const fromScripts = scripts.length + withHandlers.length > 0 ? (await this.typescript()).read(scripts, withHandlers, context) : [];
+    const fromScripts =
+      scripts.length + withHandlers.length > 0 ? (await this.typescript()).read(scripts, withHandlers, context) : [];
     const fromDrupal = drupal.some(({ path }) => /\.php$|mcp_tool_config\./.test(path))
       ? await (await import('./frontends/drupal/index.js')).readDrupal(drupal, context)
       : { definitions: [], unbridged: 0, skipped: 0 };
@@ -64,7 +65,8 @@ function sortFiles({ config, workspace }: FrontEndContext): Record<'manifests' |
       const key = `${source.mount}:${path}`;
       if (seen.has(key) || nested.includes(path) || TEST_FILE.test(path)) continue;
       seen.add(key);
-      const isScript = /\.[cm]?tsx?$/.test(path) || (/\.m?js$/.test(path) && /['"]toolwright['"]/.test(workspace.read(path) ?? ''));
+      const isScript =
+        /\.[cm]?tsx?$/.test(path) || (/\.m?js$/.test(path) && /['"]toolwright['"]/.test(workspace.read(path) ?? ''));
       if (MANIFEST.test(path)) sorted.manifests.push({ path, source });
       else if (isScript) sorted.scripts.push({ path, source });
       else if (/\.(php|yml)$/.test(path)) sorted.drupal.push({ path, source });

@@ -84,7 +84,9 @@ export class Compiler {
     if (goal === 'check' || hasErrors(verdict)) return { ...verdict, files: new Map() };
     const reported = findings.length;
     const files = await (await import('./emit/emit.js')).emit(tools, config, report);
-    return findings.length === reported ? { ...verdict, files } : { ...verdict, diagnostics: diagnose(), files: new Map() };
+    return findings.length === reported
+      ? { ...verdict, files }
+      : { ...verdict, diagnostics: diagnose(), files: new Map() };
   }
 
   #checkEach(definitions: readonly Definition[], config: Config, report: Report): Checked[] {
@@ -95,7 +97,11 @@ export class Compiler {
       this.#checked.set(definition, result);
       count += result.tools.length;
       if (count > MAX_TOOLS) {
-        report({ code: 'limit-exceeded', message: 'The project is past the limit of 20,000 tools.', span: definition.span });
+        report({
+          code: 'limit-exceeded',
+          message: 'The project is past the limit of 20,000 tools.',
+          span: definition.span,
+        });
         return [];
       }
       results.push(result);
@@ -110,10 +116,12 @@ function lowerAndCheck(definition: Definition, config: Config): Checked {
   const report: Report = (finding) => void findings.push(finding);
   const lowered = lower(definition, config, report);
   for (const tool of lowered.tools) checkToolPortability(tool, config, report);
-  const sizes = lowered.tools.map(({ path, wireName: name, title, description, inputSchema, outputSchema, annotations }) => {
-    const listing = JSON.stringify({ name, title, description, inputSchema, outputSchema, annotations });
-    return { path, bytes: Buffer.byteLength(listing) };
-  });
+  const sizes = lowered.tools.map(
+    ({ path, wireName: name, title, description, inputSchema, outputSchema, annotations }) => {
+      const listing = JSON.stringify({ name, title, description, inputSchema, outputSchema, annotations });
+      return { path, bytes: Buffer.byteLength(listing) };
+    },
+  );
   return { ...lowered, findings, sizes };
 }
 

@@ -29,7 +29,12 @@ export async function generate(options: GenerateOptions = {}): Promise<Generatio
   const compilation = await compiler.run('emit');
   const generation = applyCompilation(compilation, options);
   if (generation.out && !options.check && !hasErrors(generation)) {
-    writeCache({ verdict: verdictOf(compilation), out: generation.out }, options, compiler.workspace, compilation.files);
+    writeCache(
+      { verdict: verdictOf(compilation), out: generation.out },
+      options,
+      compiler.workspace,
+      compilation.files,
+    );
   }
   return generation;
 }

@@ -62,7 +62,7 @@ export interface RegistryTool {
 }
 
 export interface HandlerBinding {
-  readonly load: () => Promise<Handler>;
+  readonly load: () => Promise<LoadedHandler>;
   /** `gateway.configuration`; `{}` when absent. */
   readonly configuration?: Readonly<Record<string, unknown>>;
   /** The key in the definition's `derivatives` that this tool came from. */
@@ -108,14 +108,18 @@ export interface DeviceCommand extends HandlerBinding {
   readonly timeoutMs: number;
 }
 
+interface LoadedHandler {
+  readonly execute: (input: never, gateway: ClientGateway<never>) => unknown;
+  checkAccess?(account: Account): boolean | Promise<boolean>;
+}
+
 /** Generated code names the types, so that a handler which disagrees with its schema fails `tsc`. */
-export interface Handler<Input = never, Result = unknown> {
+export interface Handler<Input = never, Result = unknown> extends LoadedHandler {
   // A property and not a method, because TypeScript checks method parameters loosely.
   readonly execute: (
     input: Input,
     gateway: ClientGateway<never>,
   ) => unknown extends Result ? unknown : Returned<Result> | Promise<Returned<Result>>;
-  checkAccess?(account: Account): boolean | Promise<boolean>;
 }
 
 /** The values that serialise to `Wire`: read-only data will do, and so will a Date where any string will. */

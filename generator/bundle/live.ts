@@ -67,7 +67,9 @@ const asInPlace: Plugin = {
         loader: extname(path).replace(/^\.[cm]?/, '') as Loader,
         sourcefile: path,
         sourcemap: 'inline',
-        define: Object.fromEntries(Object.entries(meta).map(([key, value]) => [`import.meta.${key}`, JSON.stringify(value)])),
+        define: Object.fromEntries(
+          Object.entries(meta).map(([key, value]) => [`import.meta.${key}`, JSON.stringify(value)]),
+        ),
       });
       return { contents: code, loader: 'js' };
     });

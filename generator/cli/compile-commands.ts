@@ -25,13 +25,17 @@ export function addCompileCommands(program: Command): void {
       'files or folders, in place of the configured sources',
     );
 
-  withExample(command('check', 'report every problem, and write nothing'), 'toolwright check web/modules/custom').action(
-    async (paths: string[], flags: Flags) => {
-      process.exitCode = printVerdict(await check(projectOptions(paths, flags)), flags);
-    },
-  );
+  withExample(
+    command('check', 'report every problem, and write nothing'),
+    'toolwright check web/modules/custom',
+  ).action(async (paths: string[], flags: Flags) => {
+    process.exitCode = printVerdict(await check(projectOptions(paths, flags)), flags);
+  });
 
-  withExample(command('generate', 'check, then write the registry, types, validators and catalog'), 'toolwright generate --check')
+  withExample(
+    command('generate', 'check, then write the registry, types, validators and catalog'),
+    'toolwright generate --check',
+  )
     .option('--out <dir>', 'where to write, in place of the configured folder')
     .option('--check', 'write nothing, and fail if the output is changed, missing or extra')
     .addOption(new Option('--watch', 'generate again whenever an input changes').conflicts('check'))
@@ -65,9 +69,12 @@ function printGeneration(generation: Generation, flags: Flags): number {
   if (!generation.out || hasErrors(generation)) return exitCode;
   const out = relative('.', generation.out) || '.';
   if (!hasDrift(drift)) say(`${out} is up to date`);
-  else if (!flags.check) say(`${out}: ${drift.changed.length + drift.missing.length} written, ${drift.extra.length} removed`);
+  else if (!flags.check)
+    say(`${out}: ${drift.changed.length + drift.missing.length} written, ${drift.extra.length} removed`);
   else {
-    const lines = (['changed', 'missing', 'extra'] as const).flatMap((how) => drift[how].map((name) => `  ${how}: ${join(out, name)}`));
+    const lines = (['changed', 'missing', 'extra'] as const).flatMap((how) =>
+      drift[how].map((name) => `  ${how}: ${join(out, name)}`),
+    );
     say(`error: ${out} is out of date. Run \`toolwright generate\`.`);
     for (const line of lines.slice(0, MAX_FILES_LISTED)) say(line);
     if (lines.length > MAX_FILES_LISTED) say(`  and ${lines.length - MAX_FILES_LISTED} more`);

@@ -18,7 +18,10 @@ addCompileCommands(program);
 addGatewayCommands(program, compiledRegistry);
 addClientCommands(program);
 const device = addProjectOption(program.command('device'));
-configureDeviceCommand(device, compiledDevice(() => device.opts()));
+configureDeviceCommand(
+  device,
+  compiledDevice(() => device.opts()),
+);
 addImportCommand(program);
 addDiffCommand(program);
 addExplainCommand(program);

@@ -26,7 +26,10 @@ async function loadRegistry(generation: Generation): Promise<Registry | undefine
 
 export const compiledRegistry: RegistrySource = {
   addOptions(command) {
-    addProjectOption(command).option('--watch', 'serve each good edit at once; a broken one leaves the last good registry');
+    addProjectOption(command).option(
+      '--watch',
+      'serve each good edit at once; a broken one leaves the last good registry',
+    );
   },
 
   async open(options, onChange) {
@@ -43,7 +46,8 @@ export const compiledRegistry: RegistrySource = {
       async onBuild(generation) {
         const registry = await loadRegistry(generation);
         if (current && registry) onChange(registry);
-        if (current) process.stderr.write(registry ? 'serving the new registry\n' : 'still serving the last good registry\n');
+        if (current)
+          process.stderr.write(registry ? 'serving the new registry\n' : 'still serving the last good registry\n');
         current = registry ?? current;
       },
     });
@@ -61,7 +65,8 @@ export function compiledDevice(options: () => { project?: string }): DeviceSourc
       if (!out) return undefined;
       const ids = listOutput(out).flatMap((name) => /^devices\/(.+)\.ts$/.exec(name)?.[1] ?? []);
       if (ids.includes(id)) return (await load<{ device: DeviceRegistry }>(root, join(out, `devices/${id}.ts`))).device;
-      const hint = didYouMean(id, ids) ?? (ids.length > 0 ? `The devices are: ${ids.join(', ')}.` : 'No tool has a `device`.');
+      const hint =
+        didYouMean(id, ids) ?? (ids.length > 0 ? `The devices are: ${ids.join(', ')}.` : 'No tool has a `device`.');
       throw new UsageError(`No tool runs on the device ${id}. ${hint}`);
     },
   };

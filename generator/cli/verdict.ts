@@ -16,7 +16,11 @@ export function addReportOptions(command: Command): Command {
 }
 
 /** Prints the verdict and returns the exit code that it calls for. */
-export function printVerdict(verdict: Verdict, options: ReportOptions, stream: NodeJS.WriteStream = process.stdout): number {
+export function printVerdict(
+  verdict: Verdict,
+  options: ReportOptions,
+  stream: NodeJS.WriteStream = process.stdout,
+): number {
   const format = options.json ? 'json' : (options.format ?? 'pretty');
   stream.write(formatVerdict(verdict, format, { color: wantsColor(stream) }));
   if (hasErrors(verdict)) return isMisconfigured(verdict) ? 2 : 1;
@@ -28,7 +32,9 @@ export function printVerdict(verdict: Verdict, options: ReportOptions, stream: N
 
 export function isMisconfigured({ diagnostics }: Verdict): boolean {
   return diagnostics.some(({ code, severity, file = '' }) =>
-    code === 'config-invalid' ? true : code === 'syntax-error' && severity === 'error' && file.startsWith('toolwright.config.'),
+    code === 'config-invalid'
+      ? true
+      : code === 'syntax-error' && severity === 'error' && file.startsWith('toolwright.config.'),
   );
 }
 

@@ -11,6 +11,7 @@ export interface ProjectOptions {
 }
 
 export function resolveRoot(root = '.'): string {
-  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`There is no project folder ${root}.`);
+  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError(`There is no project folder ${root}.`);
   return realpathSync(root);
 }

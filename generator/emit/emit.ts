@@ -63,7 +63,10 @@ export async function emit(sorted: readonly Tool[], config: Config, report: Repo
     ...config,
     tools,
     contract: CONTRACT,
-    nodes: Object.entries(config.nodes).map(([path, description]) => ({ path: path.replace(/^\/|\/$/g, ''), description })),
+    nodes: Object.entries(config.nodes).map(([path, description]) => ({
+      path: path.replace(/^\/|\/$/g, ''),
+      description,
+    })),
     runtimeTypes: [...(local.length > 0 ? ['Handler'] : []), 'Registry', ...(tools.length > 0 ? ['RegistryTool'] : [])],
     usesTypes: local.some(({ usesTypes }) => usesTypes),
     typesImport: sibling('types.ts'),

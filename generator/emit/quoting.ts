@@ -7,7 +7,9 @@ const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
 
 function escapeUnseen(text: string): string {
   return text.replace(UNSEEN, (character) =>
-    character === '\n' ? '\\n' : character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
+    character === '\n'
+      ? '\\n'
+      : character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
   );
 }
 
@@ -31,7 +33,8 @@ export function literal(value: unknown, depth = 0): string {
     .map(([key, member]) => (isList ? '' : `${propertyKey(key)}: `) + literal(member, depth + 1));
   const [open, close] = isList ? '[]' : '{}';
   const line = members.join(', ');
-  if (line.length + depth * 2 < LINE_WIDTH && !line.includes('\n')) return isList || !line ? open + line + close : `{ ${line} }`;
+  if (line.length + depth * 2 < LINE_WIDTH && !line.includes('\n'))
+    return isList || !line ? open + line + close : `{ ${line} }`;
   const margin = '  '.repeat(depth);
   return `${open}\n${members.map((member) => `${margin}  ${member},\n`).join('')}${margin}${close}`;
 }
@@ -43,7 +46,9 @@ export function access(key: string): string {
 
 /** One line of a comment. A backslash also disarms `@ts-nocheck`, `@internal` and the like. */
 export function comment(text: string): string {
-  return escapeUnseen(text).replaceAll('*/', '*\\/').replace(/(?<!\w)@/g, '\\@');
+  return escapeUnseen(text)
+    .replaceAll('*/', '*\\/')
+    .replace(/(?<!\w)@/g, '\\@');
 }
 
 export function json(value: unknown, depth = 0): string {

@@ -27,7 +27,11 @@ export async function declareType(request: TypeRequest): Promise<string> {
   // The loop also sees the targets that it adds.
   for (const [schema, name] of view.targets) {
     // Wrapped, so that it comes back as an expression: an alias, unlike an interface, is assignable to a record.
-    const wrapped = { type: 'object', properties: { it: { ...view.convert(schema), description: undefined } }, required: ['it'] };
+    const wrapped = {
+      type: 'object',
+      properties: { it: { ...view.convert(schema), description: undefined } },
+      required: ['it'],
+    };
     const code = await compile(wrapped as JSONSchema, 'Wrapper', OPTIONS);
     const expression = code.slice(code.indexOf('\nit: ') + '\nit: '.length, code.lastIndexOf('\n}'));
     declarations.push(`export type ${name} = ${view.restore(layOut(expression))};`);
@@ -50,8 +54,13 @@ class TypeView {
   }
 
   restore(code: string): string {
-    return code.replace(/^( *)(.*)$/gm, (_line, margin: string, rest: string) =>
-      margin + rest.replace(/\$text(\d+)\$/g, (_token, index) => (this.#texts[index] as string).replaceAll('\n', `\n${margin}`)),
+    return code.replace(
+      /^( *)(.*)$/gm,
+      (_line, margin: string, rest: string) =>
+        margin +
+        rest.replace(/\$text(\d+)\$/g, (_token, index) =>
+          (this.#texts[index] as string).replaceAll('\n', `\n${margin}`),
+        ),
     );
   }
 
@@ -69,9 +78,12 @@ class TypeView {
   #reference(reference: Json | undefined): JsonObject | undefined {
     const target = typeof reference === 'string' ? this.#references.resolve(reference) : undefined;
     if (!isObject(target)) return undefined;
-    const label = String(reference).replace(/^.*[/#]/, '').replace(/[^a-zA-Z0-9]/g, '');
+    const label = String(reference)
+      .replace(/^.*[/#]/, '')
+      .replace(/[^a-zA-Z0-9]/g, '');
     const taken = [...this.targets.values()].includes(`${this.request.name}_${label}`);
-    if (!this.targets.has(target)) this.targets.set(target, `${this.request.name}_${label}${taken ? `_${this.targets.size}` : ''}`);
+    if (!this.targets.has(target))
+      this.targets.set(target, `${this.request.name}_${label}${taken ? `_${this.targets.size}` : ''}`);
     return { tsType: this.targets.get(target) as string };
   }
 
@@ -82,10 +94,15 @@ class TypeView {
     const implied = schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : [];
     const types = [schema.type ?? implied, schema.nullable === true && schema.type ? 'null' : []].flat();
     const hasBranches = schema.anyOf || schema.oneOf || schema.allOf || schema.$ref;
-    if (types.length === 0 || (hasBranches && String(types) === 'object' && Object.keys(schema.properties ?? {}).length === 0)) {
+    if (
+      types.length === 0 ||
+      (hasBranches && String(types) === 'object' && Object.keys(schema.properties ?? {}).length === 0)
+    ) {
       return undefined;
     }
-    const options = types.map((type) => (type === 'object' ? this.#object(schema) : type === 'array' ? this.#array(schema) : { type }));
+    const options = types.map((type) =>
+      type === 'object' ? this.#object(schema) : type === 'array' ? this.#array(schema) : { type },
+    );
     return options.length > 1 ? { anyOf: options } : options[0];
   }
 
@@ -104,7 +121,10 @@ class TypeView {
     const listed = new Set((schema.required as string[] | undefined) ?? []);
     const declared = new Map(Object.entries((schema.properties as JsonObject | undefined) ?? {}));
     for (const name of listed) if (!declared.has(name)) declared.set(name, schema.additionalProperties ?? true);
-    const others = [...Object.values((schema.patternProperties as JsonObject | undefined) ?? {}), schema.additionalProperties ?? declared.size === 0];
+    const others = [
+      ...Object.values((schema.patternProperties as JsonObject | undefined) ?? {}),
+      schema.additionalProperties ?? declared.size === 0,
+    ];
     const rest = others.filter((other) => other !== false).map((other) => this.convert(other));
     if (declared.size === 0 && rest.length === 0) return { tsType: 'Record<string, never>' };
     const properties: JsonObject = {};
@@ -113,7 +133,8 @@ class TypeView {
       const key = RISKY_NAME.test(name) || !/^[a-zA-Z_]\w*$/.test(name) ? this.#token(literal(name)) : name;
       const description = isObject(property) ? this.#comment(property) : undefined;
       properties[key] = { ...this.convert(property), ...(description && { description }) };
-      if (listed.has(name) || (this.request.withDefaults && isObject(property) && 'default' in property)) required.push(key);
+      if (listed.has(name) || (this.request.withDefaults && isObject(property) && 'default' in property))
+        required.push(key);
     }
     // TypeScript holds the named properties to the index signature too, so beside them it can only say `unknown`.
     const additionalProperties = rest.length > 0 && (declared.size > 0 || { anyOf: rest });
@@ -125,7 +146,11 @@ class TypeView {
     if (fallback !== undefined) lines.push(`@default ${comment(JSON.stringify(fallback))}`);
     if (deprecated === true) lines.push('@deprecated');
     if (lines.length === 0) return undefined;
-    return this.#token(lines.length === 1 ? `/** ${lines[0]} */` : ['/**', ...lines.map((line) => ` * ${line}`.trimEnd()), ' */'].join('\n'));
+    return this.#token(
+      lines.length === 1
+        ? `/** ${lines[0]} */`
+        : ['/**', ...lines.map((line) => ` * ${line}`.trimEnd()), ' */'].join('\n'),
+    );
   }
 
   #token(code: string): string {

@@ -34,7 +34,10 @@ export function validatorModule({ path, input, output }: ValidatorRequest): stri
   // Ajv numbers its variables across schemas; starting afresh makes a file depend on its own tool alone.
   const { prefixes, es5, lines } = ajv.scope.opts;
   Object.assign(ajv, { scope: new ValueScope({ scope: {}, prefixes, es5, lines }) });
-  return render('validator', { path, validators: { input: compile(input), ...(output && { output: compile(output) }) } });
+  return render('validator', {
+    path,
+    validators: { input: compile(input), ...(output && { output: compile(output) }) },
+  });
 }
 
 function compile(schema: JsonObject): { name: string; code: string } {
@@ -46,7 +49,10 @@ function compile(schema: JsonObject): { name: string; code: string } {
     .default(ajv, validate)
     .replace(/^"use strict";\nmodule\.exports = \w+;\nmodule\.exports\.default = \w+;\n/, '')
     .replace(/^(const \w+ = )require\("ajv\/dist\/runtime\/(equal|ucs2length)"\)\.default;$/gm, '$1support.$2;')
-    .replace(/^(const schema\d+ = )(.*"__proto__":.*);$/gm, (_line, start, data) => `${start}JSON.parse(${literal(data)});`);
+    .replace(
+      /^(const schema\d+ = )(.*"__proto__":.*);$/gm,
+      (_line, start, data) => `${start}JSON.parse(${literal(data)});`,
+    );
   ajv.removeSchema(validation);
   return { name: String(validate.source?.validateName), code: code.trimEnd() };
 }
@@ -55,7 +61,8 @@ function compile(schema: JsonObject): { name: string; code: string } {
 function forValidation(schema: JsonObject): JsonObject {
   const copy = mapSubschemas(schema, forValidation);
   for (const keyword of Object.keys(copy)) {
-    if (ANNOTATION_KEYWORDS.has(keyword) || AJV_EXTENSIONS.has(keyword) || keyword.startsWith('x-')) delete copy[keyword];
+    if (ANNOTATION_KEYWORDS.has(keyword) || AJV_EXTENSIONS.has(keyword) || keyword.startsWith('x-'))
+      delete copy[keyword];
   }
   if (typeof copy.format === 'string' && !Object.hasOwn(fullFormats, copy.format)) delete copy.format;
   if (copy.nullable !== true || copy.type === undefined) delete copy.nullable;

@@ -23,14 +23,18 @@ export function importSpecifier(fromDirectory: string, file: string, { importExt
 
 export function typesView(tool: Tool, { stem }: Names): { entry: object; requests: TypeRequest[] } {
   const requests: TypeRequest[] = [{ name: `${stem}Input`, schema: tool.argumentSchema }];
-  if (hasArgumentsType(tool)) requests.push({ name: `${stem}Arguments`, schema: tool.argumentSchema, withDefaults: true });
+  if (hasArgumentsType(tool))
+    requests.push({ name: `${stem}Arguments`, schema: tool.argumentSchema, withDefaults: true });
   if (tool.resultSchema) requests.push({ name: `${stem}Output`, schema: tool.resultSchema });
   const output = tool.resultSchema ? `${stem}Output` : 'unknown';
   return { entry: { path: tool.path, input: `${stem}Input`, output, choices: CHOICES[tool.delivery] }, requests };
 }
 
 /** A handler is checked against the schemas that were written out; the others came from its own types. */
-export function isChecked({ provider, definition, derivative, fields }: Tool, field: 'inputSchema' | 'outputSchema'): boolean {
+export function isChecked(
+  { provider, definition, derivative, fields }: Tool,
+  field: 'inputSchema' | 'outputSchema',
+): boolean {
   if (provider.kind !== 'handler' || !(field in fields)) return false;
   const isOverridden = derivative !== undefined && fields[field] !== definition.fields[field];
   return !definition.derivedSchemas?.has(isOverridden ? `${derivative}/${field}` : field);
@@ -47,7 +51,9 @@ function hasArgumentsType(tool: Tool): boolean {
 }
 
 function handlerView(tool: Tool, handler: HandlerReference, { stem }: Names, directory: string, config: Config) {
-  const input = isChecked(tool, 'inputSchema') ? `types.${stem}${hasArgumentsType(tool) ? 'Arguments' : 'Input'}` : undefined;
+  const input = isChecked(tool, 'inputSchema')
+    ? `types.${stem}${hasArgumentsType(tool) ? 'Arguments' : 'Input'}`
+    : undefined;
   const typeArguments = isChecked(tool, 'outputSchema') ? `${input ?? 'never'}, types.${stem}Output` : input;
   return {
     type: typeArguments ? `Handler<${typeArguments}>` : 'Handler',

@@ -47,7 +47,12 @@ export function readCache(root: string, options: ProjectOptions): LastBuild | un
   }
 }
 
-export function writeCache(build: LastBuild, options: ProjectOptions, workspace: Workspace, files: ReadonlyMap<string, string>): void {
+export function writeCache(
+  build: LastBuild,
+  options: ProjectOptions,
+  workspace: Workspace,
+  files: ReadonlyMap<string, string>,
+): void {
   const { root } = build.verdict;
   const cache: CacheFile = {
     ...build,

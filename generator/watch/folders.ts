@@ -32,7 +32,10 @@ export class FolderWatchers {
         if (!name || name === basename(folder)) this.#drop(folder);
         else if (!name.startsWith('.')) this.onEvent(join(folder, name));
       });
-      this.#watchers.set(folder, watcher.on('error', () => this.#drop(folder)));
+      this.#watchers.set(
+        folder,
+        watcher.on('error', () => this.#drop(folder)),
+      );
       return [folder];
     } catch (error) {
       const { code = '' } = error as NodeJS.ErrnoException;
