@@ -7,12 +7,15 @@ export type Arguments = ReadonlyMap<string, Entry>;
 
 interface Signature {
   readonly className: string;
-  readonly parameters: readonly string[];
+  /** In order, with white space between them. */
+  readonly parameters: string;
   readonly span: Span;
 }
 
 /** A constructor's arguments by name, however they were given. */
-export function bindArguments(args: PhpArray, { className, parameters, span }: Signature, report: Report): Arguments {
+export function bindArguments(args: PhpArray, signature: Signature, report: Report): Arguments {
+  const { className, span } = signature;
+  const parameters = signature.parameters.split(/\s+/);
   const bound = new Map<string, Entry>();
   if (args.rest) report(args.rest.finding);
   for (const [key, entry] of args.entries) {

@@ -12,7 +12,7 @@ const FILE_NAME = /^mcp_server_tool_bridge\.mcp_tool_config\.(.+)\.yml$/;
 const SHIPPED_FOLDERS = ['config/install', 'config/optional'];
 const MAX_ID_LENGTH = 54;
 
-export interface BridgeFile {
+interface BridgeFile {
   readonly path: string;
   /** Set for a file under the sources. */
   readonly source?: Source;

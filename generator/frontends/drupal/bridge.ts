@@ -13,7 +13,7 @@ import { Draft } from './draft.js';
 import { pluginKind, TOOL_API_DIRECTORY, TOOL_OPERATION } from './drupal-api.js';
 import { deriverFinding } from './native.js';
 import { invalid, PhpObject, Unknown } from './php/values.js';
-import { attributeArguments, type Plugin } from './plugins.js';
+import { attributeArguments, type Discovery, type Plugin } from './plugins.js';
 import type { Site } from './site.js';
 import { reportValue } from './to-json.js';
 import { setToolApiSchemas } from './tool-api-schemas.js';
@@ -32,8 +32,8 @@ interface Bridged {
 }
 
 /** Joins the bridge's config files with the Tool API tools that they name. */
-export function readBridge(plugins: readonly Plugin[], files: readonly SourceFile[], site: Site): Bridged {
-  const own = plugins.map((plugin) => evaluateTool(plugin, site));
+export function readBridge({ plugins, unreadable }: Discovery, files: readonly SourceFile[], site: Site): Bridged {
+  const own = plugins.filter(({ kind }) => kind === 'toolApi').map((plugin) => evaluateTool(plugin, site));
   const ownById = indexById(own);
   let othersById: Map<string, ApiTool> | undefined;
   const bridged = new Set<ApiTool>();
@@ -43,6 +43,7 @@ export function readBridge(plugins: readonly Plugin[], files: readonly SourceFil
     if (!config) return [];
     let tool = lookUp(ownById, config.toolId);
     if (!tool) {
+      if (unreadable.some((path) => site.workspace.read(path)?.includes(config.toolId))) return [];
       othersById ??= indexById(otherTools(site));
       tool = lookUp(othersById, config.toolId);
       if (!tool) reportDangling(config, own, [...ownById.keys(), ...othersById.keys()], site);

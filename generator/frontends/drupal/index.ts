@@ -22,25 +22,25 @@ export async function readDrupal(files: readonly SourceFile[], context: FrontEnd
     context,
     relevant.map(({ path }) => path),
   );
-  const { plugins, unreadable } = findPlugins(
+  const discovery = findPlugins(
     relevant.filter(({ path }) => path.endsWith('.php')),
     site,
   );
-  const native = plugins.filter(({ kind }) => kind === 'native');
+  const native = discovery.plugins.filter(({ kind }) => kind === 'native');
   const definitions = native.flatMap((plugin) => {
     // One that Drupal cannot find is still read, so that its other mistakes show in the same run.
     const definition = readNativePlugin(plugin, site);
     return definition && plugin.isDiscovered ? [definition] : [];
   });
   const bridged = readBridge(
-    plugins.filter(({ kind }) => kind === 'toolApi'),
+    discovery,
     relevant.filter(({ path }) => path.endsWith('.yml')),
     site,
   );
   return {
     definitions: [...definitions, ...bridged.definitions],
     unbridged: bridged.unbridged,
-    skipped: unreadable + native.length - definitions.length + bridged.skipped,
+    skipped: discovery.unreadable.length + native.length - definitions.length + bridged.skipped,
   };
 }
 

@@ -14,7 +14,7 @@ const NEVER_HOLD_MODULES = new Set(
   'src lib vendor assets css files images js misc templates includes fixtures tests config node_modules'.split(' '),
 );
 
-export function ancestorsOf(path: string): string[] {
+function ancestorsOf(path: string): string[] {
   const parent = dirname(path);
   return parent === path ? [] : [parent, ...ancestorsOf(parent)];
 }

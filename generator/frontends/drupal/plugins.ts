@@ -22,15 +22,17 @@ export interface Plugin {
   readonly isDiscovered: boolean;
 }
 
-const PARAMETERS: Readonly<Record<PluginKind, readonly string[]>> = {
-  native:
-    'id label description inputSchema outputSchema module_dependencies deriver readOnly destructive idempotent openWorld'.split(
-      ' ',
-    ),
-  toolApi:
-    'id label description operation destructive input_definitions input_definition_refiners output_definitions deriver forms icon permission'.split(
-      ' ',
-    ),
+export interface Discovery {
+  readonly plugins: readonly Plugin[];
+  /** Files that seem to hold a plugin, and have been reported because they cannot be parsed. */
+  readonly unreadable: readonly string[];
+}
+
+const PARAMETERS: Readonly<Record<PluginKind, string>> = {
+  native: `id label description inputSchema outputSchema module_dependencies deriver
+    readOnly destructive idempotent openWorld`,
+  toolApi: `id label description operation destructive input_definitions input_definition_refiners output_definitions
+    deriver forms icon permission`,
 };
 
 const NAMES_TOOL_MODULE = /mcp_server\\|[\\{,\s]tool\\/i;
@@ -42,12 +44,11 @@ export function attributeArguments({ kind, declaration, attribute }: Plugin, sit
   return bindArguments(args, { className: '#[Tool]', parameters: PARAMETERS[kind], span: attribute.span }, report);
 }
 
-/** `unreadable` counts the files that seem to hold a plugin but cannot be parsed. */
-export function findPlugins(files: readonly SourceFile[], site: Site): { plugins: Plugin[]; unreadable: number } {
+export function findPlugins(files: readonly SourceFile[], site: Site): Discovery {
   const plugins: Plugin[] = [];
   const withoutAttribute: PhpClass[] = [];
   const parents = new Set<string | undefined>();
-  let unreadable = 0;
+  const unreadable: string[] = [];
   for (const { path, source } of files) {
     const text = site.workspace.read(path);
     const folderKind = kindOfFolder(path, site);
@@ -56,7 +57,7 @@ export function findPlugins(files: readonly SourceFile[], site: Site): { plugins
     // Text in another encoding shows no attribute, whether or not it has one.
     if (problem && (text === undefined || text.includes('\0') || HAS_TOOL_ATTRIBUTE.test(text))) {
       site.report(problem);
-      unreadable++;
+      unreadable.push(path);
     }
     for (const declaration of classes) {
       parents.add(declaration.parent?.name);

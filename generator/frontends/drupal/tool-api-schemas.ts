@@ -96,7 +96,7 @@ function convert({ value, place }: Entry, outer: Context): Converted | undefined
     const hint = 'Check its `use` line. For a class of your own, take the tool from the site with `toolwright import`.';
     return reportValue(notStatic(span, `\`${value.className}\` is not a known definition class.`, hint), report);
   }
-  const parameters = (PARAMETERS[shape] ?? (family === 'context' ? CONTEXT_PARAMETERS : SCALAR_PARAMETERS)).split(' ');
+  const parameters = PARAMETERS[shape] ?? (family === 'context' ? CONTEXT_PARAMETERS : SCALAR_PARAMETERS);
   const args = bindArguments(value.members, { className: shortName(value.className), parameters, span }, report);
   const flag = (name: string, fallback: boolean): boolean => {
     const given = args.has(name) ? toBoolean(args.get(name)?.value ?? null) : fallback;

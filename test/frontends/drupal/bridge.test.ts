@@ -121,6 +121,7 @@ test.each([
   [{}, { more: 'status: no' }, 'definition-invalid: no'],
   [{}, { toolId: '[a]' }, 'definition-invalid: [a]'],
   [{ operation: 'Reed' }, {}, 'definition-invalid: ToolOperation::Reed'],
+  [{ body: ']' }, {}, 'syntax-error: ]'],
   [{ id: 'Gone::ID' }, {}, 'value-not-static: Gone'],
   [{ args: 'deriver: D::class' }, { toolId: 'acme:echo:node' }, 'deriver-dynamic: acme:echo:node'],
   [{ args: "permission: 'a+b'" }, {}, "access-unknown: 'a+b'"],

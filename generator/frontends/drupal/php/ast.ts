@@ -36,7 +36,7 @@ export type Expression =
   | Node<'new', { what: Expression; arguments: Argument[] }>
   | Node<'variable', { name: string | Expression }>;
 
-export type Constant = Node<'constant', { name: Identifier; value: Expression }>;
+type Constant = Node<'constant', { name: Identifier; value: Expression }>;
 export type Attribute = Node<'attribute', { name: string; args: Argument[] }>;
 
 export type Method = Node<

@@ -3,7 +3,7 @@ import { type ClassConstant, type PhpClass, type Reference, sameName } from './d
 import { invalid, pastLimit, Unknown } from './values.js';
 
 /** Gives a class, the reason why it cannot be read, or undefined for one whose behaviour is built in. */
-export type ClassLoader = (reference: Reference) => PhpClass | Unknown | undefined;
+type ClassLoader = (reference: Reference) => PhpClass | Unknown | undefined;
 
 export interface Found<Member> {
   readonly member: Member;
@@ -13,7 +13,7 @@ export interface Found<Member> {
   readonly owner: PhpClass;
 }
 
-export interface Lineage {
+interface Lineage {
   /** The class, then its parents. */
   readonly classes: readonly PhpClass[];
   /** The parent at which reading stopped, if there is one. */
