@@ -164,6 +164,7 @@ test.each([
   ['a 500', (response) => response.writeHead(500).end(`Bad ${encodeURIComponent(TOKEN)}`), 'HTTP 500: Bad ${TOKEN}'],
   ['a bare 503', (response) => response.writeHead(503).end(), 'HTTP 503'],
   ['a web page', (response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<p>'), 'text/html'],
+  ['an answer to nothing', (response) => response.writeHead(200, JSON_TYPE).end('[]'), 'no answer'],
   ['broken JSON', (response) => response.writeHead(200, JSON_TYPE).end(TOKEN), 'not valid MCP'],
 ])('%s during a call is result_unknown, and the call is not repeated', async (_, answer, words) => {
   const intercept = (message, response, { method }) =>
@@ -183,6 +184,16 @@ test('an overrun is result_unknown, and the upstream is told to stop', async () 
   await call();
   await expect(call('slow', { timeoutMs: 200 })).rejects.toMatchObject(failure('result_unknown', 'within 200 ms'));
   await eventually(() => expect(site.sent('notifications/cancelled')).toHaveLength(1));
+});
+
+test('a stream that the server leaves open after its answer is closed', async () => {
+  const answer = (response, { id }) =>
+    response
+      .writeHead(200, STREAM_TYPE)
+      .write(`data: ${JSON.stringify({ jsonrpc: '2.0', id, result: text('a') })}\n\n`);
+  const site = await startSite({ intercept: onCall(answer) });
+  expect(await connect(site).call()).toEqual(text('a'));
+  await site.sent('tools/call')[0].closed;
 });
 
 test('a stream that the server closes on purpose is resumed', async () => {

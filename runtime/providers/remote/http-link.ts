@@ -22,6 +22,7 @@ import {
 interface Exchange {
   readonly id: RequestId;
   readonly controller: AbortController;
+  isStreamed?: boolean;
   /** Set while the server would resume the response's stream. */
   lastEventId?: string;
 }
@@ -50,7 +51,7 @@ export class HttpLink implements Link {
       fetch: (url, init = {}) => (init.method === 'GET' ? this.#resume(url, init) : this.#request(url, init)),
     });
     this.#transport.onmessage = (message): void => {
-      if (!('method' in message)) this.#exchanges.delete(message.id);
+      if (!('method' in message)) this.#settle(message.id);
       this.onmessage?.(message);
     };
   }
@@ -78,6 +79,8 @@ export class HttpLink implements Link {
       this.#exchanges.delete(exchange.id);
       throw error;
     }
+    // A plain response has been delivered by now, unless it was to some other request.
+    if (!exchange.isStreamed) this.#fail(exchange, new Failure('result_unknown', 'sent no answer to the request'));
   }
 
   close(): Promise<void> {
@@ -93,6 +96,13 @@ export class HttpLink implements Link {
     if (!isLost) await briefly(this.#transport.terminateSession());
     for (const { controller } of this.#exchanges.values()) controller.abort();
     await this.#transport.close();
+  }
+
+  #settle(id: unknown): void {
+    const exchange = this.#exchanges.get(id);
+    this.#exchanges.delete(id);
+    // The server should now end the stream. Cutting it at once would cost a connection that could be used again.
+    if (exchange?.isStreamed) setTimeout(() => exchange.controller.abort(), FAREWELL_MS).unref();
   }
 
   async #cancel(notification: JSONRPCMessage, id: unknown): Promise<void> {
@@ -168,6 +178,7 @@ export class HttpLink implements Link {
   }
 
   #streamed(response: Response, exchange: Exchange): Response {
+    exchange.isStreamed = true;
     const chunks = cappedBody(response, this.options.maxResponseBytes);
     const pull = async (stream: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
       let failure: Failure | undefined;
