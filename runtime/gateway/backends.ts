@@ -59,6 +59,8 @@ export class Backends {
         checkResult,
         maxPendingOperations: this.limits.maxPendingOperations,
         maxBodyBytes: this.limits.maxBodyBytes,
+        // Before the stop cuts calls off, so that a waiting caller still gets its operation id.
+        timing: { stopMs: (this.limits.stopSeconds * 1000) / 2 },
         log: this.log,
       }),
     );
