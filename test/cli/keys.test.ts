@@ -1,0 +1,96 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parseExpiry, parseScopes } from '../../runtime/cli/key-flags.js';
+import { createProject } from '../support/project.js';
+
+test('a key is created, changed one list at a time, and revoked', async () => {
+  const project = createProject();
+  const keys = async (...args) => JSON.parse((await project.run(['keys', ...args, '--json'])).stdout);
+  expect(await keys('list')).toEqual([]);
+  expect(existsSync(join(project.root, '.toolwright'))).toBe(false);
+
+  const created = await keys(
+    'create',
+    'ci',
+    '--allow',
+    '/a/**',
+    '--deny',
+    'a/b',
+    '--permission',
+    'p q',
+    '--device',
+    'd',
+    '--expires',
+    '1d',
+  );
+  expect(created).toEqual({ id: expect.any(String), name: 'ci', secret: expect.any(String) });
+  const { id, secret } = created;
+  const [listed] = await keys('list');
+  expect(listed).toMatchObject({
+    id,
+    state: 'active',
+    allow: ['a/**:read,call'],
+    deny: ['a/b:read,call,admin'],
+    device: 'd',
+  });
+
+  expect(await keys('update', id, '--allow', 'c:read', '--allow', 'e:admin')).toEqual({
+    ...listed,
+    allow: ['c:read', 'e:admin'],
+  });
+  const cleared = await keys('update', id, '--deny', '', '--device', '', '--expires', 'never');
+  expect(cleared).toEqual({
+    ...listed,
+    allow: ['c:read', 'e:admin'],
+    deny: [],
+    device: undefined,
+    expiresAt: undefined,
+  });
+
+  expect(await project.run(['keys', 'revoke', 'ci'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`name of ${id}`),
+  });
+  expect((await project.run(['keys', 'revoke', secret])).stderr).not.toContain(secret);
+  expect((await project.run(['keys', 'revoke', id])).stdout).toMatch(
+    /^ID .*\n\S+ +ci +revoked +c:read e:admin +- +p q /,
+  );
+  expect(await project.run(['keys', 'update', id, '--expires', 'never'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('final'),
+  });
+
+  const folder = join(project.root, '.toolwright');
+  for (const name of readdirSync(folder)) expect(readFileSync(join(folder, name), 'latin1')).not.toContain(secret);
+});
+
+test.each([
+  ['a:write', /"write" is not one of read, call, admin/],
+  ['a:', /"" is not one of/],
+  ['a:read,b:call', /more than one colon/],
+  [':read', /A glob is/],
+  ['a//b', /A glob is/],
+  ['{a,b}/*', /A glob is/],
+  ['a/b**', /whole segment/],
+])('the scope %j is refused, since it would not do what it seems to', (text, message) => {
+  expect(() => parseScopes('deny', [text])).toThrow(message);
+});
+
+const now = Date.parse('2030-01-01T00:00Z');
+
+test.each([
+  ['90s', '2030-01-01T00:01:30Z'],
+  ['2w', '2030-01-15T00:00Z'],
+  ['2031-01-31', '2031-01-31T00:00Z'],
+  ['2031-01-31T12:00+02:00', '2031-01-31T10:00Z'],
+])('--expires %s', (text, time) => {
+  expect(parseExpiry(text, now)).toBe(Date.parse(time));
+});
+
+test.each(['30', '', '0d', '2029-01-01', '2031-02-30', '2031-01-31T12:00', '1/2/2031', '99999999999w'])(
+  '--expires %j is refused',
+  (text) => {
+    expect(() => parseExpiry(text, now)).toThrow(/^--expires /);
+  },
+);

@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { expect, test, vi } from 'vitest';
+import { rpc } from '../support/gateway.js';
+import { connectHttp, connectStdio, ERAS, textOf } from '../support/mcp.js';
+import { cliPath } from '../support/project.js';
+import { createShop, echoQuestion } from './support.js';
+
+const shop = await createShop();
+
+test.each(ERAS)('on stdio, a %s client lists, calls, gets progress, answers questions and cancels', async (era) => {
+  const args = [cliPath, 'serve', '--stdio', '--permission', 'refund'];
+  const client = await connectStdio(era, args, { cwd: shop.root, onElicit: echoQuestion });
+  const errors = [];
+  client.client.onerror = (error) => errors.push(error);
+
+  expect(await client.names()).toContain('shop__refund');
+  expect(client.stderr()).not.toContain('noise');
+  expect(textOf(await client.call('shop__crash', {}))).toMatch(/^internal: /);
+  expect((await client.call('shop__price', { count: 2 })).structuredContent).toEqual({ total: 6 });
+  expect(textOf(await client.call('shop__ask', {}))).toBe('One? Two?');
+
+  const controller = new AbortController();
+  const onprogress = vi.fn(() => controller.abort());
+  await expect(client.call('shop__wait', { ms: 600_000 }, { signal: controller.signal, onprogress })).rejects.toThrow();
+  expect(onprogress).toHaveBeenCalledWith({ progress: 1, message: 'Started.' });
+  await vi.waitFor(() => expect(client.stderr()).toContain('"outcome":"cancelled"'), 10_000);
+
+  expect(client.stderr()).toMatch(/noise at load[\s\S]*"stray_error"[\s\S]*noise in a call/);
+  expect(errors).toEqual([]);
+});
+
+test('piped input gets its answers, and nothing else, before the process ends', async () => {
+  const { child, exited } = shop.start(['serve', '--stdio']);
+  const output = text(child.stdout);
+  const calls = [{ name: 'shop__wait', arguments: { ms: 100 } }, { name: 'shop__ask' }];
+  const lines = calls.map((params, id) => JSON.stringify({ ...rpc(ERAS[0], 'tools/call', params).body, id }));
+  child.stdin.end(`not JSON\n${lines.join('\r\n')}\n`);
+  const answers = (await output)
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(answers.sort((a, b) => a.id - b.id).map(({ result }) => textOf(result))).toEqual([
+    'waited',
+    expect.stringMatching(/^tool_error: .*has not declared the elicitation capability/),
+  ]);
+  expect((await exited)[0]).toBe(0);
+});
+
+test('--no-auth is a local account with only the permissions given, and makes no store', async () => {
+  const server = shop.start(['serve', '--no-auth', '--port', '0']);
+  const url = await server.listening();
+  for (const era of ERAS) {
+    const client = await connectHttp(era, url);
+    expect(await client.names()).not.toContain('shop__refund');
+    expect(textOf(await client.call('depot__stock', {}))).toBe('plenty');
+  }
+  expect(server.output()).toContain('--permission "refund"');
+  expect(existsSync(join(shop.root, '.toolwright/store.db'))).toBe(false);
+});
