@@ -132,8 +132,10 @@ function annotate(schema: JsonObject, args: Arguments, { isInput, span, report }
   for (const [parameter, keyword] of Object.entries(keywords)) {
     const entry = args.get(parameter);
     if (!entry || entry.value === null || (keyword === 'default' && !isInput)) continue;
-    const value = toJson(entry, keyword === 'default' && schema.type === 'object' ? 'dataMap' : 'data', span, report);
-    if (value !== undefined && (value !== '' || keyword === 'default')) setMember(schema, keyword, value, entry.place);
+    const value = toJson(entry, 'data', span, report);
+    // An empty default is Drupal's way to say "none", and need not meet the definition's own constraints.
+    const isEmpty = value === '' || (Array.isArray(value) && value.length === 0);
+    if (value !== undefined && !isEmpty) setMember(schema, keyword, value, entry.place);
   }
 }
 

@@ -63,7 +63,6 @@ test('a bridged tool has its name, schemas, hints and permissions', async () => 
         title: 'Options',
         properties: { weight: { type: 'number', minimum: 0, maximum: 1.5 } },
         required: ['weight'],
-        default: {},
       },
     },
     required: ['order', 'tags'],

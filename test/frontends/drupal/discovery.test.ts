@@ -1,7 +1,7 @@
-import { symlinkSync } from 'node:fs';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { temporaryDirectory, writeFiles } from '../../support/project.js';
+import { cliPath, runNode, temporaryDirectory, writeFiles } from '../../support/project.js';
 import {
   check,
   checkPlugin,
@@ -19,6 +19,15 @@ import {
 const NATIVE_BASE = 'Drupal\\mcp_server\\Plugin\\ToolPluginBase';
 const ALL = ['site/orders.list', 'site/orders.refund', 'site/tool_api__tag_order'];
 const paths = ({ tools }) => tools.map(({ path }) => path).sort();
+
+test('the command line checks and generates a site that has no configuration', async () => {
+  const cwd = temporaryDirectory();
+  for (const folder of ['web', 'config']) cpSync(join(fixtureSite, folder), join(cwd, folder), { recursive: true });
+  const { code, stdout } = await runNode([cliPath, 'generate', '--format', 'json', 'web/modules/custom'], { cwd });
+  expect([code, JSON.parse(stdout).diagnostics.map((each) => each.code)]).toEqual([0, ['upstream-missing']]);
+  const { tools } = JSON.parse(readFileSync(join(cwd, 'generated/catalog.json'), 'utf8'));
+  expect(tools.map(({ wireName }) => wireName)).toEqual(['orders_list', 'orders_refund', 'tool_api__tag_order']);
+});
 
 describe('sources', () => {
   test.each([

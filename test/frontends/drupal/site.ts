@@ -1,9 +1,7 @@
 import { join } from 'node:path';
-import { checkConflicts } from '../../../generator/check/conflicts.js';
+import { Compiler } from '../../../generator/compile.js';
 import { loadConfig } from '../../../generator/config/load.js';
-import { resolveFindings } from '../../../generator/diagnostics/resolve.js';
 import { readDrupal } from '../../../generator/frontends/drupal/index.js';
-import { lower } from '../../../generator/lower/lower.js';
 import { filesUnder } from '../../../generator/source/discover.js';
 import { Workspace } from '../../../generator/source/workspace.js';
 import { repository, temporaryDirectory, writeFiles } from '../../support/project.js';
@@ -38,7 +36,7 @@ export async function readSite(root, paths) {
   const files = config.sources.flatMap((source) =>
     filesUnder(workspace, source.path).map((path) => ({ path, source })),
   );
-  return { ...(await readDrupal(files, { config, workspace, report })), findings, workspace, config };
+  return { ...(await readDrupal(files, { config, workspace, report })), findings, workspace };
 }
 
 /** Checks a site made of `files` and the module `acme`. Each diagnostic gains `text`, the source that it marks. */
@@ -46,7 +44,7 @@ export async function check(files, { config = {}, paths } = {}) {
   const root = temporaryDirectory();
   const sources = [{ path: 'web/modules/custom', upstream: 'site' }];
   writeFiles(root, {
-    'toolwright.config.json': { sources, upstreams: { site: { command: ['drush'] } }, ...config },
+    'toolwright.config.json': { sources, clients: [], upstreams: { site: { command: ['drush'] } }, ...config },
     [`${MODULE}/acme.info.yml`]: 'name: Acme',
     ...files,
   });
@@ -54,13 +52,9 @@ export async function check(files, { config = {}, paths } = {}) {
 }
 
 export async function checkSite(root, paths) {
-  const { definitions, findings, workspace, config, unbridged } = await readSite(root, paths);
-  const report = (finding) => findings.push(finding);
-  const lowered = definitions.map((definition) => lower(definition, config, report));
-  const tools = lowered.flatMap((each) => each.tools);
-  checkConflicts(tools, report);
-  const summary = { unbridged, disabled: lowered.reduce((sum, each) => sum + each.disabled, 0) };
-  const diagnostics = resolveFindings(findings, { root, workspace, rules: config.rules }).map((diagnostic) => {
+  const { tools, summary, diagnostics: found } = await new Compiler({ root, paths }).run('check');
+  const workspace = new Workspace();
+  const diagnostics = found.map((diagnostic) => {
     const { file, line, column, endLine, endColumn } = diagnostic;
     const written = file && workspace.read(join(root, file)).split('\n')[line - 1];
     return { ...diagnostic, text: written?.slice(column - 1, endLine === line ? endColumn - 1 : undefined) };
