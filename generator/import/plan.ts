@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Source } from '../config/config.js';
 import { MAX_SOURCE_BYTES } from '../model/limits.js';
 import { pathOf } from '../model/names.js';
@@ -29,7 +30,8 @@ export interface Step extends Outcome {
 /** Decides everything, and writes nothing. */
 export function planImport(remote: readonly RemoteTool[], inventory: Inventory, options: PlanOptions): Step[] {
   const { config, known, taken } = inventory;
-  const { upstream, target, prefix, permission } = options;
+  const { upstream, target } = options;
+  const { prefix, permission } = choicesForNewTools(inventory, options);
   const newNames = remote.map(({ name }) => name).filter((name) => !known.has(name));
   const ids = allocateIds(newNames, {
     prefix,
@@ -49,6 +51,24 @@ export function planImport(remote: readonly RemoteTool[], inventory: Inventory, 
   });
   const gone = unlisted(remote, inventory).filter(({ isDisabled }) => !isDisabled);
   return [...listed.map(withinLimit), ...gone.map((each) => retire(each, options))];
+}
+
+type Choices = Pick<PlanOptions, 'prefix' | 'permission'>;
+
+/** Where a flag is left out, a new tool is placed and guarded as the earlier imports were, if they all agree. */
+export function choicesForNewTools({ known }: Inventory, given: Choices): Choices {
+  const earlier = [...known.values()]
+    .flat()
+    .flatMap(({ name, untouched }) => (untouched ? { name, ...untouched } : []));
+  const agreed = <T>(values: T[]): T | undefined =>
+    values.every((value) => isDeepStrictEqual(value, values[0])) ? values[0] : undefined;
+  // An id that was altered does not show where its prefix ends.
+  const unaltered = earlier.filter(({ id, name }) => `/${id}`.endsWith(`/${name}`));
+  const prefixes = unaltered.map(({ id, name }) => id.slice(0, -name.length).slice(0, -1) || undefined);
+  return {
+    prefix: given.prefix ?? agreed(prefixes),
+    permission: given.permission ?? agreed(earlier.map(({ permission }) => permission)),
+  };
 }
 
 function revisit(tool: RemoteTool, known: Known, { config }: Inventory, options: PlanOptions): Step {

@@ -19,7 +19,7 @@ import { findDrift } from './drift.js';
 import { takeInventory } from './inventory.js';
 import { allocateFileName } from './names.js';
 import { type Compared, isDrift } from './outcome.js';
-import { planImport, type Step } from './plan.js';
+import { choicesForNewTools, planImport, type Step } from './plan.js';
 import { listRemoteTools } from './remote-tools.js';
 import type { ImportReport } from './summary.js';
 
@@ -63,7 +63,8 @@ export async function runImport(options: ImportOptions): Promise<ImportReport> {
   const notes: string[] = [];
   if (steps.some(({ status }) => status === 'created')) {
     if (!isCompiled) notes.push(`Add ${portablePath(root, target.path)} to \`sources\`, or it will not be compiled.`);
-    if (!options.permission) notes.push('The new tools need no permission. To require one, add --permission NAME.');
+    const { permission } = choicesForNewTools(inventory, options);
+    if (!permission) notes.push('The new tools need no permission. To require one, add --permission NAME.');
   }
   if (steps.some(({ text }) => text !== undefined)) notes.push(...(await buildNotes(root)));
   return { upstream: name, tools: [...steps.map(({ text, ...outcome }) => outcome), ...listing.skipped], notes };

@@ -88,6 +88,7 @@ test('a second import updates untouched files, wherever they are now, and no oth
     description: 'New.',
     permission: 'use site',
   });
+  expect(parse(project.read('tools/site/new.tool.yml'))).toMatchObject({ id: 'cms/new', permission: 'use site' });
 
   expect(statuses(await run({ prune: true }))).toMatchObject({ gone: 'deleted', goneEdited: 'removed' });
   expect(readdirSync(join(project.root, 'tools/site')).sort()).toEqual(
