@@ -25,6 +25,8 @@ export function typeOfValue(value: Json): string {
 }
 
 export function admitsType(schema: JsonObject, type: string): boolean {
+  // Generated validators honour OpenAPI's `nullable`.
+  if (type === 'null' && schema.nullable === true) return true;
   const types = typesOf(schema);
   return !types || types.includes(type) || (type === 'integer' && types.includes('number'));
 }

@@ -18,6 +18,7 @@ describe.each([
   ['a type', integer, { type: 'number' }, ''],
   ['null', string, { type: ['string', 'null'] }, ''],
   ['null, in a union', string, { anyOf: [string, { type: 'null' }] }, ''],
+  ["null, in OpenAPI's words", string, { ...string, nullable: true }, ''],
   ['any value', string, {}, ''],
   ['an enum', { enum: ['a'] }, { enum: ['a', 'b'] }, ''],
   ['an enum and its type', { type: 'string', enum: ['a'] }, string, ''],
