@@ -7,7 +7,7 @@ const FORMATS: DiffFormat[] = ['text', 'json', 'markdown'];
 export function addDiffCommand(program: Command): void {
   const command = program
     .command('diff')
-    .description('Compare two catalogs, and exit with 1 if a change may break a caller')
+    .description('compare two catalogs, and exit with 1 if a change may break a caller')
     .argument('<old>', 'the catalog.json that callers know')
     .argument('<new>', 'the catalog.json to release')
     .addOption(new Option('--format <format>', 'how to print the changes').choices(FORMATS).default('text'))

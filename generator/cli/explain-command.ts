@@ -4,7 +4,7 @@ import { withExample } from '../../runtime/cli/program.js';
 export function addExplainCommand(program: Command): void {
   const command = program
     .command('explain')
-    .description("Print a diagnostic's reference entry")
+    .description("print a diagnostic's reference entry")
     .argument('[code]', 'the code in brackets after "error" or "warning"; without it, all codes are listed')
     .option('--json', 'print JSON')
     .action(async (code: string | undefined, options: { json?: boolean }) => {
