@@ -12,7 +12,7 @@ export function createCaller(identity: Identity, unmounted: readonly string[], i
     may(action, path) {
       let isAllowed = false;
       for (const { effect, glob, actions } of scopes) {
-        if (!actions.includes(action) || !(glob === '**' || matchesGlob(glob, path))) continue;
+        if (!actions.includes(action) || !(glob === '**' || matchesGlob(trimSlashes(glob), path))) continue;
         if (effect !== 'allow') return false;
         isAllowed = true;
       }

@@ -1,7 +1,7 @@
 import { GatewayError, UsageError } from '../errors.js';
 import type { Store } from '../store/store.js';
 import { localIdentity } from './access.js';
-import type { Identity } from './caller.js';
+import type { Identity, Scope } from './caller.js';
 import type { GatewayOptions } from './options.js';
 import type { Grant } from './projection.js';
 
@@ -48,7 +48,8 @@ export class Authenticator {
 
   async #askHost(credentials: Credentials): Promise<Identity | null | undefined> {
     try {
-      return await this.#authenticate?.(credentials.toRequest());
+      const identity = await this.#authenticate?.(credentials.toRequest());
+      return identity && checkIdentity(identity);
     } catch (cause) {
       throw new GatewayError('unauthenticated', 'The credentials could not be checked.', { cause });
     }
@@ -70,4 +71,15 @@ export class Authenticator {
 
 function refuse(cause: unknown): never {
   throw new GatewayError('unavailable', 'The store cannot be read, so every request is refused.', { cause });
+}
+
+/** Untyped code may return anything, and a string in place of a list would match by substring. */
+function checkIdentity(identity: Identity): Identity {
+  const { id, scopes, permissions } = identity;
+  const isScope = ({ effect, glob, actions }: Scope): boolean =>
+    (effect === 'allow' || effect === 'deny') && typeof glob === 'string' && Array.isArray(actions);
+  if (typeof id === 'string' && Array.isArray(permissions) && Array.isArray(scopes) && scopes.every(isScope)) {
+    return identity;
+  }
+  throw new Error('`authenticate` must return { id, name, scopes: [{ effect, glob, actions }], permissions: [] }.');
 }

@@ -28,17 +28,20 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
       server = createMcpServer(core, { projection, era, isConnected: true, canStream: true });
       return server;
     },
-    // Only the error's name, since a parser's message quotes the line that it could not read.
     {
       transport,
-      onerror: ({ name, message }) =>
-        core.log({ level: 'warn', event: 'protocol_error', cause: name === 'Error' ? message : name }),
+      onerror: (error) => core.log({ level: 'warn', event: 'protocol_error', cause: withoutQuotes(error) }),
     },
   );
   return {
     ended: whenEnded(transport, input, core.limits.stopSeconds),
     announceChange: () => void server?.sendToolListChanged().catch(() => {}),
   };
+}
+
+/** Parsers and the SDK go on to quote the message that they could not use, arguments and all. */
+function withoutQuotes({ name, message }: Error): string {
+  return name === 'Error' ? message.replace(/:.*/s, '') : 'A line was not a JSON-RPC message.';
 }
 
 function whenEnded(transport: StdioServerTransport, input: Readable, patienceSeconds: number): Promise<void> {

@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { openStore, runDevice } from '../../runtime/index.js';
 import { gatewayOf, keyWith, listen } from '../support/gateway.js';
 import { ERAS, textOf } from '../support/mcp.js';
-import { temporaryDirectory } from '../support/project.js';
+import { cliPath, runNode, temporaryDirectory } from '../support/project.js';
 import { objectSchema, toolAt } from '../support/registry.js';
 
 const store = await openStore(':memory:');
@@ -18,6 +18,7 @@ const { gateway, http, connect, logs } = gatewayOf(tools, {
   limits: { maxConcurrentCalls: 1 },
 });
 
+const url = await listen(gateway.listener);
 const stop = new AbortController();
 const running = runDevice({
   device: {
@@ -29,7 +30,7 @@ const running = runDevice({
       load: async () => ({ execute: (input) => input }),
     })),
   },
-  url: await listen(gateway.listener),
+  url,
   key: (await keyWith(store, [], { device: 'lobby' })).key,
   journal: join(temporaryDirectory(), 'journal'),
   signal: stop.signal,
@@ -99,4 +100,15 @@ describe.each(ERAS)('in %s', (era) => {
     expect(textOf(result)).toBe(`invalid_argument: ${(await http('later?ttlSeconds=0', { body })).body.message}`);
     expect((await http('later?ttlSeconds=60', { body })).status).toBe(202);
   });
+});
+
+test('the commands queue, list, get and cancel an operation', async () => {
+  const run = async (...args) => (await runNode([cliPath, ...args, '--url', url])).stdout;
+  const queuing = ['call', 'later', '{"_delivery":"mailbox"}', '--idempotency-key', 'cli', '--ttl-seconds', '60'];
+  const { operation } = JSON.parse(await run(...queuing));
+  const retry = { headers: { 'idempotency-key': 'cli' }, body: { _delivery: 'mailbox' } };
+  expect((await http('later', retry)).body.operation).toEqual(operation);
+  expect(await run('operations', 'list')).toMatch(new RegExp(`${operation.operationId} +queued +later`));
+  expect(JSON.parse(await run('operations', 'get', operation.operationId))).toEqual(operation);
+  expect(JSON.parse(await run('operations', 'cancel', operation.operationId)).state).toBe('cancelled');
 });

@@ -55,6 +55,17 @@ describe.each([
   });
 });
 
+test('a host’s identity fails closed', async () => {
+  const everything = { effect: 'allow', glob: '**', actions: ['read', 'call'] };
+  const statusFor = async (fields) => {
+    const identity = { id: 'ann', name: 'Ann', scopes: [everything], permissions: ['administer'], ...fields };
+    return (await gatewayOf(tools, { authenticate: () => identity }).http('admin', { body: {} })).status;
+  };
+  expect(await statusFor({})).toBe(200);
+  expect(await statusFor({ permissions: 'never administer' })).toBe(401);
+  expect(await statusFor({ scopes: [everything, { ...everything, effect: 'deny', glob: '/admin' }] })).toBe(404);
+});
+
 describe('attach', () => {
   const info = { name: 'host', version: '1.0.0' };
   const own = (server, name) =>

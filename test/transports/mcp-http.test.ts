@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { content, ToolError } from '../../runtime/authoring/index.js';
 import { gatewayOf, listen, requestJson, rpc } from '../support/gateway.js';
@@ -153,4 +154,41 @@ test.each([
   const reply = await send('routed');
   expect([reply.status, reply.body.error?.code]).toEqual([status, status === 400 ? -32020 : undefined]);
   expect((await send('hidden')).body.error).toEqual({ code: -32602, message: 'Unknown tool: hidden' });
+});
+
+test('a message with any one part replaced gets the same answer with and without the SDK, and no server error', async () => {
+  const places = [
+    'jsonrpc',
+    'id',
+    'method',
+    'params',
+    'extra',
+    ...['name', 'arguments', '_meta', 'cursor', 'requestState'].map((key) => `params.${key}`),
+  ];
+  const meta = (name) => `params._meta.io.modelcontextprotocol/${name}`;
+  places.push(...['protocolVersion', 'clientInfo', 'clientCapabilities'].map(meta));
+  const values = fc.oneof(fc.constant(undefined), fc.jsonValue({ maxDepth: 2 }));
+  const cases = [
+    fc.constantFrom(...ERAS),
+    fc.constantFrom('tools/list', 'tools/call'),
+    fc.constantFrom(...places),
+    values,
+  ];
+  const agrees = fc.asyncProperty(...cases, async (era, method, place, value) => {
+    const { headers, body } = rpc(
+      era,
+      method,
+      method === 'tools/call' ? { name: 'math__add', arguments: { a: 1 } } : {},
+    );
+    const keys = place.split(/(?<!io)\./);
+    const parent = keys
+      .slice(0, -1)
+      .reduce((holder, key) => Object.assign(holder, { [key]: holder[key] ?? {} })[key], body);
+    parent[keys.at(-1)] = value;
+    const direct = await http('~mcp', { headers, body });
+    const bySdk = await http('~mcp', { headers: { ...headers, 'content-type': 'application/json; x=y' }, body });
+    expect([direct.status, direct.body]).toEqual([bySdk.status, bySdk.body]);
+    expect(direct.status).toBeLessThan(500);
+  });
+  await fc.assert(agrees, { seed: 3, numRuns: 400 });
 });
