@@ -13,6 +13,12 @@ export function withExample(command: Command, ...examples: string[]): Command {
 
 /** Exit codes: 0 is fine, 1 is findings or a failed call (commands set it themselves), 2 is bad usage or configuration. */
 export async function runProgram(program: Command): Promise<void> {
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has seen all that it wants.
+    if (error.code === 'EPIPE') return;
+    process.stderr.write(`error: Cannot write the output: ${error.message}\n`);
+    process.exitCode = 1;
+  });
   try {
     await program.parseAsync();
   } catch (error) {

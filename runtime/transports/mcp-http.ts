@@ -7,7 +7,15 @@ import type { Selection } from '../gateway/tool-index.js';
 import { isObject, type Json, type JsonObject } from '../json.js';
 import { checkHeaderArguments } from './header-arguments.js';
 import { type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply } from './http-message.js';
-import { callTool, listedTools, listing, MISSING_CAPABILITY, RpcError, serverInfo } from './mcp-tools.js';
+import {
+  callTool,
+  dropNullArguments,
+  listedTools,
+  listing,
+  MISSING_CAPABILITY,
+  RpcError,
+  serverInfo,
+} from './mcp-tools.js';
 
 const MODERN_VERSION = '2026-07-28';
 const LEGACY_VERSIONS: readonly unknown[] = [undefined, '2025-11-25', '2025-06-18', '2025-03-26'];
@@ -31,6 +39,7 @@ export async function serveMcp(core: Core, projection: Projection, request: Http
   } catch {
     return rpcErrorReply(null, new RpcError(PARSE_ERROR, 'The request body is not valid JSON.'), 400);
   }
+  dropNullArguments(body);
   const refusal = await refuseHeaderArguments(projection, request, body);
   if (refusal) return refusal;
   const common = asCommon(request, body);

@@ -58,6 +58,12 @@ export function serverInfo({ name }: Registry): { name: string; version: string 
   return { name, version: '1.0.0' };
 }
 
+/** Some clients write absent arguments as `null`, which the SDK refuses. */
+export function dropNullArguments(message: unknown): void {
+  if (isObject(message) && isObject(message.params) && message.params.arguments === null)
+    delete message.params.arguments;
+}
+
 export async function listedTools(projection: Projection): Promise<{ control: ListedTool[]; selection: Selection }> {
   const isCompact = projection.index.registry.listing === 'compact';
   const selection = isCompact ? NO_TOOLS : await projection.visible('callable');

@@ -2,7 +2,9 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Core } from '../gateway/core.js';
+import { timerDelay } from '../gateway/limits.js';
 import { createMcpServer } from './mcp-server.js';
+import { dropNullArguments } from './mcp-tools.js';
 
 export interface StdioSession {
   /** Settles when the client has gone, or has closed its end and had all its answers. */
@@ -33,6 +35,11 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
       onerror: (error) => core.log({ level: 'warn', event: 'protocol_error', cause: withoutQuotes(error) }),
     },
   );
+  const deliver = transport.onmessage;
+  transport.onmessage = (message) => {
+    dropNullArguments(message);
+    deliver?.(message);
+  };
   return {
     ended: whenEnded(transport, input, core.limits.stopSeconds),
     announceChange: () => void server?.sendToolListChanged().catch(() => {}),
@@ -70,7 +77,7 @@ function whenEnded(transport: StdioServerTransport, input: Readable, patienceSec
       resolve();
     };
     input.once('end', () => {
-      setTimeout(resolve, patienceSeconds * 1000).unref();
+      setTimeout(resolve, timerDelay(patienceSeconds * 1000)).unref();
       setImmediate(() => {
         hasInputEnded = true;
         settle();

@@ -34,7 +34,10 @@ test.each(ERAS)('on stdio, a %s client lists, calls, gets progress, answers ques
 test('piped input gets its answers, and nothing else, before the process ends', async () => {
   const { child, exited } = shop.start(['serve', '--stdio']);
   const output = text(child.stdout);
-  const calls = [{ name: 'shop__wait', arguments: { ms: 100 } }, { name: 'shop__ask' }];
+  const calls = [
+    { name: 'shop__wait', arguments: { ms: 100 } },
+    { name: 'shop__ask', arguments: null },
+  ];
   const lines = calls.map((params, id) => JSON.stringify({ ...rpc(ERAS[0], 'tools/call', params).body, id }));
   child.stdin.end(`not JSON\n${lines.join('\r\n')}\n`);
   const answers = (await output)
@@ -58,4 +61,20 @@ test('--no-auth is a local account with only the permissions given, and makes no
   }
   expect(server.output()).toContain('--permission "refund"');
   expect(existsSync(join(shop.root, '.toolwright/store.db'))).toBe(false);
+});
+
+test('a reader that closes the pipe early is no error', async () => {
+  const listing = shop.start(['keys', 'list', '--json']);
+  listing.child.stdout.destroy();
+  expect([(await listing.exited)[0], listing.output()]).toEqual([0, '']);
+});
+
+test('under --watch, a client on stdio is told that the tools changed', async () => {
+  const client = await connectStdio(ERAS[0], [cliPath, 'serve', '--stdio', '--watch'], { cwd: shop.root });
+  const notified = new Promise((resolve) => {
+    client.client.fallbackNotificationHandler = async ({ method }) => resolve(method);
+  });
+  shop.write({ 'tools/shop.ts': shop.read('tools/shop.ts').replace('depot/stock', 'depot/count') });
+  expect(await notified).toBe('notifications/tools/list_changed');
+  expect(textOf(await client.call('depot__count', {}))).toBe('plenty');
 });

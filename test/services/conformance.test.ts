@@ -42,6 +42,7 @@ test.each(['2025-11-25', '2026-07-28'])(
     ).toEqual([]);
     expect(expected.filter((name) => !unmet.some((check) => check.name === name))).toEqual([]);
     const counts = ['SUCCESS', 'FAILURE', 'WARNING', 'SKIPPED'].map((status) => having(status).length);
+    counts.splice(1, 0, having('SUCCESS').filter(({ id }) => id === 'wire-schema-valid').length);
     expect(readFileSync(join(repository, 'docs/gateway.md'), 'utf8')).toContain(
       `| ${revision} | ${counts.join(' | ')} |`,
     );

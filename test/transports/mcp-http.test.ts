@@ -59,6 +59,11 @@ describe.each(ERAS)('a %s client', (era) => {
     await expect(client.call('nothing', {})).rejects.toMatchObject({ code: -32602 });
   });
 
+  test('may send null for no arguments', async () => {
+    const { body } = await http('~mcp', rpc(era, 'tools/call', { name: 'routed', arguments: null }));
+    expect(textOf(body.result)).toBe('routed');
+  });
+
   test('gets progress before the result', async () => {
     const updates = [];
     const client = await connectHttp(era, url);
