@@ -4,6 +4,7 @@ import { configureDeviceCommand } from '../../runtime/cli/device-command.js';
 import { addGatewayCommands } from '../../runtime/cli/gateway-commands.js';
 import { createProgram, runProgram } from '../../runtime/cli/program.js';
 import { readPackageFile } from '../package-files.js';
+import { addBuildCommand } from './build-command.js';
 import { addCompileCommands } from './compile-commands.js';
 import { addDiffCommand } from './diff-command.js';
 import { addExplainCommand } from './explain-command.js';
@@ -15,6 +16,7 @@ const { description, version } = JSON.parse(readPackageFile('package.json'));
 const program = createProgram('toolwright', description).version(version);
 
 addCompileCommands(program);
+addBuildCommand(program);
 addGatewayCommands(program, compiledRegistry);
 addClientCommands(program);
 const device = addProjectOption(program.command('device'));

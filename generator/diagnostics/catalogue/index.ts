@@ -1,9 +1,10 @@
+import { buildCodes } from './build.js';
 import { coreCodes } from './core.js';
 import { drupalCodes } from './drupal.js';
 import type { CatalogueEntry } from './entry.js';
 import { portabilityCodes } from './portability.js';
 
-const entries = { ...coreCodes, ...drupalCodes, ...portabilityCodes };
+const entries = { ...coreCodes, ...buildCodes, ...drupalCodes, ...portabilityCodes };
 
 export type Code = keyof typeof entries;
 
