@@ -17,4 +17,5 @@ export const OWN_ENTRY_POINTS: ReadonlyMap<string, string> = new Map([
   ['toolwright', 'lib/runtime/authoring/index'],
   ['toolwright/runtime', 'lib/runtime/index'],
   ['toolwright/client', 'lib/runtime/client/index'],
+  ['toolwright/testing', 'lib/runtime/testing'],
 ]);

@@ -47,6 +47,7 @@ export async function emit(sorted: readonly Tool[], config: Config, report: Repo
   files.set('validators.mjs', render('validators', { tools }));
   files.set('validators.d.mts', render('validators-types', { tools }));
   files.set('types.ts', render('types', { tools }));
+  files.set('client.ts', render('client', { typesImport: sibling('types.ts') }));
   const directory = join(config.out, 'devices');
   for (const [id, commands] of devices) {
     const view = {

@@ -22,7 +22,6 @@ const ajv = new Ajv2020({
   strict: false,
   meta: false,
   validateSchema: false,
-  addUsedSchema: false,
   logger: false,
   code: { source: true, lines: true, optimize: false, formats: _`support.formats` },
 });
@@ -53,7 +52,7 @@ function compile(schema: JsonObject): { name: string; code: string } {
       /^(const schema\d+ = )(.*"__proto__":.*);$/gm,
       (_line, start, data) => `${start}JSON.parse(${literal(data)});`,
     );
-  ajv.removeSchema(validation);
+  ajv.removeSchema();
   return { name: String(validate.source?.validateName), code: code.trimEnd() };
 }
 

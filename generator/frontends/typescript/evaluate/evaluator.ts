@@ -182,7 +182,7 @@ export class Evaluator {
     const result = callBuiltIn({ checker: this.checker, node, callee, receiver, evaluateArguments, spreadable });
     if (result !== undefined) return result;
     // In a chain of calls, the first link that is unknown is the one to fix.
-    return receiver instanceof Unknown && receiver.node !== callee.expression && !receiver.function ? receiver : notRun;
+    return receiver instanceof Unknown && ts.isCallExpression(receiver.node) ? receiver : notRun;
   }
 }
 

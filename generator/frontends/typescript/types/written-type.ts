@@ -1,7 +1,7 @@
 // The checker forgets how a type was written: `type Email = string` is just `string`, and a union's order depends on
 // what else was compiled. Following the syntax beside the type brings back an alias's doc tags and the author's order.
 import { ts } from 'ts-morph';
-import { followAlias, initialValue, resolveName } from '../symbols.js';
+import { followAlias } from '../symbols.js';
 
 export interface WrittenType {
   readonly node: ts.TypeNode;
@@ -97,10 +97,9 @@ export function writtenMembers(
   }
   // `(typeof UNITS)[number]`
   const list = ts.isIndexedAccessTypeNode(node) ? expand(checker, writtenAs(node.objectType)).written?.node : undefined;
-  if (list && ts.isTypeQueryNode(list) && ts.isIdentifier(list.exprName)) {
-    const symbol = resolveName(checker, list.exprName);
-    const type = symbol && initialValue(symbol) && checker.getTypeOfSymbol(symbol);
-    if (type && checker.isTupleType(type)) {
+  if (list && ts.isTypeQueryNode(list)) {
+    const type = checker.getTypeFromTypeNode(list);
+    if (checker.isTupleType(type)) {
       return checker.getTypeArguments(type as ts.TypeReference).map((element) => [element, undefined]);
     }
   }

@@ -9,7 +9,7 @@ import { patternProblem } from '../../../schema/keywords.js';
 import { subschemasOf } from '../../../schema/walk.js';
 import { notStatic } from '../evaluate/to-json.js';
 import { Unknown } from '../evaluate/values.js';
-import type { ZodFolder, ZodSchema } from '../evaluate/zod.js';
+import { isZodSchema, type ZodFolder, type ZodSchema } from '../evaluate/zod.js';
 import { spanOf } from '../syntax.js';
 import { closeTuple } from './combine.js';
 
@@ -58,10 +58,11 @@ export function exportZodSchema(schema: ZodSchema, { zod, role, use, report }: E
     leaveToZod(zodSchema, jsonSchema);
   };
   try {
+    if (expandedSize(schema, new Map()) > MAX_NODES) throw new RangeError();
     const options = { io: role, unrepresentable: 'any', override };
     const exported: JsonObject = { ...zod.library?.toJSONSchema?.(schema, options) };
     delete exported.$schema;
-    attachPlaces(exported, places, undefined, 0, { nodes: MAX_NODES });
+    attachPlaces(exported, places, undefined, 0);
     return isComplete ? exported : undefined;
   } catch (error) {
     const span = spanOf(use);
@@ -71,6 +72,22 @@ export function exportZodSchema(schema: ZodSchema, { zod, role, use, report }: E
     else report({ code: 'type-unsupported', message: `Zod cannot export this schema: ${messageOf(error)}`, span });
     return undefined;
   }
+}
+
+/** Schemas share their parts, so one that doubles at each level is small until Zod writes it out. */
+function expandedSize(schema: ZodSchema, sizes: Map<ZodSchema, number>): number {
+  const known = sizes.get(schema);
+  if (known !== undefined) return known;
+  sizes.set(schema, 1);
+  const { shape, getter, ...fields } = schema._zod.def;
+  const parts = [
+    ...Object.values(shape ?? {}),
+    ...Object.values(fields).flat(),
+    typeof getter === 'function' && getter(),
+  ];
+  const size = parts.filter(isZodSchema).reduce((sum, part) => sum + expandedSize(part, sizes), 1);
+  sizes.set(schema, size);
+  return size;
 }
 
 /** Drops what would mislead a validator or a model API. Zod still enforces it when the tool is called. */
@@ -91,9 +108,8 @@ function attachPlaces(
   places: Place[],
   inherited: Place | undefined,
   depth: number,
-  budget: { nodes: number },
 ): Place | undefined {
-  if (depth > MAX_NESTING || --budget.nodes < 0) throw new RangeError();
+  if (depth > MAX_NESTING) throw new RangeError();
   const place = places[node[PLACE] as number] ?? inherited;
   delete node[PLACE];
   if (Array.isArray(node.prefixItems) && !isObject(node.items)) closeTuple(node);
@@ -101,7 +117,7 @@ function attachPlaces(
   for (const [keyword, value] of Object.entries(node)) setMember(node, keyword, value, keywordPlace);
   for (const [[keyword = '', key], child] of subschemasOf(node)) {
     if (!isObject(child)) continue;
-    const childPlace = attachPlaces(child, places, keywordPlace, depth + 1, budget);
+    const childPlace = attachPlaces(child, places, keywordPlace, depth + 1);
     setMember(key === undefined ? node : (node[keyword] as JsonObject), key ?? keyword, child, childPlace);
   }
   return place;

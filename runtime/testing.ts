@@ -1,0 +1,28 @@
+import { createClient } from './client/client.js';
+import type { Client, ToolMap } from './client/types.js';
+import { createGateway } from './gateway/gateway.js';
+import type { GatewayOptions } from './gateway/options.js';
+import { logToStderr } from './log.js';
+import type { Registry } from './registry.js';
+
+export interface TestClientOptions extends Pick<GatewayOptions, 'env' | 'store' | 'log'> {
+  /** The caller's. Default: every permission that a tool names. */
+  readonly permissions?: readonly string[];
+}
+
+type AnyTools = Record<string, { input: object; output: unknown; delivery: never }>;
+
+/** For an author's unit tests: calls go through access, validation and result checks, with no socket and no key. */
+export function createTestClient<Tools extends ToolMap<Tools> = AnyTools>(
+  registry: Registry,
+  { permissions = registry.tools.flatMap((tool) => tool.permissions), ...options }: TestClientOptions = {},
+): Client<Tools> & { close(): Promise<void> } {
+  const gateway = createGateway({
+    registry,
+    localAccount: { permissions },
+    // A caller sees only `internal`, so the cause of a throw is shown to the author.
+    log: (entry) => entry.level === 'error' && logToStderr(entry),
+    ...options,
+  });
+  return { ...createClient<Tools>({ url: 'http://localhost', fetch: gateway.fetch }), close: gateway.close };
+}
