@@ -1,9 +1,11 @@
-import { messageOf, UsageError } from '../errors.js';
+import http from 'node:http';
+import https from 'node:https';
+import { json } from 'node:stream/consumers';
+import { UsageError } from '../errors.js';
 import { isObject, type JsonObject } from '../json.js';
 import { MAX_POLL_MS, type Poll, type PollAnswer, PROTOCOL, type Report } from './protocol.js';
 
-const PATIENCE_MS = MAX_POLL_MS + 10_000;
-const SLOWEST_BYTES_PER_MS = 10;
+const SILENCE_MS = MAX_POLL_MS + 5000;
 
 /** The gateway's own verdict on a request, which sending it again would not change. */
 export class Refusal extends Error {
@@ -30,7 +32,6 @@ export class GatewayLink {
         "The gateway's URL must start with http:// or https:// and hold no credentials, as in https://tools.example.com.",
       );
     }
-    // Checked here, because the error that `fetch` would throw quotes the key.
     if (typeof key !== 'string' || !/^[!-~]+$/.test(key.trim())) {
       throw new UsageError('The key is empty, or holds a space or a character that no key has.');
     }
@@ -64,37 +65,24 @@ export class GatewayLink {
     return JSON.stringify({ protocol: PROTOCOL, device: this.#device, ...message });
   }
 
+  // Not `fetch`, which costs more than all the rest of a device's work, and cannot time out on silence alone.
   async #post(route: string, body: string, signal: AbortSignal): Promise<JsonObject> {
-    signal.throwIfAborted();
-    const request = new AbortController();
-    const abort = (): void => request.abort(new Error('no answer in time'));
-    const timer = setTimeout(abort, PATIENCE_MS + body.length / SLOWEST_BYTES_PER_MS);
-    signal.addEventListener('abort', abort);
-    try {
-      const response = await fetch(`${this.url}/~device/${route}`, {
-        method: 'POST',
-        headers: this.#headers,
-        body,
-        redirect: 'error',
-        signal: request.signal,
-      }).catch((error: Error) => {
-        const cause = error.cause instanceof AggregateError ? error.cause.errors[0] : error.cause;
-        throw new Error(messageOf(cause ?? error));
-      });
-      // Large arguments may take long to arrive; `fetch` itself gives up on a body that stalls.
-      clearTimeout(timer);
-      const answer: unknown = await response.json().catch(() => undefined);
-      if (!response.ok) throw failureOf(response.status, isObject(answer) ? answer : {});
-      if (!isObject(answer)) throw notAGateway();
-      return answer;
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
-    }
+    const send = this.url.startsWith('https:') ? https.request : http.request;
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      const options = { method: 'POST', headers: this.#headers, timeout: SILENCE_MS, signal };
+      const request = send(`${this.url}/~device/${route}`, options, resolve);
+      request.on('timeout', () => request.destroy(new Error(`No answer for ${SILENCE_MS / 1000} seconds.`)));
+      request.on('error', (error) => reject(error instanceof AggregateError ? error.errors[0] : error));
+      request.end(body);
+    });
+    const answer = await json(response).catch((error) => (error instanceof SyntaxError ? null : Promise.reject(error)));
+    if (response.statusCode !== 200) throw failureOf(response.statusCode, isObject(answer) ? answer : {});
+    if (!isObject(answer)) throw notAGateway();
+    return answer;
   }
 }
 
-function failureOf(status: number, { code, message }: JsonObject): Error {
+function failureOf(status: number | undefined, { code, message }: JsonObject): Error {
   if (code === 'unauthenticated' || code === 'permission_denied') return new Refusal('key', String(message));
   if (code === 'invalid_argument') return new Refusal('request', String(message));
   if (status === 413) return new Refusal('request', 'It is larger than the limit on a request body.');
