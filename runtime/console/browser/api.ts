@@ -1,0 +1,87 @@
+import { type ErrorBody, GatewayError } from '../../errors.js';
+import { isObject, type Json, type JsonObject } from '../../json.js';
+import type { Entry, GatewayInfo, Operation, OperationsPage, Tool } from './wire.js';
+
+export const MAX_SEARCH_RESULTS = 100;
+
+export interface QueueOptions {
+  readonly ttlSeconds?: string;
+}
+
+/** The public routes, as one key sees them. The key is held here and nowhere else. */
+export class Api {
+  // Beside this page, wherever a proxy has put it, and whether or not its address ends in a slash.
+  readonly base = location.origin + location.pathname.replace(/[^/]*\/*$/, '');
+  readonly #key: string | undefined;
+  /** Hears that the key was not accepted. */
+  onRefused: ((error: GatewayError) => void) | undefined;
+
+  constructor(key?: string) {
+    this.#key = key;
+  }
+
+  get hasKey(): boolean {
+    return this.#key !== undefined;
+  }
+
+  describe(): Promise<GatewayInfo> {
+    return this.#send('~describe');
+  }
+
+  tree(): Promise<Entry> {
+    return this.#send('~tree');
+  }
+
+  help(path: string): Promise<Tool | (Entry & { readonly kind: 'node' })> {
+    return this.#send(`${path}/~help`);
+  }
+
+  async search(query: string): Promise<Entry[]> {
+    return (await this.#send<{ results: Entry[] }>('~search', { query, limit: MAX_SEARCH_RESULTS })).results;
+  }
+
+  call(path: string, input: JsonObject, { ttlSeconds }: QueueOptions): Promise<Json> {
+    const route = ttlSeconds ? `${path}?${new URLSearchParams({ ttlSeconds })}` : path;
+    return this.#send(route, input, ' The call may have run.');
+  }
+
+  operations(cursor: string | undefined): Promise<OperationsPage> {
+    return this.#send(cursor ? `~operations?${new URLSearchParams({ cursor })}` : '~operations');
+  }
+
+  operation(id: string): Promise<Operation> {
+    return this.#send(`~operations/${encodeURIComponent(id)}`);
+  }
+
+  cancel(id: string): Promise<Operation> {
+    return this.#send(`~operations/${encodeURIComponent(id)}/cancel`, {});
+  }
+
+  /** `doubt` ends the message where the gateway's own answer did not arrive. */
+  async #send<Answer>(route: string, body?: JsonObject, doubt = ''): Promise<Answer> {
+    const response = await fetch(this.base + route, {
+      method: body ? 'POST' : 'GET',
+      headers: { 'content-type': 'application/json', ...(this.#key && { authorization: `Bearer ${this.#key}` }) },
+      body: body && JSON.stringify(body),
+      redirect: 'error',
+    }).catch(() => {
+      throw new Error(`The gateway did not answer.${doubt}`);
+    });
+    const answer: unknown = await response.json().catch(() => undefined);
+    if (response.ok && answer !== undefined) return answer as Answer;
+    if (!isErrorBody(answer)) {
+      throw new Error(`The answer (HTTP ${response.status}) is not the gateway's. Check the proxy, if any.${doubt}`);
+    }
+    const error = new GatewayError(answer.code, answer.message, { operationId: answer.operationId });
+    if (isRefusal(error)) this.onRefused?.(error);
+    throw error;
+  }
+}
+
+export function isRefusal(error: unknown): boolean {
+  return error instanceof GatewayError && error.code === 'unauthenticated';
+}
+
+function isErrorBody(value: unknown): value is ErrorBody {
+  return isObject(value) && typeof value.code === 'string' && typeof value.message === 'string';
+}

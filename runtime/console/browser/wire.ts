@@ -1,0 +1,63 @@
+// What the public routes answer. The gateway's own types would bring Node's with them.
+import type { ErrorBody } from '../../errors.js';
+import type { Json, JsonObject } from '../../json.js';
+import type { Annotations, Delivery } from '../../registry.js';
+
+export interface GatewayInfo {
+  readonly name: string;
+  readonly search: boolean;
+  readonly deliveryKey: string;
+  readonly operations: boolean;
+  readonly account: { readonly name: string };
+}
+
+export interface Entry {
+  readonly kind: 'tool' | 'node';
+  readonly path: string;
+  readonly description?: string;
+  readonly wireName?: string;
+  readonly callable?: boolean;
+  /** How many tools lie below it. */
+  readonly tools?: number;
+  readonly children?: readonly Entry[];
+}
+
+export interface Presence {
+  readonly id: string;
+  readonly online: boolean;
+  readonly lastSeenAt?: string;
+}
+
+export interface Tool extends Entry {
+  readonly kind: 'tool';
+  readonly title?: string;
+  readonly inputSchema: JsonObject;
+  readonly outputSchema?: JsonObject;
+  readonly annotations: Annotations;
+  readonly delivery: Delivery;
+  readonly device?: Presence;
+}
+
+export interface Operation {
+  readonly operationId: string;
+  readonly path: string;
+  readonly device: string;
+  readonly state: string;
+  readonly mayHaveRun: boolean;
+  readonly createdAt: string;
+  readonly expiresAt?: string;
+  readonly finishedAt?: string;
+  readonly cancelRequested?: true;
+  readonly result?: Json;
+  readonly error?: ErrorBody;
+}
+
+export interface OperationsPage {
+  readonly operations: readonly Operation[];
+  readonly nextCursor?: string;
+}
+
+/** The answer to a call that chose its delivery. */
+export type Delivered =
+  | { readonly delivery: 'realtime'; readonly result: Json }
+  | { readonly delivery: 'mailbox'; readonly operation: Operation };

@@ -1,0 +1,18 @@
+import type { HttpReply } from '../transports/http-message.js';
+import { html, policy } from './page.js';
+
+/** The same for every gateway and every caller, so it can reveal nothing. */
+export const CONSOLE_REPLY: HttpReply = {
+  status: 200,
+  headers: {
+    'content-type': 'text/html; charset=utf-8',
+    'content-security-policy': policy,
+    // Also keeps the page, and the key in its memory, from being restored by the Back button.
+    'cache-control': 'no-store',
+    'cross-origin-opener-policy': 'same-origin',
+    'referrer-policy': 'same-origin',
+    'x-content-type-options': 'nosniff',
+    'x-frame-options': 'DENY',
+  },
+  body: html,
+};
