@@ -7,7 +7,6 @@ export const CONSOLE_REPLY: HttpReply = {
   headers: {
     'content-type': 'text/html; charset=utf-8',
     'content-security-policy': policy,
-    // Also keeps the page, and the key in its memory, from being restored by the Back button.
     'cache-control': 'no-store',
     'cross-origin-opener-policy': 'same-origin',
     'referrer-policy': 'same-origin',

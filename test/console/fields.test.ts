@@ -30,6 +30,11 @@ test.each([
     { type: 'array', items: { type: 'string' } },
     { kind: 'json', summary: 'array of string' },
   ],
+  [{ type: 'string', minLength: 0, maxLength: 9 }, { summary: 'string, length 0 to 9' }],
+  [
+    { type: 'object', properties: { a: {}, b: {} } },
+    { kind: 'json', summary: 'object, with a, b' },
+  ],
   [{ $ref: '#/$defs/Loop' }, { kind: 'json' }],
   [{ $ref: '#/$defs/constructor' }, { kind: 'json' }],
   [true, { kind: 'json' }],

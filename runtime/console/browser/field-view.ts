@@ -32,7 +32,7 @@ export class FieldView {
         { class: 'caption' },
         h('label', { for: this.control.id }, name),
         isRequired && h('span', { class: 'required' }, 'required'),
-        h('span', { class: 'note' }, [summary, kind === 'json' && 'as JSON'].filter(Boolean).join(', ')),
+        h('span', { class: 'note' }, kind === 'json' ? `JSON ${summary}` : summary),
       ),
       this.control,
       notes,

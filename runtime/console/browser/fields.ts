@@ -16,16 +16,10 @@ export interface Field {
 /** Ends a chain of references that leads back to itself. */
 const MAX_HOPS = 16;
 
-const LIMITS = [
-  ['minimum', 'at least #'],
-  ['exclusiveMinimum', 'above #'],
-  ['maximum', 'at most #'],
-  ['exclusiveMaximum', 'below #'],
-  ['multipleOf', 'a multiple of #'],
-  ['minLength', 'length at least #'],
-  ['maxLength', 'length at most #'],
-  ['minItems', 'length at least #'],
-  ['maxItems', 'length at most #'],
+const RANGES = [
+  ['minimum', 'maximum', ''],
+  ['minLength', 'maxLength', 'length '],
+  ['minItems', 'maxItems', 'length '],
 ] as const;
 
 export function fieldsOf(root: JsonObject): Field[] {
@@ -139,12 +133,26 @@ function kindOf(schema: JsonObject): Field['kind'] {
 function summaryOf(schema: JsonObject, root: JsonObject): string {
   const type = typesOf(schema).join(' or ');
   const itemType = type === 'array' ? typesOf(simplified(schema.items, root)).join(' or ') : '';
-  const limits = LIMITS.flatMap(([keyword, wording]) => {
+  const bound = (keyword: string): string | undefined => {
     const limit = schema[keyword];
     // Zod gives every integer the bounds of a safe one.
-    const isWorthSaying = typeof limit === 'number' && Math.abs(limit) !== Number.MAX_SAFE_INTEGER;
-    return isWorthSaying ? wording.replace('#', String(limit)) : [];
-  });
-  const shape = schema.format ?? (schema.pattern && `matching ${schema.pattern}`);
-  return [itemType ? `array of ${itemType}` : type, shape, ...limits].filter(Boolean).join(', ');
+    return typeof limit === 'number' && Math.abs(limit) !== Number.MAX_SAFE_INTEGER ? String(limit) : undefined;
+  };
+  const [above, below] = [bound('exclusiveMinimum'), bound('exclusiveMaximum')];
+  const keys = isObject(schema.properties) ? Object.keys(schema.properties).join(', ') : '';
+  return [
+    itemType ? `array of ${itemType}` : type,
+    keys && `with ${keys}`,
+    schema.format ?? (schema.pattern && `matching ${schema.pattern}`),
+    above && `above ${above}`,
+    below && `below ${below}`,
+    ...RANGES.map(([least, most, subject]) => rangeOf(subject, bound(least), bound(most))),
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function rangeOf(subject: string, least: string | undefined, most: string | undefined): string | undefined {
+  if (least && most) return `${subject}${least} to ${most}`;
+  return least ? `${subject}at least ${least}` : most && `${subject}at most ${most}`;
 }

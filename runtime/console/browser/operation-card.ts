@@ -14,21 +14,37 @@ export class OperationCard {
   readonly #body = h('div', { class: 'stack' });
   readonly #problems = h('div');
   readonly #api: Api;
-  #version = '';
+  #operation: Operation;
 
   constructor(api: Api, operation: Operation) {
     this.#api = api;
     const { path, createdAt } = operation;
     this.#summary = h('summary', {}, this.#state, h('code', {}, path), h('span', { class: 'note' }, time(createdAt)));
     this.element = h('details', { class: 'operation' }, this.#summary, this.#body, this.#problems);
-    this.update(operation);
+    this.element.addEventListener('toggle', () => this.#fetchResult());
+    this.#operation = operation;
+    this.#draw();
   }
 
   update(operation: Operation): void {
-    const { operationId, device, state, mayHaveRun, cancelRequested, expiresAt, finishedAt, result, error } = operation;
-    const version = `${state} ${cancelRequested}`;
-    if (version === this.#version) return;
-    this.#version = version;
+    const { state, cancelRequested, result } = this.#operation;
+    const bringsResult = result === undefined && operation.result !== undefined;
+    if (operation.state === state && operation.cancelRequested === cancelRequested && !bringsResult) return;
+    this.#operation = operation;
+    this.#draw();
+    this.#fetchResult();
+  }
+
+  /** A listing leaves results out. */
+  #fetchResult(): void {
+    const { operationId, state, result } = this.#operation;
+    if (!this.element.open || state !== 'succeeded' || result !== undefined) return;
+    void this.refresh(this.#api.operation(operationId));
+  }
+
+  #draw(): void {
+    const { operationId, device, state, mayHaveRun, cancelRequested, expiresAt, finishedAt, result, error } =
+      this.#operation;
     const isPending = state === 'queued' || state === 'claimed';
     const tone = state === 'succeeded' ? 'good' : isPending ? 'busy' : state === 'cancelled' ? undefined : 'bad';
     if (this.#body.contains(document.activeElement)) this.#summary.focus();
@@ -38,11 +54,11 @@ export class OperationCard {
       h(
         'dl',
         {},
-        ...fact('Operation', h('code', {}, operationId)),
+        ...fact('Id', h('code', {}, operationId)),
         ...fact('Device', device),
         ...fact('Expires', expiresAt && time(expiresAt)),
         ...fact('Finished', finishedAt && time(finishedAt)),
-        ...fact('Ran', !isPending && result === undefined && (mayHaveRun ? 'It may have' : 'No')),
+        ...fact('Ran', !isPending && state !== 'succeeded' && (mayHaveRun ? 'It may have' : 'No')),
       ),
       result !== undefined && resultView(result),
       error && errorView(new GatewayError(error.code, error.message)),

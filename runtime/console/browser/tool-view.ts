@@ -13,7 +13,13 @@ export function toolView(api: Api, tool: Tool, deliveryKey: string): HTMLElement
     'article',
     {},
     h('h1', {}, title ?? path),
-    h('p', { class: 'note' }, h('code', {}, `POST /${path}`), ' · over MCP, ', h('code', {}, wireName)),
+    h(
+      'p',
+      { class: 'note' },
+      h('code', {}, `POST ${new URL(api.base).pathname}${path}`),
+      ' · over MCP, ',
+      h('code', {}, wireName),
+    ),
     h('p', { class: 'prose' }, description),
     h('div', { class: 'badges' }, ...hints(annotations), device && presenceView(api, path, device)),
     callPanel(api, tool, deliveryKey),
@@ -32,14 +38,14 @@ function hints({ readOnlyHint, destructiveHint, idempotentHint, openWorldHint }:
 }
 
 function presenceView(api: Api, path: string, first: Presence): HTMLElement {
-  const element = h('span', { class: 'note' });
+  const element = h('span', { class: 'badges note' });
   const show = (presence: Presence | undefined): void => {
     const state = presence ? (presence.online ? 'online' : 'offline') : 'unknown';
     const lastSeenAt = state === 'offline' && presence?.lastSeenAt;
     fill(
       element,
       badge(`device ${first.id}: ${state}`, state === 'online' ? 'good' : 'busy'),
-      ...(lastSeenAt ? [' last seen ', time(lastSeenAt)] : []),
+      ...(lastSeenAt ? ['last seen ', time(lastSeenAt)] : []),
     );
   };
   show(first);

@@ -59,9 +59,13 @@ export class Workspace {
       {},
       h('a', { class: 'brand', href: '#' }, info.name),
       h('span', { class: 'note account' }, `as ${info.account.name}`),
-      info.operations && h('a', { class: 'button', href: `#${OPERATIONS}` }, 'Operations'),
-      button('Refresh', refresh),
-      api.hasKey && button('Forget key', leave),
+      h(
+        'div',
+        { class: 'actions' },
+        info.operations && h('a', { class: 'button', href: `#${OPERATIONS}` }, 'Operations'),
+        button('Refresh', refresh),
+        api.hasKey && button('Forget key', leave),
+      ),
     );
   }
 
