@@ -48,10 +48,15 @@ const ROUTES: readonly Route[] = [
   { method: 'POST', pattern: /^~operations\/([^/]+)\/cancel$/, for: 'callers', serve: operationsRoute('cancel') },
   { method: 'POST', pattern: /^~device\/(.+)$/, for: 'devices', serve: deviceRoute },
   { method: 'GET', pattern: /^~health$/, for: 'anyone', serve: health },
+  { method: 'GET', pattern: /^~ui$/, for: 'anyone', serve: consolePage },
 ];
 
 function health({ pipeline }: Core): HttpReply {
   return pipeline.isStopping ? jsonReply({ status: 'stopping' }, 503) : jsonReply({ status: 'ok' });
+}
+
+async function consolePage(): Promise<HttpReply> {
+  return (await import('../console/reply.js')).CONSOLE_REPLY;
 }
 
 /** Empty, or a path with a slash in front and none behind. */
