@@ -9,12 +9,14 @@ import { addCompileCommands } from './compile-commands.js';
 import { addDiffCommand } from './diff-command.js';
 import { addExplainCommand } from './explain-command.js';
 import { addImportCommand } from './import-command.js';
+import { addInitCommand } from './init-command.js';
 import { addProjectOption } from './project.js';
 import { compiledDevice, compiledRegistry } from './sources.js';
 
 const { description, version } = JSON.parse(readPackageFile('package.json'));
 const program = createProgram('toolwright', description).version(version);
 
+addInitCommand(program);
 addCompileCommands(program);
 addBuildCommand(program);
 addGatewayCommands(program, compiledRegistry);
