@@ -12,10 +12,12 @@ export function externalsManifest(
   workspace: Workspace,
 ): string | undefined {
   // What a pattern such as `@aws-sdk/*` stands for shows only in the imports.
-  const patterns = config.build.external.filter((entry) => entry.includes('*')).map((entry) => entry.split('*')[0]);
+  const patterns = config.build.external.filter((entry) => entry.includes('*')).map((entry) => entry.split('*'));
   const specifiers = [
     ...config.build.external,
-    ...imports.filter((specifier) => patterns.some((start = '') => specifier.startsWith(start))),
+    ...imports.filter((specifier) =>
+      patterns.some(([start = '', end = '']) => specifier.startsWith(start) && specifier.endsWith(end)),
+    ),
   ];
   const names = specifiers.flatMap((specifier) =>
     isBuiltin(specifier) ? [] : (/^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/.exec(specifier)?.[0] ?? []),

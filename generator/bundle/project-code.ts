@@ -47,6 +47,8 @@ export async function projectCode({ root, out, external }: BundlePlan, program: 
   const map = JSON.parse(textOf('.map'));
   const toRoot = '../'.repeat(program.file.split('/').length);
   map.sources = map.sources.map((source: string) => toRoot + anonymous(root, source));
+  // What follows this code is not mapped. Without a mark, it would be taken for more of the last source.
+  map.mappings += `${';'.repeat(textOf('.mjs').split('\n').length - map.mappings.split(';').length)}A;`;
   return {
     // esbuild names each module's initialiser after its path. Padding keeps the columns that the map counts on.
     code: textOf('.mjs').replace(/(?<=\{(?:async)?)"((?:\.\.\/|[A-Z]:)[^"\n]+)"(?=\()/g, (key, path) =>

@@ -15,8 +15,7 @@ export function mapStackTraces(): void {
     const [line, column] = [site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0];
     map ??= new SourceMap(JSON.parse(readFileSync(mapFile, 'utf8')));
     const entry = map.findEntry(line - 1, column - 1) as SourceMapping;
-    // For Toolwright's own code, which is not in the map, the nearest entry is on another line.
-    if (entry.generatedLine !== line - 1 || !entry.originalSource) return frame;
+    if (!entry.originalSource) return frame;
     const source = decodeURI(entry.originalSource).replace(/^(\.\.\/)+/, '');
     return frame.replace(
       `${bundle}:${line}:${column}`,
