@@ -1,9 +1,9 @@
 import type { Finding } from './diagnostics/finding.js';
 import type { FrontEndContext, ManifestEntry, SourceFile } from './frontends/frontend.js';
 import { readManifest } from './frontends/manifest/index.js';
+import { sortFiles } from './frontends/sort-files.js';
 import type { TypeScriptFrontEnd } from './frontends/typescript/index.js';
 import type { Definition } from './model/definition.js';
-import { filesUnder } from './source/discover.js';
 
 export interface Collected {
   readonly definitions: readonly Definition[];
@@ -11,9 +11,6 @@ export interface Collected {
   /** Drupal plugins that were found but give no definition. */
   readonly skipped: number;
 }
-
-const MANIFEST = /\.tool\.(ya?ml|json)$/;
-const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$|[\\/]__tests__[\\/]/;
 
 /** Hands each source file to its front end. A front end is loaded only if there is a file for it. */
 export class Collector {
@@ -53,24 +50,4 @@ export class Collector {
     if (findings.length === 0) this.#manifests.set(key, { text, entries });
     return entries;
   }
-}
-
-function sortFiles({ config, workspace }: FrontEndContext): Record<'manifests' | 'scripts' | 'drupal', SourceFile[]> {
-  const sorted = { manifests: [] as SourceFile[], scripts: [] as SourceFile[], drupal: [] as SourceFile[] };
-  const seen = new Set<string>();
-  for (const source of config.sources) {
-    // A source inside another one has the say over its own files.
-    const nested = config.sources.map(({ path }) => path).filter((path) => path !== source.path);
-    for (const path of filesUnder(workspace, source.path, nested)) {
-      const key = `${source.mount}:${path}`;
-      if (seen.has(key) || nested.includes(path) || TEST_FILE.test(path)) continue;
-      seen.add(key);
-      const isScript =
-        /\.[cm]?tsx?$/.test(path) || (/\.m?js$/.test(path) && /['"]toolwright['"]/.test(workspace.read(path) ?? ''));
-      if (MANIFEST.test(path)) sorted.manifests.push({ path, source });
-      else if (isScript) sorted.scripts.push({ path, source });
-      else if (/\.(php|yml)$/.test(path)) sorted.drupal.push({ path, source });
-    }
-  }
-  return sorted;
 }

@@ -115,7 +115,12 @@ function lowerAndCheck(definition: Definition, config: Config): Checked {
   const findings: Finding[] = [];
   const report: Report = (finding) => void findings.push(finding);
   const lowered = lower(definition, config, report);
-  for (const tool of lowered.tools) checkToolPortability(tool, config, report);
+  // A `type` or `$ref` that was refused has been left out, and its absence is no second problem.
+  const hasRefusals = findings.some(({ code }) => code === 'schema-invalid');
+  const reportPortability: Report = (finding) => {
+    if (!hasRefusals || finding.code !== 'client-untyped-property') report(finding);
+  };
+  for (const tool of lowered.tools) checkToolPortability(tool, config, reportPortability);
   const sizes = lowered.tools.map(
     ({ path, wireName: name, title, description, inputSchema, outputSchema, annotations }) => {
       const listing = JSON.stringify({ name, title, description, inputSchema, outputSchema, annotations });

@@ -65,6 +65,9 @@ function forValidation(schema: JsonObject): JsonObject {
   }
   if (typeof copy.format === 'string' && !Object.hasOwn(fullFormats, copy.format)) delete copy.format;
   if (copy.nullable !== true || copy.type === undefined) delete copy.nullable;
+  // Beside `items`, Ajv compares only the members of that type, and so misses a tuple's leading ones.
+  if (copy.uniqueItems && copy.prefixItems)
+    copy.allOf = [...((copy.allOf as JsonObject[]) ?? []), { uniqueItems: true }];
   // Ajv skips a property of this name, so it is matched as a pattern.
   const special = isObject(copy.properties) && Object.getOwnPropertyDescriptor(copy.properties, '__proto__');
   if (special) copy.patternProperties = { ...(copy.patternProperties as JsonObject), '^__proto__$': special.value };

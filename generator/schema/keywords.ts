@@ -75,6 +75,13 @@ export function keywordProblem(keyword: string, value: Json): KeywordProblem | u
   return keyword === 'pattern' ? patternProblem(value as string) : undefined;
 }
 
+/** For a key under `properties`, `patternProperties` and the like. */
+export function keyProblem(keyword: string, key: string): KeywordProblem | undefined {
+  if (/\p{Cs}/u.test(key))
+    return { message: 'This name holds half of a surrogate pair.', hint: 'Write the whole character.' };
+  return keyword === 'patternProperties' ? patternProblem(key) : undefined;
+}
+
 export function patternProblem(pattern: string): KeywordProblem | undefined {
   try {
     new RegExp(pattern, 'u');

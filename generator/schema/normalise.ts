@@ -5,7 +5,7 @@ import { describeValue, quoted } from '../diagnostics/wording.js';
 import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../model/limits.js';
 import { mergeMembers, placeOf, type Span, setMember } from '../model/places.js';
 import { type Dialect, dialectOf, lift } from './dialect.js';
-import { type KeywordProblem, keywordProblem, patternProblem } from './keywords.js';
+import { type KeywordProblem, keyProblem, keywordProblem } from './keywords.js';
 import { References } from './references.js';
 import { withObjectRoot } from './root.js';
 import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from './walk.js';
@@ -115,7 +115,7 @@ class Normaliser {
     const copy: JsonObject | Json[] = holds === 'list' ? [] : {};
     for (const [key, member] of Object.entries(value as JsonObject)) {
       const place = placeOf(value as JsonObject, key);
-      const problem = keyword === 'patternProperties' ? patternProblem(key) : undefined;
+      const problem = keyProblem(keyword, key);
       if (problem) this.#refuse(problem, place?.key ?? span);
       else setMember(copy, key, this.#subschema(key, member, place?.value ?? span, depth), place);
     }

@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
 import type { Finding, Report } from '../diagnostics/finding.js';
 import { MAX_NESTING } from '../model/limits.js';
 import { type Place, placeOf, type Span, setMember } from '../model/places.js';
-import { readSource } from './read-source.js';
+import { notUtf8, readSource } from './read-source.js';
 import type { Workspace } from './workspace.js';
 
 // A schema level takes two levels of data, and a manifest wraps it in a few more.
@@ -119,6 +119,7 @@ class Converter {
       return object;
     }
     const value = (node as { value?: unknown }).value ?? null;
+    if (typeof value === 'string' && value.includes('\ufffd')) this.report(notUtf8(span));
     if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) {
       return value as Json;
     }

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import type { Workspace } from './workspace.js';
 
+export const MANIFEST_FILE = /\.tool\.(ya?ml|json)$/;
+
 const FOREIGN_DIRECTORIES = new Set(['node_modules', 'vendor']);
 
 /** Every file at or under `path`, in a stable order, outside hidden folders, `node_modules`, `vendor` and `excluded`. */

@@ -1,5 +1,6 @@
-import type { Report } from '../diagnostics/finding.js';
+import type { Finding, Report } from '../diagnostics/finding.js';
 import { MAX_SOURCE_BYTES } from '../model/limits.js';
+import type { Span } from '../model/places.js';
 import type { Workspace } from './workspace.js';
 
 /** The text of a file that the user wrote, or undefined once the reason why it cannot be used has been reported. */
@@ -11,9 +12,14 @@ export function readSource(workspace: Workspace, file: string, report: Report): 
   } else if (Buffer.byteLength(text) > MAX_SOURCE_BYTES) {
     report({ code: 'limit-exceeded', message: 'This file is over the limit of 2 MB a source file.', span });
   } else if (/^\ufffd\ufffd|^.?\0/s.test(text)) {
-    report({ code: 'syntax-error', message: 'This file is not UTF-8 text.', hint: 'Save it as UTF-8.', span });
+    report(notUtf8(span));
   } else {
     return text;
   }
   return undefined;
+}
+
+/** Decoding turns each byte that is not UTF-8 into U+FFFD, which must not reach a model as if it were the text. */
+export function notUtf8(span: Span): Finding {
+  return { code: 'syntax-error', message: 'This is not UTF-8 text.', hint: 'Save it as UTF-8.', span };
 }

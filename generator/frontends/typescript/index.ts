@@ -6,7 +6,7 @@ import { readSource } from '../../source/read-source.js';
 import type { FrontEndContext, ManifestEntry, SourceFile } from '../frontend.js';
 import { Evaluator } from './evaluate/evaluator.js';
 import { findDefinitions } from './find-definitions.js';
-import { withHandler } from './manifest-handler.js';
+import { withHandler, withoutHandler } from './manifest-handler.js';
 import { isTooDeep, Programs } from './program.js';
 import { isForeign } from './syntax.js';
 import { readProjectSettings } from './tsconfig.js';
@@ -97,7 +97,7 @@ export class TypeScriptFrontEnd {
       );
       const file = program.getSourceFile(path);
       const reader = { checker, evaluator, report: (finding: Finding) => void findings.push(finding) };
-      let definitions: Definition[] = [];
+      let definitions = typeof key === 'string' ? [] : [withoutHandler(key.definition)];
       // What is read from broken syntax gives only echoes of that one mistake.
       if (file && findings.length === 0) {
         if (typeof key === 'string') definitions = findDefinitions(file, mount, reader);

@@ -37,7 +37,7 @@ export function withHandler(
       hint: symbol ? 'Export a function `(input, gateway) => result`.' : (didYouMean(exportName, names) ?? known),
       span,
     });
-    return { ...definition, reported: new Set([...definition.reported, 'inputSchema']) };
+    return withoutHandler(definition);
   }
   const draft = createDraft();
   const wanted = [
@@ -52,4 +52,9 @@ export function withHandler(
     derivedSchemas: draft.derivedSchemas,
     provider: { kind: 'handler', file: request.file, exportName, shape: 'function', checksAccess: false },
   };
+}
+
+/** What is left to check of a definition whose handler cannot be read. */
+export function withoutHandler(definition: Definition): Definition {
+  return { ...definition, reported: new Set([...definition.reported, 'inputSchema']) };
 }

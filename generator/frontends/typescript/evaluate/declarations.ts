@@ -32,6 +32,9 @@ export class Declarations {
     const symbol = named && followAlias(this.#checker, named);
     const declaration = symbol?.valueDeclaration;
     const name = quoted(use.getText());
+    if (name === '`process`' && (!declaration || isForeign(declaration))) {
+      return new Unknown(use, 'it depends on where the server runs');
+    }
     if (!symbol || !declaration) return new Unknown(use, `${name} does not resolve`);
     const local = scope && ts.findAncestor(declaration, ts.isClassLike) ? scope : undefined;
     const known = this.#memory(local);

@@ -1,0 +1,143 @@
+import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test, vi } from 'vitest';
+import { Compiler, compile } from '../../generator/compile.js';
+import { BASICS, IMPORTS, LEAN, MANIFEST } from '../support/compile.js';
+import { connectHttp, ERAS, textOf } from '../support/mcp.js';
+import { createProject } from '../support/project.js';
+
+const tool = (id, type, preamble = '', result = '') =>
+  `${IMPORTS}${preamble}\nexport default defineTool({ id: ${id}, ${BASICS}, execute(input: ${type}) { return ${result}; } });`;
+const SHARED = "import { type Input, ID } from '../shared/index.js';";
+const plugin = (id) => `<?php
+namespace Drupal\\shop\\Plugin\\mcp_server\\Tool;
+#[\\Drupal\\mcp_server\\Attribute\\Tool(id: '${id}', label: 'A', description: 'A tool.')]
+class Ping extends \\Drupal\\mcp_server\\Plugin\\ToolPluginBase {
+  protected function defaultConfiguration(): array { return ['enabled' => TRUE]; }
+}`;
+
+// Each file's possible contents, the first being the start. `null` deletes it.
+const VERSIONS = {
+  'tools/a.ts': [
+    tool('ID', 'Input', SHARED),
+    tool("'a2'", "Pick<Input, 'mode'> & Ambient", SHARED),
+    tool("'a_b'", '{}'),
+    null,
+    'export const =',
+  ],
+  'tools/b.ts': [
+    tool("'aB'", "{ mode: Exclude<'y' | 'z' | 'x', 'z'> } & Ambient"),
+    tool("'b'", '{}', "import '../shared/augment.js';"),
+    null,
+  ],
+  'tools/sub/c.tool.json': [
+    null,
+    [{ ...MANIFEST, id: 'c', handler: '../../shared/handler.ts' }],
+    [{ ...MANIFEST, id: 'c2', device: 'd', handler: '../../shared/handler.ts' }],
+  ],
+  'shared/index.ts': [
+    "export * from './types.js'; export const ID = 'a';",
+    "export * from './types.js'; export const ID = 'moved';",
+  ],
+  'shared/types.ts': [
+    "export interface Input { mode: 'x' | 'y' }",
+    "export interface Input { /** New. */ mode: 'y' | 'x'; n?: number }",
+    'export interface Input { mode: 1 }',
+    null,
+  ],
+  'shared/handler.ts': [
+    "import type { Input } from './types.js'; export default (input: Input) => {};",
+    'export default (input: Ambient) => {};',
+  ],
+  'shared/augment.ts': ['export {}; declare global { interface Ambient { added?: 1 } }', 'export {};'],
+  'globals.d.ts': ['interface Ambient { one?: string }', 'interface Ambient { two?: string }'],
+  'toolwright.config.yml': [
+    null,
+    'maxWireNameLength: 16\nsources: [{ path: tools, mount: very/long/mount }]',
+    'name: other',
+  ],
+  'tools/shop/shop.info.yml': ['name: Shop'],
+  'tools/shop/src/Plugin/mcp_server/Tool/Ping.php': [plugin('ping'), plugin('pong'), null],
+};
+
+function apply(project, name, version) {
+  if (version === null) rmSync(join(project.root, name), { force: true });
+  else project.write({ [name]: version });
+}
+
+test('any series of edits ends in the same bytes and diagnostics as a clean build', async () => {
+  const edit = fc.constantFrom(
+    ...Object.entries(VERSIONS).flatMap(([name, versions]) => versions.map((version) => [name, version])),
+  );
+  let built = 0;
+  await fc.assert(
+    fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 8 }), async (edits) => {
+      const project = createProject({
+        'tsconfig.json': { compilerOptions: { module: 'nodenext', lib: ['es5'], types: [] } },
+      });
+      for (const [name, [first]] of Object.entries(VERSIONS)) apply(project, name, first);
+      const compiler = new Compiler({ root: project.root });
+      await compiler.run('emit');
+      for (const [name, version] of edits) {
+        apply(project, name, version);
+        compiler.refresh();
+        const [incremental, clean] = [await compiler.run('emit'), await compile({ root: project.root })];
+        expect(incremental.diagnostics).toEqual(clean.diagnostics);
+        expect(incremental.files).toEqual(clean.files);
+        if (clean.files.size > 0) built++;
+      }
+    }),
+    { seed: 2, numRuns: Number(process.env.WATCH_RUNS ?? 8) },
+  );
+  expect(built).toBeGreaterThan(20);
+});
+
+test('generate --watch follows imported types, new folders, renames and a replaced folder', async () => {
+  const project = createProject(LEAN);
+  for (const name of ['tools/a.ts', 'shared/index.ts', 'shared/types.ts']) apply(project, name, VERSIONS[name][0]);
+  const watcher = project.start(['generate', '--watch']);
+  await watcher.waitFor(/watching for changes/);
+  const shows = (text) =>
+    vi.waitFor(() => expect(project.read('generated/catalog.json')).toContain(text), { timeout: 30_000 });
+
+  project.write({ 'shared/saved.tmp': 'export interface Input { renamed: 1 }' });
+  renameSync(join(project.root, 'shared/saved.tmp'), join(project.root, 'shared/types.ts'));
+  await shows('renamed');
+  project.write({ 'tools/deep/er/b.ts': tool("'nested'", '{}') });
+  await shows('nested');
+  rmSync(join(project.root, 'tools'), { recursive: true });
+  await watcher.waitFor(/no-tools/);
+  project.write({ 'tools/c.ts': tool("'reborn'", '{}') });
+  await shows('reborn');
+  project.write({ 'tools/c.ts': tool("'again'", '{}') });
+  await shows('again');
+  project.write({ 'toolwright.config.yml': 'name: configured' });
+  await shows('configured');
+  expect((await project.run(['generate', '--check'])).code).toBe(0);
+});
+
+test('serve --watch serves each good edit, and the last good registry through a broken one', async () => {
+  const project = createProject({
+    ...LEAN,
+    'words.ts': "export const word = () => 'one';",
+    'tools/say.ts': tool("'say'", '{}', "import { word } from '../words.js';", 'word()'),
+    'tools/here.ts': tool("'here'", '{}', '', 'import.meta.url'),
+  });
+  const server = project.start(['serve', '--watch', '--no-auth', '--port', '0']);
+  const client = await connectHttp(ERAS[1], await server.listening());
+  const says = (text) =>
+    vi.waitFor(async () => expect(textOf(await client.call('say', {}))).toBe(text), { timeout: 30_000 });
+  await says('one');
+  project.write({ 'words.ts': "export const word = () => 'two';" });
+  await says('two');
+
+  project.write({ 'tools/here.ts': 'export const = ;' });
+  await server.waitFor(/syntax-error[\s\S]*still serving/);
+  expect(textOf(await client.call('here', {}))).toBe(`file://${project.root}/tools/here.ts`);
+
+  project.write({ 'tools/here.ts': tool("'there'", '{}') });
+  await vi.waitFor(async () => expect(await client.names()).toContain('there'), { timeout: 30_000 });
+  expect(await server.stop()).toBe(0);
+  expect(readdirSync(join(project.root, '.toolwright'))).toEqual(['.gitignore']);
+});
