@@ -5,9 +5,15 @@ import { check, formatVerdict, generate } from '../generator/index.js';
 import { BASICS, IMPORTS, LEAN, typecheck } from './support/compile.js';
 import { createProject, repository } from './support/project.js';
 
-const pages = ['README.md', ...readdirSync(join(repository, 'docs')).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
+const pages = [
+  'README.md',
+  ...readdirSync(join(repository, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 const read = (page) => readFileSync(join(repository, page), 'utf8');
-const blocks = (page, language) => Array.from(read(page).matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm')), ([, code]) => code);
+const blocks = (page, language) =>
+  Array.from(read(page).matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm')), ([, code]) => code);
 const fileNameOf = (code) => /^(?:\/\/|#) (\S+\.\w+)\n/.exec(code)?.[1];
 
 // The reference page shows fragments, and has a test of its own.
@@ -36,16 +42,28 @@ test("the README's error is what the compiler prints", async () => {
 });
 
 test("the configuration page's sample is valid", async () => {
-  const { root } = createProject({ 'toolwright.config.yml': blocks('docs/configuration.md', 'yaml')[0], 'tools/a': '', 'web/modules/custom/a': '' });
+  const { root } = createProject({
+    'toolwright.config.yml': blocks('docs/configuration.md', 'yaml')[0],
+    'tools/a': '',
+    'web/modules/custom/a': '',
+  });
   expect((await check({ root })).diagnostics.map(({ code }) => code)).toEqual(['no-tools']);
 });
 
 test('every link leads to a page and a heading, and the README lists every page', () => {
-  const headingsOf = (page) => Array.from(read(page).matchAll(/^#+ (.*)$/gm), ([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  const headingsOf = (page) =>
+    Array.from(read(page).matchAll(/^#+ (.*)$/gm), ([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   const broken = pages.flatMap((page) =>
     Array.from(read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)/g)).flatMap(([link, file, heading]) => {
       const target = file ? join(dirname(page), file) : page;
-      return existsSync(join(repository, target)) && (!heading || headingsOf(target).includes(heading)) ? [] : [`${page}: ${link}`];
+      return existsSync(join(repository, target)) && (!heading || headingsOf(target).includes(heading))
+        ? []
+        : [`${page}: ${link}`];
     }),
   );
   expect(broken).toEqual([]);
