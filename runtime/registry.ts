@@ -159,5 +159,4 @@ export interface ValidationIssue {
   readonly schemaPath: string;
   readonly keyword: string;
   readonly params: Readonly<Record<string, unknown>>;
-  readonly message?: string;
 }

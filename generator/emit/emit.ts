@@ -1,42 +1,15 @@
 import { join } from 'node:path';
-import { messageOf } from '../../runtime/errors.js';
 import { CONTRACT } from '../../runtime/registry.js';
 import type { Config } from '../config/config.js';
 import type { Report } from '../diagnostics/finding.js';
-import { fieldSpan, type Tool } from '../model/tool.js';
-import { allocateNames, type Names } from './identifiers.js';
-import { json } from './quoting.js';
+import type { Tool } from '../model/tool.js';
+import { type Fragments, renderTools } from './fragments.js';
 import { render } from './templates.js';
-import { declareType } from './type-declarations.js';
-import { validatorModule } from './validators.js';
-import { catalogView, commandView, importSpecifier, isChecked, registryView, typesView } from './views.js';
-
-/** What one tool adds to each file. */
-interface Fragments extends Names {
-  readonly tool: Tool;
-  readonly code: string;
-  readonly entry: string;
-  readonly declarations: string;
-  readonly catalogEntry: string;
-  readonly validator: string;
-  readonly validatorImport: string;
-  readonly usesTypes: boolean;
-}
-
-// A tool that watch mode did not lower again is the same object, and so is not rendered again either.
-const rendered = new WeakMap<Tool, Fragments>();
+import { commandView, importSpecifier } from './views.js';
 
 /** The generated files, by their path under `out`. A file comes after those that it imports. */
 export async function emit(sorted: readonly Tool[], config: Config, report: Report): Promise<Map<string, string>> {
-  const names = allocateNames(sorted);
-  const tools: Fragments[] = [];
-  for (const [index, tool] of sorted.entries()) {
-    const known = rendered.get(tool);
-    const own = names[index] as Names;
-    const fragments = known?.stem === own.stem ? known : await renderTool(tool, own, config, report);
-    if (fragments.validator) rendered.set(tool, fragments);
-    tools.push(fragments);
-  }
+  const tools = await renderTools(sorted, config, report);
   const devices = new Map<string, Fragments[]>();
   for (const fragments of tools) {
     const { device } = fragments.tool;
@@ -76,31 +49,4 @@ export async function emit(sorted: readonly Tool[], config: Config, report: Repo
   files.set('registry.ts', render('registry', registry));
   files.set('catalog.json', render('catalog', { ...config, tools }));
   return files;
-}
-
-async function renderTool(tool: Tool, names: Names, config: Config, report: Report): Promise<Fragments> {
-  const { entry, requests } = typesView(tool, names);
-  const declarations: string[] = [];
-  for (const request of requests) declarations.push(await declareType(request));
-  return {
-    ...names,
-    tool,
-    code: render('registry-tool', registryView(tool, names, config)).trimEnd(),
-    entry: render('types-entry', entry).trimEnd(),
-    declarations: declarations.join('\n\n'),
-    catalogEntry: json(catalogView(tool, config), 2),
-    validator: validatorOf(tool, report),
-    validatorImport: `./${names.validatorFile}`,
-    usesTypes: isChecked(tool, 'inputSchema') || isChecked(tool, 'outputSchema'),
-  };
-}
-
-function validatorOf(tool: Tool, report: Report): string {
-  try {
-    return validatorModule({ path: tool.path, input: tool.argumentSchema, output: tool.resultSchema });
-  } catch (error) {
-    const message = `No validator can be built from this tool's schemas: ${messageOf(error)}.`;
-    report({ code: 'schema-invalid', message, span: fieldSpan(tool, 'inputSchema') });
-    return '';
-  }
 }

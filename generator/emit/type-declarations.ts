@@ -90,7 +90,7 @@ class TypeView {
   /** The type that a node's own keywords give, leaving its branches and reference aside. */
   #own(schema: JsonObject): JsonObject | undefined {
     const values = 'const' in schema ? [schema.const] : schema.enum;
-    if (Array.isArray(values)) return { anyOf: values.map((value) => ({ tsType: this.#token(literal(value)) })) };
+    if (Array.isArray(values)) return { tsType: `(${this.#token(values.map((value) => literal(value)).join(' | '))})` };
     const implied = schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : [];
     const types = [schema.type ?? implied, schema.nullable === true && schema.type ? 'null' : []].flat();
     const hasBranches = schema.anyOf || schema.oneOf || schema.allOf || schema.$ref;
@@ -164,7 +164,7 @@ function layOut(expression: string): string {
   return expression
     .replace(/\/\*\*\n \* (\$text\d+\$)\n(?: \*.*\n)*? \*\//g, '//$1')
     .replace(/\/\*\*\n(?: \*.*\n)*? \*\/\n/g, '')
-    .replace(/\(([\w$]+(?: \| [\w$]+)*)\)(?!\[)/g, '$1')
+    .replace(/(?<=^|: )\(([\w$]+(?: \| [\w$]+)*)\)$/gm, '$1')
     .replace(/\]\|\[/g, '] | [')
     .split('\n')
     .filter((line) => line !== '')

@@ -2,16 +2,23 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { _, ValueScope } from 'ajv/dist/compile/codegen/index.js';
 import standalone from 'ajv/dist/standalone/index.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { messageOf } from '../../runtime/errors.js';
 import { isObject, type JsonObject } from '../../runtime/json.js';
 import { ANNOTATION_KEYWORDS, mapSubschemas } from '../schema/walk.js';
 import { literal } from './quoting.js';
-import { render } from './templates.js';
 
 export interface ValidatorRequest {
-  readonly path: string;
   readonly input: JsonObject;
   readonly output?: JsonObject;
 }
+
+interface Standalone {
+  /** The function in `code` that validates. */
+  readonly name: string;
+  readonly code: string;
+}
+
+export type ValidatorResult = { validators: { input: Standalone; output?: Standalone } } | { error: string };
 
 const ajv = new Ajv2020({
   allErrors: true,
@@ -23,26 +30,37 @@ const ajv = new Ajv2020({
   meta: false,
   validateSchema: false,
   logger: false,
-  code: { source: true, lines: true, optimize: false, formats: _`support.formats` },
+  // The gateway words its own refusals.
+  messages: false,
+  code: {
+    source: true,
+    lines: true,
+    optimize: false,
+    formats: _`support.formats`,
+    // Only the text is wanted, so V8 is spared from compiling it.
+    process: () => 'return () => true',
+  },
 });
 
 // Ajv acts on these, though 2020-12 does not know them.
 const AJV_EXTENSIONS = new Set(['$async', '$schema', 'id', 'dependencies', 'discriminator']);
 
-export function validatorModule({ path, input, output }: ValidatorRequest): string {
+export function compileValidators({ input, output }: ValidatorRequest): ValidatorResult {
   // Ajv numbers its variables across schemas; starting afresh makes a file depend on its own tool alone.
   const { prefixes, es5, lines } = ajv.scope.opts;
   Object.assign(ajv, { scope: new ValueScope({ scope: {}, prefixes, es5, lines }) });
-  return render('validator', {
-    path,
-    validators: { input: compile(input), ...(output && { output: compile(output) }) },
-  });
+  try {
+    return { validators: { input: compile(input), ...(output && { output: compile(output) }) } };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
 }
 
-function compile(schema: JsonObject): { name: string; code: string } {
+function compile(schema: JsonObject): Standalone {
   const validation = forValidation(schema);
   // Tracking what was evaluated bloats every validator, and only these two keywords need it.
   ajv.opts.unevaluated = /"unevaluated(Properties|Items)"/.test(JSON.stringify(validation));
+  ajv.removeSchema();
   const validate = ajv.compile(validation);
   const code = standalone
     .default(ajv, validate)
@@ -52,7 +70,6 @@ function compile(schema: JsonObject): { name: string; code: string } {
       /^(const schema\d+ = )(.*"__proto__":.*);$/gm,
       (_line, start, data) => `${start}JSON.parse(${literal(data)});`,
     );
-  ajv.removeSchema();
   return { name: String(validate.source?.validateName), code: code.trimEnd() };
 }
 

@@ -1,7 +1,8 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { validatorModule } from '../../generator/emit/validators.js';
+import { render } from '../../generator/emit/templates.js';
+import { compileValidators } from '../../generator/emit/validators.js';
 import { withDeliveryArgument, withDeliveryResults } from '../../generator/schema/delivery.js';
 import { normaliseSchema } from '../../generator/schema/normalise.js';
 import { validatorSupport } from '../../runtime/validation/support.js';
@@ -126,7 +127,7 @@ test('normalised schemas, generated validators and delivery wrappers accept what
       const written = { ...randomDocument(choose), type: 'object' };
       const { result, findings } = normalise(written, keepReferences);
       fc.pre(findings.length === 0);
-      const code = validatorModule({ path: 'a', input: result });
+      const code = render('validator', { path: 'a', ...compileValidators({ input: result }) });
       const generated = (await import(`data:text/javascript,${encodeURIComponent(code)}`)).default(
         validatorSupport,
       ).input;
