@@ -58,7 +58,8 @@ async function refuseHeaderArguments(
   // Only for a tool that the caller sees, or the refusal would show that it exists.
   const problem =
     (await projection.sees(tool, 'callable')) && checkHeaderArguments(tool, body.params.arguments, request);
-  return problem ? rpcErrorReply(body.id ?? null, new RpcError(HEADER_MISMATCH, problem), 400) : undefined;
+  const id = isRequestId(body.id) ? body.id : null;
+  return problem ? rpcErrorReply(id, new RpcError(HEADER_MISMATCH, problem), 400) : undefined;
 }
 
 /** Undefined for anything in the least unusual, so that the SDK words every protocol error. */
@@ -119,7 +120,7 @@ function modernFields({ index }: Projection): object {
   return { resultType: 'complete', _meta: { [`${META}serverInfo`]: serverInfo(index.registry) } };
 }
 
-function rpcErrorReply(id: Json, { code, message, data }: RpcError, status: number): HttpReply {
+function rpcErrorReply(id: Common['id'] | null, { code, message, data }: RpcError, status: number): HttpReply {
   return jsonReply({ jsonrpc: '2.0', id, error: { code, message, data } }, status);
 }
 
