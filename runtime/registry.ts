@@ -159,4 +159,5 @@ export interface ValidationIssue {
   readonly schemaPath: string;
   readonly keyword: string;
   readonly params: Readonly<Record<string, unknown>>;
+  readonly message?: string;
 }

@@ -30,8 +30,6 @@ const ajv = new Ajv2020({
   meta: false,
   validateSchema: false,
   logger: false,
-  // The gateway words its own refusals.
-  messages: false,
   code: {
     source: true,
     lines: true,
