@@ -8,20 +8,12 @@ import type { Program } from './plan.js';
 
 const BINDING_LOOKUP = 'require(`@libsql/${target}`)';
 
-const embedded = (name: string): string => join(packageRoot, `lib/generator/bundle/embedded/${name}.js`);
+export const embedded = (name: string): string => join(packageRoot, `lib/generator/bundle/embedded/${name}.js`);
 
-export function runtimeCode(kind: Program['kind'], unused: readonly string[]): Promise<string> {
-  return asFunction('__toolwrightRuntime', embedded(kind), [leaveOut(unused), bindingBesideBundle]);
-}
-
-export function validatorsCode(out: string): Promise<string> {
-  return asFunction('__toolwrightValidators', join(out, 'validators.mjs'), []);
-}
-
-/** A declaration of a function that returns the module's exports. Being hoisted, it can follow the code that calls it. */
-async function asFunction(name: string, file: string, plugins: Plugin[]): Promise<string> {
+/** Declares the function that a bundle's entry point calls. Being hoisted, it can follow the project's code. */
+export async function runtimeCode(kind: Program['kind'], unused: readonly string[]): Promise<string> {
   const { outputFiles } = await build({
-    entryPoints: [file],
+    entryPoints: [embedded(kind)],
     bundle: true,
     minify: true,
     format: 'cjs',
@@ -32,9 +24,9 @@ async function asFunction(name: string, file: string, plugins: Plugin[]): Promis
     external: ['pg-native'],
     write: false,
     logLevel: 'silent',
-    plugins,
+    plugins: [leaveOut(unused), bindingBesideBundle],
   });
-  return `function ${name}(){const module={};${outputFiles[0]?.text}return module.exports}\n`;
+  return `function __toolwrightRuntime(){const module={};${outputFiles[0]?.text}return module.exports}\n`;
 }
 
 function leaveOut(unused: readonly string[]): Plugin {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
+import { allocateNames, type Names } from '../emit/identifiers.js';
 import { render } from '../emit/templates.js';
 import type { Tool } from '../model/tool.js';
 import { portablePath } from '../source/paths.js';
@@ -11,6 +12,7 @@ export interface BundlePlan {
   readonly external: readonly string[];
   /** The runtime's optional modules that no tool can reach, by their path under `runtime/`. */
   readonly unused: readonly string[];
+  readonly validators: readonly Names[];
   readonly programs: readonly Program[];
 }
 
@@ -43,6 +45,7 @@ export function planBundle(config: Config, tools: readonly Tool[]): BundlePlan {
     out,
     external: config.build.external,
     unused: Object.entries(isUsed).flatMap(([module, used]) => (used ? [] : [module])),
+    validators: allocateNames(tools),
     programs: [
       program('server', config.name, 'server.mjs', 'registry.ts'),
       ...Array.from(devices, (id) => program('device', id, `devices/${id}.mjs`, `devices/${id}.ts`)),

@@ -4,6 +4,7 @@ import { join, parse, posix, relative, resolve, sep } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { OWN_ENTRY_POINTS, packageRoot } from '../package-files.js';
 import type { BundlePlan, Program } from './plan.js';
+import { packedValidators } from './validator-packs.js';
 
 export interface ProjectCode {
   readonly code: string;
@@ -22,7 +23,8 @@ var require = __toolwrightRequire(import.meta.url);
 var __filename = __toolwrightPath(import.meta.url);
 var __dirname = __toolwrightDirname(__filename);`;
 
-export async function projectCode({ root, out, external }: BundlePlan, program: Program): Promise<ProjectCode> {
+export async function projectCode(plan: BundlePlan, program: Program): Promise<ProjectCode> {
+  const { root, external } = plan;
   const { outputFiles, metafile } = await build({
     stdin: { contents: program.entry, resolveDir: root, sourcefile: 'toolwright-entry.js' },
     absWorkingDir: root,
@@ -41,7 +43,7 @@ export async function projectCode({ root, out, external }: BundlePlan, program: 
     metafile: true,
     write: false,
     logLevel: 'silent',
-    plugins: [ownModules(out)],
+    plugins: [ownModules(plan)],
   });
   const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
   const map = JSON.parse(textOf('.map'));
@@ -71,8 +73,8 @@ function anonymous(root: string, path: string): string {
   return isNeighbour ? path : posix.basename(path);
 }
 
-/** The project need not have Toolwright installed, and its validators are bundled with Toolwright's own code. */
-function ownModules(out: string): Plugin {
+/** The project need not have Toolwright installed, and its validators are packed. */
+function ownModules(plan: BundlePlan): Plugin {
   return {
     name: 'toolwright-own-modules',
     setup(bundler) {
@@ -80,12 +82,9 @@ function ownModules(out: string): Plugin {
         const own = OWN_ENTRY_POINTS.get(path);
         return own ? { path: join(packageRoot, `${own}.js`) } : undefined;
       });
-      bundler.onResolve({ filter: /^\.\/validators\.mjs$/ }, ({ resolveDir }) =>
-        relative(resolveDir, realpathSync(out)) ? undefined : { path: 'validators', namespace: 'toolwright' },
+      bundler.onLoad({ filter: /[\\/]validators\.mjs$/ }, ({ path }) =>
+        path === realpathSync(join(plan.out, 'validators.mjs')) ? { contents: packedValidators(plan) } : undefined,
       );
-      bundler.onLoad({ filter: /^validators$/, namespace: 'toolwright' }, () => ({
-        contents: 'module.exports = __toolwrightValidators();',
-      }));
     },
   };
 }

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { explainFailure } from './errors.js';
-import { runtimeCode, validatorsCode } from './own-code.js';
+import { runtimeCode } from './own-code.js';
 import type { BundlePlan, Program } from './plan.js';
 import { projectCode } from './project-code.js';
 
@@ -15,18 +15,13 @@ export interface Bundle {
 }
 
 const plan: BundlePlan = workerData;
-let deviceRuntime: Promise<string> | undefined;
-
-function ownCode({ kind }: Program): Promise<string>[] {
-  if (kind === 'server') return [runtimeCode(kind, plan.unused), validatorsCode(plan.out)];
-  deviceRuntime ??= runtimeCode(kind, plan.unused);
-  return [deviceRuntime];
-}
+const runtimes: Partial<Record<Program['kind'], Promise<string>>> = {};
 
 async function bundle(program: Program): Promise<Bundle> {
-  const { file } = program;
-  const [project, ...own] = await Promise.all([projectCode(plan, program), ...ownCode(program)]);
-  return { ...project, file, code: `${project.code}${own.join('')}//# sourceMappingURL=${basename(file)}.map\n` };
+  const { file, kind } = program;
+  runtimes[kind] ??= runtimeCode(kind, plan.unused);
+  const [runtime, project] = await Promise.all([runtimes[kind], projectCode(plan, program)]);
+  return { ...project, file, code: `${project.code}${runtime}//# sourceMappingURL=${basename(file)}.map\n` };
 }
 
 parentPort?.postMessage(await Promise.all(plan.programs.map(bundle)).catch(explainFailure));

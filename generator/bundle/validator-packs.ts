@@ -1,0 +1,25 @@
+// Validators are most of a large registry's code, and much alike. As compressed text they take a small part of the
+// room, and cost neither the bundler nor a starting gateway any parsing.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { brotliCompressSync, constants } from 'node:zlib';
+import { embedded } from './own-code.js';
+import type { BundlePlan } from './plan.js';
+
+/** A tool's first call unpacks this many. */
+const PACK_SIZE = 25;
+
+/** A module with the same exports as the generated validators.mjs. */
+export function packedValidators({ out, validators }: BundlePlan): string {
+  const lines = [`import { unpack } from ${JSON.stringify(embedded('unpack'))};`];
+  for (let start = 0; start < validators.length; start += PACK_SIZE) {
+    const members = validators.slice(start, start + PACK_SIZE);
+    const modules = members.map(({ validatorFile }) => readFileSync(join(out, validatorFile), 'utf8'));
+    const pack = brotliCompressSync(JSON.stringify(modules), { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } });
+    lines.push(
+      `const pack${start} = '${pack.toString('base64')}';`,
+      ...members.map(({ identifier }, index) => `export const ${identifier} = unpack(pack${start}, ${index});`),
+    );
+  }
+  return lines.join('\n');
+}
