@@ -63,12 +63,13 @@ describe('a project with nothing installed, and no tsconfig', () => {
 
   test('code that cannot be bundled is named, and leaves dist/', async () => {
     const before = snapshot(dist);
-    project.write({ 'lib/size.ts': "export { size } from 'absent';\n" });
+    project.write({ 'lib/size.ts': "export { size } from 'absent';\nimport './addon.node';", 'lib/addon.node': '' });
     const { code, stderr } = await project.run(['build', '--no-typecheck']);
     expect(code).toBe(1);
     expect(stderr).toMatch(
-      /^error: The tools' code cannot be bundled:\n {2}lib\/size\.ts:1:22: Could not resolve "absent"\n/,
+      /^error: The tools' code cannot be bundled:\n(.*\n)? {2}lib\/size\.ts:1:22: Could not resolve "absent"\n/,
     );
+    expect(stderr).toContain('belongs in `build.external`');
     expect(snapshot(dist)).toEqual(before);
   });
 
