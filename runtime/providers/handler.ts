@@ -1,11 +1,12 @@
 import { metadataOf } from '../authoring/class-form.js';
 import type { ClientGateway } from '../authoring/client-gateway.js';
-import { type ContentBlock, isContent, isToolError } from '../authoring/results.js';
+import { isContent, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../errors.js';
-import { getOwn, isObject, type Json, type JsonObject } from '../json.js';
+import { getOwn, type Json, type JsonObject } from '../json.js';
 import type { Handler, HandlerBinding, JsonSchema } from '../registry.js';
 import { describePlace, joinProblems } from '../validation/problems.js';
 import { pruneResult } from '../validation/prune-result.js';
+import { checkedBlocks } from './content-blocks.js';
 import type { ToolResult } from './provider.js';
 import { toolResult } from './result.js';
 
@@ -84,7 +85,7 @@ async function execute(
     progress: (update) => gateway.progress(update),
     elicit: (key, request) => gateway.elicit(key, request),
   });
-  if (isContent(returned)) return { content: (copyOf(returned.blocks) as Json[]).map(checkedBlock) };
+  if (isContent(returned)) return { content: checkedBlocks(copyOf(returned.blocks)) };
   if (output) {
     const parsed = await output.validate(returned);
     if (parsed.issues) throw new Error(`The result is off its schema. ${describeIssues(parsed.issues, 'The result')}`);
@@ -99,26 +100,6 @@ function copyOf(value: unknown): Json | undefined {
   if (typeof value === 'string') return value;
   const text = JSON.stringify(value);
   return text === undefined ? undefined : JSON.parse(text);
-}
-
-const BLOCK_FIELDS: Readonly<Record<string, readonly string[]>> = {
-  text: ['text'],
-  image: ['data', 'mimeType'],
-  audio: ['data', 'mimeType'],
-  resource_link: ['uri', 'name'],
-};
-
-/** A client refuses a whole reply for one malformed block, and says little about why. */
-function checkedBlock(block: Json, index: number): ContentBlock {
-  if (isObject(block)) {
-    const { type, resource } = block;
-    const isWellFormed =
-      type === 'resource' && isObject(resource)
-        ? typeof resource.uri === 'string' && typeof (resource.text ?? resource.blob) === 'string'
-        : getOwn(BLOCK_FIELDS, String(type))?.every((field) => typeof block[field] === 'string');
-    if (isWellFormed) return block as unknown as ContentBlock;
-  }
-  throw new Error(`Block ${index} of content() is not a text, image, audio, resource or resource_link block.`);
 }
 
 function describeIssues(issues: readonly StandardIssue[], whole: string): string {
