@@ -9,11 +9,14 @@ import { Wakeups } from './wakeups.js';
 
 const BUSY_TIMEOUT_MS = 5000;
 const CHANGE_CHECK_MS = 25;
+const PLACE_CHECK_MS = 50;
 const MAX_STATEMENTS = 200;
 
 export async function openSqlite(location: string): Promise<Database> {
   // An absolute path, so that libsql never takes a name for a URL.
-  const connection = new Libsql(location === ':memory:' ? location : createPrivateFile(resolve(location)));
+  const path = location === ':memory:' ? undefined : createPrivateFile(resolve(location));
+  const connection = new Libsql(path ?? location);
+  const assertInPlace = path === undefined ? undefined : watchPlace(path);
   try {
     connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma synchronous = full`);
     await enableWriteAheadLog(connection);
@@ -28,6 +31,7 @@ export async function openSqlite(location: string): Promise<Database> {
   // boolean aborts the process.
   const run = <Row>(text: string, parameters: readonly unknown[]): Row[] => {
     if (!connection.open) throw new Error('The store is closed.');
+    assertInPlace?.();
     let statement = statements.get(text);
     if (!statement) {
       if (statements.size >= MAX_STATEMENTS) statements.clear();
@@ -83,6 +87,20 @@ function createPrivateFile(path: string): string {
     if (statSync(path).isDirectory()) throw new Error('it is a folder. Name a file in it, such as store.db');
   }
   return path;
+}
+
+/** An open file outlives its name: its keys could no longer be revoked, and what it was told would be lost. */
+function watchPlace(path: string): () => void {
+  const { ino } = statSync(path);
+  let trustedUntil = 0;
+  return () => {
+    const now = performance.now();
+    if (now < trustedUntil) return;
+    if (statSync(path, { throwIfNoEntry: false })?.ino !== ino) {
+      throw new Error(`The store ${path} was deleted or replaced while it was open. Restart this process.`);
+    }
+    trustedUntil = now + PLACE_CHECK_MS;
+  };
 }
 
 /** Changing the journal mode ignores the busy timeout when two processes try it at once. */

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { openStore } from '../../runtime/store/open.js';
@@ -14,6 +14,16 @@ it('makes its folder, and files that only their owner can read', async () => {
   const modes = readdirSync(folder).map((name) => [name, statSync(join(folder, name)).mode & 0o777]);
   await store.close();
   expect(Object.fromEntries(modes)).toEqual({ 'store.db': 0o600, 'store.db-shm': 0o600, 'store.db-wal': 0o600 });
+});
+
+it.each(['deleted', 'replaced'])('stops accepting keys once its file is %s', async (fate) => {
+  const folder = join(temporaryDirectory(), '.toolwright');
+  const store = await openStore(join(folder, 'store.db'));
+  const { secret } = await store.createKey({ name: 'old', scopes: [], permissions: [] });
+  rmSync(folder, { recursive: true });
+  if (fate === 'replaced') await (await openStore(join(folder, 'store.db'))).close();
+  await expect.poll(() => store.accessBySecret(secret).catch(String)).toMatch(/was deleted or replaced/);
+  await store.close();
 });
 
 it('names what is wrong with a location, and leaves it as it was', async () => {
