@@ -16,6 +16,10 @@ export function parseScopes(effect: Scope['effect'], texts: readonly string[]): 
       }
       if (segment !== '**' && segment.includes('**')) throw refuse('** must be a whole segment.');
     }
+    // It reads as a folder, and a denial that matched one tool alone would leave the rest open.
+    if (written.trim().endsWith('/') && !glob.endsWith('**')) {
+      throw refuse(`A glob does not end in a slash. For everything under ${glob}, use '${glob}/**'.`);
+    }
     const named = actionList?.split(',').map((action) => action.trim());
     const unknown = named?.find((action) => !ACTIONS.includes(action as Action));
     if (unknown !== undefined) throw refuse(`"${unknown}" is not one of ${ACTIONS.join(', ')}.`);

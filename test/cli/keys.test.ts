@@ -72,6 +72,7 @@ test.each([
   [':read', /A glob is/],
   ['a//b', /A glob is/],
   ['{a,b}/*', /A glob is/],
+  ['a/:call', /everything under a, use 'a\/\*\*'/],
   ['a/b**', /whole segment/],
 ])('the scope %j is refused, since it would not do what it seems to', (text, message) => {
   expect(() => parseScopes('deny', [text])).toThrow(message);
