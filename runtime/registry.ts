@@ -12,6 +12,13 @@ export type Delivery = 'realtime' | 'mailbox' | 'both';
 /** What one call wants. */
 export type DeliveryChoice = 'realtime' | 'mailbox' | 'fallback';
 
+/** What a call may choose, for each kind of command. */
+export const DELIVERY_CHOICES: Readonly<Record<Delivery, readonly DeliveryChoice[]>> = {
+  realtime: [],
+  both: ['realtime', 'mailbox', 'fallback'],
+  mailbox: ['mailbox', 'fallback'],
+};
+
 /** The gateway accepts this key whatever `deliveryKey` advertises. */
 export const DEFAULT_DELIVERY_KEY = '~delivery';
 

@@ -4,7 +4,7 @@ import { GatewayError, messageOf, UsageError } from '../errors.js';
 import type { Help, TreeEntry } from '../gateway/discovery.js';
 import { errorLine } from '../gateway/failures.js';
 import type { Json } from '../json.js';
-import type { Operation } from '../mailbox/mailbox.js';
+import type { Operation } from '../mailbox/operation.js';
 import { wholeNumber } from './flags.js';
 import { askGateway, type ClientOptions, type ClientRequest, urlOption } from './gateway-client.js';
 import { print, printable, printJson, printTable, remark } from './output.js';
@@ -26,11 +26,11 @@ export function addClientCommands(program: Command): void {
   add('tree [path]', 'show the tools of a running gateway that your key can see', 'tree billing --depth 2')
     .option('--depth <levels>', 'how many levels to show', wholeNumber(1))
     .action((path: string | undefined, options: ClientOptions & { depth?: number }) =>
-      run(options, { path, route: '~tree', query: { depth: options.depth } }, printTree),
+      run(options, { path, route: '~tree', expects: 'kind', query: { depth: options.depth } }, printTree),
     );
 
   add('describe <path>', "show a tool's schemas and hints, or what a node holds", 'describe billing/refund').action(
-    (path: string, options: ClientOptions) => run(options, { path, route: '~help' }, printHelp),
+    (path: string, options: ClientOptions) => run(options, { path, route: '~help', expects: 'kind' }, printHelp),
   );
 
   add(
@@ -77,6 +77,9 @@ async function call(path: string, given = '{}', options: CallOptions): Promise<v
     throw new UsageError(`The arguments are not JSON: ${messageOf(error)}. Quote them, as in '{"city":"Oslo"}'.`);
   }
   const { idempotencyKey, ttlSeconds } = options;
+  if (/[^ -~]/.test(idempotencyKey ?? '')) {
+    throw new UsageError('--idempotency-key travels in an HTTP header, so it may hold only printable ASCII.');
+  }
   const headers: Record<string, string> = idempotencyKey === undefined ? {} : { 'idempotency-key': idempotencyKey };
   await run(options, { path, body, headers, query: { ttlSeconds } }, (result: Json) => {
     // A pipe gets the text exactly.
@@ -91,13 +94,18 @@ function operations(
   options: ClientOptions & { cursor?: string },
 ): Promise<void> {
   if (action === 'list' && id === undefined) {
-    return run(options, { route: '~operations', query: { cursor: options.cursor } }, printOperations);
+    return run(
+      options,
+      { route: '~operations', expects: 'operations', query: { cursor: options.cursor } },
+      printOperations,
+    );
   }
   if ((action !== 'get' && action !== 'cancel') || !id || !/^[\w-]+$/.test(id)) {
     throw new UsageError('Write `operations list`, `operations get ID` or `operations cancel ID`.');
   }
   const route = `~operations/${id}`;
-  return run(options, action === 'get' ? { route } : { route: `${route}/cancel`, body: '' }, printJson);
+  const request = action === 'get' ? { route } : { route: `${route}/cancel`, body: '' };
+  return run(options, { ...request, expects: 'state' }, printJson);
 }
 
 function printOperations(page: { operations: Operation[]; nextCursor?: string }): void {

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { messageOf, UsageError } from '../errors.js';
-import { logToStderr } from '../log.js';
+import { UsageError } from '../errors.js';
+import { surviveStrayErrors } from './process.js';
 import { withExample } from './program.js';
 import type { DeviceSource } from './registry-source.js';
 
@@ -41,10 +41,7 @@ async function run(source: DeviceSource, id: string, { url, journal, concurrency
   const stopping = new AbortController();
   // A second signal of the same kind ends the process at once, which the journal makes safe.
   for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stopping.abort());
-  // A promise that one handler forgot must not cut off the other commands in the middle.
-  process.on('unhandledRejection', (error) =>
-    logToStderr({ level: 'error', event: 'unhandled_rejection', error: messageOf(error) }),
-  );
+  surviveStrayErrors();
   try {
     await runDevice({ device, url, key, journal, concurrency, signal: stopping.signal });
   } finally {

@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Option } from 'commander';
-import { type ErrorBody, GatewayError, messageOf, UsageError } from '../errors.js';
+import { connectionProblem } from '../causes.js';
+import { baseOf, isWellFormedKey, notAGateway, readAnswer } from '../client/wire.js';
+import { GatewayError, UsageError } from '../errors.js';
 import { trimSlashes } from '../gateway/access.js';
 import { isObject, type Json } from '../json.js';
 
@@ -19,6 +21,8 @@ export interface ClientRequest {
   readonly headers?: Readonly<Record<string, string>>;
   /** Makes it a POST. */
   readonly body?: string;
+  /** A property that a gateway's answer has, and that of some other JSON server will lack. */
+  readonly expects?: string;
 }
 
 export function urlOption(): Option {
@@ -31,7 +35,7 @@ export function urlOption(): Option {
 export async function askGateway({ url: base }: ClientOptions, request: ClientRequest): Promise<Json> {
   const url = urlOf(base, request);
   const key = process.env.TOOLWRIGHT_KEY?.trim();
-  if (key && !/^[!-~]+$/.test(key)) throw new UsageError('TOOLWRIGHT_KEY must hold a key and nothing else.');
+  if (key && !isWellFormedKey(key)) throw new UsageError('TOOLWRIGHT_KEY must hold a key and nothing else.');
   const http = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
   const outgoing = http.request(url, {
     agent: false,
@@ -52,28 +56,16 @@ export async function askGateway({ url: base }: ClientOptions, request: ClientRe
     status = incoming.statusCode ?? 0;
     answer = await text(incoming);
   } catch (error) {
-    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    const reason = connectionProblem(error);
     if (isConnected)
       throw new GatewayError('result_unknown', `The gateway at ${url.origin} gave no answer: ${reason}.`);
     throw new GatewayError('unavailable', `Cannot reach ${url.origin}: ${reason}. Start \`serve\`, or set --url.`);
   }
-  return readAnswer(status, answer, url, key);
-}
-
-function readAnswer(status: number, answer: string, url: URL, key: string | undefined): Json {
-  let body: Json | undefined;
-  try {
-    body = JSON.parse(answer);
-  } catch {
-    // Reported below, as any other answer that is not a gateway's.
-  }
-  if (status < 300 && body !== undefined) return body;
-  if (!isObject(body) || typeof body.code !== 'string' || typeof body.message !== 'string') {
-    throw new Error(`${url.origin} answered with status ${status}, and not as a Toolwright gateway does. Check --url.`);
-  }
-  const { code, message, operationId } = body as unknown as ErrorBody;
-  const advice = code === 'unauthenticated' && !key ? 'This gateway needs a key. Set TOOLWRIGHT_KEY.' : message;
-  throw new GatewayError(code, advice, { operationId });
+  if (status === 401 && !key)
+    throw new GatewayError('unauthenticated', 'This gateway needs a key. Set TOOLWRIGHT_KEY.');
+  const body = readAnswer(status, answer);
+  if (request.expects && !(isObject(body) && Object.hasOwn(body, request.expects))) throw notAGateway(status);
+  return body;
 }
 
 function urlOf(base: string, { path = '', route = '', query = {} }: ClientRequest): URL {
@@ -83,9 +75,7 @@ function urlOf(base: string, { path = '', route = '', query = {} }: ClientReques
   if (segments.some((segment) => /^\.\.?$|~/.test(segment))) {
     throw new UsageError(`"${path}" is not a path. Write one like billing/refund.`);
   }
-  // The URL that `serve` prints will do as well as the base.
-  const root = trimSlashes(url.pathname).replace(/(^|\/)(~|%7E)mcp$/i, '');
-  url.pathname = [root, ...segments.map(encodeURIComponent), route].filter(Boolean).join('/');
+  url.pathname = [baseOf(url.pathname), ...segments.map(encodeURIComponent), route].filter(Boolean).join('/');
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, String(value));
   return url;
 }

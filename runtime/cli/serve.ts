@@ -1,20 +1,18 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
-import { Writable } from 'node:stream';
 import { messageOf, UsageError } from '../errors.js';
 import { Core } from '../gateway/core.js';
-import { describeCause } from '../gateway/failures.js';
 import { DEFAULT_LIMITS, type Limits } from '../gateway/limits.js';
 import { openStore } from '../gateway/open-store.js';
 import type { GatewayOptions } from '../gateway/options.js';
 import { isDeviceTool } from '../gateway/tool-index.js';
-import { logToStderr } from '../log.js';
 import type { Registry } from '../registry.js';
 import { toListener } from '../transports/node-adapter.js';
 import { createRouter, normaliseBase } from '../transports/router.js';
 import { stateOf } from './keys-command.js';
 import { remark } from './output.js';
+import { exit, FLUSH_MS, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
 import type { RegistrySource } from './registry-source.js';
 import { type StoreOptions, storeExists, storeLocation } from './store-option.js';
 
@@ -35,9 +33,6 @@ interface Front {
   announceChange?(): void;
   close?(): Promise<void>;
 }
-
-/** How long the last replies get to leave, once every call has ended. */
-const FLUSH_MS = 1000;
 
 export async function serve(programName: string, source: RegistrySource, options: ServeOptions): Promise<void> {
   const isLocal = checkUsage(options);
@@ -161,44 +156,4 @@ function adviseOnPermissions({ tools }: Registry, given: readonly string[]): voi
   remark(
     `Some tools need permissions and are hidden. To serve them, add ${flags.join(' ')}${missing.size > 5 ? ' …' : ''}`,
   );
-}
-
-/** From here on, what anything prints goes to stderr, and only the stream returned reaches the client. */
-function takeStdout(): Writable {
-  const write = process.stdout.write.bind(process.stdout);
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  const output = new Writable({ write: (chunk, _encoding, done) => write(chunk, done) });
-  process.stdout.on('error', (error) => output.destroy(error));
-  // Each reply that waits for a slow client listens for `drain`.
-  return output.setMaxListeners(0);
-}
-
-/** A second signal finds no listener, and ends the process at once. */
-function stopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    const stop = (): void => {
-      process.off('SIGTERM', stop).off('SIGINT', stop);
-      logToStderr({ level: 'info', event: 'stopping' });
-      resolve();
-    };
-    process.on('SIGTERM', stop).on('SIGINT', stop);
-  });
-}
-
-/** A handler's forgotten promise or timer must not end everybody else's calls. */
-function surviveStrayErrors(): void {
-  const report = (error: unknown): void =>
-    logToStderr({ level: 'error', event: 'stray_error', cause: describeCause(error) });
-  process.on('unhandledRejection', report).on('uncaughtException', report);
-  // Or a closed stderr would be reported to itself for ever.
-  process.stderr.on('error', () => {});
-}
-
-/** Handlers may have left timers and sockets open, which would keep the process alive. */
-async function exit(protocolOutput: Writable | undefined): Promise<never> {
-  await new Promise(setImmediate);
-  const streams = [process.stderr, protocolOutput ?? process.stdout];
-  const flushed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.write('', resolve))));
-  await Promise.race([flushed, new Promise((resolve) => setTimeout(resolve, FLUSH_MS))]);
-  process.exit();
 }

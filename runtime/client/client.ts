@@ -1,7 +1,7 @@
-import { type ErrorBody, GatewayError, messageOf } from '../errors.js';
-import { isObject } from '../json.js';
+import { GatewayError, messageOf } from '../errors.js';
 import { DEFAULT_DELIVERY_KEY, type DeliveryChoice } from '../registry.js';
 import type { Client, ClientOptions, DeliveryOptions, Operation, RequestOptions, ToolMap } from './types.js';
+import { baseOf, isWellFormedKey, readAnswer } from './wire.js';
 
 const FIRST_POLL_MS = 50;
 const SLOWEST_POLL_MS = 2000;
@@ -14,9 +14,8 @@ export function createClient<Tools extends ToolMap<Tools>>({
   key,
   fetch: send = fetch,
 }: ClientOptions): Client<Tools> {
-  // The URL that `serve` prints will do as well as the base.
-  const base = String(url).replace(/\/(~mcp)?$/, '');
-  if (key && !/^[!-~]+$/.test(key)) throw new TypeError('`key` must hold a key and nothing else.');
+  const base = baseOf(String(url));
+  if (key && !isWellFormedKey(key)) throw new TypeError('`key` must hold a key and nothing else.');
 
   const ask = async (route: string, init: RequestInit & { headers?: Record<string, string> }): Promise<unknown> => {
     const headers = {
@@ -30,7 +29,7 @@ export function createClient<Tools extends ToolMap<Tools>>({
       .catch((error) => {
         throw init.signal?.aborted ? error : transportError(error);
       });
-    return readAnswer(response, text);
+    return readAnswer(response.status, text);
   };
 
   const operationRoute = (operation: Operation | string): string =>
@@ -63,25 +62,6 @@ export function createClient<Tools extends ToolMap<Tools>>({
     },
   };
   return client as Client<Tools>;
-}
-
-function readAnswer({ ok, status }: Response, text: string): unknown {
-  let body: unknown;
-  try {
-    body = JSON.parse(text);
-  } catch {
-    // Reported below, as is any other answer that is not a gateway's.
-  }
-  if (ok && body !== undefined) return body;
-  if (!isObject(body) || typeof body.code !== 'string' || typeof body.message !== 'string') {
-    // A proxy's error page says nothing about whether the call ran.
-    throw new GatewayError(
-      'result_unknown',
-      `The answer, with status ${status}, is not a Toolwright gateway's. Check the URL.`,
-    );
-  }
-  const { code, message, operationId } = body as unknown as ErrorBody;
-  throw new GatewayError(code, message, { operationId });
 }
 
 function transportError(error: unknown): GatewayError {

@@ -1,5 +1,6 @@
 import { ToolError } from '../authoring/results.js';
-import { GatewayError, messageOf } from '../errors.js';
+import { describeCause } from '../causes.js';
+import { GatewayError } from '../errors.js';
 import type { Log } from '../log.js';
 import { runHandler } from '../providers/handler.js';
 import type { DeviceCommand } from '../registry.js';
@@ -38,9 +39,7 @@ export async function execute(
       return { state: 'failed', code: error.code, message: error.message };
     }
     if (signal.reason instanceof Interruption) return signal.reason.outcome;
-    const cause = (error as Error).cause ?? error;
-    const stack = cause instanceof Error ? cause.stack : undefined;
-    log({ level: 'error', event: 'handler_failed', operationId, path, error: messageOf(cause), stack });
+    log({ level: 'error', event: 'handler_failed', operationId, path, cause: describeCause((error as Error).cause) });
     return { state: 'failed', code: 'internal', message: "The tool failed. The cause is in the device's log." };
   }
 }

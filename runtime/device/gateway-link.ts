@@ -1,8 +1,9 @@
 import http from 'node:http';
 import https from 'node:https';
-import { json } from 'node:stream/consumers';
-import { UsageError } from '../errors.js';
-import { isObject, type JsonObject } from '../json.js';
+import { text } from 'node:stream/consumers';
+import { baseOf, errorIn, isWellFormedKey, notAGateway } from '../client/wire.js';
+import { type GatewayError, UsageError } from '../errors.js';
+import { isObject, type JsonObject, tryParseJson } from '../json.js';
 import { MAX_POLL_MS, type Poll, type PollAnswer, PROTOCOL, type Report } from './protocol.js';
 
 const SILENCE_MS = MAX_POLL_MS + 5000;
@@ -32,17 +33,17 @@ export class GatewayLink {
         "The gateway's URL must start with http:// or https:// and hold no credentials, as in https://tools.example.com.",
       );
     }
-    if (typeof key !== 'string' || !/^[!-~]+$/.test(key.trim())) {
+    if (typeof key !== 'string' || !isWellFormedKey(key.trim())) {
       throw new UsageError('The key is empty, or holds a space or a character that no key has.');
     }
-    this.url = parsed.origin + parsed.pathname.replace(/(\/(~|%7E)mcp)?\/*$/i, '');
+    this.url = parsed.origin + baseOf(parsed.pathname);
     this.#device = device;
     this.#headers = { authorization: `Bearer ${key.trim()}`, 'content-type': 'application/json' };
   }
 
   async poll(poll: Omit<Poll, 'protocol' | 'device'>, signal: AbortSignal): Promise<PollAnswer> {
     const answer = await this.#post('poll', this.#encode(poll), signal);
-    if (!Array.isArray(answer.assignments) || !Array.isArray(answer.cancel)) throw notAGateway();
+    if (!Array.isArray(answer.assignments) || !Array.isArray(answer.cancel)) throw notAGateway(200);
     if (typeof answer.maxReportBytes === 'number') this.#maxReportBytes = answer.maxReportBytes;
     return answer as unknown as PollAnswer;
   }
@@ -58,7 +59,7 @@ export class GatewayLink {
       );
     }
     // Only a gateway's answer lets the device forget: a 200 from a captive portal must not.
-    if (typeof (await this.#post('report', body, signal)).settled !== 'boolean') throw notAGateway();
+    if (typeof (await this.#post('report', body, signal)).settled !== 'boolean') throw notAGateway(200);
   }
 
   #encode(message: object): string {
@@ -72,24 +73,21 @@ export class GatewayLink {
       const options = { method: 'POST', headers: this.#headers, timeout: SILENCE_MS, signal };
       const request = send(`${this.url}/~device/${route}`, options, resolve);
       request.on('timeout', () => request.destroy(new Error(`No answer for ${SILENCE_MS / 1000} seconds.`)));
-      request.on('error', (error) => reject(error instanceof AggregateError ? error.errors[0] : error));
+      request.on('error', reject);
       request.end(body);
     });
-    const answer = await json(response).catch((error) => (error instanceof SyntaxError ? null : Promise.reject(error)));
-    if (response.statusCode !== 200) throw failureOf(response.statusCode, isObject(answer) ? answer : {});
-    if (!isObject(answer)) throw notAGateway();
+    const answer = tryParseJson(await text(response));
+    if (response.statusCode !== 200) throw failureOf(response.statusCode, errorIn(answer));
+    if (!isObject(answer)) throw notAGateway(200);
     return answer;
   }
 }
 
-function failureOf(status: number | undefined, { code, message }: JsonObject): Error {
-  if (code === 'unauthenticated' || code === 'permission_denied') return new Refusal('key', String(message));
-  if (code === 'invalid_argument') return new Refusal('request', String(message));
+function failureOf(status: number | undefined, error: GatewayError | undefined): Error {
+  if (error?.code === 'unauthenticated' || error?.code === 'permission_denied')
+    return new Refusal('key', error.message);
+  if (error?.code === 'invalid_argument') return new Refusal('request', error.message);
   if (status === 413) return new Refusal('request', 'It is larger than the limit on a request body.');
   const hint = status === 404 ? " Check the URL, which must include the gateway's --base." : '';
-  return new Error(`HTTP ${status}.${typeof message === 'string' ? ` ${message}` : ''}${hint}`);
-}
-
-function notAGateway(): Error {
-  return new Error('The answer is not that of a Toolwright gateway.');
+  return new Error(`HTTP ${status}.${error ? ` ${error.message}` : ''}${hint}`);
 }

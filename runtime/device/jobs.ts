@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { messageOf } from '../errors.js';
+import { connectionProblem } from '../causes.js';
 import type { Log } from '../log.js';
 import type { DeviceCommand, DeviceRegistry } from '../registry.js';
 import { backOff } from './backoff.js';
@@ -160,7 +160,12 @@ export class Jobs {
       } catch (error) {
         if (error instanceof Refusal) throw error;
         if (failures === 1) {
-          this.#options.log({ level: 'warn', event: 'report_delayed', operationId: id, error: messageOf(error) });
+          this.#options.log({
+            level: 'warn',
+            event: 'report_delayed',
+            operationId: id,
+            error: connectionProblem(error),
+          });
         }
         if (this.#retrying.signal.aborted) return false;
         await backOff(failures, this.#retrying.signal);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { UsageError } from '../errors.js';
-import { isObject } from '../json.js';
+import { isObject, tryParseJson } from '../json.js';
 import type { Outcome } from './protocol.js';
 
 const FORMAT = 'toolwright-journal';
@@ -58,7 +58,7 @@ export function parseJournal(text: string, path: string): Contents {
         'it aside: no command will run twice, but results that it had not yet delivered become result_unknown.',
     );
   const [first = '', ...lines] = text.split(/\r?\n/);
-  const header = parseJson(first);
+  const header = tryParseJson(first);
   if (!isObject(header) || header.format !== FORMAT) throw damaged(1, 'this is not the header of a Toolwright journal');
   if (typeof header.version === 'number' && header.version > VERSION) {
     throw new UsageError(
@@ -89,12 +89,4 @@ export function parseJournal(text: string, path: string): Contents {
     }
   }
   return contents;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, UsageError } from '../errors.js';
+import { connectionProblem } from '../causes.js';
+import { UsageError } from '../errors.js';
 import { type Log, logToStderr } from '../log.js';
 import { CONTRACT, type DeviceRegistry } from '../registry.js';
 import { backOff } from './backoff.js';
@@ -74,7 +75,7 @@ export async function runDevice(options: DeviceOptions): Promise<void> {
       } catch (error) {
         if (until.aborted) return;
         if (error instanceof Refusal) return onFatal(error);
-        const problem = messageOf(error);
+        const problem = connectionProblem(error);
         if (problem !== lastProblem) log({ level: 'warn', event: 'reconnecting', url: link.url, error: problem });
         [isConnected, lastProblem] = [false, problem];
         await backOff(++failures, until);

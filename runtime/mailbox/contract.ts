@@ -15,6 +15,8 @@ export interface DeviceCall extends ToolCall {
   /** As the caller sent them: the mailbox validates both. */
   readonly idempotencyKey?: unknown;
   readonly ttlSeconds?: unknown;
+  /** Told before anything is written, for whoever may have to answer without waiting for the store. */
+  readonly onOperationId?: (operationId: string) => void;
 }
 
 export type DeviceOutcome =

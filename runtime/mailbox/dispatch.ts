@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GatewayError } from '../errors.js';
-import { isObject } from '../json.js';
+import { canonicalJson } from '../json.js';
 import type { DeviceProvider } from '../registry.js';
 import type { DeviceCall, DeviceOutcome, MailboxContext } from './contract.js';
 import { type NewOperation, operationTopic, type StoredOperation } from './ledger.js';
@@ -39,10 +39,12 @@ export async function dispatch(context: MailboxContext, call: DeviceCall): Promi
 
   const delivery = online && call.tool.delivery !== 'mailbox' ? call.delivery : 'mailbox';
   const { id, name, scopes, permissions } = call.caller.identity;
+  const operationId = earlier?.id ?? `dop_${randomBytes(16).toString('hex')}`;
+  call.onOperationId?.(operationId);
   const row =
     earlier ??
     (await record(context, {
-      id: `dop_${randomBytes(16).toString('hex')}`,
+      id: operationId,
       device,
       path: call.tool.path,
       owner,
@@ -62,6 +64,8 @@ export async function dispatch(context: MailboxContext, call: DeviceCall): Promi
       'This idempotency key was used for a call with another tool, delivery or arguments. Use a new key for a new call.',
     );
   }
+  // Another call with this idempotency key may have got there first.
+  call.onOperationId?.(row.id);
   return outcomeOf(row) ?? waitFor(context, call, row, deadline);
 }
 
@@ -111,7 +115,7 @@ async function waitFor(
       try {
         // A caller with an idempotency key may have lost its connection, and come back for the result.
         if (call.signal.aborted && inserted.fingerprint === null) await ledger.cancel(id);
-        else if (state === 'queued' && performance.now() >= pickupBy) {
+        else if (state === 'queued' && performance.now() >= Math.min(pickupBy, endsAt)) {
           await (delivery === 'fallback' ? ledger.leaveQueued(id) : ledger.withdraw(id));
         }
         row = await ledger.find('id', id);
@@ -178,10 +182,6 @@ function readIdempotencyKey(value: unknown): string | undefined {
   );
 }
 
-/** Equal for values that differ only in the order of their keys. */
 function digest(value: unknown): string {
-  const text = JSON.stringify(value, (_key, part) =>
-    isObject(part) ? Object.fromEntries(Object.entries(part).sort(([left], [right]) => (left < right ? -1 : 1))) : part,
-  );
-  return createHash('sha256').update(text).digest('hex');
+  return createHash('sha256').update(canonicalJson(value)).digest('hex');
 }

@@ -11,8 +11,7 @@ import { Presence } from './presence.js';
 import { acceptReport, answerPoll } from './serve-device.js';
 import { DEFAULT_TIMING } from './timing.js';
 
-export type { DeviceCall, DeviceOutcome, Mailbox, MailboxOptions } from './contract.js';
-export type { Operation, OperationState } from './operation.js';
+export type { DeviceOutcome, Mailbox } from './contract.js';
 
 const PAGE_SIZE = 50;
 
@@ -110,6 +109,8 @@ export function createMailbox(options: MailboxOptions): Mailbox {
       context.waitsEndAt = performance.now() + timing.stopMs;
       clearTimeout(sweeper);
       for (const poll of openPolls) poll.abort();
+      // Waiting callers would otherwise sleep past their new deadline.
+      options.store.database.wakeups.wakeAllHere();
     },
   };
 }

@@ -5,13 +5,11 @@ import { plainResult } from '../providers/result.js';
 import type { OperationRow } from '../store/schema.js';
 import type { StoredOperation } from './ledger.js';
 
-export type OperationState = OperationRow['state'];
-
 export interface Operation {
   operationId: string;
   path: string;
   device: string;
-  state: OperationState;
+  state: OperationRow['state'];
   /** False only where it is certain that the handler has not started. */
   mayHaveRun: boolean;
   createdAt: string;
@@ -39,9 +37,9 @@ export function toOperation(row: StoredOperation): Operation {
   };
 }
 
-export function storedError(text: string, operationId?: string): GatewayError {
+export function storedError(text: string): GatewayError {
   const { code, message } = JSON.parse(text) as { code: ErrorCode; message: string };
-  return new GatewayError(code, message, { operationId });
+  return new GatewayError(code, message);
 }
 
 /** The prefix keeps an id from a host's `authenticate` apart from a stored key's. */

@@ -1,4 +1,5 @@
-import { messageOf, UsageError } from '../errors.js';
+import { connectionProblem } from '../causes.js';
+import { UsageError } from '../errors.js';
 import type { Store } from './store.js';
 
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */
@@ -20,9 +21,7 @@ export async function openStore(location: string): Promise<Store> {
     ]);
     return createSqlStore(database);
   } catch (error) {
-    // Node reports a host with several addresses as an AggregateError with no message of its own.
-    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-    throw new UsageError(`Cannot open the store ${name}: ${reason}.`);
+    throw new UsageError(`Cannot open the store ${name}: ${connectionProblem(error)}.`);
   }
 }
 

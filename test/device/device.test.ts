@@ -31,6 +31,12 @@ const files = {
       record(name);
       if (act === 'refuse') throw new ToolError('The door is jammed.');
       if (act === 'crash') throw new Error('secret detail');
+      if (act === 'shapeless') throw Object.create(null);
+      if (act === 'stray') {
+        setTimeout(() => { throw new Error('from a timer'); });
+        void Promise.reject(new Error('from a promise'));
+        await sleep(20);
+      }
       if (act === 'ask') await gateway.elicit('sure', { message: 'Sure?', requestedSchema: { type: 'object' } });
       if (act === 'listen') await sleep(600_000, undefined, { signal: gateway.signal });
       if (act === 'wait') while (!existsSync(name + '.go')) await sleep(10);
@@ -105,6 +111,9 @@ it('fails only the call whose handler throws, asks, or returns too much', async 
   expect(await answerTo('refuse')).toEqual({ code: 'tool_error', message: 'The door is jammed.', retryable: false });
   expect(await answerTo('crash')).toMatchObject({ code: 'internal', message: expect.not.stringContaining('secret') });
   await device.waitFor(/secret detail/);
+  expect((await answerTo('shapeless')).code).toBe('internal');
+  expect((await answerTo('stray')).result.input).toEqual({ act: 'stray' });
+  await device.waitFor(/"stray_error".*from a promise[\s\S]*"stray_error".*from a timer/);
   expect((await answerTo('ask')).message).toMatch(/cannot ask questions/);
   expect((await answerTo('flood')).message).toMatch(/The command ran, but the gateway refused its result.*limit/);
   expect((await answerTo('work')).result.input).toEqual({ act: 'work' });

@@ -111,12 +111,22 @@ export function testDelivery(stores) {
   });
 
   it('gives a waiting caller its operation id when the gateway stops, and lets the command run on', async () => {
-    const rig = await onlineRig({ timing: { stopMs: 10, recheckMs: 20 } });
+    const rig = await onlineRig({ timing: { stopMs: 10 } });
     const failure = failureOf(rig.call('realtime'));
     const holding = await rig.claim({ wait: true });
     await rig.front.close();
     expect(await failure).toMatchObject({ message: expect.stringMatching(/gateway stopped/), operationId: holding[0] });
     expect((await rig.poll({ holding })).cancel).toEqual([]);
+  });
+
+  it('withdraws or queues a call that is still unclaimed when the gateway stops', async () => {
+    const rig = await onlineRig({ timing: { stopMs: 10 } });
+    const [realtime, fallback] = [failureOf(rig.call('realtime')), rig.call('fallback')];
+    await expect.poll(async () => (await rig.back.listOperations(rig.owner)).operations).toHaveLength(2);
+    await rig.front.close();
+    expect(await realtime).toMatchObject({ code: 'unavailable', retryable: true });
+    const { operationId } = (await fallback).operation;
+    expect(await rig.claim()).toEqual([operationId]);
   });
 
   it('records a call once when the acknowledgement of its insert is lost', async () => {

@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { createClient } from '../../runtime/client/index.js';
+import { baseOf } from '../../runtime/client/wire.js';
+import { listen } from '../support/gateway.js';
+import { cliPath, runNode } from '../support/project.js';
+
+const answering = (status, body) => listen((_request, response) => response.writeHead(status).end(body));
+const unknown = {
+  code: 'result_unknown',
+  message: expect.stringContaining('not a Toolwright gateway'),
+  retryable: false,
+};
+
+async function command(url, ...args) {
+  const { code, stdout } = await runNode([cliPath, ...args, '--url', url, '--json']);
+  return [code, JSON.parse(stdout)];
+}
+
+test.each([
+  [504, '<h1>Gateway Timeout</h1>'],
+  [503, '{"code":"unavailable","message":"upstream reset"}'],
+])("a proxy's %i does not say that a call never ran", async (status, body) => {
+  const url = await answering(status, body);
+  await expect(createClient({ url }).call('pay')).rejects.toMatchObject(unknown);
+  expect(await command(url, 'call', 'pay')).toEqual([1, unknown]);
+});
+
+test('the commands tell another JSON server from a gateway', async () => {
+  expect(await command(await answering(200, '{}'), 'tree')).toEqual([1, unknown]);
+});
+
+test('an idempotency key that a header cannot carry is bad usage', async () => {
+  const args = ['call', 'pay', '--idempotency-key', 'ключ', '--url', await answering(200, '{}')];
+  expect(await runNode([cliPath, ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining('ASCII') });
+});
+
+test.each(['', '/', '/~mcp', '/~mcp/', '/%7Emcp'])('a URL may end in %j', (ending) => {
+  expect(baseOf(`https://example.com/tools${ending}`)).toBe('https://example.com/tools');
+});
