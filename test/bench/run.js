@@ -48,9 +48,9 @@ const options = new Command('npm run bench --')
   .parse()
   .opts();
 
-function npm(command, folder) {
+function installPeers() {
   // Its output goes to stderr, since stdout is the report.
-  const { status } = spawnSync(`npm ${command}`, { cwd: benchPath(folder), shell: true, stdio: ['ignore', 2, 2] });
+  const { status } = spawnSync('npm ci --no-audit', { cwd: benchPath('.'), shell: true, stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(2);
 }
 
@@ -62,8 +62,7 @@ function hasPeers() {
 }
 
 const wants = (measure) => options.only.includes(measure);
-if (!options.alone && ['build', ...GROUPS.serve].some(wants) && !hasPeers()) npm('ci --no-audit --no-fund', '.');
-npm('run --silent build', '../..');
+if (!options.alone && ['build', ...GROUPS.serve].some(wants) && !hasPeers()) installPeers();
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'toolwright-bench-')));
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
