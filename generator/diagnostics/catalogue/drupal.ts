@@ -19,6 +19,13 @@ export const drupalCodes = {
     consequence: 'The bridge skips the config in silence, so the tool is never listed.',
     fix: "Correct the `tool_id`, or add the folder that holds the tool's module to `drupal.include`.",
   },
+  'bridge-key-unknown': {
+    severity: 'warning',
+    summary: 'A bridge config has a key that seems to stand for `status` or `description`.',
+    consequence: 'It is ignored, so a tool that was meant to be off may be served.',
+    fix: 'Correct the key.',
+    example: { language: 'yaml', wrong: 'enabled: false', right: 'status: false' },
+  },
   'attribute-missing': {
     severity: 'warning',
     summary: 'A class in a plugin folder extends the base class for tools, but has no `#[Tool]` attribute.',

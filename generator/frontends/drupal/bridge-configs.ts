@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { isObject, type JsonObject } from '../../../runtime/json.js';
 import type { Source } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
+import { didYouMean } from '../../diagnostics/suggest.js';
 import { describeValue, quoted } from '../../diagnostics/wording.js';
 import { placeOf, type Span } from '../../model/places.js';
 import { readDataFile } from '../../source/data-file.js';
@@ -11,6 +12,7 @@ import type { Site } from './site.js';
 const FILE_NAME = /^mcp_server_tool_bridge\.mcp_tool_config\.(.+)\.yml$/;
 const SHIPPED_FOLDERS = ['config/install', 'config/optional'];
 const MAX_ID_LENGTH = 54;
+const OPTIONAL_KEYS = ['description', 'status'];
 
 interface BridgeFile {
   readonly path: string;
@@ -70,6 +72,7 @@ export function readBridgeConfig(file: BridgeFile, { workspace, report }: Site):
         : `\`${key}\` must be ${needed}, but it is ${describeValue(value)}.`;
     report({ code: 'definition-invalid', message, hint, span: spanOf(key) });
   };
+  reportMisspeltKeys(values, report);
   const { id, tool_id: toolId, status = true } = values;
   // `no` and `off` are text in YAML 1.2, and PHP takes text for TRUE.
   if (typeof status !== 'boolean' && status !== 0 && status !== 1) {
@@ -82,6 +85,17 @@ export function readBridgeConfig(file: BridgeFile, { workspace, report }: Site):
   if (typeof id !== 'string' && typeof id !== 'number')
     return { ...config, id: refuse('id', 'text', `Write \`id: ${named}\`.`) };
   return { ...config, id: checkId(String(id), named, spanOf('id'), report) };
+}
+
+/** Only the optional keys, since a missing `id` or `tool_id` is an error of its own. Drupal adds keys that are not read. */
+function reportMisspeltKeys(values: JsonObject, report: Report): void {
+  const absent = OPTIONAL_KEYS.filter((key) => values[key] === undefined);
+  for (const key of Object.keys(values)) {
+    const hint = /^(?:en|dis)abled?$/.test(key) ? 'Write `status: true` or `status: false`.' : didYouMean(key, absent);
+    if (!hint) continue;
+    const message = `A bridge config has no key ${quoted(key)}.`;
+    report({ code: 'bridge-key-unknown', message, hint, span: placeOf(values, key)?.key });
+  }
 }
 
 function checkId(id: string, named: string, span: Span, report: Report): string | undefined {

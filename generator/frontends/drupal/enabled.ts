@@ -68,7 +68,7 @@ function reportMissing(plugin: PhpClass, { evaluator }: Site, report: Report): v
   report({
     code: 'enabled-missing',
     message: '`defaultConfiguration()` does not turn `enabled` on, so the plugin stays disabled.',
-    hint: "Put it first, since the left side of `+` wins:\nreturn ['enabled' => TRUE] + parent::defaultConfiguration();",
+    hint: "Return this, with `enabled` on the left, since that side of `+` wins:\nreturn ['enabled' => TRUE] + parent::defaultConfiguration();",
     span: found.declarer.names.span(found.member.name),
   });
 }

@@ -7,7 +7,7 @@ import { readNativePlugin } from './native.js';
 import { findPlugins } from './plugins.js';
 import { openSite } from './site.js';
 
-export interface DrupalFindings {
+interface DrupalFindings {
   readonly definitions: Definition[];
   /** Tool API tools that no enabled bridge config names. */
   readonly unbridged: number;

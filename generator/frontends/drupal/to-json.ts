@@ -1,6 +1,7 @@
-import type { Json, JsonObject } from '../../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../../runtime/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Span, setMember } from '../../model/places.js';
+import { mendEmptyMaps } from '../../schema/empty-maps.js';
 import { SUBSCHEMA_KEYWORDS } from '../../schema/walk.js';
 import { sameName, shortName } from './php/declarations.js';
 import { type Entry, invalid, type Key, PhpArray, PhpObject, Unknown } from './php/values.js';
@@ -53,6 +54,7 @@ function fill(
     if (member === undefined) isComplete = false;
     else setMember(container, String(key), member, entry.place);
   }
+  if (role === 'schema' && isObject(container)) mendEmptyMaps(container);
   return isComplete ? container : undefined;
 }
 

@@ -1,6 +1,6 @@
 // The Tool API's typed-data definitions as JSON Schema. The site's own conversion also depends on its state (bundles,
 // plugins, refiners), so its schemas can be narrower than these.
-import type { Json, JsonObject } from '../../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../../runtime/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Place, type Span, setMember } from '../../model/places.js';
 import { type Arguments, bindArguments } from './arguments.js';
@@ -104,7 +104,10 @@ function convert({ value, place }: Entry, outer: Context): Converted | undefined
   };
   let schema = typed(shape, args, context);
   applyConstraints(schema, args.get('constraints'), span, report);
-  if (flag('multiple', false)) schema = { type: 'array', items: schema };
+  if (flag('multiple', false)) {
+    schema = { type: 'array', items: schema };
+    applyConstraints(schema, args.get('constraints'), span, report);
+  }
   annotate(schema, args, context);
   return { schema, isRequired: flag('required', true), isLocked: flag('locked', false) };
 }
@@ -135,8 +138,21 @@ function annotate(schema: JsonObject, args: Arguments, { isInput, span, report }
     const value = toJson(entry, 'data', span, report);
     // An empty default is Drupal's way to say "none", and need not meet the definition's own constraints.
     const isEmpty = value === '' || (Array.isArray(value) && value.length === 0);
-    if (value !== undefined && !isEmpty) setMember(schema, keyword, value, entry.place);
+    if (value === undefined || isEmpty) continue;
+    setMember(schema, keyword, keyword === 'default' ? cast(value, schema) : value, entry.place);
   }
+}
+
+/** Typed data takes `0` for FALSE, `'10'` for 10, and one value for a list of one. JSON Schema does not. */
+function cast(value: Json, { type, items }: JsonObject): Json {
+  if (type === 'array' && isObject(items) && !isObject(value)) {
+    return (Array.isArray(value) ? value : [value]).map((item) => cast(item, items));
+  }
+  if (typeof value !== 'string' && typeof value !== 'number') return value;
+  const text = String(value);
+  if (type === 'boolean' && /^[01]$/.test(text)) return text === '1';
+  if ((type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text)) return Number(text);
+  return type === 'string' ? text : value;
 }
 
 function allowNull(schema: JsonObject): void {

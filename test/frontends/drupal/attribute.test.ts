@@ -71,3 +71,14 @@ test("without schemas, a plugin has Drupal's defaults", async () => {
   expect(tools[0].outputSchema).toBeUndefined();
   expect(tools[0].provider).toEqual({ kind: 'upstream', upstream: 'site', remoteName: 'ping' });
 });
+
+test('`[]` as the value of an object is `{}`', async () => {
+  const samples = "'default' => [], 'examples' => [[]]";
+  const properties = `['map' => ['type' => ['object', 'null'], ${samples}], 'list' => ['type' => 'array', ${samples}]]`;
+  const { marks, tools } = await checkPlugin({ args: `inputSchema: ['properties' => ${properties}]` });
+  expect(marks).toEqual([]);
+  expect(tools[0].inputSchema.properties).toEqual({
+    map: { type: ['object', 'null'], default: {}, examples: [{}] },
+    list: { type: 'array', default: [], examples: [[]] },
+  });
+});

@@ -30,9 +30,11 @@ function bridge({ folder = 'config/sync', id = 'echo', name = id, toolId = 'acme
   };
 }
 
-const withInput = (args) =>
+const withInput = (args, type = 'string') =>
   check({
-    ...apiTool({ args: `permission: 'p', input_definitions: ['x' => new InputDefinition('string', '', '', ${args})]` }),
+    ...apiTool({
+      args: `permission: 'p', input_definitions: ['x' => new InputDefinition('${type}', '', '', ${args})]`,
+    }),
     ...bridge(),
   });
 
@@ -92,6 +94,10 @@ test.each([
     "multiple: TRUE, constraints: ['AllowedValues' => ['a', 'b']]",
     { type: 'array', items: { type: 'string', enum: ['a', 'b'] } },
   ],
+  [
+    "multiple: TRUE, constraints: ['Count' => ['max' => 3], 'Length' => ['max' => 9]]",
+    { type: 'array', items: { type: 'string', maxLength: 9 }, maxItems: 3 },
+  ],
   ["constraints: ['Choice' => ['callback' => 'f'], 'Other' => Unread::X]", { type: 'string' }],
   ["constraints: ['Regex' => '#^a\\#$#']", { type: 'string', pattern: '^a#$' }],
   ["constraints: ['Regex' => ['pattern' => '/^a$/i']]", { type: 'string' }],
@@ -100,6 +106,29 @@ test.each([
 ])('an input with %s', async (args, schema) => {
   const { marks, tools } = await withInput(args);
   expect([marks, tools[0].inputSchema.properties.x]).toEqual([[], schema]);
+});
+
+test.each([
+  ['boolean', 'default_value: 0', false],
+  ['integer', "default_value: '10'", 10],
+  ['string', 'default_value: 10', '10'],
+  ['float', "multiple: TRUE, default_value: '1.5'", [1.5]],
+])('a %s with %s has the default that typed data makes of it', async (type, args, expected) => {
+  const { marks, tools } = await withInput(args, type);
+  expect([marks, tools[0].inputSchema.properties.x.default]).toEqual([[], expected]);
+});
+
+test('a default that no cast mends is an error', async () => {
+  expect((await withInput("default_value: 'ten'", 'integer')).marks).toEqual(["schema-default-invalid: 'ten'"]);
+});
+
+test.each([
+  ['staus: false', ['bridge-key-unknown: staus']],
+  ['enabled: false', ['bridge-key-unknown: enabled']],
+  ['descripton: Mine.', ['bridge-key-unknown: descripton']],
+  ['uuid: a\nlangcode: en\ndependencies: {}\nlabel: A\nstatus: true', []],
+])('a config with %j', async (more, expected) => {
+  expect((await check({ ...apiTool(), ...bridge({ more }) })).marks).toEqual(expected);
 });
 
 test('an unbridged tool is counted, whatever its arguments', async () => {

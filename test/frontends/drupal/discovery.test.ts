@@ -103,6 +103,11 @@ describe('sources', () => {
     expect([saved.tools[0].title, saved.diagnostics]).toEqual([clean.tools[0].title, clean.diagnostics]);
   });
 
+  test.each(['\n', ' ', '```php\n'])('%j before `<?php` is an error, as it is in PHP', async (text) => {
+    const { diagnostics } = await check({ [`${TOOLS}/Ping.php`]: text + plugin() });
+    expect(diagnostics).toMatchObject([{ code: 'syntax-error', line: 1, hint: 'Start the file with `<?php`.' }]);
+  });
+
   test("PHP 8.5's syntax is read", async () => {
     const body = `${ENABLED} ${GUARDED} function __construct(final protected int $a) { (void) f(); }`;
     expect((await checkPlugin({ body })).marks).toEqual([]);

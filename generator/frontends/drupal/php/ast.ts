@@ -78,4 +78,5 @@ export type Statement =
   | Node<'if', { test: Expression; body: Statement | null; alternate: Statement | null }>
   | Node<'return', { expr: Expression | null }>
   | Node<'expressionstatement', { expression: Expression }>
+  | Node<'inline'>
   | Node<'noop'>;

@@ -78,7 +78,8 @@ function liftWordOperators(node: Expression): Expression {
 export function parsePhp(file: string, text: string): Statement[] | Finding {
   const engine = createEngine();
   try {
-    return engine.parseCode(text).children;
+    const statements = engine.parseCode(text).children;
+    return textBeforeNamespace(file, text, statements) ?? statements;
   } catch (error) {
     const end = Math.min(engine.lexer.offset, text.length);
     const span = { file, start: Math.min(engine.lexer.yylloc?.first_offset ?? 0, end), end };
@@ -87,6 +88,17 @@ export function parsePhp(file: string, text: string): Statement[] | Finding {
     }
     return { code: 'syntax-error', message: `This is not valid PHP${describeError(error)}.`, span };
   }
+}
+
+/** php-parser accepts this, and PHP does not. A blank line is enough. */
+function textBeforeNamespace(file: string, text: string, statements: readonly Statement[]): Finding | undefined {
+  if (statements[0]?.kind !== 'inline' || !statements.some(({ kind }) => kind === 'namespace')) return undefined;
+  return {
+    code: 'syntax-error',
+    message: 'PHP refuses a file with a namespace that has anything before `<?php`, even white space.',
+    hint: 'Start the file with `<?php`.',
+    span: { file, start: 0, end: text.indexOf('<?') },
+  };
 }
 
 function describeError(error: unknown): string {
