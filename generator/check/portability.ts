@@ -7,11 +7,19 @@ import { clientSchemaRules } from './client-schema-rules.js';
 import { listRules, toolRules } from './client-tool-rules.js';
 import { headerRule } from './header-rule.js';
 import { invisibleRules } from './invisible-rules.js';
+import { keywordRules } from './keyword-rules.js';
 import { nameClients, type Rule, type RuleContext } from './rule.js';
 import { schemaRules } from './schema-rules.js';
 import { subsetRules } from './subset-rules.js';
 
-const NODE_RULES = [...schemaRules, invisibleRules.node, ...clientSchemaRules, headerRule, ...subsetRules];
+const NODE_RULES = [
+  ...schemaRules,
+  ...keywordRules,
+  invisibleRules.node,
+  ...clientSchemaRules,
+  headerRule,
+  ...subsetRules,
+];
 const TOOL_RULES = [...toolRules, invisibleRules.tool];
 const LIST_RULES = [...listRules, invisibleRules.list];
 

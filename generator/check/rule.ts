@@ -6,7 +6,7 @@ import type { Span } from '../model/places.js';
 import type { Tool } from '../model/tool.js';
 import type { SchemaKeys } from '../schema/walk.js';
 
-export const CLIENT_NAMES: Readonly<Record<Client, string>> = {
+const CLIENT_NAMES: Readonly<Record<Client, string>> = {
   anthropic: 'Anthropic',
   openai: 'OpenAI',
   bedrock: 'Bedrock',

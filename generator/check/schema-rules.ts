@@ -1,34 +1,17 @@
 // Schemas that are valid, but cannot do what their author meant.
 import { getOwn, type Json, type JsonObject } from '../../runtime/json.js';
-import { didYouMean, nearest } from '../diagnostics/suggest.js';
+import { didYouMean } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
 import { admitsType, listAt, mapAt } from '../schema/accessors.js';
 import { crossedBounds } from '../schema/bounds.js';
 import { isRejection, judgeValue, propertySchemas, type Rejection } from '../schema/judge-value.js';
-import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../schema/walk.js';
+import { SUBSCHEMA_KEYWORDS } from '../schema/walk.js';
 import { backtrackingPart } from './backtracking.js';
 import { patternsOf } from './patterns.js';
 import type { Rule, SchemaNode } from './rule.js';
 
-const KEYWORDS = new Set([
-  ...`type enum const required format pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength
-    maxLength minItems maxItems uniqueItems minContains maxContains minProperties maxProperties dependentRequired
-    contentEncoding contentMediaType $ref $schema $anchor x-mcp-header`.split(/\s+/),
-  ...ANNOTATION_KEYWORDS,
-  ...SUBSCHEMA_KEYWORDS.keys(),
-]);
-/** Too short to tell a misspelling from another word. */
-const SHORT_KEYWORDS = ['if', 'then', 'else', 'not'];
-const SUGGESTIONS = [...KEYWORDS].filter((keyword) => !SHORT_KEYWORDS.includes(keyword));
-/** What each unknown key was probably meant to be. It starts with abbreviations, and with other dialects' own words. */
-const meanings = new Map<string, string | undefined>([
-  ['min', 'minimum'],
-  ['max', 'maximum'],
-  ['desc', 'description'],
-  ['regex', 'pattern'],
-  ['example', undefined],
-  ['tsType', undefined],
-]);
+/** Shorter names, such as `x` and `y`, resemble each other by chance. */
+const MIN_MISSPELT_LENGTH = 4;
 
 /** Each type, and the keyword that any crossing of its bounds needs. */
 const UPPER_BOUNDS = [
@@ -43,13 +26,19 @@ export const schemaRules: Rule<SchemaNode>[] = [
   {
     code: 'schema-required-unknown',
     check({ schema, valueSpan }, { report }) {
-      if (schema.additionalProperties !== false) return;
-      for (const [index, name] of (listAt(schema, 'required') as string[]).entries()) {
-        if (!propertySchemas(schema, name)?.includes(false)) continue;
-        const others = Object.keys(mapAt(schema, 'properties')).filter((other) => other !== name);
+      const required = listAt(schema, 'required') as string[];
+      const properties = mapAt(schema, 'properties');
+      const isClosed = schema.additionalProperties === false;
+      for (const [index, name] of required.entries()) {
+        if (isClosed ? !propertySchemas(schema, name)?.includes(false) : Object.hasOwn(properties, name)) continue;
+        const optional = Object.keys(properties).filter((other) => !required.includes(other));
+        const hint = didYouMean(name, optional);
+        // An open object may require what it does not describe, so only a near miss is taken for a mistake.
+        if (!isClosed && (!hint || name.length < MIN_MISSPELT_LENGTH)) continue;
         report({
-          message: `${quoted(name)} is required, but the object is closed and has no such property.`,
-          hint: didYouMean(name, others),
+          message: `${quoted(name)} is required, but the object ${isClosed ? 'is closed and has' : 'describes'} no such property.`,
+          hint,
+          severity: isClosed ? undefined : 'warning',
           span: valueSpan('required', index),
         });
       }
@@ -100,22 +89,6 @@ export const schemaRules: Rule<SchemaNode>[] = [
     },
   },
   {
-    code: 'schema-keyword-unknown',
-    check({ schema, keySpan }, { report }) {
-      for (const key of Object.keys(schema)) {
-        if (KEYWORDS.has(key)) continue;
-        if (!meanings.has(key)) meanings.set(key, meaningOf(key));
-        const meant = meanings.get(key);
-        if (!meant) continue;
-        report({
-          message: `${quoted(key)} is not a schema keyword.`,
-          hint: `Did you mean \`${meant}\`?`,
-          span: keySpan(key),
-        });
-      }
-    },
-  },
-  {
     code: 'pattern-slow',
     check(node, { report }) {
       for (const [pattern, spanOf] of patternsOf(node)) {
@@ -127,12 +100,6 @@ export const schemaRules: Rule<SchemaNode>[] = [
     },
   },
 ];
-
-function meaningOf(key: string): string | undefined {
-  const candidate = nearest(key, SUGGESTIONS);
-  // An extension is the author's own word, unless it is nearly the one extension that MCP defines.
-  return /^x-/i.test(key) === (candidate === 'x-mcp-header') ? candidate : undefined;
-}
 
 function shown(value: Json): string {
   return quoted(JSON.stringify(value));

@@ -200,3 +200,14 @@ test('in PHP, a finding points at the array entry', async () => {
   );
   expect([...found]).toMatchObject([{ code: 'client-array-items', file: `${TOOLS}/Ping.php`, marked: "'array'" }]);
 });
+
+test.each([
+  ['{ type: string, min: 1 }', 'Did you mean `minLength`?'],
+  ['{ type: array, items: {}, maxLength: 1 }', 'Did you mean `maxItems`?'],
+  ['{ type: integer, maxLength: 1 }', 'Did you mean `maximum`?'],
+  ['{ type: object, name: { type: string } }', 'If it is a property, move it into `properties`.'],
+  ['{ type: object, additionalProperty: { type: string } }', 'Did you mean `additionalProperties`?'],
+])('the fix for %s suits its type', async (schema, hint) => {
+  const found = await checkManifest(`inputSchema: { properties: { x: ${schema} } }`);
+  expect(found.map((diagnostic) => diagnostic.hint)).toEqual([hint]);
+});

@@ -168,13 +168,20 @@ const TABLE = {
       null,
       '`nmae` is required',
       x('{ properties: { name: {} }, required: [name, «nmae»], additionalProperties: false }'),
-      x('{ properties: { name: {} }, required: [nmae] }'),
+      x('{ properties: { name: {} }, required: [name, nmae] }'),
     ],
     [
       null,
       '`constructor`',
       result('{ required: [«constructor»], additionalProperties: false }'),
       result('{ required: [constructor], patternProperties: { ^c: {} }, additionalProperties: false }'),
+    ],
+    [
+      null,
+      '`citty` is required, but the object describes',
+      input('{ required: [«citty»], properties: { city: {} } }'),
+      input('{ required: [town, name, names], properties: { city: {}, names: {} } }'),
+      'warning',
     ],
   ],
   'schema-bounds-crossed': [
@@ -227,6 +234,13 @@ const TABLE = {
       nested('{ x-maxLength: 1, nullable: true, example: 1, note: a }'),
     ],
     [null, '`additional_properties`', input('{ «additional_properties»: false }'), input('{ discriminator: {} }')],
+    [null, '`city`', input('{ «city»: { type: string } }'), input('{ x-city: { type: string }, xml: { name: a } }')],
+    [null, '`or a town`', x('{ description: A city, «or a town» }'), x('{ description: "A city, or a town" }')],
+    [null, '`dateTime` is not a format', nested('{ format: «dateTime» }'), nested('{ format: ulid }')],
+  ],
+  'schema-keyword-ignored': [
+    [null, 'type string', nested('{ type: string, «maximum»: 9 }'), nested('{ type: [string, number], maximum: 9 }')],
+    [null, 'type array or null', result('{ type: [array, "null"], «pattern»: a }'), result('{ pattern: a }')],
   ],
   'pattern-slow': [
     [null, '`(a+)+`', nested('{ pattern: «^(a+)+$» }'), nested('{ pattern: ^(a+b)+$ }')],

@@ -140,8 +140,9 @@ const clientCodes = {
 const schemaCodes = {
   'schema-required-unknown': {
     severity: 'error',
-    summary: '`required` names a property that a closed object does not have.',
-    consequence: 'No value is valid: the property can be neither given nor left out.',
+    summary:
+      '`required` names a property that a closed object does not have. On an open object, a near miss is a warning.',
+    consequence: 'A value that has only the described properties is always refused.',
     fix: 'Add it to `properties`, or remove it from `required`.',
   },
   'schema-bounds-crossed': {
@@ -167,10 +168,17 @@ const schemaCodes = {
   },
   'schema-keyword-unknown': {
     severity: 'warning',
-    summary: 'A schema has a key that looks like a misspelt keyword.',
+    summary: 'A schema has what looks like a misspelt keyword or format, or a property outside `properties`.',
     consequence: 'Validators ignore it, so nothing enforces it.',
     fix: 'Correct the spelling. Start a key of your own with `x-`.',
     example: { language: 'yaml', wrong: 'maxLenght: 80', right: 'maxLength: 80' },
+  },
+  'schema-keyword-ignored': {
+    severity: 'warning',
+    summary: "A keyword constrains another type of value than the schema's own.",
+    consequence: 'Validators ignore it, so nothing enforces it.',
+    fix: 'Use the keyword for this type, or correct the type. For the members of an array, move it into `items`.',
+    example: { language: 'yaml', wrong: '{ type: string, maximum: 80 }', right: '{ type: string, maxLength: 80 }' },
   },
   'pattern-slow': {
     severity: 'warning',
