@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from '../../runtime/json.js';
 import type { Annotations, Delivery } from '../../runtime/registry.js';
 import { makeVisible } from '../diagnostics/invisible.js';
 import { MAX_NESTING } from '../model/limits.js';
+import { isDeeperThan } from '../schema/depth.js';
 
 const FORMAT = 1;
 // A schema level takes two levels of data, and data under `default` may nest as deeply again.
@@ -82,9 +83,4 @@ export function asCatalog(value: unknown, name: string): Catalog {
 export function notACatalog(name: string, reason: string): UsageError {
   const advice = 'Give the catalog.json that `toolwright generate` writes.';
   return new UsageError(`${name} is not a catalog: ${makeVisible(reason)}. ${advice}`);
-}
-
-function isDeeperThan(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((member) => isDeeperThan(member, depth - 1));
 }

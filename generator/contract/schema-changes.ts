@@ -1,7 +1,8 @@
-import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/json.js';
-import { canonical, mapAt } from '../schema/accessors.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { canonical } from '../schema/accessors.js';
+import { annotationChanges } from './annotation-changes.js';
 import { change, type ToolChange } from './change.js';
-import { type Gap, propertyPlace } from './gap.js';
+import type { Gap } from './gap.js';
 import { findGaps } from './inclusion.js';
 import type { Side } from './member-gaps.js';
 
@@ -53,7 +54,7 @@ export function schemaChanges(before: JsonObject, after: JsonObject, side: Side)
   const changes = [
     ...breaks.map((gap) => describe(gap, side, true)),
     ...gains.map((gap) => describe(gap, side, false)),
-    ...(side === 'input' ? defaultChanges(before, after, side) : []),
+    ...annotationChanges(before, after, side),
   ];
   if (changes.length > 0) return changes;
   return [
@@ -94,19 +95,4 @@ function describe(gap: Gap, side: Side, breaks: boolean): ToolChange {
 function labelled(keyword: string, value: Json | undefined): Json | undefined {
   const isSchema = keyword === 'properties' || keyword === 'undeclared' || isObject(value);
   return value === undefined || isSchema ? value : { [keyword]: value };
-}
-
-/** The gateway fills defaults in, so a new one changes what a call does, though not whether it is accepted. */
-function defaultChanges(before: Json | undefined, after: Json | undefined, at: string): ToolChange[] {
-  if (!isObject(before) || !isObject(after)) return [];
-  const message = 'A call that leaves the input out gets a different default.';
-  return [
-    ...(canonical(before.default) === canonical(after.default)
-      ? []
-      : [change('compatible', 'default-changed', at, message, before.default, after.default)]),
-    ...defaultChanges(before.items, after.items, `${at}[]`),
-    ...Object.entries(mapAt(before, 'properties')).flatMap(([name, schema]) =>
-      defaultChanges(schema, getOwn(mapAt(after, 'properties'), name), propertyPlace(at, name)),
-    ),
-  ];
 }

@@ -173,3 +173,19 @@ test('permissions, names and whole outputs', () => {
   expect(outputs(object({}), undefined)).toEqual(['breaking output-removed output']);
   expect(outputs(undefined, object({}))).toEqual(['compatible output-added output']);
 });
+
+test('an edited description or default has its own line, beside other changes and inside a union', () => {
+  const schema = (description, maximum, more) =>
+    object({
+      a: { ...string, description },
+      b: { ...integer, maximum },
+      c: { anyOf: [object({ d: { type: ['string', 'null'], ...more } }), string] },
+    });
+  const [before, after] = [schema('One.', 3), schema('Two.', 4, { default: null })];
+  expect(diffCatalogs(catalogOf({ inputSchema: before }), catalogOf({ inputSchema: after })).changes).toMatchObject([
+    { code: 'input-widened', at: 'input.b' },
+    { code: 'input-changed', at: 'input.a', old: { description: 'One.' }, new: { description: 'Two.' } },
+    { code: 'default-changed', at: 'input.c.d', old: null, new: { default: null } },
+  ]);
+  expect(outputs(before, after)).toEqual(['breaking output-widened output.b', 'compatible output-changed output.a']);
+});
