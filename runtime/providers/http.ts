@@ -1,16 +1,18 @@
 import { type ErrorCode, GatewayError } from '../errors.js';
 import type { HttpProvider } from '../registry.js';
+import type { Environment } from './environment.js';
 import type { ToolCall, ToolResult } from './provider.js';
 import { Deadline } from './remote/deadline.js';
+import { parseExactly } from './remote/exact-json.js';
 import { Failure } from './remote/failure.js';
 import { buildRequest, type HttpRequest } from './remote/http-request.js';
 import { busyFailure, describeStatus, mediaTypeOf, networkFailure, readBody, readErrorText } from './remote/network.js';
 import { Secrets } from './remote/secrets.js';
 import { toolResult } from './result.js';
 
-export interface HttpCallOptions {
+interface HttpCallOptions {
   /** The environment as it was when the gateway started. */
-  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly env: Environment;
   readonly maxResponseBytes: number;
 }
 
@@ -96,13 +98,15 @@ function unfollowed(how: string): Failure {
 function readResult(response: Response, body: Buffer, call: ToolCall): ToolResult {
   const mimeType = mediaTypeOf(response);
   if (body.length === 0) return toolResult(`HTTP ${response.status}`);
-  if (/[/+]json$/.test(mimeType)) return readable('JSON', () => toolResult(JSON.parse(new TextDecoder().decode(body))));
-  const kind = /^(?:image|audio)(?=\/)/.exec(mimeType)?.[0] as 'image' | 'audio' | undefined;
-  if (kind) return { content: [{ type: kind, data: body.toString('base64'), mimeType }] };
+  if (/[/+]json$/.test(mimeType))
+    return readable('JSON', () => toolResult(parseExactly(new TextDecoder().decode(body))));
   const charset = /;\s*charset="?([^\s";]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
-  if (/^$|^text\/|(?:xml|yaml|ndjson|javascript|urlencoded)$/.test(mimeType)) {
+  // SVG is among these, since model APIs refuse it as an image.
+  if (/^$|^text\/|(?:xml|csv|yaml|ndjson|javascript|urlencoded)$/.test(mimeType)) {
     return readable('text', () => toolResult(new TextDecoder(charset).decode(body)));
   }
+  const kind = /^(?:image|audio)(?=\/)/.exec(mimeType)?.[0] as 'image' | 'audio' | undefined;
+  if (kind) return { content: [{ type: kind, data: body.toString('base64'), mimeType }] };
   // Named after the tool, since the real URL may hold a credential.
   const resource = { uri: `toolwright:${call.tool.path}`, mimeType, blob: body.toString('base64') };
   return { content: [{ type: 'resource', resource }] };

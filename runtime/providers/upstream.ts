@@ -5,6 +5,7 @@ import { GatewayError } from '../errors.js';
 import { isObject, type JsonObject } from '../json.js';
 import type { Log } from '../log.js';
 import type { Upstream, UpstreamProvider } from '../registry.js';
+import type { Environment } from './environment.js';
 import type { ToolCall, ToolResult } from './provider.js';
 import { Connection } from './remote/connection.js';
 import { Deadline } from './remote/deadline.js';
@@ -17,9 +18,9 @@ export interface UpstreamPool {
   close(): Promise<void>;
 }
 
-export interface UpstreamPoolOptions {
+interface UpstreamPoolOptions {
   /** The environment as it was when the gateway started. */
-  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly env: Environment;
   /** Where `command` upstreams start. */
   readonly cwd: string;
   readonly maxResponseBytes: number;
@@ -68,8 +69,12 @@ function readAnswer(answer: JsonObject, secrets: Secrets): ToolResult {
   if (answer.isError !== true) return isObject(structuredContent) ? { content, structuredContent } : { content };
   // Errors are text, because clients check any `structuredContent` against the schema of a success.
   const blocks = content.length === 0 ? toolResult(answer.structuredContent).content : content;
-  return {
-    content: blocks.map((block) => (block.type === 'text' ? { ...block, text: secrets.redact(block.text) } : block)),
-    isError: true,
-  };
+  return { content: blocks.map((block) => redactBlock(block, secrets)), isError: true };
+}
+
+function redactBlock(block: ContentBlock, secrets: Secrets): ContentBlock {
+  // Not in names and encoded bytes, which a chance match would break.
+  const redact = (key: string, value: unknown): unknown =>
+    typeof value === 'string' && !/^(?:type|mimeType|data|blob)$/.test(key) ? secrets.redact(value) : value;
+  return JSON.parse(JSON.stringify(block, redact));
 }

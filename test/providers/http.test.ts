@@ -39,6 +39,14 @@ describe('the request', () => {
     ]);
   });
 
+  test('a write whose manifest names a form as its content type sends one', () => {
+    const headers = { 'Content-Type': 'application/x-www-form-urlencoded; charset=utf-8' };
+    const provider = { kind: 'http', method: 'POST', url: 'https://api.example/{id}', headers };
+    expect(buildRequest(provider, { id: 1, to: 'a&b é', tags: [1, 2] }, {}).body).toBe(
+      'to=a%26b%20%C3%A9&tags=1&tags=2',
+    );
+  });
+
   test.each([
     ...['..', '.', '', '../admin', 'a\\..\\b', '..;', '\ud800', null, ['a']].map((id) => ['/a/{id}/b', { id }]),
     ['/a/{id}./b', { id: '.' }],
@@ -197,4 +205,16 @@ describe('redirects', () => {
     await other.stop();
     await expect(call(home, { method: 'POST' })).rejects.toMatchObject({ code: 'result_unknown', retryable: false });
   });
+});
+
+test('an integer that a double would round arrives as text, and nothing else changes', async () => {
+  const others = '"safe":9007199254740991,"real":0.12345678901234567,"text":"\\" 12345678901234567890"';
+  const service = await answering(200, JSON_TYPE, `{"ids":[9007199254740993,-12345678901234567890],${others}}`);
+  const ids = ['9007199254740993', '-12345678901234567890'];
+  expect((await call(service)).structuredContent).toEqual({ ids, ...JSON.parse(`{${others}}`) });
+});
+
+test.each(['image/svg+xml', 'application/csv'])('%s is text', async (type) => {
+  const service = await answering(200, { 'content-type': type }, 'a,b');
+  expect(await call(service)).toEqual({ content: [{ type: 'text', text: 'a,b' }] });
 });

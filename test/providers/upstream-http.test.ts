@@ -245,3 +245,22 @@ test('follows a redirect within the origin, and none out of it', async () => {
   expect(site.requests).toEqual([]);
   expect(await connect({ url: `${site.origin}/old` }).call()).toEqual(text('ran ping'));
 });
+
+test('no block of an error holds a credential', async () => {
+  const blocks = (secret) => [
+    { type: 'resource', resource: { uri: 'log:last', text: `Authorization: ${secret}` } },
+    { type: 'resource_link', uri: `https://site.example/log?token=${secret}`, name: 'log' },
+  ];
+  const site = await startSite({ call: () => ({ content: blocks(TOKEN), isError: true }) });
+  expect(await connect(site).call()).toEqual({ content: blocks('${TOKEN}'), isError: true });
+});
+
+test.each([
+  ['<b>Deprecated</b>: a warning\n', {}, 'it is not JSON'],
+  ['', { tools: [] }, 'at capabilities.tools'],
+])('a handshake that PHP garbled says how: %j %j', async (noise, capabilities, words) => {
+  const result = { protocolVersion: '2025-06-18', capabilities, serverInfo: { name: 'site', version: '1' } };
+  const intercept = ({ id }, response) =>
+    response.writeHead(200, JSON_TYPE).end(noise + JSON.stringify({ jsonrpc: '2.0', id, result }));
+  await expect(connect(await startSite({ intercept })).call()).rejects.toMatchObject(failure('unavailable', words));
+});

@@ -3,7 +3,7 @@ import { getOwn, type Json, type JsonObject } from '../../json.js';
 import type { HttpProvider } from '../../registry.js';
 import { type Environment, expand } from '../environment.js';
 import { Failure, requireVariables } from './failure.js';
-import { expandHeaders, parseUrl } from './network.js';
+import { expandHeaders, mediaTypeOf, parseUrl } from './network.js';
 
 export interface HttpRequest {
   readonly url: URL;
@@ -27,7 +27,8 @@ export function buildRequest(provider: HttpProvider, input: JsonObject, env: Env
     return { url, method, headers };
   }
   if (!headers.has('content-type')) headers.set('content-type', 'application/json');
-  return { url, method, headers, body: JSON.stringify(Object.fromEntries(others)) };
+  const isForm = mediaTypeOf({ headers }) === 'application/x-www-form-urlencoded';
+  return { url, method, headers, body: isForm ? encodeForm(others) : JSON.stringify(Object.fromEntries(others)) };
 }
 
 /** Split first, so that an argument is never searched for `${NAME}`, nor a variable for `{argument}`. */
@@ -64,15 +65,22 @@ function encodeArgument(name: string, value: Json | undefined): string {
 }
 
 function appendQuery(url: URL, members: readonly [string, Json][]): void {
-  const query = new URLSearchParams();
-  for (const [name, value] of members) {
+  for (const [name] of members) {
     if (url.searchParams.has(name)) throw refusal(name, 'cannot replace the value that the tool sets');
+  }
+  const query = encodeForm(members);
+  // Joined as text, which keeps the written query exactly as it is.
+  if (query) url.search += `${url.search && '&'}${query}`;
+}
+
+function encodeForm(members: readonly [string, Json][]): string {
+  const form = new URLSearchParams();
+  for (const [name, value] of members) {
     for (const item of [value].flat()) {
-      if (item !== null) query.append(name, typeof item === 'object' ? JSON.stringify(item) : String(item));
+      if (item !== null) form.append(name, typeof item === 'object' ? JSON.stringify(item) : String(item));
     }
   }
-  // Joined as text, which keeps the written query exactly as it is.
-  if (query.size > 0) url.search += `${url.search && '&'}${query.toString().replaceAll('+', '%20')}`;
+  return form.toString().replaceAll('+', '%20');
 }
 
 function refusal(name: string, rule: string): GatewayError {

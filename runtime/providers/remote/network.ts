@@ -65,8 +65,8 @@ export function readErrorText(response: Response): Promise<string> {
   return readBody(response, MAX_ERROR_BYTES).then(String, () => '');
 }
 
-export function mediaTypeOf(response: Response): string {
-  return (response.headers.get('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
+export function mediaTypeOf({ headers }: { readonly headers: Headers }): string {
+  return (headers.get('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
 }
 
 export function describeStatus(response: Response, text: string, secrets: Secrets): string {

@@ -17,7 +17,7 @@ import { HttpLink } from './http-link.js';
 import type { Link, LinkOptions } from './link.js';
 import { StdioLink } from './stdio-link.js';
 
-export interface RemoteCall {
+interface RemoteCall {
   readonly name: string;
   readonly input: JsonObject;
   readonly onProgress: (update: Progress) => void;
@@ -26,6 +26,8 @@ export interface RemoteCall {
 // Longer than most calls wait, so that a slow starter is ready for the next one.
 const CONNECT_TIMEOUT_MS = 60_000;
 const MAX_LISTED = 20_000;
+const NOT_JSON =
+  'sent an answer that is not valid MCP: it is not JSON. Check that the server prints no warnings into it';
 
 /** One MCP session with an upstream. Every rejection is a `Failure`. */
 export class Session {
@@ -143,8 +145,10 @@ export class Session {
     }
     const words = this.options.secrets.quote(messageOf(error).replace(/^(?:MCP error -?\d+: )+/, ''));
     if (!(error instanceof McpError)) {
+      if (error instanceof SyntaxError) return new Failure('result_unknown', NOT_JSON);
       // A parser's message quotes a fragment of its input, which may be part of a secret.
-      const detail = (error as Error).name === 'Error' ? `: ${words}` : '';
+      const place = this.options.secrets.quote(placeOfIssue(error));
+      const detail = (error as Error).name === 'Error' ? `: ${words}` : place && `, at ${place}`;
       return new Failure('result_unknown', `sent an answer that is not valid MCP${detail}`);
     }
     if (error.data instanceof Failure) return error.data;
@@ -153,4 +157,10 @@ export class Session {
     const hint = error.code === ErrorCode.InvalidParams ? ' (the tool may be missing, denied or changed there)' : '';
     return new Failure('tool_error', `answered with error ${error.code}${hint}: ${words}`);
   }
+}
+
+/** Where the SDK's schema first refused a message, such as `capabilities.tools`; empty if it does not say. */
+function placeOfIssue(error: unknown): string {
+  const path = valueAt(error, ['issues', 0, 'path']);
+  return Array.isArray(path) ? path.join('.') : '';
 }
