@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { collect } from '../../runtime/cli/flags.js';
 import { withExample } from '../../runtime/cli/program.js';
 import { COMPARED, isDrift } from '../import/outcome.js';
 import type { ImportOptions } from '../import/run.js';
@@ -30,10 +31,6 @@ export function addImportCommand(program: Command): void {
     'toolwright import drupal --prefix site --permission "use site tools"',
     'toolwright import drupal --check',
   );
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 async function importAction(upstream: string, flags: Flags): Promise<void> {

@@ -11,7 +11,7 @@ import { allocateFileName, allocateIds } from './names.js';
 import type { Outcome } from './outcome.js';
 import type { RemoteTool } from './remote-tools.js';
 
-export interface PlanOptions {
+interface PlanOptions {
   readonly upstream: string;
   /** The folder for new manifests, and the mount that it is under. */
   readonly target: Source;

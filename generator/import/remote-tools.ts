@@ -7,6 +7,8 @@ import type { Secrets } from '../../runtime/providers/remote/secrets.js';
 import type { Upstream } from '../../runtime/registry.js';
 import { makeVisible } from '../diagnostics/invisible.js';
 import { MAX_NESTING } from '../model/limits.js';
+import { isDeeperThan } from '../schema/depth.js';
+import { mendEmptyMaps } from '../schema/empty-maps.js';
 import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../schema/walk.js';
 import { compareText } from '../source/workspace.js';
 import type { Outcome } from './outcome.js';
@@ -24,7 +26,7 @@ export interface RemoteTool {
   readonly outputSchema?: JsonObject;
 }
 
-export interface Listing {
+interface Listing {
   /** Sorted by name, so that the server's order decides nothing. */
   readonly tools: readonly RemoteTool[];
   readonly skipped: readonly Outcome[];
@@ -109,10 +111,5 @@ function cleanSchema(schema: Json, secrets: Secrets): Json {
     const json = JSON.stringify(value);
     return secrets.redactDistinctive(json) === json ? [[keyword, value]] : [];
   });
-  return Object.fromEntries(members);
-}
-
-function isDeeperThan(value: Json, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((member) => isDeeperThan(member, levels - 1));
+  return mendEmptyMaps(Object.fromEntries(members));
 }

@@ -56,7 +56,11 @@ export async function runImport(options: ImportOptions): Promise<ImportReport> {
   if (options.check) {
     const outcomes = [...findDrift(listing.tools, inventory, options.ignore ?? []), ...listing.skipped];
     const advice = `Run \`toolwright import ${name}\` to bring untouched manifests up to date.`;
-    return { upstream: name, tools: outcomes, notes: outcomes.some(isDrift) ? [advice] : [] };
+    // Import leaves plugins and edited manifests alone.
+    const wouldHelp = outcomes
+      .filter(isDrift)
+      .some((outcome) => inventory.known.get(outcome.name)?.some(({ untouched }) => untouched) ?? true);
+    return { upstream: name, tools: outcomes, notes: wouldHelp ? [advice] : [] };
   }
   const steps = planImport(listing.tools, inventory, { ...options, target, fileNames: namesIn(target.path) });
   for (const step of steps) apply(step, root);

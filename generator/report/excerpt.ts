@@ -9,7 +9,7 @@ const CONTEXT = 30;
 const TAB = '    ';
 
 /** A line of source as a terminal shows it, with the cells to mark. */
-export interface ExcerptLine {
+interface ExcerptLine {
   readonly number: number;
   readonly text: string;
   readonly markStart: number;

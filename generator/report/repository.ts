@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { portablePath } from '../source/paths.js';
 
 /** Turns a path in the project into one from the top of its repository, which is where code hosts look it up. */
 export function repositoryPaths(root: string): (file: string) => string {
   const top = repositoryTop(root) ?? root;
-  return (file) => relative(top, resolve(root, file)).replaceAll(sep, '/');
+  return (file) => portablePath(top, resolve(root, file));
 }
 
 function repositoryTop(directory: string): string | undefined {

@@ -52,6 +52,25 @@ test('imports every page into a project that compiles, whatever the names', asyn
   expect(site.sessions.size).toBe(0);
 });
 
+test("PHP's `[]` as the default of an object is imported as `{}`", async () => {
+  const properties = { filter: { type: 'object', default: [] } };
+  const { project, run } = await setUp([tool('find', { inputSchema: { type: 'object', properties } })]);
+  expect((await run({ permission: ['p'] })).notes).toEqual([]);
+  expect(parse(project.read('tools/site/find.tool.yml')).inputSchema.properties.filter.default).toEqual({});
+  expect(statuses(await run({ check: true }))).toEqual({ find: 'unchanged' });
+});
+
+test('an empty `required` is no drift, and import is advised only where it would help', async () => {
+  const { run, site, edit } = await setUp([tool('a', { inputSchema: { type: 'object' } })]);
+  await run();
+  site.tools = [tool('a', { inputSchema: { type: 'object', required: [] } })];
+  expect(statuses(await run({ check: true }))).toEqual({ a: 'unchanged' });
+  site.tools = [tool('a')];
+  expect((await run({ check: true })).notes).toEqual([expect.stringContaining('toolwright import site')]);
+  edit('tools/site/a.tool.yml', 'Does a.', 'Mine.');
+  expect(await run({ check: true })).toMatchObject({ tools: [{ status: 'changed' }], notes: [] });
+});
+
 test('a second import updates untouched files, wherever they are now, and no others', async () => {
   const names = ['crlf', 'edited', 'gone', 'goneEdited', 'moved', 'off', 'same'];
   const { project, run, site, edit } = await setUp(names.map((name) => tool(name)));
