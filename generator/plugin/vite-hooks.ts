@@ -15,6 +15,10 @@ export function viteHooks(options: PluginOptions): Partial<Plugin> {
   // By configuration, because on a restart the new server starts before the old one closes.
   const watchers = new WeakMap<object, Watcher>();
   return {
+    // Vite bundles a package that is installed as a link, which would part the store from its native binding.
+    config: ({ ssr }) =>
+      ssr?.noExternal === true || ssr?.external === true ? undefined : { ssr: { external: ['toolwright'] } },
+
     configResolved(config) {
       root = resolve(config.root, options.root ?? '.');
       if (config.command !== 'build') return;
@@ -77,6 +81,5 @@ async function watchFor({ config: { logger }, hot }: ViteDevServer, root: string
 
 /** Vite prints an error's stack, which here would say nothing about the user's mistake. */
 function failure(verdict: Verdict): Error {
-  const message = describe(verdict);
-  return Object.assign(new Error(message), { stack: message });
+  return Object.assign(new Error(describe(verdict)), { stack: '' });
 }

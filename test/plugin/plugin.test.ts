@@ -13,9 +13,9 @@ const patiently = (read) => expect.poll(read, { timeout: 60_000 });
 
 function createApp(files = { 'tools/a.tool.json': remote('first_tool') }) {
   const project = createProject({
-    'server.ts': `import { createGateway } from 'toolwright/runtime';
+    'server.ts': `import { createGateway, openStore } from 'toolwright/runtime';
       import { registry } from './generated/registry.js';
-      const gateway = createGateway({ registry, localAccount: {}, log: () => {} });
+      const gateway = createGateway({ registry, store: await openStore(':memory:'), localAccount: {}, log: () => {} });
       const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"name":"Ada"}' };
       console.log(await (await gateway.fetch(new Request('http://localhost/greet', init))).json());`,
     ...files,
@@ -41,7 +41,6 @@ function viteConfig({ root, log }, build) {
     logLevel: 'warn',
     plugins: [vitePlugin()],
     customLogger: { ...vite.createLogger('silent'), warn: record, error: record },
-    ssr: { external: ['toolwright'] },
     build: { ssr: 'server.ts', outDir: 'out', rolldownOptions: { output: { codeSplitting: false } }, ...build },
   };
 }
