@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/json.js';
 import { DEFAULT_DELIVERY_KEY } from '../../runtime/registry.js';
 import { quoted } from '../diagnostics/wording.js';
 import { locate } from '../model/places.js';
@@ -22,6 +22,7 @@ export function lowerSchemas(variant: Variant): Schemas {
     });
   const noArguments = { type: 'object', properties: {}, additionalProperties: false };
   const argumentSchema = normalise(values.inputSchema ?? noArguments, 'input');
+  if (variant.definition.derivedSchemas?.has('inputSchema')) typeReferences(argumentSchema);
   const resultSchema = values.outputSchema && normalise(values.outputSchema, 'output');
   if (values.device !== undefined) checkDeliveryKeyIsFree(variant, argumentSchema);
   if (delivery === 'realtime') {
@@ -33,6 +34,24 @@ export function lowerSchemas(variant: Variant): Schemas {
     inputSchema: withDeliveryArgument(argumentSchema, delivery, config.deliveryKey),
     outputSchema: resultSchema && withDeliveryResults(resultSchema, delivery),
   };
+}
+
+/** Some clients need a `type` beside an argument's `$ref`, and a type or a Zod schema gives no way to write one. */
+function typeReferences(schema: JsonObject): void {
+  for (const property of Object.values(schema.properties as JsonObject).filter(isObject)) {
+    const keys = typeof property.$ref === 'string' ? pointerKeys(property.$ref) : undefined;
+    const target = keys && valueAt(schema, keys);
+    const type = isObject(target) ? typesOf(target) : undefined;
+    if (type) property.type ??= type;
+  }
+}
+
+function typesOf(schema: JsonObject): Json | undefined {
+  const branches = schema.anyOf ?? schema.oneOf;
+  if (schema.type !== undefined || !Array.isArray(branches)) return schema.type;
+  const types = new Set(branches.flatMap((branch) => (isObject(branch) ? branch.type : undefined)));
+  if (types.has(undefined)) return undefined;
+  return types.size === 1 ? [...types][0] : ([...types] as Json[]);
 }
 
 function checkDeliveryKeyIsFree(variant: Variant, schema: JsonObject): void {

@@ -12,6 +12,12 @@ export const Base = z.object({ id: z.uuid(), note: z.string() });
 export enum Unit { Metric = 'metric', Imperial = 'imperial' }
 export const Tree = z.object({ value: z.number(), get children() { return z.array(Tree); } });
 export const Chain: z.ZodType<any> = z.lazy(() => z.object({ next: Chain.optional() }));
+export const limit = (max: number, { text = 'A limit.' } = {}) => z.int().max(max).describe(text);
+export function listOf<T extends z.ZodType>(item: T, most = 2) { const list = z.array(item); return list.max(most); }
+export const noted = (length: number) => ({ note: z.string().max(length) });
+export function eager() { console.log('ran'); return z.string(); }
+export const endless = (): z.ZodType => z.array(endless());
+export const { lazy: later } = z;
 export function isEven(value: number) { return value % 2 === 0; }
 `;
 
@@ -42,6 +48,24 @@ const EXPORTED = [
   ['z.string().transform(Number).pipe(z.number())', string],
   ['z.preprocess((value) => String(value), z.string())', string],
   ["z.string().min(2, { error: (issue) => 'Short' })", { ...string, minLength: 2 }],
+  ['s.limit(5)', { type: 'integer', maximum: 5, description: 'A limit.' }],
+  ["s.limit(6, { text: 'Six.' }).optional()", { type: 'integer', maximum: 6, description: 'Six.' }],
+  [
+    's.listOf(s.listOf(z.string()), 3)',
+    { type: 'array', maxItems: 3, items: { type: 'array', maxItems: 2, items: string } },
+  ],
+  ['z.object({ ...s.noted(4) }).shape.note', { ...string, maxLength: 4 }],
+  ['s.later(() => z.string())', string],
+  ["z.string().regex(new RegExp(`^${'a'}+$`))", { ...string, pattern: '^a+$' }],
+  ['z.string().regex(/a/).regex(/b/i).optional()', { ...string, allOf: [{ pattern: 'a' }] }],
+  ['z.string().regex(/a/i).regex(/\\_/)', string],
+  ["z.string().startsWith('a')", { ...string, pattern: '^a.*' }],
+  ["z.string().min(2, translate('short'))", { ...string, minLength: 2 }],
+  ['z.coerce.date().min(new Date())', { ...string, format: 'date-time' }],
+  [
+    'z.object({ a: z.string() }).and(z.object({ b: z.string().optional() }))',
+    { type: 'object', properties: { a: string, b: string }, required: ['a'] },
+  ],
   ['z.coerce.date()', { ...string, format: 'date-time' }],
   ['z.tuple([z.string()])', { type: 'array', prefixItems: [string], items: string, minItems: 1, maxItems: 1 }],
 ];
@@ -54,6 +78,7 @@ const REFUSED = [
   ['z.string().max(Number(process.env.MAX)).optional()', 'value-not-static', 'Number(process.env.MAX)'],
   ['makeSchema()', 'value-not-static', 'makeSchema()'],
   ['z.string().apply((schema) => schema)', 'value-not-static', 'z.string().apply((schema) => schema)'],
+  ['s.limit(Date.now())', 'value-not-static', 'Date.now()'],
   ['z.strng()', 'value-not-static', 'z.strng()'],
   [
     "z.string().constructor.constructor('process.getBuiltinModule(`fs`).writeFileSync(`/ran`, ``)')()",
@@ -78,6 +103,9 @@ describe('at build time', () => {
       ),
       'tools/tree.ts': tool('tree', 's.Tree'),
       'tools/chain.ts': tool('chain', 'z.object({ chain: s.Chain })'),
+      'tools/eager.ts': tool('eager', 'z.object({ a: s.eager(), b: z.string() })'),
+      'tools/endless.ts': tool('endless', 'z.object({ a: s.endless() })'),
+      'tools/calls.ts': `${tool('calls', 'f30()')}\nconst f0 = () => z.string();${Array.from({ length: 30 }, (_, n) => `const f${n + 1} = () => z.object({ a: f${n}(), b: f${n}() });`).join('')}`,
       'tools/shape.ts': tool('shape', '{ city: z.string() }'),
       'tools/key.ts': tool('key', "z.object({ 'bad key': z.string() })"),
       'tools/mini.ts': tool('mini', 'mini.object({ a: mini.string().check(mini.minLength(2)) })').replace(
@@ -107,6 +135,18 @@ describe('at build time', () => {
     expect(Object.values(result.tool('chain').inputSchema.$defs)[0].properties.next.$ref).toMatch(/^#\/\$defs\//);
   });
 
+  test('a recursive argument keeps its type beside the reference', () => {
+    expect(result.tool('chain').inputSchema.properties.chain.type).toBe('object');
+    expect(result.problems('tools/chain.ts')).toEqual([]);
+  });
+
+  test('a helper with statements of its own, or that calls itself, is refused at the cause', () => {
+    expect(result.problems('shared.ts')).toMatchObject([
+      { code: 'value-not-static', at: "console.log('ran');" },
+      { code: 'value-not-static', at: 'endless()' },
+    ]);
+  });
+
   test('Zod Mini works', () =>
     expect(result.tool('mini').inputSchema.properties.a).toEqual({ ...string, minLength: 2 }));
 
@@ -114,6 +154,7 @@ describe('at build time', () => {
     ['shape', { code: 'type-unsupported', hint: 'Wrap it in `z.object(…)`.' }],
     ['old', { code: 'type-unsupported', message: '`inputSchema` is not a Zod 4 schema.' }],
     ['key', { code: 'client-property-key', at: "'bad key'" }],
+    ['calls', { code: 'limit-exceeded' }],
     ['doubling', { code: 'limit-exceeded' }],
   ])('%s.ts gets its own message', (name, problem) =>
     expect(result.problems(`tools/${name}.ts`)).toMatchObject([problem]),
@@ -126,6 +167,12 @@ describe('at call time', () => {
       const Input = z.object({ email: z.email(), parts: z.string().transform((text) => text.split(',')), n: z.int().default(2).refine((n) => n % 2 === 0, 'must be even') });
       export const split = defineTool({ id: 'split', ${BASICS}, inputSchema: Input, outputSchema: z.object({ count: z.int() }),
         execute: ({ parts, n }) => ({ count: parts.length * n }) });
+      const A = z.object({ a: z.string(), n: z.object({ x: z.int() }) }).meta({ id: 'A' });
+      const Both = A.and(z.object({ b: z.string(), n: z.object({ y: z.int() }) }));
+      const Either = A.and(z.union([z.object({ b: z.string() }), z.object({ c: z.string() })]));
+      const Tree = z.object({ get children() { return z.array(Tree); } });
+      export const joined = defineTool({ id: 'joined', ${BASICS}, inputSchema: Both.and(z.object({ tree: Tree })),
+        outputSchema: z.object({ both: Both, either: Either }), execute: (input) => ({ both: input, either: input }) });
       @Tool({ id: 'classy', description: 'A tool.', permission: [], inputSchema: Input })
       export class Classy extends ToolPluginBase {
         override defaultConfiguration() { return { enabled: true }; }
@@ -146,6 +193,11 @@ describe('at call time', () => {
     const input = { email: 'a@example.com', parts: 'a,b,c' };
     expect(await client.call('split', input)).toEqual({ count: 6 });
     expect(await client.call('classy', input)).toBe('a+b+c');
+    const both = { a: 'a', b: 'b', n: { x: 1, y: 2 } };
+    expect(await client.call('joined', { ...both, tree: { children: [] } })).toEqual({
+      both,
+      either: { ...both, n: { x: 1 } },
+    });
     await expect(client.call('split', { ...input, n: 3 })).rejects.toMatchObject({
       code: 'invalid_argument',
       message: expect.stringMatching(/`n`.*must be even/),

@@ -52,7 +52,18 @@ export function callBuiltIn({ checker, node, callee, receiver, evaluateArguments
     : adopt(name === 'keys' ? Object.keys(object) : Object.values(object).map(force));
 }
 
-function isGlobal(checker: ts.TypeChecker, node: ts.Expression, name: string): boolean {
+export function regularExpression([source, flags = '']: readonly Value[], node: ts.Node): Value {
+  if (typeof source !== 'string' || typeof flags !== 'string') {
+    return [source, flags].find((part) => part instanceof Unknown) ?? new Unknown(node, 'it is not made from text');
+  }
+  try {
+    return new RegExp(source, flags);
+  } catch {
+    return new Unknown(node, 'it is not a valid regular expression');
+  }
+}
+
+export function isGlobal(checker: ts.TypeChecker, node: ts.Expression, name: string): boolean {
   if (!ts.isIdentifier(node) || node.text !== name) return false;
   const declaration = checker.getSymbolAtLocation(node)?.valueDeclaration;
   return declaration !== undefined && isForeign(declaration);

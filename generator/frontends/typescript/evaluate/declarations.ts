@@ -2,8 +2,8 @@ import { ts } from 'ts-morph';
 import { quoted } from '../../../diagnostics/wording.js';
 import { followAlias } from '../symbols.js';
 import { hasModifier, isConstant, isForeign } from '../syntax.js';
-import type { ClassScope, Evaluator } from './evaluator.js';
-import { Mutations } from './mutations.js';
+import type { Evaluator, Scope } from './evaluator.js';
+import { constructorAssignment, Mutations } from './mutations.js';
 import { type Container, createObject, isContainer, isPrimitive, put, Unknown, type Value } from './values.js';
 
 /** A module or a class, whose members are evaluated only when they are named. */
@@ -16,7 +16,7 @@ const PENDING = Symbol('pending');
 /** The values of names: constants, enums, imports and read-only fields. */
 export class Declarations {
   readonly #shared = new Map<ts.Symbol, Value>();
-  readonly #byScope = new WeakMap<ClassScope, Map<ts.Symbol, Value>>();
+  readonly #byScope = new WeakMap<Scope, Map<ts.Symbol, Value>>();
   readonly #checker: ts.TypeChecker;
   readonly #mutations: Mutations;
 
@@ -25,7 +25,7 @@ export class Declarations {
     this.#mutations = new Mutations(evaluator.checker);
   }
 
-  valueOf(named: ts.Symbol | undefined, use: ts.Node, scope?: ClassScope): Value {
+  valueOf(named: ts.Symbol | undefined, use: ts.Node, scope?: Scope): Value {
     if (named && this.#checker.isUndefinedSymbol(named)) return undefined;
     const imported = named && this.evaluator.zod.imported(named, use);
     if (imported !== undefined) return imported;
@@ -36,7 +36,8 @@ export class Declarations {
       return new Unknown(use, 'it depends on where the server runs');
     }
     if (!symbol || !declaration) return new Unknown(use, `${name} does not resolve`);
-    const local = scope && ts.findAncestor(declaration, ts.isClassLike) ? scope : undefined;
+    const opensScope = (node: ts.Node): boolean => ts.isClassLike(node) || ts.isFunctionLike(node);
+    const local = scope && ts.findAncestor(declaration.parent, opensScope) ? scope : undefined;
     const known = this.#memory(local);
     if (known.get(symbol) === PENDING) return new Unknown(use, `${name} is defined by way of itself`);
     if (!known.has(symbol)) {
@@ -65,13 +66,14 @@ export class Declarations {
     return new Unknown(use, 'only plain objects can be spread');
   }
 
-  #memory(scope: ClassScope | undefined): Map<ts.Symbol, Value> {
+  #memory(scope: Scope | undefined): Map<ts.Symbol, Value> {
     if (!scope) return this.#shared;
     if (!this.#byScope.has(scope)) this.#byScope.set(scope, new Map());
     return this.#byScope.get(scope) as Map<ts.Symbol, Value>;
   }
 
-  #declared(symbol: ts.Symbol, declaration: ts.Declaration, scope: ClassScope | undefined): Value {
+  #declared(symbol: ts.Symbol, declaration: ts.Declaration, scope: Scope | undefined): Value {
+    if (scope?.parameters?.has(declaration)) return scope.parameters.get(declaration);
     const json = declaration.getSourceFile();
     if (json.fileName.endsWith('.json')) return this.#json(declaration, json);
     if (symbol.flags & ts.SymbolFlags.Enum) return this.#enum(symbol);
@@ -85,6 +87,8 @@ export class Declarations {
     const isFixed =
       isConstant(declaration) ||
       (ts.isPropertyDeclaration(declaration) && hasModifier(declaration, ts.ModifierFlags.Readonly));
+    const assignment = isFixed && ts.isPropertyDeclaration(declaration) && constructorAssignment(declaration);
+    if (assignment) return new Unknown(assignment, 'a constructor sets it');
     if (isFixed && declaration.initializer) return this.evaluator.evaluate(declaration.initializer, scope);
     const type = isFixed ? this.#checker.getTypeOfSymbol(symbol) : undefined;
     if (type?.isStringLiteral() || type?.isNumberLiteral()) return type.value;
@@ -116,12 +120,13 @@ export class Declarations {
     return this.#checker.getConstantValue(member) ?? new Unknown(member.initializer ?? member.name, 'it is computed');
   }
 
-  #destructured(element: ts.BindingElement, scope: ClassScope | undefined): Value {
+  #destructured(element: ts.BindingElement, scope: Scope | undefined): Value {
     const { parent: pattern, propertyName = element.name } = element;
     const holder = pattern.parent;
     if (element.dotDotDotToken) return new Unknown(element, 'comes from a rest pattern');
     let owner: Value;
     if (ts.isBindingElement(holder)) owner = this.#destructured(holder, scope);
+    else if (scope?.parameters?.has(holder)) owner = scope.parameters.get(holder);
     else if (isConstant(holder) && holder.initializer) owner = this.evaluator.evaluate(holder.initializer, scope);
     else return new Unknown(element, 'is not a constant');
     const key = ts.isArrayBindingPattern(pattern)

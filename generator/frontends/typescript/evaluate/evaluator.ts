@@ -2,9 +2,10 @@ import { ts } from 'ts-morph';
 import { getOwn } from '../../../../runtime/json.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { unwrap } from '../syntax.js';
-import { callBuiltIn, globalConstant } from './built-ins.js';
+import { callBuiltIn, globalConstant, isGlobal, regularExpression } from './built-ins.js';
 import { Declarations, Namespace } from './declarations.js';
 import { evaluateBinary, evaluateTemplate, evaluateUnary, tooLarge } from './operators.js';
+import { SchemaHelpers } from './schema-helpers.js';
 import {
   adopt,
   createObject,
@@ -22,24 +23,26 @@ import { ZodFolder } from './zod.js';
 const MAX_DEPTH = 600;
 const MAX_ITEMS = 100_000;
 
-/** Lets a class's method be evaluated for one subclass. */
-export interface ClassScope {
+/** Lets a method be evaluated for one subclass, or a function for one call. */
+export interface Scope {
   /** The result of `super.name()`. */
-  callSuper(name: string): Value;
-  readonly instance: ts.Type;
+  callSuper?(name: string): Value;
+  readonly instance?: ts.Type;
+  readonly parameters?: ReadonlyMap<ts.Node, Value>;
 }
 
 /** Works out the value of an expression from the source alone. It never throws: what it cannot know is `Unknown`. */
 export class Evaluator {
   readonly zod: ZodFolder = new ZodFolder(this);
   readonly #declarations: Declarations;
+  readonly #helpers: SchemaHelpers = new SchemaHelpers(this);
   #depth = 0;
 
   constructor(readonly checker: ts.TypeChecker) {
     this.#declarations = new Declarations(this);
   }
 
-  evaluate(expression: ts.Expression, scope?: ClassScope): Value {
+  evaluate(expression: ts.Expression, scope?: Scope): Value {
     if (this.#depth > MAX_DEPTH) return new Unknown(expression, 'This value is nested past the limit.', true);
     this.#depth++;
     try {
@@ -50,7 +53,7 @@ export class Evaluator {
   }
 
   /** What a function returns, if it only declares constants and then returns. */
-  returnValue(declaration: ts.FunctionLikeDeclaration, scope?: ClassScope): Value {
+  returnValue(declaration: ts.FunctionLikeDeclaration, scope?: Scope): Value {
     const { body } = declaration;
     if (!body) return new Unknown(declaration, 'only its declaration can be read, and not its body');
     if (!ts.isBlock(body)) return this.evaluate(body, scope);
@@ -77,7 +80,7 @@ export class Evaluator {
     return this.zod.member(owner as object, name, node);
   }
 
-  #dispatch(node: ts.Expression, scope: ClassScope | undefined): Value {
+  #dispatch(node: ts.Expression, scope: Scope | undefined): Value {
     const evaluate = (child: ts.Expression): Value => this.evaluate(child, scope);
     if (ts.isStringLiteralLike(node)) return node.text;
     if (ts.isNumericLiteral(node)) return Number(node.text);
@@ -100,15 +103,21 @@ export class Evaluator {
       return condition instanceof Unknown ? condition : evaluate(condition ? node.whenTrue : node.whenFalse);
     }
     if (ts.isCallExpression(node)) return this.#call(node, scope);
-    if (ts.isRegularExpressionLiteral(node)) return regularExpression(node);
+    if (ts.isRegularExpressionLiteral(node)) {
+      const end = node.text.lastIndexOf('/');
+      return regularExpression([node.text.slice(1, end), node.text.slice(end + 1)], node);
+    }
+    if (ts.isNewExpression(node) && isGlobal(this.checker, node.expression, 'RegExp')) {
+      return regularExpression((node.arguments ?? []).map(evaluate), node);
+    }
     if (ts.isTaggedTemplateExpression(node) && ts.isNoSubstitutionTemplateLiteral(node.template)) {
       if (node.tag.getText() === 'String.raw') return node.template.rawText?.replace(/\r\n?/g, '\n');
     }
     return new Unknown(node, 'only running it would give its value');
   }
 
-  #property(node: ts.PropertyAccessExpression, scope: ClassScope | undefined): Value {
-    if (scope && node.expression.kind === ts.SyntaxKind.ThisKeyword) {
+  #property(node: ts.PropertyAccessExpression, scope: Scope | undefined): Value {
+    if (scope?.instance && node.expression.kind === ts.SyntaxKind.ThisKeyword) {
       return this.#declarations.valueOf(scope.instance.getProperty(node.name.text), node, scope);
     }
     const owner = this.evaluate(node.expression, scope);
@@ -119,7 +128,7 @@ export class Evaluator {
     return this.member(owner, node.name.text, node);
   }
 
-  #object(node: ts.ObjectLiteralExpression, scope: ClassScope | undefined): Value {
+  #object(node: ts.ObjectLiteralExpression, scope: Scope | undefined): Value {
     const object = createObject();
     for (const property of node.properties) {
       if (ts.isSpreadAssignment(property)) {
@@ -136,7 +145,7 @@ export class Evaluator {
     return object;
   }
 
-  #propertyValue(property: ts.ObjectLiteralElementLike, scope: ClassScope | undefined): Value {
+  #propertyValue(property: ts.ObjectLiteralElementLike, scope: Scope | undefined): Value {
     if (ts.isPropertyAssignment(property)) return this.evaluate(property.initializer, scope);
     if (ts.isShorthandPropertyAssignment(property)) {
       return this.#declarations.valueOf(this.checker.getShorthandAssignmentValueSymbol(property), property.name, scope);
@@ -149,7 +158,7 @@ export class Evaluator {
     });
   }
 
-  #list(elements: readonly ts.Expression[], node: ts.Node, scope: ClassScope | undefined): Value[] | Unknown {
+  #list(elements: readonly ts.Expression[], node: ts.Node, scope: Scope | undefined): Value[] | Unknown {
     const list = adopt<Value[]>([]);
     for (const element of elements) {
       if (!ts.isSpreadElement(element)) {
@@ -164,33 +173,28 @@ export class Evaluator {
     return list;
   }
 
-  #call(node: ts.CallExpression, scope: ClassScope | undefined): Value {
+  #call(node: ts.CallExpression, scope: Scope | undefined): Value {
     const callee = unwrap(node.expression);
     const notRun = new Unknown(node, 'it is the result of a call');
     const evaluateArguments = (): Value[] | Unknown => this.#list(node.arguments, node, scope);
-    if (!ts.isPropertyAccessExpression(callee)) {
-      const target = this.evaluate(callee, scope);
-      return typeof target === 'function' ? this.zod.call(undefined, target, evaluateArguments(), node) : notRun;
-    }
+    const callFunction = (target: Value): Value =>
+      typeof target === 'function'
+        ? this.zod.call(undefined, target, evaluateArguments(), node)
+        : this.#helpers.call(target, evaluateArguments, node);
+    if (!ts.isPropertyAccessExpression(callee)) return callFunction(this.evaluate(callee, scope)) ?? notRun;
     const name = callee.name.text;
-    if (callee.expression.kind === ts.SyntaxKind.SuperKeyword) return scope?.callSuper(name) ?? notRun;
+    if (callee.expression.kind === ts.SyntaxKind.SuperKeyword) return scope?.callSuper?.(name) ?? notRun;
     const receiver = this.evaluate(callee.expression, scope);
     if (this.zod.owns(receiver)) {
       return this.zod.call(receiver, this.zod.member(receiver, name, node), evaluateArguments(), node);
     }
     const spreadable = (value: Value) => this.#declarations.spreadable(value, node);
-    const result = callBuiltIn({ checker: this.checker, node, callee, receiver, evaluateArguments, spreadable });
+    const holdsFunctions = receiver instanceof Namespace || isContainer(receiver);
+    const result =
+      callBuiltIn({ checker: this.checker, node, callee, receiver, evaluateArguments, spreadable }) ??
+      (holdsFunctions ? callFunction(this.member(receiver, name, callee)) : undefined);
     if (result !== undefined) return result;
     // In a chain of calls, the first link that is unknown is the one to fix.
     return receiver instanceof Unknown && ts.isCallExpression(receiver.node) ? receiver : notRun;
-  }
-}
-
-function regularExpression(node: ts.RegularExpressionLiteral): Value {
-  const end = node.text.lastIndexOf('/');
-  try {
-    return new RegExp(node.text.slice(1, end), node.text.slice(end + 1));
-  } catch {
-    return new Unknown(node, 'it is not a valid regular expression');
   }
 }

@@ -27,6 +27,18 @@ export class Mutations {
   }
 }
 
+/** Where a constructor overwrites a read-only field's initial value. */
+export function constructorAssignment({ name, parent }: ts.PropertyDeclaration): ts.Node | undefined {
+  let found: ts.Node | undefined;
+  for (const member of parent.members.filter(ts.isConstructorDeclaration)) {
+    forEachDescendant(member, (node) => {
+      const isOnThis = ts.isBinaryExpression(node) && changedBy(node)?.kind === ts.SyntaxKind.ThisKeyword;
+      if (isOnThis && node.left.getText() === `this.${name.getText()}`) found = node;
+    });
+  }
+  return found;
+}
+
 function changedBy(node: ts.Node): ts.Expression | undefined {
   if (ts.isDeleteExpression(node)) return ownerOf(node.expression);
   if (ts.isBinaryExpression(node)) {

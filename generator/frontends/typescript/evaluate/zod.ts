@@ -27,9 +27,14 @@ export interface ZodSchema {
 
 // Each of these runs a function, changes Zod's global state, or leads from Zod to the rest of the process.
 const OFF_LIMITS =
-  /^(_|~|constructor$|prototype$|call$|apply$|bind$|config$|register$|globalRegistry$|core$|util$|locales$|setErrorMap$|compile|implement|(safe)?(parse|encode|decode|validate)|spa$|(to|from)JSONSchema$)/i;
+  /^(_(?!default$)|~|constructor$|prototype$|call$|apply$|bind$|config$|register$|globalRegistry$|core$|util$|locales$|setErrorMap$|compile|implement|(safe)?(parse|encode|decode|validate)|spa$|(to|from)JSONSchema$)/i;
 // Nothing that these take shows in a JSON Schema, so their arguments need not be known.
 const CALL_TIME_ONLY = /^(refine|superRefine|transform|overwrite|custom|instanceof|catch)$/;
+// The checks whose first, or second, argument is only the wording of their error.
+const MESSAGE_POSITIONS = [
+  /^(email|url|uuid|nonempty|int|positive|negative|nonpositive|nonnegative)$/,
+  /^(min|max|length|minLength|maxLength|gte?|lte?|multipleOf|regex|startsWith|endsWith)$/,
+];
 const MAX_ARGUMENT_VALUES = 100_000;
 
 const standIn = (): undefined => undefined;
@@ -94,12 +99,20 @@ export class ZodFolder {
     if (target instanceof Unknown) return target;
     if (values instanceof Unknown) return values;
     if (typeof target !== 'function') return new Unknown(node, 'it calls something that is not a function');
-    const callee = ts.isPropertyAccessExpression(node.expression) ? node.expression.name : node.expression;
-    const name = callee.getText();
+    // A function that is imported by itself may have been renamed.
+    const name = ts.isPropertyAccessExpression(node.expression)
+      ? node.expression.name.text
+      : target.name.replace(/^_/, '');
+    // JSON Schema has no bounds for dates.
+    if (isZodSchema(receiver) && receiver._zod.def.type === 'date' && /^(min|max)$/.test(name)) return receiver;
     const result = this.#attempt(node, () => {
       if (/^(default|prefault)$/.test(name) && receiver) return this.#withDefault(receiver, target as never, values[0]);
       const budget = { values: MAX_ARGUMENT_VALUES };
-      const given = values.map((value) => this.#argument(value, name, budget));
+      const given = values.map((value, index) =>
+        value instanceof Unknown && MESSAGE_POSITIONS[index]?.test(name)
+          ? undefined
+          : this.#argument(value, name, budget),
+      );
       return target.apply(receiver, given);
     });
     if (isZodSchema(result) && !this.places.has(result)) this.places.set(result, { value: spanOf(node) });

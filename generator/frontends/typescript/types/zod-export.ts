@@ -12,6 +12,7 @@ import { Unknown } from '../evaluate/values.js';
 import { isZodSchema, type ZodFolder, type ZodSchema } from '../evaluate/zod.js';
 import { spanOf } from '../syntax.js';
 import { closeTuple } from './combine.js';
+import { joinIntersection } from './zod-intersection.js';
 
 interface ExportContext {
   readonly zod: ZodFolder;
@@ -27,6 +28,8 @@ interface Visit {
 }
 
 const PLACE = 'x-toolwright-place';
+// Zod names these as formats, though their pattern says it all.
+const PATTERN_CHECKS = /^(regex|starts_with|ends_with|includes|lowercase|uppercase)$/;
 const MAX_NODES = 100_000;
 
 const UNSUPPORTED = new Map([
@@ -36,7 +39,8 @@ const UNSUPPORTED = new Map([
   ['set', 'Use `z.array()`.'],
   ['transform', 'Say what it gives, with `.pipe(z.…)`.'],
   ['custom', 'Start from a schema that JSON can carry, and add `.refine()`.'],
-  ...['symbol', 'function', 'promise', 'nan', 'undefined', 'void', 'file'].map((type) => [type, undefined] as const),
+  ['undefined', 'Use `.optional()`.'],
+  ...['symbol', 'function', 'promise', 'nan', 'void', 'file'].map((type) => [type, undefined] as const),
 ]);
 
 /** Zod's own JSON Schema export, with places; undefined once the reasons why there is none have been reported. */
@@ -62,7 +66,7 @@ export function exportZodSchema(schema: ZodSchema, { zod, role, use, report }: E
     const options = { io: role, unrepresentable: 'any', override };
     const exported: JsonObject = { ...zod.library?.toJSONSchema?.(schema, options) };
     delete exported.$schema;
-    attachPlaces(exported, places, undefined, 0);
+    finishNode(exported, { root: exported, places }, undefined, 0);
     return isComplete ? exported : undefined;
   } catch (error) {
     const span = spanOf(use);
@@ -94,30 +98,40 @@ function expandedSize(schema: ZodSchema, sizes: Map<ZodSchema, number>): number 
 function leaveToZod(schema: ZodSchema, json: JsonObject): void {
   if (json.minimum === Number.MIN_SAFE_INTEGER) delete json.minimum;
   if (json.maximum === Number.MAX_SAFE_INTEGER) delete json.maximum;
-  if (typeof json.pattern !== 'string') return;
   const { def } = schema._zod;
+  if (def.type !== 'string' && def.type !== 'template_literal') return;
   const checks = [def, ...((def.checks as ZodSchema[] | undefined) ?? []).map((check) => check._zod.def)];
-  const hasFlags = checks.some(({ pattern }) => pattern instanceof RegExp && /[ims]/.test(pattern.flags));
+  const needsFlags = (source: string): boolean =>
+    checks.some(({ pattern }) => pattern instanceof RegExp && pattern.source === source && /[ims]/.test(pattern.flags));
+  const isPortable = ({ pattern }: JsonObject): boolean =>
+    typeof pattern !== 'string' || !(needsFlags(pattern) || patternProblem(pattern));
   const repeatsFormat = /^(email|uuid|date|date-time|duration|ipv4|ipv6|hostname)$/.test(String(json.format));
-  const isUsersOwn = checks.some(({ format }) => /^(regex|starts_with|ends_with|includes)$/.test(String(format)));
-  if (hasFlags || (repeatsFormat && !isUsersOwn) || patternProblem(json.pattern)) delete json.pattern;
+  const isUsersOwn = checks.some(({ format }) => PATTERN_CHECKS.test(String(format)));
+  if (!isPortable(json) || (repeatsFormat && !isUsersOwn)) delete json.pattern;
+  if (PATTERN_CHECKS.test(String(json.format))) delete json.format;
+  // Several patterns come as an `allOf`.
+  if (!Array.isArray(json.allOf)) return;
+  json.allOf = (json.allOf as JsonObject[]).filter(isPortable);
+  if (json.allOf.length === 0) delete json.allOf;
 }
 
-function attachPlaces(
+/** Puts a node and its subschemas in their final form, and turns their marks into places. */
+function finishNode(
   node: JsonObject,
-  places: Place[],
+  context: { readonly root: JsonObject; readonly places: readonly Place[] },
   inherited: Place | undefined,
   depth: number,
 ): Place | undefined {
   if (depth > MAX_NESTING) throw new RangeError();
-  const place = places[node[PLACE] as number] ?? inherited;
+  const place = context.places[node[PLACE] as number] ?? inherited;
   delete node[PLACE];
+  joinIntersection(node, context.root);
   if (Array.isArray(node.prefixItems) && !isObject(node.items)) closeTuple(node);
   const keywordPlace = place && { value: place.value };
   for (const [keyword, value] of Object.entries(node)) setMember(node, keyword, value, keywordPlace);
   for (const [[keyword = '', key], child] of subschemasOf(node)) {
     if (!isObject(child)) continue;
-    const childPlace = attachPlaces(child, places, keywordPlace, depth + 1);
+    const childPlace = finishNode(child, context, keywordPlace, depth + 1);
     setMember(key === undefined ? node : (node[keyword] as JsonObject), key ?? keyword, child, childPlace);
   }
   return place;
