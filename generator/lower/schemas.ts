@@ -22,7 +22,8 @@ export function lowerSchemas(variant: Variant): Schemas {
     });
   const noArguments = { type: 'object', properties: {}, additionalProperties: false };
   const argumentSchema = normalise(values.inputSchema ?? noArguments, 'input');
-  if (variant.definition.derivedSchemas?.has('inputSchema')) typeReferences(argumentSchema);
+  const wantsTypes = config.clients.includes('anthropic') && !config.clients.includes('openai-strict');
+  if (wantsTypes && variant.definition.derivedSchemas?.has('inputSchema')) typeReferences(argumentSchema);
   const resultSchema = values.outputSchema && normalise(values.outputSchema, 'output');
   if (values.device !== undefined) checkDeliveryKeyIsFree(variant, argumentSchema);
   if (delivery === 'realtime') {
@@ -42,7 +43,8 @@ function typeReferences(schema: JsonObject): void {
     const keys = typeof property.$ref === 'string' ? pointerKeys(property.$ref) : undefined;
     const target = keys && valueAt(schema, keys);
     const type = isObject(target) ? typesOf(target) : undefined;
-    if (type) property.type ??= type;
+    // Other clients refuse `array` with no `items` beside it.
+    if (type && ![type].flat().includes('array')) property.type ??= type;
   }
 }
 

@@ -52,8 +52,13 @@ export function mismatches(root: JsonObject, rootShape: Shape, fallback: Span): 
   const check = (value: Json, written: Shape, keys: Keys): void => {
     const shape = written.anyOf?.find((option) => hasType(value, option)) ?? written;
     if (shape.anyOf || !hasType(value, shape) || !isInRange(value, shape)) {
-      const message = `${nameOf(keys)} must be ${expectation(shape)}, but it is ${describeValue(value)}.`;
-      note(keys, 'value', message, fixFor(value, shape));
+      const found = mayBeSecret(keys) ? describeKind(value) : describeValue(value);
+      note(
+        keys,
+        'value',
+        `${nameOf(keys)} must be ${expectation(shape)}, but it is ${found}.`,
+        fixFor(value, shape, keys),
+      );
     } else if (Array.isArray(value) && shape.items) {
       for (const [index, item] of value.entries()) check(item, shape.items, [...keys, index]);
     } else if (isObject(value)) {
@@ -99,12 +104,23 @@ function expectation(shape: Shape): string {
   return shape.maximum === undefined ? name : `${name} from ${shape.minimum} to ${shape.maximum}`;
 }
 
-function fixFor(value: Json, shape: Shape): string {
+/** Addresses, headers, commands and environments often hold a token. */
+function mayBeSecret(keys: Keys): boolean {
+  return keys[0] === 'upstreams' || (keys[0] === 'http' && keys[1] !== 'method');
+}
+
+function describeKind(value: Json): string {
+  if (typeof value === 'number') return 'a number';
+  return typeof value === 'string' && value !== '' ? 'text' : describeValue(value);
+}
+
+function fixFor(value: Json, shape: Shape, keys: Keys): string {
   const wantsText = (shape.anyOf?.[0] ?? shape).type === 'string' && !(shape.anyOf?.[0] ?? shape).enum;
   if (wantsText && (typeof value === 'number' || typeof value === 'boolean')) return 'Put it in quotes.';
   if (typeof value === 'string') {
     if (shape.type === 'boolean') return `Write \`${!/^(no?|off|false|0)$/i.test(value)}\`, without quotes.`;
-    if (shape.type === 'array') return `Put it in brackets: ${quoted(`[${value}]`)}.`;
+    if (keys.at(-1) === 'command') return 'Write each word as an item: `[node, server.js]`.';
+    if (shape.type === 'array' && !mayBeSecret(keys)) return `Put it in brackets: ${quoted(`[${value}]`)}.`;
     const suggestion = didYouMean(value, shape.enum ?? []);
     if (suggestion) return suggestion;
   }

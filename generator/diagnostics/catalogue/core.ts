@@ -92,10 +92,27 @@ export const coreCodes = {
   },
   'tag-unknown': {
     severity: 'warning',
-    summary: 'A doc comment has a tag that looks like a misspelt schema tag.',
+    summary: 'A comment has what looks like a schema tag, but it is misspelt or is not in a doc comment.',
     consequence: 'The constraint is left out of the schema, so nothing enforces it.',
     fix: 'Correct the spelling.',
     example: { language: 'ts', wrong: '/** @minLenght 1 */', right: '/** @minLength 1 */' },
+  },
+  'zod-schema-unused': {
+    severity: 'warning',
+    summary: 'An input is typed with `z.infer`, but the tool is not given the Zod schema itself.',
+    consequence: "A type holds none of the schema's bounds, defaults, descriptions or refinements, so they are lost.",
+    fix: 'Give the Zod schema as the `inputSchema` of a `defineTool` or a `@Tool`.',
+    example: {
+      language: 'ts',
+      wrong: 'execute(input: z.infer<typeof Input>) { … }',
+      right: 'inputSchema: Input,\nexecute(input) { … }',
+    },
+  },
+  'tool-undeclared': {
+    severity: 'warning',
+    summary: 'An export looks like a tool, but has neither `defineTool` nor `@Tool`.',
+    consequence: 'It is not listed, and cannot be called.',
+    fix: 'Declare it as a tool. If tools only build on it, make the class `abstract`, or move it out of the sources.',
   },
   'handler-missing': {
     ...fatal,

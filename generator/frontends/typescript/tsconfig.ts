@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { matchFiles } from '@ts-morph/common';
 import { ts } from 'ts-morph';
 import type { FrontEndContext } from '../frontend.js';
@@ -19,10 +20,38 @@ const WITHOUT_TSCONFIG: ts.CompilerOptions = {
 // Errors that leave options unknown: syntax, and an `extends` that cannot be followed. Others are tsc's to report.
 const isFatal = ({ code }: ts.Diagnostic): boolean => code < 2000 || [5083, 5092, 6053, 18000].includes(code);
 
-export function readProjectSettings({ config, workspace, report }: FrontEndContext): ProjectSettings {
-  const fileExists = (path: string): boolean => workspace.kindOf(path) === 'file';
-  const file = ts.findConfigFile(config.root, fileExists);
-  if (!file) return { options: WITHOUT_TSCONFIG, ambientFiles: [] };
+export function readProjectSettings(context: FrontEndContext): ProjectSettings {
+  const { config, workspace } = context;
+  const nearestTo = (path: string): string | undefined =>
+    ts.findConfigFile(path, (candidate) => workspace.kindOf(candidate) === 'file');
+  // One program reads all the sources, so their own tsconfig applies only where they share it.
+  const [shared, ...others] = new Set(config.sources.map(({ path }) => nearestTo(path)));
+  const file = (others.length === 0 ? shared : undefined) ?? nearestTo(config.root);
+  const parsed = file === undefined ? undefined : owningProject(file, context);
+  const declaresGlobals = (path: string): boolean =>
+    /\.d\.[cm]?ts$/.test(path) || /^declare (global|module)\b/m.test(workspace.read(path) ?? '');
+  return {
+    options: parsed?.options ?? WITHOUT_TSCONFIG,
+    ambientFiles: (parsed?.fileNames ?? []).filter(declaresGlobals),
+  };
+}
+
+/** As in an editor: a tsconfig that holds none of the sources gives way to the first of its `references` that does. */
+function owningProject(file: string, context: FrontEndContext): ts.ParsedCommandLine | undefined {
+  const isInSources = (name: string): boolean =>
+    context.config.sources.some(({ path }) => join(name, '/').startsWith(join(path, '/')));
+  let outermost: ts.ParsedCommandLine | undefined;
+  const candidates = new Set([file]);
+  for (const candidate of candidates) {
+    const parsed = parseTsconfig(candidate, context);
+    if (parsed?.fileNames.some(isInSources)) return parsed;
+    outermost ??= parsed;
+    for (const reference of parsed?.projectReferences ?? []) candidates.add(ts.resolveProjectReferencePath(reference));
+  }
+  return outermost;
+}
+
+function parseTsconfig(file: string, { config, workspace, report }: FrontEndContext): ts.ParsedCommandLine | undefined {
   const entriesOf = (directory: string) => {
     const named = (kind: string): string[] =>
       workspace.list(directory).flatMap((entry) => (entry.kind === kind ? [entry.name] : []));
@@ -30,7 +59,7 @@ export function readProjectSettings({ config, workspace, report }: FrontEndConte
   };
   const parsed = ts.getParsedCommandLineOfConfigFile(file, undefined, {
     useCaseSensitiveFileNames: true,
-    fileExists,
+    fileExists: (path) => workspace.kindOf(path) === 'file',
     readFile: (path) => workspace.read(path),
     getCurrentDirectory: () => config.root,
     onUnRecoverableConfigFileDiagnostic: () => {},
@@ -57,10 +86,5 @@ export function readProjectSettings({ config, workspace, report }: FrontEndConte
       span: { file: error.file?.fileName ?? file, start, end: start + (error.length ?? 0) },
     });
   }
-  const declaresGlobals = (path: string): boolean =>
-    /\.d\.[cm]?ts$/.test(path) || /^declare (global|module)\b/m.test(workspace.read(path) ?? '');
-  return {
-    options: parsed?.options ?? WITHOUT_TSCONFIG,
-    ambientFiles: (parsed?.fileNames ?? []).filter(declaresGlobals),
-  };
+  return parsed;
 }

@@ -85,6 +85,17 @@ beforeAll(async () => {
     'tools/private.ts': `${IMPORTS}const hidden = defineTool(${plain('hidden')});`,
     'tools/listed.ts': `${IMPORTS}export default [defineTool(${plain('listed')})];`,
     'tools/made.ts': "import { factory } from '../kit.js'; export default factory('made');",
+    'tools/mapped.ts': "import { factory } from '../kit.js'; export const all = ['a', 'b'].map(factory);",
+    'tools/grouped.ts': "import { factory } from '../kit.js'; export default { a: factory('a') };",
+    'tools/variable.ts': `${IMPORTS}export let variable = defineTool(${plain('variable')});`,
+    'tools/unwrapped.ts': `export default ${plain('unwrapped')};`,
+    'tools/undecorated.ts': `${IMPORTS}export class A extends ToolPluginBase { execute() {} }`,
+    'tools/parts.ts': `${IMPORTS}export const parts = ${plain('parts')}; export default defineTool(parts);
+      export class Base extends ToolPluginBase { defaultConfiguration() { return { enabled: true }; } execute() {} }
+      @Tool(${metadata('child')}) export class Child extends Base {}`,
+    'tools/reassigned.ts': `${IMPORTS}@Tool(${metadata('reassigned')}) export class A extends ToolPluginBase {
+      readonly on: boolean = true; constructor() { super(); this.on = false; }
+      defaultConfiguration() { return { enabled: this.on }; } execute() {} }`,
     'tools/unimported.ts': `export default defineTool(${plain('unimported')});`,
     'tools/documented.ts': `${IMPORTS}/** From the comment. */\nexport default defineTool({ id: 'documented', enabled: true, permission: [], execute() {} });`,
     'tools/off.ts': `${IMPORTS}export default defineTool({ id: 'not valid', enabled: false, label: process.env.X, execute(input: bigint) {} });`,
@@ -157,6 +168,10 @@ describe('a definition', () => {
     ['private', 'definition-invalid', 'not exported'],
     ['listed', 'definition-invalid', 'not exported'],
     ['made', 'value-not-static', 'made by a call'],
+    ['mapped', 'value-not-static', 'made by a call'],
+    ['grouped', 'value-not-static', 'made by a call'],
+    ['variable', 'definition-invalid', 'as a constant'],
+    ['reassigned', 'value-not-static', 'a constructor sets it'],
     ['unimported', 'definition-invalid', 'does not resolve'],
     ['forgot', 'enabled-missing', 'whether it is enabled'],
     ['foreign', 'attribute-wrong-import', "not Toolwright's"],
@@ -164,6 +179,12 @@ describe('a definition', () => {
     ['needy', 'definition-invalid', 'constructor'],
   ])('in %s.ts is an error, and not an absent tool', (name, code, message) => {
     expect(result.problems(`tools/${name}.ts`)).toMatchObject([{ code, message: expect.stringContaining(message) }]);
+  });
+
+  test('with neither defineTool nor @Tool is warned of, unless a tool beside it builds on it', () => {
+    for (const name of ['unwrapped', 'undecorated'])
+      expect(result.problems(`tools/${name}.ts`)).toMatchObject([{ code: 'tool-undeclared', severity: 'warning' }]);
+    expect(result.problems('tools/parts.ts')).toEqual([]);
   });
 
   test('takes its description from a doc comment', () =>

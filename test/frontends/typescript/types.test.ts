@@ -10,11 +10,18 @@ const closed = (properties, required = Object.keys(properties)) => ({
   additionalProperties: false,
 });
 
+const email = { ...string, description: 'An address.', format: 'email' };
+
 const SHARED = `
 /** An address. @format email */
 export type Email = string;
 export interface Page<Item> { items: Item[]; /** @integer @minimum 0 */ total: number }
 export interface User { /** @minLength 1 */ name: string; age?: number; email: Email }
+export interface Box<T> { value: T }
+export interface Inbox extends Box<Email> {}
+/** A mode. */
+export enum Mode { On = 'on', Off = 'off' }
+export class Row { id = ''; get label() { return ''; } save() {} }
 export enum Unit { Metric = 'metric', Imperial = 'imperial' }
 export const SIZES = ['small', 'large', 'medium'] as const;
 export const defaults = { retries: 3, verbose: false };
@@ -56,6 +63,18 @@ const SUPPORTED = [
   ["Record<'y' | 'x', number>", closed({ x: number, y: number })],
   ['{ a: string } & { b?: number }', closed({ a: string, b: number }, ['a'])],
   ["Partial<Pick<s.User, 'name' | 'age'>>", closed({ name: { ...string, minLength: 1 }, age: number }, [])],
+  ['s.Inbox', closed({ value: email })],
+  ['Partial<s.Box<s.Email>>', closed({ value: email }, [])],
+  ["Omit<s.Inbox, 'other'> & {}", closed({ value: email })],
+  ['s.Box<s.Box<s.Email>>', closed({ value: closed({ value: email }) })],
+  ['Readonly<s.Email[]>', { type: 'array', items: email }],
+  ['NonNullable<s.Email | null>', email],
+  ["Record<'to', s.Email>", closed({ to: email })],
+  ["s.Email & { __brand: 'Verified' }", email],
+  ['{ mode?: s.Mode }', closed({ mode: { ...string, enum: ['on', 'off'], description: 'A mode.' } }, [])],
+  ['{ [K in keyof s.User]-?: number }', closed({ name: number, age: number, email: number })],
+  ['{ /** @pattern /^a+$/ */ a: string }', closed({ a: { ...string, pattern: '^a+$' } })],
+  ['{ /** @default "b c" unless set */ a?: string }', closed({ a: { ...string, default: 'b c' } }, [])],
   ['typeof s.defaults', closed({ retries: number, verbose: { type: 'boolean' } })],
   [
     's.Page<s.Email>',
@@ -145,6 +164,23 @@ beforeAll(async () => {
       'tags',
       '(input: {\n/** @minLenght 1 */ a: string;\n/** @minLength 1 */ b: number;\n/** @minimum few */ c: number })',
     ),
+    'tools/stray.ts': tool(
+      'stray',
+      `(input: {
+        // @minimum 1
+        a: number;
+        b: number; /* @maximum 2 */
+        /** @minimum: 3 */ c: number;
+        /** @TJS-type integer */ d: number;
+        // /** @minimum 4 */ gone: number;
+        /** @pattern /^a$/i */ e: string })`,
+    ),
+    'tools/row.ts': tool('row', '(): s.Row'),
+    'tools/inferred.ts': tool(
+      'inferred',
+      '(input: Input): Input',
+      "import { z } from 'zod'; const Input = z.object({ a: z.string().min(1) }); type Input = z.infer<typeof Input>;",
+    ),
     'tools/generic.ts': `${IMPORTS}export default defineTool<{ a: string }>({ id: 'generic', ${BASICS}, execute: (input) => input.a });`,
     'tools/wrapped.ts': `${IMPORTS}const logged = <F>(f: F): F => f;
       export default defineTool({ id: 'wrapped', ${BASICS}, execute: logged((input: { a: string }) => input.a) });`,
@@ -186,6 +222,13 @@ describe('a type', () => {
 describe('the input', () => {
   test('is empty when the parameter is unused', () => expect(result.tool('none').inputSchema).toEqual(closed({})));
 
+  test('warns that z.infer carries no constraints', () => {
+    expect(result.problems('tools/inferred.ts')).toMatchObject([
+      { code: 'zod-schema-unused', at: 'z.infer<typeof Input>' },
+    ]);
+    expect(result.tool('inferred').inputSchema).toEqual(closed({ a: string }));
+  });
+
   test('needs a type when it is used', () => {
     expect(result.problems('tools/untyped.ts')).toMatchObject([{ code: 'type-unsupported', at: '{ city }' }]);
   });
@@ -207,6 +250,9 @@ describe('the output', () => {
     expect(result.tool(id).outputSchema).toBeUndefined(),
   );
 
+  test('of a class has only what JSON.stringify keeps', () =>
+    expect(result.tool('row').outputSchema).toEqual(closed({ id: string })));
+
   test('must resolve', () => expect(result.problems('tools/lost.ts')).toMatchObject([{ code: 'type-unsupported' }]));
 });
 
@@ -215,5 +261,12 @@ test('a tag that would be lost is reported at the tag', () => {
     { code: 'tag-unknown', at: '@minLenght', hint: 'Did you mean `@minLength`?' },
     { code: 'schema-invalid', at: '@minLength 1' },
     { code: 'schema-invalid', at: '@minimum few' },
+  ]);
+  expect(result.problems('tools/stray.ts').map(({ code, at }) => [code, at])).toEqual([
+    ['tag-unknown', '@minimum'],
+    ['tag-unknown', '@maximum'],
+    ['tag-unknown', '@minimum:'],
+    ['tag-unknown', '@TJS-type integer'],
+    ['schema-invalid', '@pattern /^a$/i'],
   ]);
 });

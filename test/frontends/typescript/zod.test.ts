@@ -106,6 +106,7 @@ describe('at build time', () => {
       'tools/eager.ts': tool('eager', 'z.object({ a: s.eager(), b: z.string() })'),
       'tools/endless.ts': tool('endless', 'z.object({ a: s.endless() })'),
       'tools/calls.ts': `${tool('calls', 'f30()')}\nconst f0 = () => z.string();${Array.from({ length: 30 }, (_, n) => `const f${n + 1} = () => z.object({ a: f${n}(), b: f${n}() });`).join('')}`,
+      'tools/json.ts': tool('json', 'z.object({ data: z.json() })'),
       'tools/shape.ts': tool('shape', '{ city: z.string() }'),
       'tools/key.ts': tool('key', "z.object({ 'bad key': z.string() })"),
       'tools/mini.ts': tool('mini', 'mini.object({ a: mini.string().check(mini.minLength(2)) })').replace(
@@ -138,6 +139,7 @@ describe('at build time', () => {
   test('a recursive argument keeps its type beside the reference', () => {
     expect(result.tool('chain').inputSchema.properties.chain.type).toBe('object');
     expect(result.problems('tools/chain.ts')).toEqual([]);
+    expect(result.problems('tools/json.ts').filter(({ severity }) => severity === 'error')).toEqual([]);
   });
 
   test('a helper with statements of its own, or that calls itself, is refused at the cause', () => {

@@ -100,9 +100,10 @@ export class ZodFolder {
     if (values instanceof Unknown) return values;
     if (typeof target !== 'function') return new Unknown(node, 'it calls something that is not a function');
     // A function that is imported by itself may have been renamed.
-    const name = ts.isPropertyAccessExpression(node.expression)
-      ? node.expression.name.text
-      : target.name.replace(/^_/, '');
+    const name =
+      receiver && ts.isPropertyAccessExpression(node.expression)
+        ? node.expression.name.text
+        : target.name.replace(/^_/, '');
     // JSON Schema has no bounds for dates.
     if (isZodSchema(receiver) && receiver._zod.def.type === 'date' && /^(min|max)$/.test(name)) return receiver;
     const result = this.#attempt(node, () => {

@@ -4,7 +4,7 @@ import type { Report } from '../../../diagnostics/finding.js';
 import { nearest } from '../../../diagnostics/suggest.js';
 import type { Span } from '../../../model/places.js';
 import { isForeign } from '../syntax.js';
-import { TAG_NAMES } from './tags.js';
+import { CONSTRAINT_TAGS, TAG_NAMES } from './tags.js';
 
 export interface DocTag {
   readonly name: string;
@@ -23,6 +23,7 @@ const JSDOC_TAGS = /^(see|link|param|returns?|remarks|since|todo|throws|internal
 export function docCommentOf(node: ts.Node, report?: Report): DocComment | undefined {
   const file = node.getSourceFile();
   const range = leadingComment(node, file.text) ?? trailingComment(node, file.text);
+  if (report && !isForeign(node)) reportStrayTags(node, range, report);
   if (!range) return undefined;
   const start = range.pos + '/**'.length;
   // Margins become spaces, so that offsets still match the file.
@@ -54,6 +55,40 @@ export function docCommentOf(node: ts.Node, report?: Report): DocComment | undef
     tags,
     span: { file: file.fileName, start: range.pos, end: range.end },
   };
+}
+
+// A constraint in a plain comment, with punctuation after its name, or as other schema generators spell it.
+const CONSTRAINT = `(?:${CONSTRAINT_TAGS.join('|')})`;
+const IN_PLAIN_COMMENT = new RegExp(`(?<=[\\s/*])@(${CONSTRAINT})\\b`, 'g');
+const IN_DOC_COMMENT = new RegExp(
+  `(?<=[\\s*])@(?:(${CONSTRAINT}|default)[:=(]|(?:TJS-type|asType|type) (integer)\\b|TJS-(${CONSTRAINT})\\b)`,
+  'g',
+);
+
+function reportStrayTags(node: ts.Node, doc: ts.CommentRange | undefined, report: Report): void {
+  const { text, fileName: file } = node.getSourceFile();
+  const plain = [
+    ...(ts.getLeadingCommentRanges(text, node.pos) ?? []),
+    ...(ts.getTrailingCommentRanges(text, node.end) ?? []),
+  ].filter((range) => !isDoc(text, range));
+  for (const range of doc ? [doc, ...plain] : plain) {
+    const comment = text.slice(range.pos, range.end);
+    // A line of code that is commented out keeps its own doc comment.
+    if (range !== doc && comment.includes('/**')) continue;
+    for (const match of comment.matchAll(range === doc ? IN_DOC_COMMENT : IN_PLAIN_COMMENT)) {
+      const [written, ...names] = match;
+      const start = range.pos + match.index;
+      report({
+        code: 'tag-unknown',
+        message: `\`${written}\` ${range === doc ? 'is not a known tag' : 'is not in a doc comment'}.`,
+        hint:
+          range === doc
+            ? `Write \`@${names.find(Boolean)}\`, with a space before any value.`
+            : 'Put it in a comment that starts with `/**`.',
+        span: { file, start, end: start + written.length },
+      });
+    }
+  }
 }
 
 function meantTag(name: string): string | undefined {

@@ -14,8 +14,10 @@ const CONSTRAINTS = new Map([
   ...constraining('object', 'minProperties maxProperties'),
 ]);
 
+export const CONSTRAINT_TAGS: readonly string[] = [...CONSTRAINTS.keys()];
+
 export const TAG_NAMES: readonly string[] = [
-  ...CONSTRAINTS.keys(),
+  ...CONSTRAINT_TAGS,
   ...'default defaultValue example title description deprecated'.split(' '),
 ];
 
@@ -43,7 +45,9 @@ function annotate(schema: JsonObject, { name, text, span }: DocTag): void {
 
 /** JSON if it reads as JSON, and else text, so that `@default 3` and `@default metric` both work. */
 function literal(written: string, schema: JsonObject): Json {
-  const text = /^`([^`]*)`$/.exec(written)?.[1] ?? written;
+  // Words after a quoted value are a remark on it.
+  const [, code, quotation] = /^(?:`([^`]*)`|("(?:[^"\\]|\\.)*"|'[^']*'))(?=\.?(?:\s|$))/.exec(written) ?? [];
+  const text = code ?? quotation ?? written;
   try {
     const value: Json = JSON.parse(text);
     return schema.type === 'string' && typeof value !== 'string' ? text : value;
@@ -64,7 +68,9 @@ function constrain(schema: JsonObject, tag: DocTag, type: string, report: Report
     const found = tag.text ? quoted(tag.text) : 'nothing';
     return refuse(
       `\`@${tag.name}\` takes ${wanted}, but is followed by ${found}.`,
-      'Put the description before the tags, and write numbers as digits.',
+      tag.name === 'pattern'
+        ? 'Write the pattern on one line, with no flags.'
+        : 'Put the description before the tags, and write numbers as digits.',
     );
   }
   return (
@@ -79,10 +85,17 @@ function constrain(schema: JsonObject, tag: DocTag, type: string, report: Report
 function constraintValue({ name, text }: DocTag): Json | undefined {
   if (name === 'integer') return text === '' ? true : undefined;
   if (name === 'uniqueItems') return /^(|true|false)$/.test(text) ? text !== 'false' : undefined;
-  if (name === 'pattern') return /^.+$/.test(text) ? text : undefined;
+  if (name === 'pattern') return patternOf(text);
   if (name === 'format') return /^\S+$/.test(text) ? text : undefined;
   const number = Number(text.replaceAll('_', ''));
   return text !== '' && Number.isFinite(number) ? number : undefined;
+}
+
+/** With an anchor inside them, slashes can only be those of a JavaScript literal. Its flags have no JSON Schema. */
+function patternOf(text: string): string | undefined {
+  const [, source, flags] = /^\/(\^.*|.*\$)\/([a-z]*)$/.exec(text) ?? [];
+  if (source !== undefined) return /^[gu]*$/.test(flags ?? '') ? source : undefined;
+  return /^.+$/.test(text) ? text : undefined;
 }
 
 /** Reaches into unions and lists, so that `@format email` on `string[]` constrains each item. */

@@ -5,13 +5,22 @@ import { quoted } from '../../../diagnostics/wording.js';
 import { MAX_NESTING } from '../../../model/limits.js';
 import { mergeMembers, type Span, setMember } from '../../../model/places.js';
 import { compareText } from '../../../source/workspace.js';
-import { hasModifier, isForeign, spanOf } from '../syntax.js';
+import { isForeign, spanOf } from '../syntax.js';
 import { closeTuple, unionOf } from './combine.js';
 import { docCommentOf } from './doc-comments.js';
+import { admitsUndefined, dataProperties, isRetyped } from './members.js';
 import { NUMBER_PATTERN, primitiveSchema, templatePattern } from './primitives.js';
 import { withDocComment } from './tags.js';
 import { type Obstacle, obstacleOf } from './unsupported.js';
-import { expand, type WrittenType, writtenAs, writtenElement, writtenMembers } from './written-type.js';
+import {
+  expand,
+  type WrittenType,
+  withMemberScope,
+  writtenAs,
+  writtenElement,
+  writtenMembers,
+  writtenProperty,
+} from './written-type.js';
 
 // No schema of more nodes fits in 1 MB.
 const MAX_NODES = 60_000;
@@ -73,13 +82,22 @@ class Converter {
       const message = `The ${this.request.role} type expands past the limit of ${limit}.`;
       throw new TooLarge({ code: 'limit-exceeded', message, span: this.request.span });
     }
-    const { written, documented } = expand(this.#checker, start);
+    const { written, documented, inferred } = expand(this.#checker, start);
+    if (inferred && this.request.role === 'input' && !isForeign(inferred)) {
+      const message = 'The input schema is made from this type, and not from the Zod schema behind it.';
+      this.request.report({ code: 'zod-schema-unused', message, span: spanOf(inferred) });
+    }
     const bare = this.#checker.getNonNullableType(type);
     const own = bare.symbol?.declarations?.find(
       (found) => ts.isInterfaceDeclaration(found) || ts.isEnumDeclaration(found),
     );
-    const schema = this.#structure(type, written, site);
-    return [...documented, ...(own && !isForeign(own) && bare === type ? [own] : [])].reduceRight(
+    // `NonNullable` and `Required` leave one member of a union that was written with more.
+    const isNarrowed = written && ts.isUnionTypeNode(written.node) && !type.isUnion();
+    const left = isNarrowed ? writtenMembers(this.#checker, written).filter(([member]) => member === type) : [];
+    const schema = left.length === 1 ? this.#convert(type, left[0]?.[1], site) : this.#structure(type, written, site);
+    // An optional interface is documented as a member of its union, but an enum's members are merged into that.
+    const isOwn = own && !isForeign(own) && (bare === type || ts.isEnumDeclaration(own));
+    return [...documented, ...(isOwn ? [own] : [])].reduceRight(
       (inner, declaration) => this.#documented(inner, declaration),
       schema,
     );
@@ -114,7 +132,7 @@ class Converter {
     if (this.#checker.isTupleType(type)) return this.#tuple(type as ts.TupleTypeReference, written, site);
     const list = (type.isIntersection() ? type.types : [type]).find((part) => this.#checker.isArrayLikeType(part));
     const element = list?.getNumberIndexType();
-    if (!element) return this.#object(type, written, site);
+    if (!element) return this.#object(type, withMemberScope(this.#checker, written), site);
     if (element.flags & ts.TypeFlags.Never) return closeTuple({ type: 'array', prefixItems: [] });
     return {
       type: 'array',
@@ -192,7 +210,7 @@ class Converter {
   #object(type: ts.Type, written: WrittenType | undefined, site: Site): JsonObject {
     const properties: JsonObject = {};
     const required: string[] = [];
-    for (const property of this.#checker.getPropertiesOfType(type).filter(isData).sort(inDeclarationOrder)) {
+    for (const property of dataProperties(this.#checker, type, this.request.role)) {
       const { name } = property;
       const declaration = property.declarations?.[0] as ts.PropertySignature | undefined;
       const propertyType = this.#checker.getTypeOfSymbol(property);
@@ -205,10 +223,12 @@ class Converter {
         : { value: site.span };
       const inner = { ...site, path: site.path ? `${site.path}.${name}` : name, span: place.value };
       const isUntyped = isLocal && ts.isPropertySignature(declaration) && !declaration.type;
+      // The comments of a retyped property speak of another type.
+      const sources = isRetyped(this.#checker, property) ? [] : (property.declarations ?? []);
       const converted = isUntyped
         ? this.#refuse({ problem: 'has no type', hint: 'Give it one, or `unknown` for any JSON value.' }, inner)
-        : this.#convert(propertyType, this.#writtenProperty(declaration, written), inner);
-      const schema = (property.declarations ?? []).reduce((result, each) => this.#documented(result, each), converted);
+        : this.#convert(propertyType, writtenProperty(sources[0], written), inner);
+      const schema = sources.reduce((result, each) => this.#documented(result, each), converted);
       setMember(properties, name, schema, place);
       if (!isOptional && !(this.request.role === 'input' && 'default' in schema)) required.push(name);
     }
@@ -223,13 +243,6 @@ class Converter {
     return schema;
   }
 
-  #writtenProperty(
-    declaration: ts.PropertySignature | undefined,
-    owner: WrittenType | undefined,
-  ): WrittenType | undefined {
-    return declaration && !ts.isFunctionLike(declaration) ? writtenAs(declaration.type, owner) : undefined;
-  }
-
   #addIndex(
     schema: JsonObject,
     { keyType, type, declaration }: ts.IndexInfo,
@@ -237,8 +250,8 @@ class Converter {
     site: Site,
   ): void {
     if (type.flags & ts.TypeFlags.Never || keyType.flags & ts.TypeFlags.ESSymbolLike) return;
-    const node = declaration?.type ?? (owner && ts.isMappedTypeNode(owner.node) ? owner.node.type : undefined);
-    const converted = this.#convert(type, writtenAs(node, owner), { ...site, path: `${site.path}[key]` });
+    const written = declaration ? writtenAs(declaration.type, owner) : writtenProperty(undefined, owner);
+    const converted = this.#convert(type, written, { ...site, path: `${site.path}[key]` });
     const values = this.#documented(converted, declaration);
     if (!(keyType.flags & (ts.TypeFlags.NumberLike | ts.TypeFlags.TemplateLiteral))) {
       schema.additionalProperties = values;
@@ -258,25 +271,4 @@ class Converter {
     this.#isComplete = false;
     return {};
   }
-}
-
-function admitsUndefined(type: ts.Type): boolean {
-  return (type.isUnion() ? type.types : [type]).some((member) => member.flags & ts.TypeFlags.VoidLike);
-}
-
-/** Members keyed by a symbol, and `#private` ones, are no part of the JSON. */
-function isData(property: ts.Symbol): boolean {
-  const declaration = property.valueDeclaration;
-  if (/^__[@#]/.test(property.escapedName as string)) return false;
-  return !declaration || !hasModifier(declaration, ts.ModifierFlags.NonPublicAccessibilityModifier);
-}
-
-/** The checker's own order for a mapped type depends on what else was compiled. */
-function inDeclarationOrder(left: ts.Symbol, right: ts.Symbol): number {
-  const [first, second] = [left.declarations?.[0], right.declarations?.[0]];
-  return (
-    compareText(first?.getSourceFile().fileName ?? '', second?.getSourceFile().fileName ?? '') ||
-    (first?.pos ?? 0) - (second?.pos ?? 0) ||
-    compareText(left.name, right.name)
-  );
 }

@@ -12,6 +12,7 @@ const { TypeFlags } = ts;
 
 const BUILT_IN_FIXES: [RegExp, string][] = [
   [/^Date$/, 'Use a string with `@format date-time`, and parse it in `execute`.'],
+  [/^(String|Number|Boolean|Object)$/, 'Write its name in lower case.'],
   [/^URL$/, 'Use a string with `@format uri`.'],
   [/Map$/, 'Use `Record<string, …>`.'],
   [/Set$/, 'Use an array with `@uniqueItems`.'],

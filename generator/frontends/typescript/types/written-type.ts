@@ -2,6 +2,7 @@
 // what else was compiled. Following the syntax beside the type brings back an alias's doc tags and the author's order.
 import { ts } from 'ts-morph';
 import { followAlias } from '../symbols.js';
+import { isForeign } from '../syntax.js';
 
 export interface WrittenType {
   readonly node: ts.TypeNode;
@@ -9,13 +10,20 @@ export interface WrittenType {
   readonly typeArguments: ReadonlyMap<ts.Symbol, WrittenType>;
 }
 
-export interface Expansion {
+type Reference = ts.TypeReferenceNode | ts.ExpressionWithTypeArguments;
+
+interface Expansion {
   readonly written: WrittenType | undefined;
   /** The aliases and properties passed on the way, outermost first. */
   readonly documented: readonly ts.Declaration[];
+  /** The `z.infer<…>` passed on the way, if any. */
+  readonly inferred?: Reference;
 }
 
 const MAX_STEPS = 64;
+// The standard library's types whose members, or whose whole, are those of their first argument.
+const KEEPS_MEMBERS = /^(Partial|Required|Pick|Omit)$/;
+const KEEPS_ALL = /^(Readonly|NonNullable)$/;
 
 export function writtenAs(node: ts.TypeNode | undefined, within?: WrittenType): WrittenType | undefined {
   return node && { node, typeArguments: within?.typeArguments ?? new Map() };
@@ -47,30 +55,89 @@ export function expand(checker: ts.TypeChecker, start: WrittenType | undefined):
       if (!property || !ts.isPropertySignature(property)) break;
       documented.push(property);
       written = writtenAs(property.type, written);
-    } else if (ts.isTypeReferenceNode(node)) {
-      const named = checker.getSymbolAtLocation(node.typeName);
-      const symbol = named && followAlias(checker, named);
+    } else if (isReference(node)) {
+      const symbol = referencedSymbol(checker, node);
       const argument = symbol && written.typeArguments.get(symbol);
       const declaration = symbol?.declarations?.find(
         (found) => ts.isTypeAliasDeclaration(found) || ts.isInterfaceDeclaration(found),
       );
       if (argument) written = argument;
       else if (!declaration) break;
+      else if (isZodInference(declaration)) return { written: undefined, documented, inferred: node };
+      else if (isStandard(declaration, KEEPS_ALL)) written = writtenAs(node.typeArguments?.[0], written);
+      else if (isStandard(declaration, KEEPS_MEMBERS)) break;
       else {
         written = { node, typeArguments: bind(checker, declaration, node, written) };
         if (!ts.isTypeAliasDeclaration(declaration)) break;
         if (!declaration.typeParameters) documented.push(declaration);
         written = writtenAs(declaration.type, written);
       }
-    } else break;
+    } else {
+      if (ts.isIntersectionTypeNode(node)) documented.push(...documentedParts(checker, node, written));
+      break;
+    }
   }
   return { written, documented };
+}
+
+/** In `Email & { __brand: 'Verified' }`, the tags of `Email` still hold. */
+function documentedParts(
+  checker: ts.TypeChecker,
+  node: ts.IntersectionTypeNode,
+  within: WrittenType,
+): ts.Declaration[] {
+  const isScalar = (part: ts.TypeNode): boolean =>
+    (checker.getTypeFromTypeNode(part).flags & (ts.TypeFlags.StringLike | ts.TypeFlags.NumberLike)) !== 0;
+  return node.types.filter(isScalar).flatMap((part) => expand(checker, writtenAs(part, within)).documented);
+}
+
+function isZodInference(declaration: ts.DeclarationStatement): boolean {
+  const isZod = declaration.getSourceFile().fileName.includes('/node_modules/zod/');
+  return isZod && /^(input|output|TypeOf)$/.test(declaration.name?.text ?? '');
+}
+
+function isStandard(declaration: ts.DeclarationStatement, names: RegExp): boolean {
+  return names.test(declaration.name?.text ?? '') && isForeign(declaration);
+}
+
+/** An object type, with the type arguments of whatever gives it members: its bases, its parts, `Partial`'s argument. */
+export function withMemberScope(checker: ts.TypeChecker, object: WrittenType | undefined): WrittenType | undefined {
+  if (!object) return undefined;
+  const typeArguments = new Map(object.typeArguments);
+  const pending = [object];
+  for (let steps = 0, next = pending.pop(); next && steps < MAX_STEPS; steps++, next = pending.pop()) {
+    for (const source of memberSources(checker, next.node)) {
+      const { written } = expand(checker, writtenAs(source, next));
+      for (const [parameter, argument] of written?.typeArguments ?? []) typeArguments.set(parameter, argument);
+      if (written) pending.push(written);
+    }
+  }
+  return { node: object.node, typeArguments };
+}
+
+function memberSources(checker: ts.TypeChecker, node: ts.TypeNode): readonly ts.TypeNode[] {
+  if (ts.isIntersectionTypeNode(node)) return node.types;
+  if (!isReference(node)) return [];
+  return (referencedSymbol(checker, node)?.declarations ?? []).flatMap((declaration): readonly ts.TypeNode[] => {
+    if (ts.isInterfaceDeclaration(declaration)) return declaration.heritageClauses?.[0]?.types ?? [];
+    const keepsMembers = ts.isTypeAliasDeclaration(declaration) && isStandard(declaration, KEEPS_MEMBERS);
+    return keepsMembers ? (node.typeArguments?.slice(0, 1) ?? []) : [];
+  });
+}
+
+function isReference(node: ts.TypeNode): node is Reference {
+  return ts.isTypeReferenceNode(node) || ts.isExpressionWithTypeArguments(node);
+}
+
+function referencedSymbol(checker: ts.TypeChecker, node: Reference): ts.Symbol | undefined {
+  const named = checker.getSymbolAtLocation(ts.isTypeReferenceNode(node) ? node.typeName : node.expression);
+  return named && followAlias(checker, named);
 }
 
 function bind(
   checker: ts.TypeChecker,
   declaration: ts.TypeAliasDeclaration | ts.InterfaceDeclaration,
-  reference: ts.TypeReferenceNode,
+  reference: Reference,
   outer: WrittenType,
 ): ReadonlyMap<ts.Symbol, WrittenType> {
   if (!declaration.typeParameters) return outer.typeArguments;
@@ -114,4 +181,13 @@ export function writtenElement(list: WrittenType | undefined, index?: number): W
   return /^(Readonly)?Array$|^Promise$/.test(node.typeName.getText())
     ? writtenAs(node.typeArguments?.[0], list)
     : undefined;
+}
+
+/** A member with no declaration comes from a mapped type, such as `Record`, which says its type. */
+export function writtenProperty(
+  declaration: ts.Node | undefined,
+  owner: WrittenType | undefined,
+): WrittenType | undefined {
+  if (!declaration) return owner && ts.isMappedTypeNode(owner.node) ? writtenAs(owner.node.type, owner) : undefined;
+  return ts.isFunctionLike(declaration) ? undefined : writtenAs((declaration as ts.PropertySignature).type, owner);
 }
