@@ -119,6 +119,7 @@ function fixFor(value: Json, shape: Shape, keys: Keys): string {
   if (wantsText && (typeof value === 'number' || typeof value === 'boolean')) return 'Put it in quotes.';
   if (typeof value === 'string') {
     if (shape.type === 'boolean') return `Write \`${!/^(no?|off|false|0)$/i.test(value)}\`, without quotes.`;
+    if (shape.type === 'integer' && /^\d+$/.test(value)) return 'Remove the quotes.';
     if (keys.at(-1) === 'command') return 'Write each word as an item: `[node, server.js]`.';
     if (shape.type === 'array' && !mayBeSecret(keys)) return `Put it in brackets: ${quoted(`[${value}]`)}.`;
     const suggestion = didYouMean(value, shape.enum ?? []);

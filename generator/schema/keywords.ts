@@ -1,7 +1,6 @@
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json } from '../../runtime/json.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { describeValue, quoted } from '../diagnostics/wording.js';
-import { SUBSCHEMA_KEYWORDS } from './walk.js';
 
 interface Expectation {
   readonly holds: (value: Json) => boolean;
@@ -74,22 +73,6 @@ export function keywordProblem(keyword: string, value: Json): KeywordProblem | u
     };
   }
   return keyword === 'pattern' ? patternProblem(value as string) : undefined;
-}
-
-/** A key that validators ignore, and that is clearly not meant as a keyword. */
-export function slipOf(schema: JsonObject, key: string, isRoot: boolean): KeywordProblem | undefined {
-  const value = schema[key];
-  const isProperty = isObject(value) && isTypeName(value.type ?? null) && (isRoot || schema.type === 'object');
-  if (value !== null && !isProperty) return undefined;
-  const isKeyword =
-    EXPECTATIONS.has(key) || SUBSCHEMA_KEYWORDS.has(key) || /^(default|const|example|x-.*|\$.*)$/.test(key);
-  if (isKeyword) return undefined;
-  return {
-    message: `${quoted(key)} is not a schema keyword.`,
-    hint: isProperty
-      ? 'If it is a property, put it under `properties`.'
-      : 'Between braces, a comma ends a value. Put text that holds one in quotes.',
-  };
 }
 
 /** For a key under `properties`, `patternProperties` and the like. */

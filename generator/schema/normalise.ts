@@ -5,7 +5,7 @@ import { describeValue, quoted } from '../diagnostics/wording.js';
 import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../model/limits.js';
 import { mergeMembers, placeOf, type Span, setMember } from '../model/places.js';
 import { type Dialect, dialectOf, lift } from './dialect.js';
-import { type KeywordProblem, keyProblem, keywordProblem, slipOf } from './keywords.js';
+import { type KeywordProblem, keyProblem, keywordProblem } from './keywords.js';
 import { References } from './references.js';
 import { withObjectRoot } from './root.js';
 import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from './walk.js';
@@ -86,8 +86,6 @@ class Normaliser {
     for (const [keyword, value] of Object.entries(node)) {
       if (this.#drops(keyword, isRoot)) continue;
       const place = placeOf(node, keyword);
-      const slip = slipOf(node, keyword, isRoot);
-      if (slip) this.options.report({ code: 'schema-keyword-unknown', ...slip, span: place?.key ?? span });
       const converted = this.#member(keyword, value, place?.value ?? span, depth);
       this.#bytes += keyword.length + 4 + (typeof value === 'string' && keyword !== '$ref' ? value.length : 0);
       if (converted !== undefined) setMember(copy, keyword, converted, place);

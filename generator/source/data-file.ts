@@ -25,11 +25,13 @@ export function readDataFile(workspace: Workspace, file: string, report: Report)
   const written = readSource(workspace, file, report);
   if (written === undefined) return undefined;
   const isJson = file.endsWith('.json');
-  const text = isJson ? blankJsonExtras(written) : written;
+  // The parser knows no line that ends in a lone carriage return.
+  const lines = written.replace(/\r(?!\n)/g, '\n');
+  const text = isJson ? blankJsonExtras(lines) : lines;
   const documents = parseAllDocuments(text, { prettyErrors: false, uniqueKeys: false, logLevel: 'silent' });
   // Later errors in a document are mostly echoes of its first.
   const errors = documents.flatMap((document) => document.errors.slice(0, 1));
-  for (const error of errors) report(syntaxFinding(error, file, isJson));
+  for (const error of errors) report(syntaxFinding(error, file, text));
   if (errors.length > 0) return undefined;
   try {
     return documents.flatMap((document) => new Converter(file, document, report).convertRoot());
@@ -47,7 +49,8 @@ function blankJsonExtras(text: string): string {
   );
 }
 
-function syntaxFinding(error: YAMLError, file: string, isJson: boolean): Finding {
+function syntaxFinding(error: YAMLError, file: string, text: string): Finding {
+  const isJson = file.endsWith('.json');
   const span = { file, start: error.pos[0], end: error.pos[1] };
   if (error.code === 'RESOURCE_EXHAUSTION') return tooDeep(span);
   const hints: Partial<Record<YAMLError['code'], string>> = {
@@ -56,7 +59,20 @@ function syntaxFinding(error: YAMLError, file: string, isJson: boolean): Finding
     BAD_SCALAR_START: 'Put the value in quotes.',
   };
   const message = `This is not valid ${isJson ? 'JSON' : 'YAML'}: ${error.message.replace(/\.$/, '')}.`;
-  return { code: 'syntax-error', message, hint: isJson ? undefined : hints[error.code], span };
+  return {
+    code: 'syntax-error',
+    message,
+    hint: pasteFix(text, span) ?? (isJson ? undefined : hints[error.code]),
+    span,
+  };
+}
+
+/** What text copied from a page or a chat brings with it. */
+function pasteFix(text: string, { start, end }: Span): string | undefined {
+  if (/^\s*```/.test(text)) return 'Remove the Markdown fence: the lines of backticks.';
+  return text.slice(start, end).includes('\u00a0')
+    ? 'Replace the no-break space (U+00A0) with a plain one.'
+    : undefined;
 }
 
 function tooDeep(span: Span): Finding {

@@ -108,6 +108,13 @@ export const coreCodes = {
       right: 'inputSchema: Input,\nexecute(input) { … }',
     },
   },
+  'text-cut-short': {
+    severity: 'warning',
+    summary: 'Unquoted text in a YAML manifest holds a `#` after a space, which starts a comment.',
+    consequence: 'The model sees only the words before it.',
+    fix: 'Put the text in quotes. If it is a comment, put a space after `#`.',
+    example: { language: 'yaml', wrong: 'description: Posts to #general.', right: 'description: "Posts to #general."' },
+  },
   'tool-undeclared': {
     severity: 'warning',
     summary: 'An export looks like a tool, but has neither `defineTool` nor `@Tool`.',

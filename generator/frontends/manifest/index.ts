@@ -7,6 +7,7 @@ import { locate, placeOf, type Span, setMember } from '../../model/places.js';
 import { loadShape, mismatches, type Shape } from '../../model/shape.js';
 import { readDataFile } from '../../source/data-file.js';
 import type { FrontEndContext, ManifestEntry, SourceFile } from '../frontend.js';
+import { checkForCutText } from './cut-text.js';
 import { readProvider } from './provider.js';
 
 const allKeys = loadShape('manifest', '#/definitions/tool').properties ?? {};
@@ -26,6 +27,11 @@ export function readManifest(file: SourceFile, context: FrontEndContext): Manife
     const span = { file: file.path, start: 0, end: 0 };
     report({ code: 'definition-invalid', message: 'This manifest is empty.', hint, span });
   }
+  checkForCutText(
+    documents.map(({ value }) => value),
+    workspace.read(file.path) ?? '',
+    report,
+  );
   const items = documents.flatMap(({ value, span }): { value: Json; span: Span }[] =>
     Array.isArray(value)
       ? value.map((item, index) => ({ value: item, span: placeOf(value, index)?.value ?? span }))

@@ -34,6 +34,8 @@ export function readToolClass(
   const draft = createDraft();
   copyFields(members, MISPLACED, decorator, draft, reader);
   describeFrom(declaration, draft);
+  // The comment may also stand between the decorators and `export class`.
+  describeFrom(ts.getModifiers(declaration)?.[0], draft);
   for (const key of MISPLACED.filter((name) => name in members)) {
     const method = key === 'checkAccess' ? 'checkAccess(account)' : 'defaultConfiguration()';
     refuse(`\`@Tool\` takes no \`${key}\`.`, `Override \`${method}\` in the class.`, placeOf(members, key)?.key);

@@ -52,6 +52,13 @@ interface TypeSource {
 function inputOf({ checker, signature, report }: Derivation): TypeSource | undefined {
   const [symbol] = signature.parameters;
   if (!symbol) return undefined;
+  const overload = laterOverload(checker, signature);
+  if (overload) {
+    const message = 'This function has several overloads, so its input has no one type.';
+    const hint = 'Give it one signature, or give the tool an `inputSchema`.';
+    report({ code: 'type-unsupported', message, hint, span: spanOf(overload) });
+    return {};
+  }
   const parameter = symbol.valueDeclaration as ts.ParameterDeclaration | undefined;
   const declared = checker.getTypeOfSymbol(symbol);
   const given =
@@ -76,6 +83,13 @@ function inputOf({ checker, signature, report }: Derivation): TypeSource | undef
     node: parameter?.type ?? parameter,
     written: parameter?.dotDotDotToken ? undefined : writtenAs(parameter?.type),
   };
+}
+
+function laterOverload(checker: ts.TypeChecker, { declaration }: ts.Signature): ts.Node | undefined {
+  if (!declaration || !(ts.isFunctionDeclaration(declaration) || ts.isMethodDeclaration(declaration))) return undefined;
+  if (declaration.body || !declaration.name || isForeign(declaration)) return undefined;
+  const [, second] = checker.getSymbolAtLocation(declaration.name)?.declarations ?? [];
+  return second && ts.isFunctionLike(second) && !('body' in second && second.body) ? second.name : undefined;
 }
 
 /** An implicit `any`, or the type that `defineTool` falls back on. */

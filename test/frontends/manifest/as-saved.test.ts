@@ -73,6 +73,9 @@ describe('a manifest is refused, with the cause', () => {
       YAML.replace('Prüft', 'Note: this'),
       { code: 'syntax-error', line: 2, hint: expect.stringContaining('quotes') },
     ],
+    ['a Markdown fence', `\`\`\`yaml\n${YAML}\`\`\`\n`, { hint: expect.stringContaining('fence') }],
+    ['a no-break space', YAML.replace('id: ', 'id:\u00a0'), { hint: expect.stringContaining('U+00A0') }],
+    ['a quoted number', `${YAML}timeoutMs: "500"\n`, { at: '"500"', hint: 'Remove the quotes.' }],
     ['an empty file', '# Nothing yet.\n', { code: 'definition-invalid', message: 'This manifest is empty.' }],
     ['UTF-16', Buffer.from(`\ufeff${YAML}`, 'utf16le'), { code: 'syntax-error', hint: 'Save it as UTF-8.' }],
     [
@@ -123,6 +126,7 @@ describe('the configuration', () => {
 
   test.each([
     ['toolwright.config.yml', '\ufeffsearch: TRUE # on\r\nrules:\r\n  # none yet\r\n'],
+    ['toolwright.config.yml', 'sources:\r  - tools\rsearch: true\r'],
     ['toolwright.config.yaml', 'search: true\nsources:\n  - ./tools/\n  - tools'],
     ['toolwright.config.json', '{\n\t// on\n\t"search": true,\n}'],
   ])('is read from %s', async (name, text) => {

@@ -19,6 +19,19 @@ test('a property outside `properties`, and text that a comma cuts short, are not
   ]);
 });
 
+test('text that a `#` cuts short is warned of, and a comment is not', async () => {
+  const result = await compileFiles({
+    'tools/a.tool.yml': manifest(`${HTTP}label: Post # short
+inputSchema:
+  properties:
+    colour:
+      type: string #hex
+      title: "Colour" #quoted
+      description: Such as #fff or red`),
+  });
+  expect(result.problems()).toMatchObject([{ code: 'text-cut-short', at: '#fff or red' }]);
+});
+
 test.each([
   ['tools/a.tool.yml', manifest('http: { method: GET, url: "https://example.com", headers: "X-Key: 73519" }')],
   ['tools/a.tool.yml', manifest('http: { method: GET, url: "https://example.com", headers: { X-Key: 73519 } }')],

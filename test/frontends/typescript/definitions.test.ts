@@ -96,6 +96,12 @@ beforeAll(async () => {
     'tools/reassigned.ts': `${IMPORTS}@Tool(${metadata('reassigned')}) export class A extends ToolPluginBase {
       readonly on: boolean = true; constructor() { super(); this.on = false; }
       defaultConfiguration() { return { enabled: this.on }; } execute() {} }`,
+    'tools/overloaded.ts': `${IMPORTS}function execute(input: { a: string }): void; function execute(input: { b: string }): void;
+      function execute(input: object) {} export default defineTool({ id: 'overloaded', ${BASICS}, execute });`,
+    'tools/between.ts': `${IMPORTS}import { Enabled } from '../base.js';
+      @Tool({ id: 'between', permission: [] })
+      /** From the comment. */
+      export class A extends Enabled<{}> {}`,
     'tools/unimported.ts': `export default defineTool(${plain('unimported')});`,
     'tools/documented.ts': `${IMPORTS}/** From the comment. */\nexport default defineTool({ id: 'documented', enabled: true, permission: [], execute() {} });`,
     'tools/off.ts': `${IMPORTS}export default defineTool({ id: 'not valid', enabled: false, label: process.env.X, execute(input: bigint) {} });`,
@@ -172,6 +178,7 @@ describe('a definition', () => {
     ['grouped', 'value-not-static', 'made by a call'],
     ['variable', 'definition-invalid', 'as a constant'],
     ['reassigned', 'value-not-static', 'a constructor sets it'],
+    ['overloaded', 'type-unsupported', 'overloads'],
     ['unimported', 'definition-invalid', 'does not resolve'],
     ['forgot', 'enabled-missing', 'whether it is enabled'],
     ['foreign', 'attribute-wrong-import', "not Toolwright's"],
@@ -187,8 +194,9 @@ describe('a definition', () => {
     expect(result.problems('tools/parts.ts')).toEqual([]);
   });
 
-  test('takes its description from a doc comment', () =>
-    expect(result.tool('documented').description).toBe('From the comment.'));
+  test.each(['documented', 'between'])('takes its description from a doc comment (%s)', (id) =>
+    expect(result.tool(id).description).toBe('From the comment.'),
+  );
 
   test('that is disabled is left out unchecked, as are test files', () => {
     expect([...result.problems('tools/off.ts'), ...result.problems('tools/ignored.test.ts')]).toEqual([]);
