@@ -10,6 +10,8 @@ export interface Collected {
   readonly unbridged: number;
   /** Drupal plugins that were found but give no definition. */
   readonly skipped: number;
+  /** The tsconfig to give a bundler, where it would not find the right one itself. */
+  readonly tsconfig?: string;
 }
 
 /** Hands each source file to its front end. A front end is loaded only if there is a file for it. */
@@ -36,7 +38,8 @@ export class Collector {
       ? await (await import('./frontends/drupal/index.js')).readDrupal(drupal, context)
       : { definitions: [], unbridged: 0, skipped: 0 };
     const complete = entries.flatMap((entry) => (entry.handler ? [] : [entry.definition]));
-    return { ...fromDrupal, definitions: [...complete, ...fromScripts, ...fromDrupal.definitions] };
+    const definitions = [...complete, ...fromScripts, ...fromDrupal.definitions];
+    return { ...fromDrupal, definitions, tsconfig: this.#typescript?.referencedTsconfig };
   }
 
   #readManifest(file: SourceFile, context: FrontEndContext): ManifestEntry[] {

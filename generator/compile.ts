@@ -16,7 +16,7 @@ import type { Tool } from './model/tool.js';
 import { portablePath } from './source/paths.js';
 import { compareText, Workspace } from './source/workspace.js';
 
-export interface Compilation extends Verdict {
+export interface Compilation extends Verdict, Pick<Collected, 'tsconfig'> {
   /** Absent if the configuration cannot be used. */
   readonly config?: Config;
   /** Sorted by path. */
@@ -74,13 +74,14 @@ export class Compiler {
     workspace.hidden.add(config.out).add(join(root, 'dist'));
 
     const collected = await this.collector.collect({ config, workspace, report });
-    if (findings.length === 0) checkSomethingWasFound(collected, config, report);
+    if (!hasErrors({ diagnostics: diagnose() })) checkSomethingWasFound(collected, config, report);
     const checked = this.#checkEach(collected.definitions, config, report);
     const tools = checked.flatMap((result) => result.tools).sort(byPathThenPlace);
     checkConflicts(tools, report);
     checkListPortability(tools, config, report);
 
-    const verdict = { root, config, tools, summary: summarise(checked, collected), diagnostics: diagnose() };
+    const { tsconfig } = collected;
+    const verdict = { root, config, tsconfig, tools, summary: summarise(checked, collected), diagnostics: diagnose() };
     if (goal === 'check' || hasErrors(verdict)) return { ...verdict, files: new Map() };
     const reported = findings.length;
     const files = await (await import('./emit/emit.js')).emit(tools, config, report);

@@ -14,6 +14,8 @@ export interface Generation extends Verdict {
   readonly out?: string;
   /** How `out` differed before this run. Empty if there are errors, since nothing is written then. */
   readonly drift: Drift;
+  /** @internal */
+  readonly tsconfig?: string;
 }
 
 /** Reports every problem, and writes nothing. */
@@ -24,13 +26,13 @@ export async function check(options: ProjectOptions = {}): Promise<Verdict> {
 /** Checks, and if there are no errors brings `out` up to date. */
 export async function generate(options: GenerateOptions = {}): Promise<Generation> {
   const cached = readCache(resolveRoot(options.root), options);
-  if (cached) return { ...cached.verdict, out: cached.out, drift: NO_DRIFT };
+  if (cached) return { ...cached.verdict, out: cached.out, tsconfig: cached.tsconfig, drift: NO_DRIFT };
   const compiler = await createCompiler(options);
   const compilation = await compiler.run('emit');
   const generation = applyCompilation(compilation, options);
   if (generation.out && !options.check && !hasErrors(generation)) {
     writeCache(
-      { verdict: verdictOf(compilation), out: generation.out },
+      { verdict: verdictOf(compilation), out: generation.out, tsconfig: generation.tsconfig },
       options,
       compiler.workspace,
       compilation.files,
@@ -48,7 +50,7 @@ export function applyCompilation(
   if (!out || hasErrors(verdict)) return { ...verdict, out, drift: NO_DRIFT };
   const drift = findDrift(out, compilation.files, written);
   if (!check) writeOutput(out, compilation.files, drift);
-  return { ...verdict, out, drift };
+  return { ...verdict, out, drift, tsconfig: compilation.tsconfig };
 }
 
 async function createCompiler(options: ProjectOptions): Promise<Compiler> {

@@ -39,7 +39,7 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
   const { config, tools } = compilation;
   if (!config || hasErrors(compilation) || diagnostics.length > (maxWarnings ?? Infinity)) return failed;
 
-  const plan = planBundle(config, tools);
+  const plan = planBundle(config, tools, compilation.tsconfig);
   const bundling = bundleInBackground(plan);
   // A type error is the better account of a fault that both would report.
   bundling.catch(() => {});

@@ -12,10 +12,11 @@ import { explainFailure } from './errors.js';
 const directories = new Set<string>();
 
 /** Imports a generated file. Each handler is a chunk of its own, which loads on first use. */
-export async function importGenerated<Module>(root: string, file: string): Promise<Module> {
+export async function importGenerated<Module>(root: string, file: string, tsconfig?: string): Promise<Module> {
   const { metafile } = await build({
     entryPoints: [file],
     absWorkingDir: root,
+    tsconfig,
     outdir: bundleDirectory(root),
     // Named by content, so that after an edit only the modules that changed are loaded afresh.
     entryNames: 'entry-[hash]',

@@ -9,6 +9,7 @@ import { portablePath } from '../source/paths.js';
 export interface BundlePlan {
   readonly root: string;
   readonly out: string;
+  readonly tsconfig?: string;
   readonly external: readonly string[];
   /** The runtime's optional modules that no tool can reach, by their path under `runtime/`. */
   readonly unused: readonly string[];
@@ -26,7 +27,7 @@ export interface Program {
   readonly entry: string;
 }
 
-export function planBundle(config: Config, tools: readonly Tool[]): BundlePlan {
+export function planBundle(config: Config, tools: readonly Tool[], tsconfig: string | undefined): BundlePlan {
   const { root, out } = config;
   const program = (kind: Program['kind'], name: string, file: string, generated: string): Program => {
     const module = join(out, generated);
@@ -43,6 +44,7 @@ export function planBundle(config: Config, tools: readonly Tool[]): BundlePlan {
   return {
     root,
     out,
+    tsconfig,
     external: config.build.external,
     unused: Object.entries(isUsed).flatMap(([module, used]) => (used ? [] : [module])),
     validators: allocateNames(tools),

@@ -24,10 +24,11 @@ var __filename = __toolwrightPath(import.meta.url);
 var __dirname = __toolwrightDirname(__filename);`;
 
 export async function projectCode(plan: BundlePlan, program: Program): Promise<ProjectCode> {
-  const { root, external } = plan;
+  const { root, tsconfig, external } = plan;
   const { outputFiles, metafile } = await build({
     stdin: { contents: program.entry, resolveDir: root, sourcefile: 'toolwright-entry.js' },
     absWorkingDir: root,
+    tsconfig,
     // At the root, so that the map names each source as the metafile does.
     outfile: 'bundle.mjs',
     bundle: true,

@@ -15,13 +15,13 @@ function outputOf(generation: Generation): string | undefined {
   return exitCode === 0 ? generation.out : undefined;
 }
 
-async function load<Module>(root: string, file: string): Promise<Module> {
-  return (await import('../bundle/live.js')).importGenerated<Module>(root, file);
+async function load<Module>({ root, tsconfig }: Generation, file: string): Promise<Module> {
+  return (await import('../bundle/live.js')).importGenerated<Module>(root, file, tsconfig);
 }
 
 async function loadRegistry(generation: Generation): Promise<Registry | undefined> {
   const out = outputOf(generation);
-  return out ? (await load<{ registry: Registry }>(generation.root, join(out, 'registry.ts'))).registry : undefined;
+  return out ? (await load<{ registry: Registry }>(generation, join(out, 'registry.ts'))).registry : undefined;
 }
 
 export const compiledRegistry: RegistrySource = {
@@ -60,11 +60,12 @@ export const compiledRegistry: RegistrySource = {
 export function compiledDevice(options: () => { project?: string }): DeviceSource {
   return {
     async open(id) {
-      const root = projectRoot(options());
-      const out = outputOf(await generate({ root }));
+      const generation = await generate({ root: projectRoot(options()) });
+      const out = outputOf(generation);
       if (!out) return undefined;
       const ids = listOutput(out).flatMap((name) => /^devices\/(.+)\.ts$/.exec(name)?.[1] ?? []);
-      if (ids.includes(id)) return (await load<{ device: DeviceRegistry }>(root, join(out, `devices/${id}.ts`))).device;
+      if (ids.includes(id))
+        return (await load<{ device: DeviceRegistry }>(generation, join(out, `devices/${id}.ts`))).device;
       const hint =
         didYouMean(id, ids) ?? (ids.length > 0 ? `The devices are: ${ids.join(', ')}.` : 'No tool has a `device`.');
       throw new UsageError(`No tool runs on the device ${id}. ${hint}`);

@@ -21,6 +21,8 @@ export interface RuleSetting {
 export interface Config {
   readonly root: string;
   readonly name: string;
+  /** Whether package.json says `"type": "module"`. */
+  readonly isModulePackage: boolean;
   readonly sources: readonly Source[];
   readonly out: string;
   readonly importExtension: '.js' | '.ts' | '';

@@ -75,10 +75,12 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
     const absolute = resolve(root, path);
     return { ...configured.find((source) => join(absolute, '/').startsWith(join(source.path, '/'))), path: absolute };
   });
+  const manifest = readPackageManifest(workspace, root);
   const configDirectory = settings.drupal?.configDirectory;
   return {
     root,
-    name: settings.name ?? packageName(workspace, root) ?? 'toolwright',
+    name: settings.name ?? (typeof manifest.name === 'string' ? manifest.name : 'toolwright'),
+    isModulePackage: manifest.type === 'module',
     sources: given?.length ? given : configured,
     out: resolve(root, options.out ?? settings.out ?? 'generated'),
     importExtension: settings.importExtension ?? '.js',
@@ -107,7 +109,7 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
   };
 }
 
-function packageName(workspace: Workspace, root: string): string | undefined {
+function readPackageManifest(workspace: Workspace, root: string): JsonObject {
   const manifest = readDataFile(workspace, join(root, 'package.json'), () => {})?.[0]?.value;
-  return isObject(manifest) && typeof manifest.name === 'string' ? manifest.name : undefined;
+  return isObject(manifest) ? manifest : {};
 }

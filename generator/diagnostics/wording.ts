@@ -14,7 +14,7 @@ export function oneOf(choices: readonly string[]): string {
 
 export function describeValue(value: Json): string {
   if (value === null) return 'empty';
-  if (Array.isArray(value)) return 'a list';
+  if (Array.isArray(value)) return value.length === 0 ? 'an empty list' : 'a list';
   if (typeof value === 'object') return 'an object';
   if (typeof value === 'string') return value === '' ? 'empty text' : `the text ${quoted(value)}`;
   return typeof value === 'number' ? `the number ${value}` : `\`${value}\``;

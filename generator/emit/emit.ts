@@ -5,7 +5,7 @@ import type { Report } from '../diagnostics/finding.js';
 import type { Tool } from '../model/tool.js';
 import { type Fragments, renderTools } from './fragments.js';
 import { render } from './templates.js';
-import { commandView, importSpecifier } from './views.js';
+import { commandView, importSpecifier, unwrapsDefault } from './views.js';
 
 /** The generated files, by their path under `out`. A file comes after those that it imports. */
 export async function emit(sorted: readonly Tool[], config: Config, report: Report): Promise<Map<string, string>> {
@@ -26,7 +26,7 @@ export async function emit(sorted: readonly Tool[], config: Config, report: Repo
     const view = {
       id,
       contract: CONTRACT,
-      usesTypes: commands.some(({ usesTypes }) => usesTypes),
+      ...needsOf(commands, config),
       typesImport: sibling('types.ts', directory),
       commands: commands.map((command) => commandView(command.tool, command, directory, config)),
     };
@@ -42,11 +42,19 @@ export async function emit(sorted: readonly Tool[], config: Config, report: Repo
       description,
     })),
     runtimeTypes: [...(local.length > 0 ? ['Handler'] : []), 'Registry', ...(tools.length > 0 ? ['RegistryTool'] : [])],
-    usesTypes: local.some(({ usesTypes }) => usesTypes),
+    ...needsOf(local, config),
     typesImport: sibling('types.ts'),
     deviceImports: [...devices.keys()].map((id) => sibling(`devices/${id}.ts`)),
   };
   files.set('registry.ts', render('registry', registry));
   files.set('catalog.json', render('catalog', { ...config, tools }));
   return files;
+}
+
+/** What a file must import or declare for these handlers. */
+function needsOf(handlers: readonly Fragments[], config: Config): { usesTypes: boolean; unwrapsDefault: boolean } {
+  return {
+    usesTypes: handlers.some(({ usesTypes }) => usesTypes),
+    unwrapsDefault: handlers.some(({ tool }) => unwrapsDefault(tool, config)),
+  };
 }

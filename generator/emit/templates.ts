@@ -14,7 +14,11 @@ function template(name: string): HandlebarsTemplateDelegate {
   return compiled;
 }
 
-handlebars.registerPartial({ header: template('header'), loader: template('loader') });
+handlebars.registerPartial({
+  header: template('header'),
+  loader: template('loader'),
+  exportsOf: template('exports-of'),
+});
 handlebars.registerHelper({
   literal: (value: unknown, depth: unknown) => literal(value, typeof depth === 'number' ? depth : 0),
   json: (value: unknown) => json(value),

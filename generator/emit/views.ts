@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../runtime/json.js';
-import type { DeliveryChoice, RegistryTool } from '../../runtime/registry.js';
+import { DELIVERY_CHOICES, type RegistryTool } from '../../runtime/registry.js';
 import type { Config } from '../config/config.js';
 import type { HandlerReference } from '../model/definition.js';
 import type { Tool } from '../model/tool.js';
@@ -7,12 +7,6 @@ import { walkSchema } from '../schema/walk.js';
 import { portablePath } from '../source/paths.js';
 import type { Names } from './identifiers.js';
 import type { TypeRequest } from './type-declarations.js';
-
-const CHOICES: Readonly<Record<Tool['delivery'], readonly DeliveryChoice[]>> = {
-  realtime: [],
-  both: ['realtime', 'mailbox', 'fallback'],
-  mailbox: ['mailbox', 'fallback'],
-};
 
 export function importSpecifier(fromDirectory: string, file: string, { importExtension }: Config): string {
   const path = portablePath(fromDirectory, file).replace(/\.([cm]?)tsx?$/, (written, kind) =>
@@ -27,7 +21,10 @@ export function typesView(tool: Tool, { stem }: Names): { entry: object; request
     requests.push({ name: `${stem}Arguments`, schema: tool.argumentSchema, withDefaults: true });
   if (tool.resultSchema) requests.push({ name: `${stem}Output`, schema: tool.resultSchema });
   const output = tool.resultSchema ? `${stem}Output` : 'unknown';
-  return { entry: { path: tool.path, input: `${stem}Input`, output, choices: CHOICES[tool.delivery] }, requests };
+  return {
+    entry: { path: tool.path, input: `${stem}Input`, output, choices: DELIVERY_CHOICES[tool.delivery] },
+    requests,
+  };
 }
 
 /** A handler is checked against the schemas that were written out; the others came from its own types. */
@@ -50,6 +47,12 @@ function hasArgumentsType(tool: Tool): boolean {
   return hasDefault;
 }
 
+/** Under Node's rules, importing CommonJS gives all its exports as `default`; under a bundler's, it does not. */
+export function unwrapsDefault({ provider }: Tool, { isModulePackage }: Config): boolean {
+  if (provider.kind !== 'handler' || provider.exportName !== 'default') return false;
+  return provider.file.endsWith('.cts') || (!isModulePackage && !/\.m[jt]s$/.test(provider.file));
+}
+
 function handlerView(tool: Tool, handler: HandlerReference, { stem }: Names, directory: string, config: Config) {
   const input = isChecked(tool, 'inputSchema')
     ? `types.${stem}${hasArgumentsType(tool) ? 'Arguments' : 'Input'}`
@@ -59,6 +62,7 @@ function handlerView(tool: Tool, handler: HandlerReference, { stem }: Names, dir
     type: typeArguments ? `Handler<${typeArguments}>` : 'Handler',
     specifier: importSpecifier(directory, handler.file, config),
     exportName: handler.exportName,
+    unwrapsDefault: unwrapsDefault(tool, config),
     isClass: handler.shape === 'class',
     isFunction: handler.shape === 'function',
     fields: present({

@@ -7,10 +7,14 @@ type Kind = 'manifests' | 'scripts' | 'drupal';
 const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$|[\\/]__tests__[\\/]/;
 
 /** The files under the sources, by the front end that reads them. */
-export function sortFiles({ config, workspace }: FrontEndContext): Record<Kind, SourceFile[]> {
+export function sortFiles({ config, workspace, report }: FrontEndContext): Record<Kind, SourceFile[]> {
   const sorted: Record<Kind, SourceFile[]> = { manifests: [], scripts: [], drupal: [] };
   const seen = new Set<string>();
-  const namesToolwright = (path: string): boolean => /['"]toolwright['"]/.test(workspace.read(path) ?? '');
+  const holds = (path: string, pattern: RegExp): boolean => pattern.test(workspace.read(path) ?? '');
+  const namesToolwright = (path: string): boolean => holds(path, /['"]toolwright['"]|\b(defineTool|ToolPluginBase)\b/);
+  const warn = (file: string, message: string, hint: string): undefined => {
+    report({ code: 'tool-undeclared', message, hint, span: { file, start: 0, end: 0 } });
+  };
   for (const source of config.sources) {
     // A source inside another one has the say over its own files.
     const nested = config.sources.map(({ path }) => path).filter((path) => path !== source.path);
@@ -18,6 +22,20 @@ export function sortFiles({ config, workspace }: FrontEndContext): Record<Kind, 
     const isInDrupal = insideDrupalCode(files);
     const kindOf = (path: string): Kind | undefined => {
       if (MANIFEST_FILE.test(path)) return 'manifests';
+      if (/\.(ya?ml|json)$/i.test(path) && !isInDrupal(path) && holds(path, /\bdefaultConfiguration"?:/)) {
+        return warn(
+          path,
+          'This looks like a manifest, but is not named like one.',
+          'End its name in `.tool.yml` or `.tool.json`.',
+        );
+      }
+      if (path.endsWith('.cjs') && !isInDrupal(path) && holds(path, /\bdefineTool\(/)) {
+        return warn(
+          path,
+          'A tool cannot be read from a `.cjs` file.',
+          'Write it with `import` and `export`, in a `.ts` or `.mjs` file.',
+        );
+      }
       if (/\.(php|yml)$/.test(path)) return 'drupal';
       if (TEST_FILE.test(path)) return undefined;
       // Drupal's own scripts are for browsers, and a site has thousands.

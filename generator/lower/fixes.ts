@@ -34,7 +34,7 @@ export const FIXES: Readonly<Record<Form, Fixes>> = {
     permission:
       'Add this to the class:\npublic function checkAccess(AccountInterface $account): AccessResultInterface {\n' +
       "  return AccessResult::allowedIfHasPermission($account, 'its name');\n}",
-    readOnly: 'If it only reads, add `readOnly: TRUE, destructive: FALSE` to the attribute.',
+    readOnly: 'If it only reads, its attribute should say `readOnly: TRUE, destructive: FALSE`.',
   },
   'drupal-bridge': {
     description: 'Add a `description` to the config file or to the attribute.',

@@ -1,8 +1,8 @@
 import { getOwn, isObject, type JsonObject } from '../../runtime/json.js';
+import { VARIABLE } from '../../runtime/providers/environment.js';
 import type { HttpProvider } from '../../runtime/registry.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
-import { VARIABLE } from '../model/endpoint.js';
 import { locate } from '../model/places.js';
 import { fieldSpan, type Tool } from '../model/tool.js';
 import type { Variant } from './variant.js';

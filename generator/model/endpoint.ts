@@ -1,11 +1,10 @@
+import { VARIABLE } from '../../runtime/providers/environment.js';
 import { quoted } from '../diagnostics/wording.js';
 
 interface Problem {
   readonly message: string;
   readonly hint: string;
 }
-
-export const VARIABLE = /\$\{[A-Za-z_][A-Za-z0-9_]*\}/g;
 
 /** Checks as much of a URL as is known before its `${NAME}`s are filled in. It may be a secret, so it is not quoted. */
 export function urlProblem(url: string): Problem | undefined {

@@ -12,6 +12,7 @@ import { listOutput, readOutput } from './plan.js';
 export interface LastBuild {
   readonly verdict: Verdict;
   readonly out: string;
+  readonly tsconfig?: string;
 }
 
 interface CacheFile extends LastBuild {
@@ -41,7 +42,7 @@ export function readCache(root: string, options: ProjectOptions): LastBuild | un
       cache.inputs.every((observation) => workspace.stillHolds(observation)) &&
       listOutput(cache.out).every((name) => Object.hasOwn(cache.outputs, name) || cache.others.includes(name)) &&
       Object.entries(cache.outputs).every(([name, hash]) => digest(readOutput(cache.out, name)) === hash);
-    return holds ? { verdict: cache.verdict, out: cache.out } : undefined;
+    return holds ? cache : undefined;
   } catch {
     return undefined;
   }

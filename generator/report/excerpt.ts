@@ -17,7 +17,7 @@ interface ExcerptLine {
 }
 
 /** The lines that a span covers; of a long span, the first two and the last. */
-export function excerptOf(lines: readonly string[], position: Position): ExcerptLine[] {
+export function excerptOf(lines: readonly string[], position: Position, isSettings: boolean): ExcerptLine[] {
   const { line: first, column, endLine, endColumn } = position;
   if (first > lines.length) return [];
   const markedText = (number: number): string =>
@@ -28,13 +28,28 @@ export function excerptOf(lines: readonly string[], position: Position): Excerpt
   const length = last - first + 1;
   const numbers = length > MAX_LINES ? [first, first + 1, last] : Array.from({ length }, (_, index) => first + index);
   return numbers.map((number) => {
-    const text = lines[number - 1] ?? '';
+    const written = lines[number - 1] ?? '';
+    const text = isSettings ? withoutSecrets(written) : written;
     const start = Math.min(number === first ? column - 1 : text.length - text.trimStart().length, text.length);
     const end = number === endLine ? endColumn - 1 : text.trimEnd().length;
     const [before, marked, after] = fit(text, start, Math.max(start, end));
     const markWidth = Math.max(cells(marked), number === first ? 1 : 0);
     return { number, text: before + marked + after, markStart: cells(before), markWidth };
   });
+}
+
+// What stands before a credential that was written out where `${NAME}` belongs.
+const BEFORE_SECRET = [
+  /\b(?:Bearer|Basic) (?=\S{8})/,
+  /:\/\/[^\s/:@]{0,99}:(?=[^\s/]{0,999}@)/,
+  /(?:token|secret|password|(?<!delivery)key|authorization)(?:["']?: {0,9}["']?|=)(?!Bearer|Basic)/,
+  /--[\w-]{0,40}(?:token|secret|password|key)["', ]{1,9}/,
+];
+const SECRET = new RegExp(`(${BEFORE_SECRET.map(({ source }) => source).join('|')})(?![$[{])([^\\s"',&@\\]}]+)`, 'gi');
+
+/** Excerpts end up in CI logs. The mask keeps the length, so the mark still fits. */
+function withoutSecrets(line: string): string {
+  return line.replace(SECRET, (_match, before: string, secret: string) => before + '*'.repeat(secret.length));
 }
 
 /** The text before, under and after the mark, cut to about the width of a terminal. */

@@ -52,7 +52,7 @@ class Printer {
     const [arrow, mark] = label === undefined ? ['-->', '^'] : [':::', '-'];
     const { file, line, column } = position;
     const address = `${margin}${this.paint('frame', arrow)} ${makeVisible(file)}:${line}:${column}`;
-    const excerpt = excerptOf(this.#linesOf(file), position);
+    const excerpt = excerptOf(this.#linesOf(file), position, /\.(ya?ml|json)$/.test(file));
     if (excerpt.length === 0) return [label ? `${address}: ${label}` : address];
     const gutter = (number = ''): string => this.paint('frame', `${number.padStart(margin.length)} |`);
     const rows = [address, gutter()];

@@ -1,25 +1,23 @@
 import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
-import type { Delivery, DeliveryChoice } from '../../runtime/registry.js';
+import { DELIVERY_CHOICES, type Delivery } from '../../runtime/registry.js';
 import { mergeMembers, placeOf, setMember } from '../model/places.js';
 
 type Deferrable = Exclude<Delivery, 'realtime'>;
 
-const CHOICES: Record<Deferrable, { enum: DeliveryChoice[]; description: string }> = {
-  both: {
-    enum: ['realtime', 'mailbox', 'fallback'],
-    description:
-      'realtime runs it now, and fails if the device is offline. mailbox queues it and returns an operation. ' +
-      'fallback runs it now if the device is there, and else queues it. Leave it out to run now and get the bare result.',
-  },
-  mailbox: {
-    enum: ['mailbox', 'fallback'],
-    description: 'This command is always queued: both choices return an operation.',
-  },
+const EXPLANATIONS: Record<Deferrable, string> = {
+  both:
+    'realtime runs it now, and fails if the device is offline. mailbox queues it and returns an operation. ' +
+    'fallback runs it now if the device is there, and else queues it. Leave it out to run now and get the bare result.',
+  mailbox: 'This command is always queued: both choices return an operation.',
 };
 
 /** The input schema with the delivery argument, which the gateway takes out again before it validates. */
 export function withDeliveryArgument(schema: JsonObject, delivery: Deferrable, key: string): JsonObject {
-  const advertised = admit(schema, key, { type: 'string', ...CHOICES[delivery] });
+  const advertised = admit(schema, key, {
+    type: 'string',
+    enum: [...DELIVERY_CHOICES[delivery]],
+    description: EXPLANATIONS[delivery],
+  });
   if (delivery === 'mailbox') advertised.required = [...((schema.required as Json[] | undefined) ?? []), key];
   return advertised;
 }

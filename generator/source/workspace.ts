@@ -15,7 +15,7 @@ type Question = 'read' | 'list' | 'kind' | 'real';
 /** A question that a build asked of the disk, and a digest of the answer. */
 export type Observation = readonly [question: Question, path: string, answer: string];
 
-const utf8 = new TextDecoder();
+const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /**
  * The disk as one build sees it. Every input is read through here, so the observations are a complete account of what
@@ -33,7 +33,12 @@ export class Workspace {
 
   /** UTF-8 text without its byte order mark, or undefined if the file cannot be read. */
   read(file: string): string | undefined {
-    return remember(this.#texts, file, () => attempt(() => utf8.decode(readFileSync(file))));
+    const text = this.#wholeText(file);
+    return this.hasByteOrderMark(file) ? text?.slice(1) : text;
+  }
+
+  hasByteOrderMark(file: string): boolean {
+    return this.#wholeText(file)?.startsWith('\ufeff') === true;
   }
 
   /** Sorted by name, with links followed and no dot files; empty if the folder cannot be read. */
@@ -79,11 +84,15 @@ export class Workspace {
     return this.#answer(question, path) === answer;
   }
 
+  #wholeText(file: string): string | undefined {
+    return remember(this.#texts, file, () => attempt(() => utf8.decode(readFileSync(file))));
+  }
+
   #answer(question: Question, path: string): string {
     switch (question) {
       case 'read':
         return remember(this.#digests, path, () => {
-          const text = this.read(path);
+          const text = this.#wholeText(path);
           return text === undefined ? '' : digest(text);
         });
       case 'list':

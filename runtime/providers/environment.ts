@@ -3,7 +3,7 @@ import type { HttpProvider, Registry, Upstream } from '../registry.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
+export const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
 /** One warning for each `${NAME}` that the registry needs and the environment lacks. The gateway logs them at start. */
 export function missingVariables(registry: Registry, env: Environment): string[] {

@@ -117,7 +117,7 @@ export const coreCodes = {
   },
   'tool-undeclared': {
     severity: 'warning',
-    summary: 'An export looks like a tool, but has neither `defineTool` nor `@Tool`.',
+    summary: 'An export or a file looks like a tool, but is not declared or named as one.',
     consequence: 'It is not listed, and cannot be called.',
     fix: 'Declare it as a tool. If tools only build on it, make the class `abstract`, or move it out of the sources.',
   },

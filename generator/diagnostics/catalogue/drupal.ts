@@ -63,6 +63,12 @@ export const drupalCodes = {
     consequence: 'Their ids cannot be known from the source, so they are not listed.',
     fix: 'Take them from the site with `toolwright import UPSTREAM`.',
   },
+  'php-byte-order-mark': {
+    severity: 'warning',
+    summary: 'A plugin, or a class that it needs, is saved with a byte order mark.',
+    consequence: 'PHP takes the mark for output before the namespace, which by default is a fatal error.',
+    fix: 'Save the file as UTF-8 without a BOM.',
+  },
   'php-version': {
     severity: 'warning',
     summary: 'An attribute or a constant uses syntax that only the newest PHP allows there.',

@@ -61,6 +61,10 @@ export class Classes {
       problem = finding;
     });
     const parsed = text === undefined ? problem : parsePhp(file, text);
+    if (this.context.workspace.hasByteOrderMark(file)) {
+      const message = 'This PHP file starts with a byte order mark.';
+      this.context.report({ code: 'php-byte-order-mark', message, span: { file, start: 0, end: 0 } });
+    }
     if (Array.isArray(parsed)) return { classes: declaredClasses(parsed, new Names(file, '')) };
     return { classes: [], problem: parsed };
   }

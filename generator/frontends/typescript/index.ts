@@ -26,6 +26,7 @@ interface UnitResult {
 
 /** Reads TypeScript definitions. Across builds, it reads again only the files that a change can have reached. */
 export class TypeScriptFrontEnd {
+  referencedTsconfig: string | undefined;
   readonly #results = new Map<Unit['key'], UnitResult>();
   #programs: Programs | undefined;
   #settings = '';
@@ -73,7 +74,8 @@ export class TypeScriptFrontEnd {
   }
 
   #configure(declarations: readonly SourceFile[], context: FrontEndContext): Programs {
-    const { options, ambientFiles } = readProjectSettings(context);
+    const { options, ambientFiles, referenced } = readProjectSettings(context);
+    this.referencedTsconfig = referenced;
     this.#ambientFiles = [...new Set([...ambientFiles, ...declarations.map(({ path }) => compilerPath(path))])];
     const settings = JSON.stringify([options, this.#ambientFiles]);
     if (!this.#programs || settings !== this.#settings) {

@@ -7,6 +7,8 @@ export interface ProjectSettings {
   readonly options: ts.CompilerOptions;
   /** The tsconfig's files that declare globals, which a tool may use without importing them. */
   readonly ambientFiles: readonly string[];
+  /** The tsconfig, if it was reached through `references`, which esbuild does not follow. */
+  readonly referenced?: string;
 }
 
 const WITHOUT_TSCONFIG: ts.CompilerOptions = {
@@ -28,11 +30,13 @@ export function readProjectSettings(context: FrontEndContext): ProjectSettings {
   const [shared, ...others] = new Set(config.sources.map(({ path }) => nearestTo(path)));
   const file = (others.length === 0 ? shared : undefined) ?? nearestTo(config.root);
   const parsed = file === undefined ? undefined : owningProject(file, context);
+  const owner = parsed?.options.configFilePath as string | undefined;
   const declaresGlobals = (path: string): boolean =>
     /\.d\.[cm]?ts$/.test(path) || /^declare (global|module)\b/m.test(workspace.read(path) ?? '');
   return {
     options: parsed?.options ?? WITHOUT_TSCONFIG,
     ambientFiles: (parsed?.fileNames ?? []).filter(declaresGlobals),
+    referenced: owner === file ? undefined : owner,
   };
 }
 

@@ -94,13 +94,16 @@ describe('sources', () => {
     expect([result.marks, paths(result)]).toEqual([[], ['ping']]);
   });
 
-  test('a BOM, CRLF and other scripts change neither values nor marks', async () => {
+  test('a BOM, CRLF and other scripts change neither values nor marks, and the BOM that PHP refuses is named', async () => {
     const text = plugin({ args: "label: <<<A\n  日本😀\n  b\n  A, /* 😀 */ readOnly: 'é'" });
     const [clean, saved] = await Promise.all(
       [text, `\ufeff${text.replaceAll('\n', '\r\n')}`].map((each) => check({ [`${TOOLS}/Ping.php`]: each })),
     );
     expect([clean.tools[0].title, clean.marks]).toEqual(['日本😀\nb', ["definition-invalid: 'é'"]]);
-    expect([saved.tools[0].title, saved.diagnostics]).toEqual([clean.tools[0].title, clean.diagnostics]);
+    expect([saved.tools[0].title, saved.diagnostics]).toEqual([
+      clean.tools[0].title,
+      [expect.objectContaining({ code: 'php-byte-order-mark', severity: 'warning' }), ...clean.diagnostics],
+    ]);
   });
 
   test.each(['\n', ' ', '```php\n'])('%j before `<?php` is an error, as it is in PHP', async (text) => {
