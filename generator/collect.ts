@@ -1,7 +1,7 @@
 import type { Finding } from './diagnostics/finding.js';
 import type { FrontEndContext, ManifestEntry, SourceFile } from './frontends/frontend.js';
 import { readManifest } from './frontends/manifest/index.js';
-import { sortFiles } from './frontends/sort-files.js';
+import type { SortedFiles } from './frontends/sort-files.js';
 import type { TypeScriptFrontEnd } from './frontends/typescript/index.js';
 import type { Definition } from './model/definition.js';
 
@@ -28,8 +28,7 @@ export class Collector {
     return this.#typescript;
   }
 
-  async collect(context: FrontEndContext): Promise<Collected> {
-    const { manifests, scripts, drupal } = sortFiles(context);
+  async collect({ manifests, scripts, drupal }: SortedFiles, context: FrontEndContext): Promise<Collected> {
     const entries = manifests.flatMap((file) => this.#readManifest(file, context));
     const withHandlers = entries.filter((entry) => entry.handler);
     const fromScripts =

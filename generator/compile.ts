@@ -9,6 +9,8 @@ import { hasErrors, type Summary, type Verdict } from './diagnostics/diagnostic.
 import type { Finding, Report } from './diagnostics/finding.js';
 import { resolveFindings } from './diagnostics/resolve.js';
 import { oneOf, quoted } from './diagnostics/wording.js';
+import { expectValidators } from './emit/validator-thread.js';
+import { sortFiles } from './frontends/sort-files.js';
 import { type Lowered, lower } from './lower/lower.js';
 import type { Definition } from './model/definition.js';
 import { MAX_TOOLS } from './model/limits.js';
@@ -43,6 +45,7 @@ export class Compiler {
   readonly workspace: Workspace = new Workspace();
   collector: Collector = new Collector();
   #checked = new WeakMap<Definition, Checked>();
+  #hasRun = false;
 
   constructor(private readonly options: ProjectOptions) {
     this.root = resolveRoot(options.root);
@@ -73,7 +76,11 @@ export class Compiler {
     workspace.hidden.clear();
     workspace.hidden.add(config.out).add(join(root, 'dist'));
 
-    const collected = await this.collector.collect({ config, workspace, report });
+    const context = { config, workspace, report };
+    const sources = sortFiles(context);
+    if (goal === 'emit' && !this.#hasRun) expectValidators(sources.manifests.length + sources.scripts.length);
+    this.#hasRun = true;
+    const collected = await this.collector.collect(sources, context);
     if (!hasErrors({ diagnostics: diagnose() })) checkSomethingWasFound(collected, config, report);
     const checked = this.#checkEach(collected.definitions, config, report);
     const tools = checked.flatMap((result) => result.tools).sort(byPathThenPlace);

@@ -48,6 +48,18 @@ test('what authors and client programs import has no dependencies', () => {
   expect(loadedBy('runtime/client/index.ts').filter((name) => !name.startsWith('runtime/'))).toEqual([]);
 });
 
+test("the public declarations make a user's type check read no other package", () => {
+  const files = new Set(
+    ['index', 'testing', 'authoring/index', 'client/index'].map((name) => `lib/runtime/${name}.js`),
+  );
+  for (const file of files) {
+    const text = file.startsWith('lib/') ? readFileSync(join(repository, file.replace(/js$/, 'd.ts')), 'utf8') : '';
+    for (const [, name] of text.matchAll(/ from '(.*?)'/g))
+      files.add(name.startsWith('.') ? join(dirname(file), name) : name);
+  }
+  expect([...files].filter((name) => !/^(lib\/|node:)/.test(name))).toEqual([]);
+});
+
 test('optional parts load only when they are used', () => {
   expect(packagesOf('runtime/index.ts').filter((name) => /kysely|libsql|^pg|minisearch|sdk/.test(name))).toEqual([]);
   expect(packagesOf('generator/compile.ts').filter((name) => /ts-morph|php-parser|handlebars/.test(name))).toEqual([]);

@@ -4,6 +4,7 @@ import { fieldSpan, type Tool } from '../model/tool.js';
 import { allocateNames, type Names } from './identifiers.js';
 import { json } from './quoting.js';
 import { render } from './templates.js';
+import { declareType } from './type-declarations.js';
 import { compileAllValidators } from './validator-thread.js';
 import { catalogView, isChecked, registryView, typesView } from './views.js';
 
@@ -45,8 +46,6 @@ export async function renderTools(tools: readonly Tool[], config: Config, report
 type Draft = Omit<Fragments, 'validator'>;
 
 async function renderDrafts(due: readonly (Names & { tool: Tool })[], config: Config): Promise<Draft[]> {
-  // Loaded here, so that the validators' thread is already at work meanwhile.
-  const { declareType } = await import('./type-declarations.js');
   const drafts: Draft[] = [];
   for (const names of due) {
     const { tool } = names;

@@ -6,12 +6,22 @@ import type { ValidatorRequest, ValidatorResult } from './validators.js';
 
 const WORTH_A_THREAD = 50;
 
+let waiting: Worker | undefined;
+
+/** Lets the thread load Ajv while the sources are still being read. If it is never used, it holds nothing up. */
+export function expectValidators(count: number): void {
+  if (count < WORTH_A_THREAD || waiting) return;
+  waiting = new Worker(join(packageRoot, 'lib/generator/emit/validator-worker.js'), { execArgv: [] });
+  waiting.unref();
+}
+
 /** Ajv is the largest cost of a build, so for many tools it runs beside the other emitters. */
 export async function compileAllValidators(requests: readonly ValidatorRequest[]): Promise<ValidatorResult[]> {
-  if (requests.length < WORTH_A_THREAD) return requests.map((await import('./validators.js')).compileValidators);
-  const worker = new Worker(join(packageRoot, 'lib/generator/emit/validator-worker.js'), {
-    workerData: requests,
-    execArgv: [],
-  });
+  expectValidators(requests.length);
+  const worker = waiting;
+  if (!worker) return requests.map((await import('./validators.js')).compileValidators);
+  waiting = undefined;
+  worker.ref();
+  worker.postMessage(requests);
   return (await once(worker, 'message'))[0];
 }

@@ -1,4 +1,4 @@
-import { parentPort, workerData } from 'node:worker_threads';
-import { compileValidators } from './validators.js';
+import { parentPort } from 'node:worker_threads';
+import { compileValidators, type ValidatorRequest } from './validators.js';
 
-parentPort?.postMessage(workerData.map(compileValidators));
+parentPort?.once('message', (requests: ValidatorRequest[]) => parentPort?.postMessage(requests.map(compileValidators)));

@@ -6,7 +6,7 @@ import type { Tool } from '../model/tool.js';
 import { walkSchema } from '../schema/walk.js';
 import { portablePath } from '../source/paths.js';
 import type { Names } from './identifiers.js';
-import type { TypeRequest } from './type-declarations.js';
+import type { TypeRequest } from './type-view.js';
 
 export function importSpecifier(fromDirectory: string, file: string, { importExtension }: Config): string {
   const path = portablePath(fromDirectory, file).replace(/\.([cm]?)tsx?$/, (written, kind) =>
@@ -16,10 +16,12 @@ export function importSpecifier(fromDirectory: string, file: string, { importExt
 }
 
 export function typesView(tool: Tool, { stem }: Names): { entry: object; requests: TypeRequest[] } {
-  const requests: TypeRequest[] = [{ name: `${stem}Input`, schema: tool.argumentSchema }];
-  if (hasArgumentsType(tool))
-    requests.push({ name: `${stem}Arguments`, schema: tool.argumentSchema, withDefaults: true });
-  if (tool.resultSchema) requests.push({ name: `${stem}Output`, schema: tool.resultSchema });
+  const input = { schema: tool.argumentSchema, isWritten: isWritten(tool, 'inputSchema') };
+  const requests: TypeRequest[] = [{ ...input, name: `${stem}Input` }];
+  if (hasArgumentsType(tool)) requests.push({ ...input, name: `${stem}Arguments`, withDefaults: true });
+  if (tool.resultSchema) {
+    requests.push({ name: `${stem}Output`, schema: tool.resultSchema, isWritten: isWritten(tool, 'outputSchema') });
+  }
   const output = tool.resultSchema ? `${stem}Output` : 'unknown';
   return {
     entry: { path: tool.path, input: `${stem}Input`, output, choices: DELIVERY_CHOICES[tool.delivery] },
@@ -28,11 +30,12 @@ export function typesView(tool: Tool, { stem }: Names): { entry: object; request
 }
 
 /** A handler is checked against the schemas that were written out; the others came from its own types. */
-export function isChecked(
-  { provider, definition, derivative, fields }: Tool,
-  field: 'inputSchema' | 'outputSchema',
-): boolean {
-  if (provider.kind !== 'handler' || !(field in fields)) return false;
+export function isChecked(tool: Tool, field: 'inputSchema' | 'outputSchema'): boolean {
+  return tool.provider.kind === 'handler' && isWritten(tool, field);
+}
+
+function isWritten({ definition, derivative, fields }: Tool, field: 'inputSchema' | 'outputSchema'): boolean {
+  if (!(field in fields)) return false;
   const isOverridden = derivative !== undefined && fields[field] !== definition.fields[field];
   return !definition.derivedSchemas?.has(isOverridden ? `${derivative}/${field}` : field);
 }

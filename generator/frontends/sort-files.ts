@@ -4,11 +4,13 @@ import type { FrontEndContext, SourceFile } from './frontend.js';
 
 type Kind = 'manifests' | 'scripts' | 'drupal';
 
+export type SortedFiles = Record<Kind, SourceFile[]>;
+
 const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$|[\\/]__tests__[\\/]/;
 
 /** The files under the sources, by the front end that reads them. */
-export function sortFiles({ config, workspace, report }: FrontEndContext): Record<Kind, SourceFile[]> {
-  const sorted: Record<Kind, SourceFile[]> = { manifests: [], scripts: [], drupal: [] };
+export function sortFiles({ config, workspace, report }: FrontEndContext): SortedFiles {
+  const sorted: SortedFiles = { manifests: [], scripts: [], drupal: [] };
   const seen = new Set<string>();
   const holds = (path: string, pattern: RegExp): boolean => pattern.test(workspace.read(path) ?? '');
   const namesToolwright = (path: string): boolean => holds(path, /['"]toolwright['"]|\b(defineTool|ToolPluginBase)\b/);

@@ -1,4 +1,4 @@
-import type { Operation as AnyOperation } from '../mailbox/operation.js';
+import type { Operation as AnyOperation } from '../operation.js';
 import type { DeliveryChoice } from '../registry.js';
 
 /** The shape of `Tools` in the generated types.ts. */

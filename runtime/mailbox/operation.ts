@@ -1,25 +1,8 @@
-import { type ErrorBody, type ErrorCode, GatewayError } from '../errors.js';
+import { type ErrorCode, GatewayError } from '../errors.js';
 import type { Caller } from '../gateway/caller.js';
-import type { Json } from '../json.js';
+import type { Operation } from '../operation.js';
 import { plainResult } from '../providers/result.js';
-import type { OperationRow } from '../store/schema.js';
 import type { StoredOperation } from './ledger.js';
-
-export interface Operation {
-  operationId: string;
-  path: string;
-  device: string;
-  state: OperationRow['state'];
-  /** False only where it is certain that the handler has not started. */
-  mayHaveRun: boolean;
-  createdAt: string;
-  /** While it is queued. */
-  expiresAt?: string;
-  finishedAt?: string;
-  cancelRequested?: true;
-  result?: Json;
-  error?: ErrorBody;
-}
 
 export function toOperation(row: StoredOperation): Operation {
   return {

@@ -1,4 +1,5 @@
 import type { Generated } from 'kysely';
+import type { OperationState } from '../operation.js';
 
 // Times are milliseconds since the epoch. Text that users choose is stored as JSON or hashed, because neither
 // database keeps a NUL or half a surrogate pair.
@@ -30,7 +31,7 @@ export interface OperationRow {
   delivery: 'realtime' | 'fallback' | 'mailbox';
   /** 0 while a caller waits, else 1: a call that is waited for goes ahead of a backlog. */
   lane: number;
-  state: 'queued' | 'claimed' | 'succeeded' | 'failed' | 'rejected' | 'result_unknown' | 'cancelled' | 'expired';
+  state: OperationState;
   /** When this state ends by itself: a queued operation expires, a lease lapses, a final operation is deleted. */
   due_at: number;
   /** The device must not start the handler after this. */

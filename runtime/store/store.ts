@@ -36,7 +36,10 @@ export interface Store {
   setMounted(path: string, mounted: boolean): Promise<boolean>;
   /** 32 random bytes, made once and shared by every process. */
   signingKey(): Promise<Uint8Array>;
-  /** For the mailbox, which keeps its own queries so that they load only with it. */
+  /**
+   * For the mailbox, which keeps its own queries so that they load only with it.
+   * @internal Or every user's type check would read Kysely's declarations.
+   */
   readonly database: Database;
   close(): Promise<void>;
 }

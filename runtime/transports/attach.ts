@@ -42,7 +42,7 @@ interface SdkExtra {
 
 type SdkHandler = (request: { params?: JsonObject }, extra: SdkExtra) => Promise<object>;
 
-/** Adds the registry's tools to those that the server has. */
+/** @internal Adds the registry's tools to those that the server has. */
 export function attach(core: Core, target: AttachableServer): void {
   const server = lowLevelServer(target);
   const handlers = server._requestHandlers;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { generate } from '../../generator/index.js';
-import { BASICS, compileFiles, IMPORTS, typecheck, validatorsOf } from '../support/compile.js';
+import { BASICS, compileFiles, IMPORTS, MANIFEST, typecheck, validatorsOf } from '../support/compile.js';
 
 // A random type, as its TypeScript text and a maker of values that are in it or only just outside.
 const scalar = fc.constantFrom('a', 'b', 'c', 0, 1, 2.5, true, false, null, [], ['a'], [1, 'a']);
@@ -49,6 +49,15 @@ test("a value passes the validator exactly when tsc accepts it as the handler's 
         .join('\n'),
   });
   expect(compilation.diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
+  // The same schemas again, written out, so that json-schema-to-typescript makes their types.
+  const http = { method: 'GET', url: 'https://example.com/' };
+  const written = compilation.tools.map(({ path, inputSchema }) => ({
+    ...MANIFEST,
+    id: `written/${path}`,
+    inputSchema,
+    http,
+  }));
+  compilation.project.write({ 'tools/written.tool.json': written });
   await generate({ root: compilation.root });
 
   const lines = ["import type * as own from './tools/all.js'; import type { ToolInput } from './generated/types.js';"];
@@ -58,7 +67,7 @@ test("a value passes the validator exactly when tsc accepts it as the handler's 
     for (const value of fc.sample(nearly(sampled), { seed: index, numRuns: 12 })) {
       const isValid = input({ it: JSON.parse(JSON.stringify(value)) });
       verdicts.push(isValid);
-      for (const name of [`own.T${index}`, `ToolInput<'t${index}'>`]) {
+      for (const name of [`own.T${index}`, `ToolInput<'t${index}'>`, `ToolInput<'written/t${index}'>`]) {
         lines.push(`${isValid ? '' : '// @ts-expect-error\n'}({ it: ${JSON.stringify(value)} }) satisfies ${name};`);
       }
     }
