@@ -9,7 +9,7 @@ export interface RegistrySource {
   open(options: OptionValues, onChange: (registry: Registry) => void): Promise<OpenedRegistry | undefined>;
 }
 
-export interface OpenedRegistry {
+interface OpenedRegistry {
   readonly registry: Registry;
   /** Where `command` upstreams start. */
   readonly directory: string;

@@ -9,7 +9,7 @@ const RECORD = /^([0-9a-f]{16}) (\{.*\})$/s;
 /** What a crash can leave of a record: its beginning, and zeros where the file grew before the data arrived. */
 const TORN_RECORD = /^([0-9a-f]{0,16}|[0-9a-f]{16} (\{.*)?)\0*$/s;
 
-export interface Header {
+interface Header {
   device: string;
   /** The host and the file that this was written to; in a copy it no longer fits. */
   file: string;
@@ -25,7 +25,7 @@ export interface JournalRecord {
   forget?: true;
 }
 
-export interface Contents {
+interface Contents {
   header: Header;
   unreported: Map<string, JournalRecord>;
   isTorn: boolean;

@@ -72,7 +72,7 @@ export function createMailbox(options: MailboxOptions): Mailbox {
     listOperations: (caller, cursor) =>
       withStore(async () => {
         // The cursor is the last operation shown, so it says nothing about anybody else's.
-        if (cursor !== undefined && !(await findVisible(caller, cursor))) {
+        if (cursor && !(await findVisible(caller, cursor))) {
           throw new GatewayError('invalid_argument', 'The cursor is not valid. List again without one.');
         }
         await sweepLedger();

@@ -5,7 +5,7 @@ import type { Timing } from './timing.js';
 
 const TABLE = 'toolwright_presence';
 
-export interface Sighting {
+interface Sighting {
   online: boolean;
   lastSeenAt: number | null;
   /** The store's clock. */

@@ -11,6 +11,10 @@ export async function openStore(location: string): Promise<Store> {
       `The store must be a file path or a postgres:// URL, not ${scheme ? `a ${scheme}:// URL` : 'an empty string'}.`,
     );
   }
+  // As a path, it would make an empty store whose name holds the password.
+  if (!isPostgres && /^\s*postgres(ql)?(:|\/\/)|(^|\s)(host|dbname|password)=/i.test(location)) {
+    throw new UsageError('Write a PostgreSQL store as postgres://USER:PASSWORD@HOST:PORT/DATABASE.');
+  }
   const name = isPostgres ? withoutCredentials(location) : location;
   try {
     const [{ createSqlStore }, database] = await Promise.all([

@@ -1,5 +1,5 @@
 /** Carries wake-ups between the processes that share a store. */
-export interface WakeupRelay {
+interface WakeupRelay {
   /** Called before each watch; the first call starts it. */
   listen(): void;
   send?(topic: string): void;

@@ -30,6 +30,7 @@ export function testOperations(stores) {
     const ids = [];
     for (let count = 0; count < 53; count++) ids.unshift(await rig.enqueue());
     const first = await rig.front.listOperations(rig.owner);
+    expect(await rig.front.listOperations(rig.owner, '')).toEqual(first);
     await rig.enqueue();
     const second = await rig.back.listOperations(rig.owner, first.nextCursor);
     expect([...first.operations, ...second.operations].map((operation) => operation.operationId)).toEqual(ids);

@@ -43,6 +43,8 @@ it.each([
   ['postgres://user:hunter2/x@HOST/db', /percent-encode/],
   ['postgres://user:12#hunter2@HOST/db', /percent-encode/],
   ['postgres://user:hunter2', /percent-encode/],
+  ['postgres:/user:hunter2@HOST/db', /Write a PostgreSQL store as/],
+  ['dbname=db password=hunter2', /Write a PostgreSQL store as/],
   ['mysql://user:hunter2@HOST/db', /not a mysql:\/\/ URL/],
 ])('never shows the password in %s', async (url, message) => {
   const error = await openStore(url.replace('HOST', `127.0.0.1:${await freePort()}`)).catch((thrown) => thrown);
