@@ -40,5 +40,6 @@ async function setMounted(written: string, mounted: boolean, options: MountOptio
 
   const above = mounted ? unmounted.find((subtree) => isWithin(path, subtree)) : undefined;
   if (above !== undefined) remark(`warning: It stays out of service, because ${above || '/'} is unmounted.`);
-  if (isNew) remark(`warning: ${storeLocation(options)} is a new store, so no running gateway is reading it.`);
+  if (isNew)
+    remark(`warning: ${storeLocation(options)} is a new store. If the gateway uses another, name it with --store.`);
 }

@@ -14,7 +14,7 @@ import { stateOf } from './keys-command.js';
 import { remark } from './output.js';
 import { exit, FLUSH_MS, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
 import type { RegistrySource } from './registry-source.js';
-import { type StoreOptions, storeExists, storeLocation } from './store-option.js';
+import { awaitedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
 
 export interface ServeOptions extends StoreOptions, Limits {
   readonly stdio?: boolean;
@@ -52,7 +52,8 @@ export async function serve(programName: string, source: RegistrySource, options
   try {
     const wantsStore = options.store !== undefined || storeExists(options) || opened.registry.tools.some(isDeviceTool);
     const store = !isLocal || wantsStore ? await openStore(storeLocation(options)) : undefined;
-    if (store) cleanUps.push(() => store.close());
+    const awaited = store ? undefined : awaitedStore(options);
+    cleanUps.push(async () => (store ?? awaited)?.close());
     const hasNoKeys = !isLocal && !(await store?.listKeys())?.some((key) => stateOf(key) === 'active');
 
     const settings = {
@@ -61,7 +62,7 @@ export async function serve(programName: string, source: RegistrySource, options
       store,
       directory: opened.directory,
     };
-    const core = new Core(settings);
+    const core = new Core(settings, awaited?.find);
     cleanUps.push(() => core.stop());
     let front: Front | undefined;
     swap = (registry) => {

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Option } from 'commander';
+import type { StoreFinder } from '../gateway/authentication.js';
 import { openStore } from '../gateway/open-store.js';
 import type { Store } from '../store/store.js';
 
@@ -22,6 +24,25 @@ export function storeLocation({ store }: StoreOptions): string {
 export function storeExists(options: StoreOptions): boolean {
   const location = storeLocation(options);
   return location.includes('://') || existsSync(location);
+}
+
+/** A store that is opened once its file exists, as after a first `unmount`, and that is never created from here. */
+export function awaitedStore(options: StoreOptions): { find: StoreFinder; close(): Promise<void> } {
+  // Absolute, since a handler may change the working directory.
+  const path = resolve(storeLocation(options));
+  let opening: Promise<Store> | undefined;
+  return {
+    find() {
+      if (!opening && existsSync(path)) {
+        opening = openStore(path);
+        opening.catch(() => {
+          opening = undefined;
+        });
+      }
+      return opening;
+    },
+    close: async () => (await opening?.catch(() => undefined))?.close(),
+  };
 }
 
 export async function withStore<T>(options: StoreOptions, use: (store: Store) => Promise<T>): Promise<T> {

@@ -12,12 +12,18 @@ export interface Credentials {
   toRequest(): Request;
 }
 
+/** Asked on each request until there is a store. */
+export type StoreFinder = () => Promise<Store> | undefined;
+
 export class Authenticator {
-  readonly #store: Store | undefined;
+  #store: Store | undefined;
   readonly #authenticate: GatewayOptions['authenticate'];
   readonly #local: Identity | undefined;
 
-  constructor({ store, authenticate, localAccount }: GatewayOptions) {
+  constructor(
+    { store, authenticate, localAccount }: GatewayOptions,
+    private readonly findStore?: StoreFinder,
+  ) {
     if (!store && !authenticate && !localAccount) {
       throw new UsageError(
         'The gateway must know who is calling. Give it a `store` of keys, an `authenticate` function, or a ' +
@@ -51,21 +57,31 @@ export class Authenticator {
       const identity = await this.#authenticate?.(credentials.toRequest());
       return identity && checkIdentity(identity);
     } catch (cause) {
-      throw new GatewayError('unauthenticated', 'The credentials could not be checked.', { cause });
+      // Not `unauthenticated`, on which devices and clients give up for good.
+      throw new GatewayError('unavailable', 'The credentials could not be checked. Try again.', { cause });
     }
   }
 
   async #ofKey(credentials: Credentials): Promise<Grant> {
     const secret = /^Bearer +(\S+) *$/i.exec(credentials.header('authorization') ?? '')?.[1];
     if (!secret) throw new GatewayError('unauthenticated', 'Send a key in the header `Authorization: Bearer KEY`.');
-    const access = await this.#store?.accessBySecret(secret).catch(refuse);
+    const store = this.#store ?? (await this.#lateStore());
+    const access = await store?.accessBySecret(secret).catch(refuse);
     if (!access?.key) throw new GatewayError('unauthenticated', 'The key is unknown, revoked or expired.');
     return { identity: access.key, unmounted: access.unmounted, isStoredKey: true };
   }
 
   async #withMounts(identity: Identity): Promise<Grant> {
-    const unmounted = this.#store ? await this.#store.unmounted().catch(refuse) : [];
+    const store = this.#store ?? (await this.#lateStore());
+    const unmounted = store ? await store.unmounted().catch(refuse) : [];
     return { identity, unmounted, isStoredKey: false };
+  }
+
+  #lateStore(): Promise<Store> | undefined {
+    return this.findStore?.()?.then((store) => {
+      this.#store = store;
+      return store;
+    }, refuse);
   }
 }
 

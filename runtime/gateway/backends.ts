@@ -5,6 +5,7 @@ import { missingVariables } from '../providers/environment.js';
 import type { ToolCall, ToolResult } from '../providers/provider.js';
 import type { UpstreamPool } from '../providers/upstream.js';
 import type { HttpProvider, RegistryTool, UpstreamProvider } from '../registry.js';
+import type { Store } from '../store/store.js';
 import { checkResult } from '../validation/validate.js';
 import type { Limits } from './limits.js';
 import type { GatewayOptions } from './options.js';
@@ -13,6 +14,7 @@ import { isDeviceTool, type ToolIndex } from './tool-index.js';
 /** The parts that only some registries use. Each is loaded when first needed, so that a bundle can leave it out. */
 export class Backends {
   readonly #env: Readonly<Record<string, string | undefined>>;
+  #store: Store | undefined;
   #index: ToolIndex | undefined;
   #mailbox: Promise<Mailbox> | undefined;
   #upstreams: Promise<UpstreamPool> | undefined;
@@ -24,10 +26,11 @@ export class Backends {
     private readonly log: Log,
   ) {
     this.#env = { ...(options.env ?? process.env) };
+    this.#store = options.store;
   }
 
   get hasStore(): boolean {
-    return this.options.store !== undefined;
+    return this.#store !== undefined;
   }
 
   /** `drained` settles when the calls that may still use the previous registry's upstreams have ended. */
@@ -42,14 +45,23 @@ export class Backends {
     for (const message of missingVariables(registry, this.#env)) {
       this.log({ level: 'warn', event: 'variable_missing', message });
     }
-    // At once, since it also expires and cleans up operations.
-    if (this.hasStore && registry.tools.some(isDeviceTool)) {
+    this.#startMailbox();
+  }
+
+  useStore(store: Store): void {
+    this.#store = store;
+    this.#startMailbox();
+  }
+
+  /** Before any call needs it, since it also expires and cleans up operations. */
+  #startMailbox(): void {
+    if (this.hasStore && this.#index?.registry.tools.some(isDeviceTool)) {
       this.mailbox().catch((error) => this.log({ level: 'error', event: 'mailbox_failed', cause: messageOf(error) }));
     }
   }
 
   async mailbox(): Promise<Mailbox> {
-    const { store } = this.options;
+    const store = this.#store;
     if (!store)
       throw new GatewayError('unavailable', 'Devices need a store, and this gateway was started without one.');
     this.#mailbox ??= import('../mailbox/mailbox.js').then(({ createMailbox }) =>

@@ -15,7 +15,7 @@ export type ListedTool = Pick<
 >;
 
 /** One of the gateway's own tools, whose names start with `tb_`. */
-export interface ControlTool extends ListedTool {
+interface ControlTool extends ListedTool {
   isOffered(projection: Projection): boolean | Promise<boolean>;
   /** Absent for `tb_call`, which hands the call on. */
   answer?(input: JsonObject, projection: Projection, core: Core): Promise<object>;

@@ -1,6 +1,6 @@
 import { type Log, logToStderr } from '../log.js';
 import type { Registry } from '../registry.js';
-import { Authenticator } from './authentication.js';
+import { Authenticator, type StoreFinder } from './authentication.js';
 import { Backends } from './backends.js';
 import { type Limits, resolveLimits, timerDelay } from './limits.js';
 import type { GatewayOptions } from './options.js';
@@ -20,11 +20,16 @@ export class Core {
   #index: ToolIndex;
   #stopped: Promise<void> | undefined;
 
-  constructor(options: GatewayOptions) {
+  constructor(options: GatewayOptions, findStore?: StoreFinder) {
     this.#index = new ToolIndex(options.registry);
     this.limits = resolveLimits(options.limits);
     this.log = options.log ?? logToStderr;
-    this.authenticator = new Authenticator(options);
+    this.authenticator = new Authenticator(options, () =>
+      findStore?.()?.then((store) => {
+        this.backends.useStore(store);
+        return store;
+      }),
+    );
     this.requestStates = new RequestStates(options, this.limits.elicitationSeconds);
     this.backends = new Backends(options, this.limits, this.log);
     this.pipeline = new Pipeline(this.backends, this.limits, this.log);

@@ -3,13 +3,7 @@ import { getOwn, isObject, type Json, type JsonObject } from '../json.js';
 import type { DeviceOutcome } from '../mailbox/mailbox.js';
 import type { ToolResult } from '../providers/provider.js';
 import { plainResult, toolResult } from '../providers/result.js';
-import { DEFAULT_DELIVERY_KEY, type Delivery, type DeliveryChoice, type RegistryTool } from '../registry.js';
-
-const CHOICES: Readonly<Record<Delivery, readonly DeliveryChoice[]>> = {
-  realtime: [],
-  both: ['realtime', 'mailbox', 'fallback'],
-  mailbox: ['mailbox', 'fallback'],
-};
+import { DEFAULT_DELIVERY_KEY, DELIVERY_CHOICES, type DeliveryChoice, type RegistryTool } from '../registry.js';
 
 /** Splits the delivery argument, under either spelling, from the handler's own arguments. */
 export function takeDelivery(
@@ -29,7 +23,7 @@ export function takeDelivery(
   }
   if (value === undefined && tool.delivery !== 'mailbox') return { rest };
 
-  const choices = CHOICES[tool.delivery];
+  const choices = DELIVERY_CHOICES[tool.delivery];
   const choice = choices.find((each) => each === value);
   if (choice) return { choice, rest };
   const allowed = `one of ${choices.map((each) => `"${each}"`).join(', ')}`;

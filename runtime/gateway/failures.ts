@@ -11,12 +11,6 @@ export function notFound(path: string): GatewayError {
   return new GatewayError('not_found', `There is nothing at ${JSON.stringify(shorten(path, 200))}.`);
 }
 
-/** For the log. Only an error's stack, since its other properties may hold a request with its secrets. */
-export function describeCause(cause: unknown): string | undefined {
-  if (cause === undefined || typeof cause === 'string') return cause;
-  return cause instanceof Error ? (cause.stack ?? cause.message) : `A value of type ${typeof cause} was thrown.`;
-}
-
 /** An error where there is only text: over MCP and in a terminal. */
 export function errorLine({ code, message, operationId }: GatewayError): string {
   return `${code}: ${message}${operationId && !message.includes(operationId) ? ` (operation ${operationId})` : ''}`;

@@ -9,7 +9,7 @@ export interface GatewayOptions {
   readonly registry: Registry;
   /** From `openStore`: keys, mounts and device operations. Whoever opened it closes it. */
   readonly store?: Store;
-  /** Brings the host's own identities, in place of stored keys. Nothing, or a throw, refuses the request. */
+  /** Brings the host's own identities, in place of stored keys. Nothing gives 401, and a throw 503. */
   readonly authenticate?: (request: Request) => Identity | null | undefined | Promise<Identity | null | undefined>;
   /** Lets every request in, with every path and these permissions. */
   readonly localAccount?: { readonly permissions?: readonly string[] };

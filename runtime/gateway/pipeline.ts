@@ -1,3 +1,4 @@
+import { describeCause } from '../causes.js';
 import { GatewayError } from '../errors.js';
 import type { Log, LogEntry } from '../log.js';
 import { runHandler } from '../providers/handler.js';
@@ -9,7 +10,7 @@ import { pruneResult } from '../validation/prune-result.js';
 import { checkArguments, checkResult, resultSchemaOf, validateInput } from '../validation/validate.js';
 import type { Backends } from './backends.js';
 import { takeDelivery, wrapOutcome } from './delivery.js';
-import { asGatewayError, describeCause, notFound } from './failures.js';
+import { asGatewayError, notFound } from './failures.js';
 import { type Limits, timerDelay } from './limits.js';
 import type { Projection } from './projection.js';
 import { type CallOutcome, type CallRequest, RunningCall } from './running-call.js';
@@ -70,8 +71,12 @@ export class Pipeline {
   }
 
   interruptAll(): void {
-    const error = new GatewayError('result_unknown', 'The gateway stopped while the call was running.');
-    for (const call of this.#running.keys()) call.interrupt(error);
+    for (const call of this.#running.keys()) {
+      const { operationId } = call;
+      call.interrupt(
+        new GatewayError('result_unknown', 'The gateway stopped while the call was running.', { operationId }),
+      );
+    }
   }
 
   async #admit({ caller, index }: Projection, tool: RegistryTool, request: CallRequest): Promise<CallOutcome> {
@@ -91,7 +96,7 @@ export class Pipeline {
     const timer =
       provider.kind === 'handler' ? setTimeout(overrun, timerDelay(tool.timeoutMs), running, tool) : undefined;
     try {
-      const outcome = running.run(tool, input, caller, (call) => this.#provide(call, request, choice));
+      const outcome = running.run(tool, input, caller, (call) => this.#provide(call, running, choice));
       this.#running.set(running, outcome);
       return await outcome;
     } finally {
@@ -103,7 +108,7 @@ export class Pipeline {
     }
   }
 
-  async #provide(call: ToolCall, request: CallRequest, choice: DeliveryChoice | undefined): Promise<CallOutcome> {
+  async #provide(call: ToolCall, running: RunningCall, choice: DeliveryChoice | undefined): Promise<CallOutcome> {
     const { tool } = call;
     const { provider } = tool;
     switch (provider.kind) {
@@ -114,9 +119,17 @@ export class Pipeline {
       case 'upstream':
         return { result: await this.backends.callUpstream(call, provider) };
       case 'device': {
-        const { idempotencyKey, ttlSeconds } = request;
+        const { idempotencyKey, ttlSeconds } = running.request;
         const mailbox = await this.backends.mailbox();
-        const outcome = await mailbox.dispatch({ ...call, delivery: choice ?? 'realtime', idempotencyKey, ttlSeconds });
+        const outcome = await mailbox.dispatch({
+          ...call,
+          delivery: choice ?? 'realtime',
+          idempotencyKey,
+          ttlSeconds,
+          onOperationId(id) {
+            running.operationId = id;
+          },
+        });
         if (!choice && outcome.delivery === 'realtime') return { result: outcome.result };
         return { result: wrapOutcome(outcome), isQueued: outcome.delivery === 'mailbox' };
       }

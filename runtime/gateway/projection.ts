@@ -1,4 +1,4 @@
-import { messageOf } from '../errors.js';
+import { describeCause } from '../causes.js';
 import type { Log } from '../log.js';
 import { loadHandler } from '../providers/handler.js';
 import type { HandlerProvider, RegistryTool } from '../registry.js';
@@ -83,7 +83,7 @@ export class Projection {
       return (await Promise.race([verdict, overrun])) === true;
     } catch (error) {
       const key = this.grant.identity.id;
-      this.log({ level: 'warn', event: 'access_check_failed', key, path: tool.path, cause: messageOf(error) });
+      this.log({ level: 'warn', event: 'access_check_failed', key, path: tool.path, cause: describeCause(error) });
       return false;
     } finally {
       clearTimeout(timer);

@@ -1,6 +1,6 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { UsageError } from '../errors.js';
-import { isObject, type Json, type JsonObject } from '../json.js';
+import { canonicalJson, type Json, type JsonObject } from '../json.js';
 import type { GatewayOptions } from './options.js';
 
 const KEY_BYTES = 32;
@@ -44,12 +44,8 @@ export class RequestStates {
       // Another call may have got here first, and a random key must not change.
       this.#key ??= found;
     }
-    const signature = createHmac('sha256', this.#key).update(JSON.stringify(['v1', payload, call], sortKeys));
+    // A client may serialise the same arguments in another order when it retries.
+    const signature = createHmac('sha256', this.#key).update(canonicalJson(['v1', payload, call]));
     return `v1.${payload}.${signature.digest('base64url')}`;
   }
-}
-
-/** A client may serialise the same arguments in another order when it retries. */
-function sortKeys(_key: string, value: unknown): unknown {
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }

@@ -23,8 +23,12 @@ export type CallOutcome =
   | { readonly result: ToolResult; readonly isQueued?: boolean }
   | { readonly questions: ReadonlyMap<string, ElicitRequest>; readonly answered: JsonObject };
 
+const FIELD_TYPES: readonly unknown[] = ['string', 'number', 'integer', 'boolean', 'array'];
+
 /** What a provider sees of a call. An overrun or a question ends the call without waiting for the provider. */
 export class RunningCall {
+  /** Set for a device call, as soon as it may be in the store. */
+  operationId: string | undefined;
   #controller: AbortController | undefined;
   #stopListening: (() => void) | undefined;
   #isOver = false;
@@ -34,7 +38,7 @@ export class RunningCall {
   #resolve!: (outcome: CallOutcome) => void;
   #reject!: (error: unknown) => void;
 
-  constructor(private readonly request: CallRequest) {}
+  constructor(readonly request: CallRequest) {}
 
   run(
     tool: RegistryTool,
@@ -94,6 +98,7 @@ export class RunningCall {
   }
 
   async #elicit(key: string, question: ElicitRequest): Promise<ElicitResult> {
+    assertIsForm(key, question.requestedSchema);
     const { answers } = this.request;
     if (typeof answers === 'string') throw new ToolError(answers);
     const answer = getOwn(answers, key);
@@ -124,6 +129,18 @@ export class RunningCall {
       });
     }
     this.#questions.set(key, question);
+  }
+}
+
+/** Clients refuse anything else with "invalid params", and the log would show nothing wrong. */
+function assertIsForm(key: string, { type, properties }: ElicitRequest['requestedSchema']): void {
+  const lead = `The requestedSchema of the question "${key}"`;
+  if (type !== 'object' || !isObject(properties))
+    throw new Error(`${lead} needs \`type: 'object'\` and \`properties\`.`);
+  for (const [name, field] of Object.entries(properties)) {
+    if (!isObject(field) || !FIELD_TYPES.includes(field.type)) {
+      throw new Error(`${lead} must give \`${name}\` one of the types ${FIELD_TYPES.join(', ')}.`);
+    }
   }
 }
 

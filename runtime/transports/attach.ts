@@ -1,6 +1,8 @@
-import { GatewayError, UsageError } from '../errors.js';
+import { describeCause } from '../causes.js';
+import { UsageError } from '../errors.js';
 import type { Credentials } from '../gateway/authentication.js';
 import type { Core } from '../gateway/core.js';
+import { asGatewayError } from '../gateway/failures.js';
 import { timerDelay } from '../gateway/limits.js';
 import type { Projection } from '../gateway/projection.js';
 import { isObject, type JsonObject } from '../json.js';
@@ -91,8 +93,9 @@ async function project(core: Core, { requestInfo }: SdkExtra): Promise<Projectio
   try {
     return core.project(await core.authenticator.ofCaller(credentials));
   } catch (error) {
-    if (!(error instanceof GatewayError) || error.code !== 'unauthenticated') throw error;
-    core.log({ level: 'warn', event: 'request_refused', outcome: error.code, cause: error.message });
+    // Also during an outage: an error for the registry's names alone would show which of them exist.
+    const { code, cause } = asGatewayError(error);
+    core.log({ level: 'warn', event: 'request_refused', outcome: code, cause: describeCause(cause) });
     return undefined;
   }
 }

@@ -41,7 +41,7 @@ export interface McpCall {
   readonly notifyProgress?: (update: Progress & { progressToken: string | number }) => Promise<void>;
 }
 
-export interface InputRequired {
+interface InputRequired {
   readonly resultType: 'input_required';
   readonly inputRequests: Record<string, { method: 'elicitation/create'; params: JsonObject }>;
   readonly requestState: string;

@@ -6,7 +6,7 @@ import { timerDelay } from '../gateway/limits.js';
 import { createMcpServer } from './mcp-server.js';
 import { dropNullArguments } from './mcp-tools.js';
 
-export interface StdioSession {
+interface StdioSession {
   /** Settles when the client has gone, or has closed its end and had all its answers. */
   readonly ended: Promise<void>;
   /** Tells the client that the registry was swapped. */

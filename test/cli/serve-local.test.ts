@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
-import { rpc } from '../support/gateway.js';
+import { requestJson, rpc } from '../support/gateway.js';
 import { connectHttp, connectStdio, ERAS, textOf } from '../support/mcp.js';
 import { cliPath } from '../support/project.js';
 import { createShop, echoQuestion } from './support.js';
@@ -51,7 +51,7 @@ test('piped input gets its answers, and nothing else, before the process ends', 
   expect((await exited)[0]).toBe(0);
 });
 
-test('--no-auth is a local account with only the permissions given, and makes no store', async () => {
+test('--no-auth is a local account with only the permissions given, makes no store, and obeys one that appears', async () => {
   const server = shop.start(['serve', '--no-auth', '--port', '0']);
   const url = await server.listening();
   for (const era of ERAS) {
@@ -61,6 +61,13 @@ test('--no-auth is a local account with only the permissions given, and makes no
   }
   expect(server.output()).toContain('--permission "refund"');
   expect(existsSync(join(shop.root, '.toolwright/store.db'))).toBe(false);
+
+  const status = async () => (await requestJson(url.replace('~mcp', 'depot/stock'), { body: {} })).status;
+  await shop.succeed('unmount', 'depot');
+  expect(await Promise.all([status(), status()])).toEqual([404, 404]);
+  await shop.succeed('mount', 'depot');
+  expect(await status()).toBe(200);
+  expect(await server.stop()).toBe(0);
 });
 
 test('a reader that closes the pipe early is no error', async () => {

@@ -75,6 +75,41 @@ test('a device needs its key even where callers need none', async () => {
   expect((await http('~device/poll', { body: {} })).status).toBe(401);
 });
 
+test("a device outlasts an outage of the host's authenticate", async () => {
+  let failures = 2;
+  const authenticate = () => {
+    if (failures-- > 0) throw new Error('The directory is down.');
+    return { id: 'shed', name: 'shed', scopes: [], permissions: [], device: 'shed' };
+  };
+  const stopping = new AbortController();
+  const events = [];
+  await runDevice({
+    device: { contract: 1, id: 'shed', commands: [] },
+    url: await listen(gatewayOf(tools, { store, authenticate }).gateway.listener),
+    key: 'the-hosts-own',
+    journal: join(temporaryDirectory(), 'journal'),
+    signal: stopping.signal,
+    log: ({ event }) => events.push(event) && event === 'connected' && stopping.abort(),
+  });
+  expect(events).toEqual(['reconnecting', 'connected', 'stopping']);
+});
+
+test('a stop that cannot wait for the store still gives the operation id', async () => {
+  let recorded;
+  const rows = async (query) => {
+    const result = await store.database.rows(query);
+    if (!query.compile().sql.startsWith('insert into "toolwright_operations"')) return result;
+    recorded = result[0].id;
+    return new Promise(() => {});
+  };
+  const hanging = { ...store, database: { ...store.database, rows } };
+  const other = gatewayOf(tools, { store: hanging, localAccount: {}, limits: { stopSeconds: 0.05 } });
+  const reply = other.http('later', { body: { '~delivery': 'mailbox' } });
+  await vi.waitFor(() => expect(recorded).toBeDefined());
+  await other.gateway.close();
+  expect((await reply).body).toMatchObject({ code: 'result_unknown', operationId: recorded });
+});
+
 describe.each(ERAS)('in %s', (era) => {
   test('an operation is the same one over MCP and HTTP, by its idempotency key', async () => {
     const client = await connect(era);

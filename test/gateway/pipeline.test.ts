@@ -44,6 +44,13 @@ describe('a handler fails only its own call when it', () => {
     ['returns something circular', { execute: () => circular }, 'circular'],
     ['returns a BigInt', { execute: () => ({ count: 1n }) }, 'BigInt'],
     ['returns a malformed block', { execute: () => content([{ type: 'image' }]) }, 'Block 0'],
+    [
+      'asks for a nested answer',
+      {
+        execute: (_, { elicit }) => elicit('q', { message: '?', requestedSchema: objectSchema({ address: anything }) }),
+      },
+      'must give `address` one of the types',
+    ],
     ['is off its schema', { outputSchema: counted, execute: () => ({ count: 'x' }) }, '`count` must be an integer'],
     ['returns no object', { outputSchema: counted, execute: () => 'x' }, 'must be an object'],
     ['cannot be loaded', { provider: { kind: 'handler', load: failing(new Error('no module')) } }, 'no module'],

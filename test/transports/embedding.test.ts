@@ -29,6 +29,7 @@ const authenticate = async (request) => {
   );
 };
 const asAnn = { headers: { 'x-user': 'ann' } };
+const duringOutage = { headers: { 'x-user': 'broken' } };
 const bridge = (fetch) => getRequestListener(fetch, { overrideGlobalObjects: false });
 const hosted = (base) => gatewayOf(tools, { authenticate, base }).gateway;
 
@@ -49,9 +50,11 @@ describe.each([
       expect(textOf(await client.call('whoami', {}))).toBe('ann');
     }
     expect((await requestJson(`${base}/whoami`, { ...asAnn, body: {} })).body).toBe('ann');
-    for (const headers of [{}, { 'x-user': 'broken' }]) {
-      expect((await requestJson(`${base}/whoami`, { headers, body: {} })).status).toBe(401);
-    }
+    expect((await requestJson(`${base}/whoami`, { body: {} })).status).toBe(401);
+    expect(await requestJson(`${base}/whoami`, { ...duringOutage, body: {} })).toMatchObject({
+      status: 503,
+      body: { code: 'unavailable', retryable: true },
+    });
   });
 });
 
@@ -62,7 +65,7 @@ test('a host’s identity fails closed', async () => {
     return (await gatewayOf(tools, { authenticate: () => identity }).http('admin', { body: {} })).status;
   };
   expect(await statusFor({})).toBe(200);
-  expect(await statusFor({ permissions: 'never administer' })).toBe(401);
+  expect(await statusFor({ permissions: 'never administer' })).toBe(503);
   expect(await statusFor({ scopes: [everything, { ...everything, effect: 'deny', glob: '/admin' }] })).toBe(404);
 });
 
@@ -121,8 +124,12 @@ describe('attach', () => {
       await transport.handleRequest(request, response);
     });
     expect(textOf(await (await connectHttp(ERAS[0], url, asAnn)).call('whoami', {}))).toBe('ann');
-    const stranger = await connectHttp(ERAS[0], url);
-    expect(await stranger.names()).toEqual(['own']);
-    expect((await stranger.call('whoami', {})).isError).toBe(true);
+    for (const options of [{}, duringOutage]) {
+      const stranger = await connectHttp(ERAS[0], url, options);
+      expect(await stranger.names()).toEqual(['own']);
+      expect(textOf(await stranger.call('whoami', {}))).toBe(
+        textOf(await stranger.call('other', {})).replace('other', 'whoami'),
+      );
+    }
   });
 });
