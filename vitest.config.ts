@@ -4,9 +4,12 @@ import { defineConfig } from 'vitest/config';
 const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({
+  // By default, `.cts` is left out.
+  oxc: { include: /\.c?ts$/ },
   test: {
     projects: [
       {
+        extends: true,
         test: {
           ...patience,
           name: 'node',
@@ -14,7 +17,7 @@ export default defineConfig({
           exclude: ['test/services/**', '**/node_modules/**'],
         },
       },
-      { test: { ...patience, name: 'services', include: ['test/services/**/*.test.ts'] } },
+      { extends: true, test: { ...patience, name: 'services', include: ['test/services/**/*.test.ts'] } },
     ],
   },
 });

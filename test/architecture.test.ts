@@ -28,7 +28,7 @@ function loadedBy(entry) {
   return [...loaded];
 }
 
-const packagesOf = (entry) => loadedBy(entry).filter((name) => !/^(generator\/|runtime\/|node:)/.test(name));
+const packagesOf = (entry) => loadedBy(entry).filter((name) => !/^(node:|.*\.ts$)/.test(name));
 
 test('the runtime never imports the generator', () => {
   expect(between(/^generator\//, /^runtime\//).length).toBeGreaterThan(0);
@@ -62,8 +62,10 @@ test("the public declarations make a user's type check read no other package", (
 
 test('optional parts load only when they are used', () => {
   expect(packagesOf('runtime/index.ts').filter((name) => /kysely|libsql|^pg|minisearch|sdk/.test(name))).toEqual([]);
-  expect(packagesOf('generator/compile.ts').filter((name) => /ts-morph|php-parser|handlebars/.test(name))).toEqual([]);
-  expect(packagesOf('generator/cli/main.ts').filter((name) => /ts-morph|yaml|esbuild|handlebars/.test(name))).toEqual(
-    [],
-  );
+  expect(
+    packagesOf('generator/compile.ts').filter((name) => /ts-morph|compiler\.cjs|php-parser|handlebars/.test(name)),
+  ).toEqual([]);
+  expect(
+    packagesOf('generator/cli/main.ts').filter((name) => /ts-morph|compiler\.cjs|yaml|esbuild|handlebars/.test(name)),
+  ).toEqual([]);
 });

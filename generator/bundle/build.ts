@@ -9,7 +9,7 @@ import { packageRoot } from '../package-files.js';
 import { writeDist } from './dist.js';
 import { externalsManifest } from './externals.js';
 import { sqliteBindings } from './native.js';
-import { type BundlePlan, planBundle } from './plan.js';
+import { type BundlePlan, OPTIONAL_MODULES, planBundle } from './plan.js';
 import type { Bundle } from './worker.js';
 
 export interface BuildOptions {
@@ -30,6 +30,7 @@ export interface Build extends Verdict {
 /** Generates, type-checks and bundles to dist/. */
 export async function build({ root, typecheck, platforms, maxWarnings, onProgress }: BuildOptions): Promise<Build> {
   const files = new Map(sqliteBindings(root, platforms));
+  const bundleInBackground = startBundler();
   onProgress('generating');
   const compiler = new Compiler({ root });
   const { workspace } = compiler;
@@ -67,7 +68,15 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
   return { root, diagnostics, summary, files };
 }
 
-async function bundleInBackground(plan: BundlePlan): Promise<Bundle[]> {
-  const worker = new Worker(join(packageRoot, 'lib/generator/bundle/worker.js'), { workerData: plan });
-  return (await once(worker, 'message'))[0];
+/** If the build fails before there is anything to bundle, the thread holds nothing up. */
+function startBundler(): (plan: BundlePlan) => Promise<Bundle[]> {
+  const worker = new Worker(join(packageRoot, 'lib/generator/bundle/worker.js'), { workerData: OPTIONAL_MODULES });
+  const answer = once(worker, 'message');
+  answer.catch(() => {});
+  worker.unref();
+  return async (plan) => {
+    worker.ref();
+    worker.postMessage(plan);
+    return (await answer)[0];
+  };
 }

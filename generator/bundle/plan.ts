@@ -27,6 +27,8 @@ export interface Program {
   readonly entry: string;
 }
 
+export const OPTIONAL_MODULES = ['providers/upstream.js', 'providers/http.js', 'gateway/search.js'] as const;
+
 export function planBundle(config: Config, tools: readonly Tool[], tsconfig: string | undefined): BundlePlan {
   const { root, out } = config;
   const program = (kind: Program['kind'], name: string, file: string, generated: string): Program => {
@@ -36,7 +38,7 @@ export function planBundle(config: Config, tools: readonly Tool[], tsconfig: str
   const providers = new Set(tools.map(({ provider }) => provider.kind));
   const devices = new Set(tools.flatMap(({ device }) => device ?? []));
   // The mailbox always stays: the store may hold operations of device tools that have since been removed.
-  const isUsed = {
+  const isUsed: Record<(typeof OPTIONAL_MODULES)[number], boolean> = {
     'providers/upstream.js': providers.has('upstream'),
     'providers/http.js': providers.has('http'),
     'gateway/search.js': config.search,
@@ -46,7 +48,7 @@ export function planBundle(config: Config, tools: readonly Tool[], tsconfig: str
     out,
     tsconfig,
     external: config.build.external,
-    unused: Object.entries(isUsed).flatMap(([module, used]) => (used ? [] : [module])),
+    unused: OPTIONAL_MODULES.filter((module) => !isUsed[module]),
     validators: allocateNames(tools),
     programs: [
       program('server', config.name, 'server.mjs', 'registry.ts'),

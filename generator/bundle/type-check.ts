@@ -1,8 +1,8 @@
 import { join, sep } from 'node:path';
-import { ts } from 'ts-morph';
 import type { Compiler } from '../compile.js';
 import type { Config } from '../config/config.js';
 import type { Finding } from '../diagnostics/finding.js';
+import ts from '../frontends/typescript/compiler.cjs';
 import type { Span } from '../model/places.js';
 import type { Tool } from '../model/tool.js';
 import { requireDependency } from '../package-files.js';

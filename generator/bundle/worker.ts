@@ -1,6 +1,8 @@
 // esbuild's plugins answer on the thread that started it, so on the main one they would wait for the type check.
+
+import { once } from 'node:events';
 import { basename } from 'node:path';
-import { parentPort, workerData } from 'node:worker_threads';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { explainFailure } from './errors.js';
 import { runtimeCode } from './own-code.js';
 import type { BundlePlan, Program } from './plan.js';
@@ -14,14 +16,22 @@ export interface Bundle {
   readonly imports: readonly string[];
 }
 
-const plan: BundlePlan = workerData;
-const runtimes: Partial<Record<Program['kind'], Promise<string>>> = {};
+const port = parentPort as MessagePort;
+const runtimes = new Map<string, Promise<string>>();
 
-async function bundle(program: Program): Promise<Bundle> {
+function runtimeOf(kind: Program['kind'], unused: readonly string[]): Promise<string> {
+  const key = String([kind, ...unused]);
+  if (!runtimes.has(key)) runtimes.set(key, runtimeCode(kind, unused));
+  return runtimes.get(key) as Promise<string>;
+}
+
+async function bundle(plan: BundlePlan, program: Program): Promise<Bundle> {
   const { file, kind } = program;
-  runtimes[kind] ??= runtimeCode(kind, plan.unused);
-  const [runtime, project] = await Promise.all([runtimes[kind], projectCode(plan, program)]);
+  const [project, runtime] = await Promise.all([projectCode(plan, program), runtimeOf(kind, plan.unused)]);
   return { ...project, file, code: `${project.code}${runtime}//# sourceMappingURL=${basename(file)}.map\n` };
 }
 
-parentPort?.postMessage(await Promise.all(plan.programs.map(bundle)).catch(explainFailure));
+// While the sources are read, a core is free to build the gateway that most projects will turn out to need.
+runtimeOf('server', workerData).catch(() => {});
+const [plan] = (await once(port, 'message')) as [BundlePlan];
+port.postMessage(await Promise.all(plan.programs.map((program) => bundle(plan, program))).catch(explainFailure));

@@ -1,6 +1,6 @@
-import { ts } from 'ts-morph';
 import { isDisabled } from '../../model/definition.js';
 import { placeOf, setMember } from '../../model/places.js';
+import ts from './compiler.cjs';
 import type { ReadTool } from './define-tool.js';
 import { notStatic, toJson } from './evaluate/to-json.js';
 import { createObject, force, nodeOf, Unknown, type Value } from './evaluate/values.js';

@@ -1,7 +1,7 @@
-import { ts } from 'ts-morph';
 import { nearest } from '../../diagnostics/suggest.js';
 import { isDisabled } from '../../model/definition.js';
 import { placeOf } from '../../model/places.js';
+import ts from './compiler.cjs';
 import { force, nodeOf, Unknown } from './evaluate/values.js';
 import { copyFields, describeFrom, type Reader, readArgument, unwrittenSchemas } from './fields.js';
 import { createDraft, type Draft, deriveSchemas } from './signature.js';

@@ -1,7 +1,7 @@
-import { ts } from 'ts-morph';
 import type { Json, JsonObject } from '../../../runtime/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { placeOf, setMember } from '../../model/places.js';
+import ts from './compiler.cjs';
 import type { Evaluator } from './evaluate/evaluator.js';
 import { notStatic, toJson } from './evaluate/to-json.js';
 import { force, isContainer, nodeOf, Unknown, type Value } from './evaluate/values.js';

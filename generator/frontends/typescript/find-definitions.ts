@@ -1,7 +1,7 @@
-import { ts } from 'ts-morph';
 import type { Finding } from '../../diagnostics/finding.js';
 import { type Definition, isDisabled } from '../../model/definition.js';
 import { readToolClass } from './class-form.js';
+import ts from './compiler.cjs';
 import { readDefineTool } from './define-tool.js';
 import type { Reader } from './fields.js';
 import { checkCall, checkDecorators, checkExport, isCallTo, notExported } from './missed-tools.js';

@@ -1,9 +1,9 @@
 import { sep } from 'node:path';
-import { ts } from 'ts-morph';
 import type { Finding } from '../../diagnostics/finding.js';
 import type { Definition } from '../../model/definition.js';
 import { readSource } from '../../source/read-source.js';
 import type { FrontEndContext, ManifestEntry, SourceFile } from '../frontend.js';
+import ts from './compiler.cjs';
 import { Evaluator } from './evaluate/evaluator.js';
 import { findDefinitions } from './find-definitions.js';
 import { withHandler, withoutHandler } from './manifest-handler.js';

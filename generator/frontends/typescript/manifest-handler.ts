@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import { ts } from 'ts-morph';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import type { Definition } from '../../model/definition.js';
 import { mergeMembers } from '../../model/places.js';
 import type { HandlerRequest } from '../frontend.js';
+import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
 import { createDraft, deriveSchemas } from './signature.js';
 import { followAlias } from './symbols.js';

@@ -1,8 +1,9 @@
 // What looks like a tool but gives no definition. Each is reported, so that no tool is absent in silence.
-import { ts } from 'ts-morph';
+
 import type { Finding } from '../../diagnostics/finding.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { extendsPluginBase, instanceTypeOf } from './class-form.js';
+import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
 import { ancestry, initialValue, isOurs, resolveName } from './symbols.js';
 import { forEachDescendant, hasModifier, isForeign, spanOf } from './syntax.js';

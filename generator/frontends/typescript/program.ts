@@ -1,8 +1,9 @@
 import { basename, join } from 'node:path';
-import { getLibFiles } from '@ts-morph/common';
-import { ts } from 'ts-morph';
-import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
+import { OWN_ENTRY_POINTS, packageRoot, requireDependency } from '../../package-files.js';
 import type { Workspace } from '../../source/workspace.js';
+import ts from './compiler.cjs';
+
+const { getLibFiles }: typeof import('@ts-morph/common') = requireDependency('@ts-morph/common');
 
 // ts-morph carries the standard library in memory; this folder exists only in the compiler's eyes.
 const LIB_DIRECTORY = '/node_modules/typescript/lib';

@@ -1,7 +1,7 @@
-import { ts } from 'ts-morph';
 import type { JsonObject } from '../../../runtime/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Span, setMember } from '../../model/places.js';
+import ts from './compiler.cjs';
 import { isOurs, isUnresolved } from './symbols.js';
 import { forEachDescendant, isForeign, spanOf } from './syntax.js';
 import { schemaFromType } from './types/to-schema.js';

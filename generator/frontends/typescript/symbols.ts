@@ -1,4 +1,4 @@
-import { ts } from 'ts-morph';
+import ts from './compiler.cjs';
 import { isConstant, unwrap } from './syntax.js';
 
 const AUTHORING_FILE = /\/runtime\/authoring\/[a-z-]+(\.d)?\.ts$/;

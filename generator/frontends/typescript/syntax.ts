@@ -1,5 +1,5 @@
-import { ts } from 'ts-morph';
 import type { Span } from '../../model/places.js';
+import ts from './compiler.cjs';
 
 export function spanOf(node: ts.Node): Span {
   const file = node.getSourceFile();

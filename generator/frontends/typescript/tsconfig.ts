@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import { matchFiles } from '@ts-morph/common';
-import { ts } from 'ts-morph';
+import { requireDependency } from '../../package-files.js';
 import type { FrontEndContext } from '../frontend.js';
+import ts from './compiler.cjs';
+
+const { matchFiles }: typeof import('@ts-morph/common') = requireDependency('@ts-morph/common');
 
 export interface ProjectSettings {
   readonly options: ts.CompilerOptions;

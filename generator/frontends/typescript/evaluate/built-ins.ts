@@ -1,4 +1,4 @@
-import { ts } from 'ts-morph';
+import ts from '../compiler.cjs';
 import { isForeign } from '../syntax.js';
 import { joinText, tooLarge } from './operators.js';
 import { adopt, type Container, force, isPrimitive, Unknown, type Value } from './values.js';

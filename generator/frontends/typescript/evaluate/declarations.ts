@@ -1,5 +1,5 @@
-import { ts } from 'ts-morph';
 import { quoted } from '../../../diagnostics/wording.js';
+import ts from '../compiler.cjs';
 import { followAlias } from '../symbols.js';
 import { hasModifier, isConstant, isForeign } from '../syntax.js';
 import type { Evaluator, Scope } from './evaluator.js';

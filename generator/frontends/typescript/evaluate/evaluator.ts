@@ -1,6 +1,6 @@
-import { ts } from 'ts-morph';
 import { getOwn } from '../../../../runtime/json.js';
 import { quoted } from '../../../diagnostics/wording.js';
+import ts from '../compiler.cjs';
 import { unwrap } from '../syntax.js';
 import { callBuiltIn, globalConstant, isGlobal, regularExpression } from './built-ins.js';
 import { Declarations, Namespace } from './declarations.js';

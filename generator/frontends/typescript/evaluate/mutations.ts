@@ -1,4 +1,4 @@
-import { ts } from 'ts-morph';
+import ts from '../compiler.cjs';
 import { resolveName } from '../symbols.js';
 import { forEachDescendant, unwrap } from '../syntax.js';
 

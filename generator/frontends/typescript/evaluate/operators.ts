@@ -1,5 +1,5 @@
-import { ts } from 'ts-morph';
 import { MAX_SCHEMA_BYTES } from '../../../model/limits.js';
+import ts from '../compiler.cjs';
 import { isPrimitive, Unknown, type Value } from './values.js';
 
 const { SyntaxKind } = ts;

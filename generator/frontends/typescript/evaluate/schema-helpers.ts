@@ -1,4 +1,4 @@
-import { ts } from 'ts-morph';
+import ts from '../compiler.cjs';
 import { hasModifier } from '../syntax.js';
 import type { Evaluator } from './evaluator.js';
 import { isContainer, Unknown, type Value } from './values.js';

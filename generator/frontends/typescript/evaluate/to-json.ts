@@ -1,8 +1,8 @@
-import type { ts } from 'ts-morph';
 import type { Json, JsonObject } from '../../../../runtime/json.js';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../../../model/limits.js';
 import { placeOf, setMember } from '../../../model/places.js';
+import type ts from '../compiler.cjs';
 import { isForeign, spanOf } from '../syntax.js';
 import { tooLarge } from './operators.js';
 import { force, isContainer, isPrimitive, nodeOf, Unknown, type Value } from './values.js';

@@ -1,5 +1,5 @@
-import { ts } from 'ts-morph';
 import { setMember } from '../../../model/places.js';
+import ts from '../compiler.cjs';
 import { spanOf } from '../syntax.js';
 
 /**

@@ -1,10 +1,10 @@
 // Zod schemas are built by calling the project's own copy of Zod, which is a library and not the user's code. The
 // user's functions are never handed to it: it gets stand-ins, and the real ones run when the tool is called.
 import { createRequire } from 'node:module';
-import { ts } from 'ts-morph';
 import { messageOf } from '../../../../runtime/errors.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import type { Place } from '../../../model/places.js';
+import ts from '../compiler.cjs';
 import { isForeign, spanOf } from '../syntax.js';
 import { Namespace } from './declarations.js';
 import type { Evaluator } from './evaluator.js';

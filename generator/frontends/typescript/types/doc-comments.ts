@@ -1,8 +1,9 @@
 // Comments are read from the text, because TypeScript attaches none that follows other code on the same line.
-import { ts } from 'ts-morph';
+
 import type { Report } from '../../../diagnostics/finding.js';
 import { nearest } from '../../../diagnostics/suggest.js';
 import type { Span } from '../../../model/places.js';
+import ts from '../compiler.cjs';
 import { isForeign } from '../syntax.js';
 import { CONSTRAINT_TAGS, TAG_NAMES } from './tags.js';
 

@@ -1,5 +1,5 @@
-import { ts } from 'ts-morph';
 import { compareText } from '../../../source/workspace.js';
+import ts from '../compiler.cjs';
 import { hasModifier } from '../syntax.js';
 
 /** The properties that JSON carries, in the order of their declarations. */

@@ -1,5 +1,5 @@
-import { ts } from 'ts-morph';
 import type { JsonObject } from '../../../../runtime/json.js';
+import ts from '../compiler.cjs';
 
 const { TypeFlags } = ts;
 

@@ -1,10 +1,10 @@
-import { ts } from 'ts-morph';
 import { type JsonObject, setOwn } from '../../../../runtime/json.js';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { MAX_NESTING } from '../../../model/limits.js';
 import { mergeMembers, type Span, setMember } from '../../../model/places.js';
 import { compareText } from '../../../source/workspace.js';
+import ts from '../compiler.cjs';
 import { isForeign, spanOf } from '../syntax.js';
 import { closeTuple, unionOf } from './combine.js';
 import { docCommentOf } from './doc-comments.js';

@@ -1,4 +1,4 @@
-import { ts } from 'ts-morph';
+import ts from '../compiler.cjs';
 import { ancestry, isUnresolved } from '../symbols.js';
 import { isForeign } from '../syntax.js';
 

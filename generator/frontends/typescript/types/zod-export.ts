@@ -1,4 +1,3 @@
-import type { ts } from 'ts-morph';
 import { messageOf } from '../../../../runtime/errors.js';
 import { isObject, type JsonObject } from '../../../../runtime/json.js';
 import type { Report } from '../../../diagnostics/finding.js';
@@ -7,6 +6,7 @@ import { MAX_NESTING } from '../../../model/limits.js';
 import { type Place, setMember } from '../../../model/places.js';
 import { patternProblem } from '../../../schema/keywords.js';
 import { subschemasOf } from '../../../schema/walk.js';
+import type ts from '../compiler.cjs';
 import { notStatic } from '../evaluate/to-json.js';
 import { Unknown } from '../evaluate/values.js';
 import { isZodSchema, type ZodFolder, type ZodSchema } from '../evaluate/zod.js';
