@@ -12,7 +12,7 @@ import { sqliteBindings } from './native.js';
 import { type BundlePlan, OPTIONAL_MODULES, planBundle } from './plan.js';
 import type { Bundle } from './worker.js';
 
-export interface BuildOptions {
+interface BuildOptions {
   readonly root: string;
   readonly typecheck: boolean;
   /** Whose SQLite bindings to copy. Empty means this machine's. */

@@ -6,7 +6,7 @@ import { OWN_ENTRY_POINTS, packageRoot } from '../package-files.js';
 import type { BundlePlan, Program } from './plan.js';
 import { packedValidators } from './validator-packs.js';
 
-export interface ProjectCode {
+interface ProjectCode {
   readonly code: string;
   readonly map: string;
   /** The specifiers that it still imports when it runs. */

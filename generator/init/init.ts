@@ -4,7 +4,7 @@ import { messageOf, UsageError } from '../../runtime/errors.js';
 import { packageRoot, readPackageFile } from '../package-files.js';
 import { originSpec } from './origin.js';
 
-export interface Initialised {
+interface Initialised {
   /** Relative to the project. */
   readonly created: readonly string[];
   readonly skipped: readonly { readonly file: string; readonly reason: string }[];

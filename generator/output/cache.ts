@@ -9,7 +9,7 @@ import { digest, type Observation, Workspace } from '../source/workspace.js';
 import { writeAtomically } from './atomic.js';
 import { listOutput, readOutput } from './plan.js';
 
-export interface LastBuild {
+interface LastBuild {
   readonly verdict: Verdict;
   readonly out: string;
   readonly tsconfig?: string;

@@ -12,7 +12,7 @@ export interface Rejection {
   readonly keyword: string;
 }
 
-export type Judgement = 'valid' | 'unknown' | Rejection;
+type Judgement = 'valid' | 'unknown' | Rejection;
 
 /** Keywords that constrain a value in ways that are not worked out here. */
 export const OPAQUE_KEYWORDS: ReadonlySet<string> = new Set([

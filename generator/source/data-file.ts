@@ -11,7 +11,7 @@ const MAX_DEPTH = MAX_NESTING * 2 + 16;
 // A source file is too small to hold this many values, unless aliases multiply them.
 const MAX_VALUES = 1_000_000;
 
-export interface DataDocument {
+interface DataDocument {
   readonly value: Json;
   readonly span: Span;
 }

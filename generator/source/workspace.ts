@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 
-export type EntryKind = 'file' | 'directory';
+type EntryKind = 'file' | 'directory';
 
-export interface DirectoryEntry {
+interface DirectoryEntry {
   readonly name: string;
   readonly kind: EntryKind;
   readonly isLink: boolean;

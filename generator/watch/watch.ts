@@ -8,7 +8,7 @@ import { FolderWatchers } from './folders.js';
 // An editor's save is several events in a row.
 const QUIET_MS = 10;
 
-export interface WatchOptions extends ProjectOptions {
+interface WatchOptions extends ProjectOptions {
   /** Called after each build, the first included. The next build waits for it. */
   readonly onBuild: (generation: Generation) => void | Promise<void>;
   /** Called when a build after the first cannot be written, or `onBuild` throws. Watching goes on. */

@@ -5,7 +5,7 @@ import ts from './compiler.cjs';
 
 const { matchFiles }: typeof import('@ts-morph/common') = requireDependency('@ts-morph/common');
 
-export interface ProjectSettings {
+interface ProjectSettings {
   readonly options: ts.CompilerOptions;
   /** The tsconfig's files that declare globals, which a tool may use without importing them. */
   readonly ambientFiles: readonly string[];

@@ -25,7 +25,7 @@ import {
 // No schema of more nodes fits in 1 MB.
 const MAX_NODES = 60_000;
 
-export interface SchemaRequest {
+interface SchemaRequest {
   readonly checker: ts.TypeChecker;
   readonly role: 'input' | 'output';
   readonly span: Span;

@@ -19,7 +19,7 @@ const BUILT_IN_FIXES: [RegExp, string][] = [
   [/Buffer|Array$|^Blob$|^File$/, 'Use a base64 string.'],
 ];
 
-export const UNRESOLVED: Obstacle = {
+const UNRESOLVED: Obstacle = {
   problem: 'has a type that does not resolve',
   hint: 'Declare the type, or correct its import. `tsc` shows the cause.',
 };
