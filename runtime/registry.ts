@@ -97,6 +97,9 @@ export interface HttpProvider {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
+/** A device's id is also the name of its files. */
+export const DEVICE_ID = /^[a-zA-Z0-9][a-zA-Z0-9._-]{0,63}$/;
+
 export interface DeviceProvider {
   readonly kind: 'device';
   readonly device: string;

@@ -1,14 +1,11 @@
 import { getOwn, isObject, type JsonObject } from '../../runtime/json.js';
 import { VARIABLE } from '../../runtime/providers/environment.js';
-import type { HttpProvider } from '../../runtime/registry.js';
+import { DEVICE_ID, type HttpProvider } from '../../runtime/registry.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
 import { locate } from '../model/places.js';
 import { fieldSpan, type Tool } from '../model/tool.js';
 import type { Variant } from './variant.js';
-
-// A device's id is also the name of its files.
-const DEVICE_ID = /^[a-zA-Z0-9][a-zA-Z0-9._-]{0,63}$/;
 
 export function lowerProvider(variant: Variant, argumentSchema: JsonObject): Tool['provider'] {
   const { provider } = variant.definition;

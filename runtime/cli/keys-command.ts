@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { UsageError } from '../errors.js';
 import type { Scope } from '../gateway/caller.js';
+import { DEVICE_ID } from '../registry.js';
 import type { KeyChanges, KeyRecord, Store } from '../store/store.js';
 import { collect } from './flags.js';
 import { formatScope, parseExpiry, parseScopes } from './key-flags.js';
@@ -106,6 +107,9 @@ async function changeKey(
 }
 
 function changesOf({ allow, deny, permission, device, expires }: KeyOptions, current: readonly Scope[]): KeyChanges {
+  if (device && !DEVICE_ID.test(device)) {
+    throw new UsageError(`No tool can have the device "${device}". Give the id from the tool's \`device\` field.`);
+  }
   const scopesOf = (effect: Scope['effect'], texts: string[] | undefined): Scope[] =>
     texts ? parseScopes(effect, texts) : current.filter((scope) => scope.effect === effect);
   return {

@@ -127,7 +127,9 @@ async function listen(core: Core, settings: GatewayOptions, { host, port }: Serv
     throw new UsageError(`Cannot listen on ${host}, port ${port}. ${reason}`);
   }
   const authority = `${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-  remark(`listening on http://${authority}${normaliseBase(settings.base)}/~mcp`);
+  const base = `http://${authority}${normaliseBase(settings.base)}`;
+  remark(`listening on ${base}/~mcp`);
+  if (settings.localAccount) remark(connectionAdvice(base));
   return {
     async close(): Promise<void> {
       const closed = once(server.close(), 'close');
@@ -138,6 +140,13 @@ async function listen(core: Core, settings: GatewayOptions, { host, port }: Serv
       clearTimeout(deadline);
     },
   };
+}
+
+function connectionAdvice(base: string): string {
+  return (
+    `Try the tools in a browser at ${base}/~ui, or give that first URL to an MCP client:\n` +
+    `  claude mcp add --transport http toolwright '${base}/~mcp'`
+  );
 }
 
 function noKeysAdvice(programName: string, { store }: StoreOptions): string {

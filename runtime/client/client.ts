@@ -17,6 +17,7 @@ export function createClient<Tools extends ToolMap<Tools>>({
   const base = baseOf(String(url));
   if (key && !isWellFormedKey(key)) throw new TypeError('`key` must hold a key and nothing else.');
 
+  let hasAnswered = false;
   const ask = async (route: string, init: RequestInit & { headers?: Record<string, string> }): Promise<unknown> => {
     const headers = {
       'content-type': 'application/json',
@@ -29,7 +30,9 @@ export function createClient<Tools extends ToolMap<Tools>>({
       .catch((error) => {
         throw init.signal?.aborted ? error : transportError(error);
       });
-    return readAnswer(response.status, text);
+    const answer = readAnswer(response.status, text);
+    hasAnswered = true;
+    return answer;
   };
 
   const operationRoute = (operation: Operation | string): string =>
@@ -52,9 +55,10 @@ export function createClient<Tools extends ToolMap<Tools>>({
       ask(`${operationRoute(operation)}/cancel`, { method: 'POST', signal }),
     async wait(operation: Operation | string, options: RequestOptions = {}): Promise<Operation> {
       for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 1.5, SLOWEST_POLL_MS)) {
-        // An operation outlives a gateway's restart, so the wait does too.
+        // An operation outlives a gateway's restart, so the wait does too. A URL that never answered is just wrong.
         const current = await client.operation(operation, options).catch((error) => {
-          if (!(error instanceof GatewayError && (error.retryable || error.code === 'result_unknown'))) throw error;
+          const isPassing = error instanceof GatewayError && (error.retryable || error.code === 'result_unknown');
+          if (!isPassing || !hasAnswered) throw error;
         });
         if (current && current.state !== 'queued' && current.state !== 'claimed') return current;
         await sleep(pause, options.signal);

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { connectionProblem } from '../causes.js';
 import type { Log } from '../log.js';
 import type { DeviceCommand, DeviceRegistry } from '../registry.js';
+import { timerDelay } from '../timers.js';
 import { backOff } from './backoff.js';
 import { execute, Interruption } from './execute.js';
 import { type GatewayLink, Refusal } from './gateway-link.js';
@@ -23,8 +24,6 @@ interface Job {
   readonly controller: AbortController;
   isCancelled: boolean;
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const CRASHED: Outcome = {
   state: 'result_unknown',
@@ -133,7 +132,7 @@ export class Jobs {
       job.controller.abort(new Interruption(message, { state: 'failed', code: 'timeout', message }));
       this.#report(job, { state: 'result_unknown', message: `${message} It may still finish.` }).catch(onFatal);
     };
-    const overrun = setTimeout(onOverrun, Math.min(command.timeoutMs, LONGEST_TIMER_MS)).unref();
+    const overrun = setTimeout(onOverrun, timerDelay(command.timeoutMs)).unref();
     try {
       return await execute(command, assignment, job.controller.signal, log);
     } finally {

@@ -1,8 +1,9 @@
 import { type Log, logToStderr } from '../log.js';
 import type { Registry } from '../registry.js';
+import { timerDelay } from '../timers.js';
 import { Authenticator, type StoreFinder } from './authentication.js';
 import { Backends } from './backends.js';
-import { type Limits, resolveLimits, timerDelay } from './limits.js';
+import { type Limits, resolveLimits } from './limits.js';
 import type { GatewayOptions } from './options.js';
 import { Pipeline } from './pipeline.js';
 import { type Grant, Projection } from './projection.js';

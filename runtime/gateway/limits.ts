@@ -37,8 +37,3 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
   }
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(stated) };
 }
-
-/** Timers fire at once for a delay that does not fit in 32 bits. */
-export function timerDelay(milliseconds: number): number {
-  return Math.min(milliseconds, 2 ** 31 - 1);
-}

@@ -2,16 +2,18 @@ import { describeCause } from '../causes.js';
 import { GatewayError } from '../errors.js';
 import type { Log, LogEntry } from '../log.js';
 import { runHandler } from '../providers/handler.js';
+import { withLazySignal } from '../providers/lazy-signal.js';
 import type { ToolCall, ToolResult } from '../providers/provider.js';
 import { toolResult } from '../providers/result.js';
 import type { DeliveryChoice, HandlerProvider, RegistryTool } from '../registry.js';
+import { timerDelay } from '../timers.js';
 import { shorten } from '../validation/problems.js';
 import { pruneResult } from '../validation/prune-result.js';
 import { checkArguments, checkResult, resultSchemaOf, validateInput } from '../validation/validate.js';
 import type { Backends } from './backends.js';
 import { takeDelivery, wrapOutcome } from './delivery.js';
 import { asGatewayError, notFound } from './failures.js';
-import { type Limits, timerDelay } from './limits.js';
+import type { Limits } from './limits.js';
 import type { Projection } from './projection.js';
 import { type CallOutcome, type CallRequest, RunningCall } from './running-call.js';
 
@@ -138,14 +140,9 @@ export class Pipeline {
 }
 
 function callHandler(call: ToolCall, provider: HandlerProvider): Promise<ToolResult> {
-  return runHandler({ ...provider, resultSchema: resultSchemaOf(call.tool) }, call.input, {
-    account: call.caller.account,
-    get signal(): AbortSignal {
-      return call.signal;
-    },
-    progress: call.progress,
-    elicit: call.elicit,
-  });
+  const { tool, input, caller, progress, elicit } = call;
+  const gateway = withLazySignal({ account: caller.account, progress, elicit }, () => call.signal);
+  return runHandler({ ...provider, resultSchema: resultSchemaOf(tool) }, input, gateway);
 }
 
 function overrun(call: RunningCall, { timeoutMs }: RegistryTool): void {

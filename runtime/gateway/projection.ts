@@ -2,9 +2,9 @@ import { describeCause } from '../causes.js';
 import type { Log } from '../log.js';
 import { loadHandler } from '../providers/handler.js';
 import type { HandlerProvider, RegistryTool } from '../registry.js';
+import { timerDelay } from '../timers.js';
 import { createCaller } from './access.js';
 import type { Caller, Identity } from './caller.js';
-import { timerDelay } from './limits.js';
 import { isGuarded, type Selection, type ToolIndex } from './tool-index.js';
 
 /** Who is calling and what is out of service, as the store said for this request. */

@@ -1,6 +1,7 @@
 import type { ElicitRequest, ElicitResult, Progress } from '../authoring/client-gateway.js';
 import { ToolError } from '../authoring/results.js';
 import { getOwn, isObject, type Json, type JsonObject } from '../json.js';
+import { withLazySignal } from '../providers/lazy-signal.js';
 import type { ToolCall, ToolResult } from '../providers/provider.js';
 import type { RegistryTool } from '../registry.js';
 import { validateFlatInput } from '../validation/validate.js';
@@ -46,17 +47,14 @@ export class RunningCall {
     caller: Caller,
     provide: (call: ToolCall) => Promise<CallOutcome>,
   ): Promise<CallOutcome> {
-    const signal = (): AbortSignal => this.#signal();
-    const call: ToolCall = {
+    const fields: Omit<ToolCall, 'signal'> = {
       tool,
       input,
       caller,
-      get signal(): AbortSignal {
-        return signal();
-      },
       progress: (update) => this.#progress(update),
       elicit: (key, request) => this.#elicit(key, request) as Promise<never>,
     };
+    const call = withLazySignal(fields, () => this.#signal());
     return new Promise<CallOutcome>((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;

@@ -7,6 +7,7 @@ import type { Handler, HandlerBinding, JsonSchema } from '../registry.js';
 import { describePlace, joinProblems } from '../validation/problems.js';
 import { pruneResult } from '../validation/prune-result.js';
 import { checkedBlocks } from './content-blocks.js';
+import { withLazySignal } from './lazy-signal.js';
 import type { ToolResult } from './provider.js';
 import { toolResult } from './result.js';
 
@@ -74,17 +75,17 @@ async function execute(
   input: unknown,
   gateway: Omit<ClientGateway, 'configuration'>,
 ): Promise<ToolResult> {
-  let returned: unknown = await handler.execute(input as never, {
+  const fields: Omit<ClientGateway<never>, 'signal'> = {
     account: gateway.account,
     // A copy, so that one call cannot change the next one's configuration.
-    configuration: (command.configuration ? structuredClone(command.configuration) : {}) as never,
-    // The gateway makes a signal only for the handlers that ask for it.
-    get signal(): AbortSignal {
-      return gateway.signal;
-    },
+    configuration: (command.configuration ? copyOf(command.configuration) : {}) as never,
     progress: (update) => gateway.progress(update),
     elicit: (key, request) => gateway.elicit(key, request),
-  });
+  };
+  let returned: unknown = await handler.execute(
+    input as never,
+    withLazySignal(fields, () => gateway.signal),
+  );
   if (isContent(returned)) return { content: checkedBlocks(copyOf(returned.blocks)) };
   if (output) {
     const parsed = await output.validate(returned);

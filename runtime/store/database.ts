@@ -14,8 +14,8 @@ export interface Database {
   readonly wakeups: Wakeups;
   /** A write is durable once this resolves. If it rejects, the write may still have happened. */
   rows<Row>(query: Compilable<Row>): Promise<Row[]>;
-  /** Prepares a query that has one parameter, whose value is given at each use. */
-  prepare<Row>(name: string, query: CompiledQuery<Row>): (parameter: string) => Promise<Row[]>;
+  /** Prepares a query that gives exactly one row, for one parameter whose value is given at each use. */
+  prepare<Row>(name: string, query: CompiledQuery<Row>): (parameter: string) => Promise<Row>;
   close(): Promise<void>;
 }
 

@@ -65,7 +65,7 @@ export async function openPostgres(url: string): Promise<Database> {
       return (await pool.query(compiled.sql, [...compiled.parameters])).rows;
     },
     prepare: (name, query) => async (parameter) =>
-      (await pool.query({ name, text: query.sql, values: [parameter] })).rows,
+      (await pool.query({ name, text: query.sql, values: [parameter] })).rows[0],
     close: async () => {
       if (!pool.ending) await Promise.all([pool.end(), listener?.end()]);
     },

@@ -107,19 +107,19 @@ export function createSqlStore(database: Database): Store {
   };
 }
 
-/** One statement reads the key and the mounts: a row for each unmounted path, and one row even with neither. */
+/** One statement reads the key and the mounts, as one row even where there is no such key. */
 function prepareAccess(database: Database, column: 'id' | 'secret_hash'): (value: string) => Promise<AccessState> {
-  const query = sql<Nullable<PublicKeyRow & { path: string }>>`
-    select ${sql.join(KEY_COLUMNS.map((name) => sql.ref(name)))}, path
+  const query = sql<Nullable<PublicKeyRow & { paths: string }>>`
+    select ${sql.join(KEY_COLUMNS.map((name) => sql.ref(name)))},
+      (select string_agg(path, ${sql.lit('\n')}) from toolwright_unmounted) as paths
     from (select 1) as one
     left join toolwright_keys
-      on ${sql.ref(column)} = ${''} and revoked_at is null and (expires_at is null or expires_at > ${database.now})
-    left join toolwright_unmounted on true`;
+      on ${sql.ref(column)} = ${''} and revoked_at is null and (expires_at is null or expires_at > ${database.now})`;
   const read = database.prepare(`toolwright_access_by_${column}`, query.compile(database.build));
   return async (value) => {
-    const rows = await read(value);
-    const unmounted = rows.flatMap((row) => row.path ?? []);
-    return rows[0]?.id ? { key: toKeyRecord(rows[0] as PublicKeyRow), unmounted } : { unmounted };
+    const row = await read(value);
+    const unmounted = row.paths?.split('\n') ?? [];
+    return row.id ? { key: toKeyRecord(row as PublicKeyRow), unmounted } : { unmounted };
   };
 }
 

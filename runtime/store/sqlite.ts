@@ -27,9 +27,7 @@ export async function openSqlite(location: string): Promise<Database> {
   }
 
   const statements = new Map<string, Libsql.Statement>();
-  // Always `all`: libsql's `get` adds a `_metadata` key to the row. Parameters are strings, numbers or null, since a
-  // boolean aborts the process.
-  const run = <Row>(text: string, parameters: readonly unknown[]): Row[] => {
+  const statementOf = (text: string): Libsql.Statement => {
     if (!connection.open) throw new Error('The store is closed.');
     assertInPlace?.();
     let statement = statements.get(text);
@@ -38,8 +36,10 @@ export async function openSqlite(location: string): Promise<Database> {
       statement = connection.prepare(text);
       statements.set(text, statement);
     }
-    return statement.all(parameters) as Row[];
+    return statement;
   };
+  // Parameters are strings, numbers or null, since a boolean aborts the process.
+  const run = <Row>(text: string, parameters: readonly unknown[]): Row[] => statementOf(text).all(parameters) as Row[];
 
   // SQLite cannot notify, but `data_version` cheaply tells whether another connection has written.
   let changeCheck: NodeJS.Timeout | undefined;
@@ -67,7 +67,8 @@ export async function openSqlite(location: string): Promise<Database> {
       const compiled = query.compile();
       return run(compiled.sql, compiled.parameters);
     },
-    prepare: (_name, query) => async (parameter) => run(query.sql, [parameter]),
+    // `get` is quicker than `all`, but adds a `_metadata` key to the row.
+    prepare: (_name, query) => async (parameter) => statementOf(query.sql).get([parameter]) as never,
     close: async () => {
       clearInterval(changeCheck);
       statements.clear();

@@ -3,9 +3,9 @@ import { UsageError } from '../errors.js';
 import type { Credentials } from '../gateway/authentication.js';
 import type { Core } from '../gateway/core.js';
 import { asGatewayError } from '../gateway/failures.js';
-import { timerDelay } from '../gateway/limits.js';
 import type { Projection } from '../gateway/projection.js';
 import { isObject, type JsonObject } from '../json.js';
+import { timerDelay } from '../timers.js';
 import {
   callTool,
   INVALID_PARAMS,

@@ -1,7 +1,7 @@
 import { type CallToolResult, CLIENT_CAPABILITIES_META_KEY, Server, type Tool } from '@modelcontextprotocol/server';
 import type { Core } from '../gateway/core.js';
-import { timerDelay } from '../gateway/limits.js';
 import type { Projection } from '../gateway/projection.js';
+import { timerDelay } from '../timers.js';
 import { callTool, listTools, MAX_ELICITATION_ROUNDS, serverInfo } from './mcp-tools.js';
 
 interface ServerSetup {

@@ -2,7 +2,7 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Core } from '../gateway/core.js';
-import { timerDelay } from '../gateway/limits.js';
+import { timerDelay } from '../timers.js';
 import { createMcpServer } from './mcp-server.js';
 import { dropNullArguments } from './mcp-tools.js';
 

@@ -70,6 +70,7 @@ test('the client calls, queues, cancels and waits through a real gateway and dev
 
   await device.stop();
   await gateway.stop();
+  await expect(createClient({ url, key }).wait(kept)).rejects.toMatchObject({ code: 'unavailable' });
   await expect(client.call('weather/forecast', { city: 'Oslo' })).rejects.toMatchObject({
     code: 'unavailable',
     retryable: true,

@@ -1,7 +1,5 @@
+import { timerDelay } from '../../timers.js';
 import { Failure } from './failure.js';
-
-/** A timer set for longer fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Ends one call when its time is up or its caller cancels. Once released it never fires. */
 export class Deadline {
@@ -16,7 +14,7 @@ export class Deadline {
     private readonly cancellation?: AbortSignal,
   ) {
     this.#endsAt = performance.now() + timeoutMs;
-    this.#timer = setTimeout(this.#abort, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    this.#timer = setTimeout(this.#abort, timerDelay(timeoutMs));
     if (cancellation?.aborted) this.#abort();
     else cancellation?.addEventListener('abort', this.#abort);
   }
