@@ -65,6 +65,15 @@ test('a key is created, changed one list at a time, and revoked', async () => {
   for (const name of readdirSync(folder)) expect(readFileSync(join(folder, name), 'latin1')).not.toContain(secret);
 });
 
+test('a key for a device that no tool could name is refused, and not stored', async () => {
+  const project = createProject();
+  expect(await project.run(['keys', 'create', 'door', '--device', 'front door'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('No tool can have the device "front door"'),
+  });
+  expect((await project.run(['keys', 'list'])).stdout).not.toContain('door');
+});
+
 test.each([
   ['a:write', /"write" is not one of read, call, admin/],
   ['a:', /"" is not one of/],
