@@ -87,7 +87,8 @@ class Normaliser {
       if (this.#drops(keyword, isRoot)) continue;
       const place = placeOf(node, keyword);
       const converted = this.#member(keyword, value, place?.value ?? span, depth);
-      this.#bytes += keyword.length + 4 + (typeof value === 'string' && keyword !== '$ref' ? value.length : 0);
+      const isData = keyword !== '$ref' && !SUBSCHEMA_KEYWORDS.has(keyword);
+      this.#bytes += keyword.length + 3 + (isData ? JSON.stringify(value).length : 1);
       if (converted !== undefined) setMember(copy, keyword, converted, place);
     }
     if (typeof copy.$ref !== 'string') return copy;
@@ -116,6 +117,7 @@ class Normaliser {
     for (const [key, member] of Object.entries(value as JsonObject)) {
       const place = placeOf(value as JsonObject, key);
       const problem = keyProblem(keyword, key);
+      if (holds !== 'list') this.#bytes += key.length;
       if (problem) this.#refuse(problem, place?.key ?? span);
       else setMember(copy, key, this.#subschema(key, member, place?.value ?? span, depth), place);
     }

@@ -22,6 +22,7 @@ import {
 } from './values.js';
 
 export interface ZodSchema {
+  meta?(): unknown;
   readonly _zod: { readonly def: { readonly type: string; readonly [field: string]: unknown } };
 }
 

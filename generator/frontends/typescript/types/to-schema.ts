@@ -1,7 +1,7 @@
 import { type JsonObject, setOwn } from '../../../../runtime/json.js';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
-import { MAX_NESTING } from '../../../model/limits.js';
+import { MAX_NESTING, NODE_BYTES, RUNAWAY_BYTES } from '../../../model/limits.js';
 import { mergeMembers, type Span, setMember } from '../../../model/places.js';
 import { compareText } from '../../../source/workspace.js';
 import ts from '../compiler.cjs';
@@ -21,9 +21,6 @@ import {
   writtenMembers,
   writtenProperty,
 } from './written-type.js';
-
-// No schema of more nodes fits in 1 MB.
-const MAX_NODES = 60_000;
 
 interface SchemaRequest {
   readonly checker: ts.TypeChecker;
@@ -63,7 +60,7 @@ class Converter {
   readonly #inProgress = new Set<ts.Type>();
   readonly #recursive = new Map<ts.Type, string>();
   readonly #definitions: JsonObject = {};
-  #nodes = 0;
+  #bytes = 0;
   #isComplete = true;
 
   constructor(private readonly request: SchemaRequest) {
@@ -77,11 +74,8 @@ class Converter {
   }
 
   #convert(type: ts.Type, start: WrittenType | undefined, site: Site): JsonObject {
-    if (site.depth > MAX_NESTING || ++this.#nodes > MAX_NODES) {
-      const limit = site.depth > MAX_NESTING ? `${MAX_NESTING} levels of nesting` : '1 MB a schema';
-      const message = `The ${this.request.role} type expands past the limit of ${limit}.`;
-      throw new TooLarge({ code: 'limit-exceeded', message, span: this.request.span });
-    }
+    if (site.depth > MAX_NESTING) throw this.#past(`${MAX_NESTING} levels of nesting`);
+    this.#spend(NODE_BYTES);
     const { written, documented, inferred } = expand(this.#checker, start);
     if (inferred && this.request.role === 'input' && !isForeign(inferred)) {
       const message = 'The input schema is made from this type, and not from the Zod schema behind it.';
@@ -105,7 +99,20 @@ class Converter {
 
   #documented(schema: JsonObject, declaration: ts.Node | undefined): JsonObject {
     const { report } = this.request;
-    return declaration && this.#isComplete ? withDocComment(schema, docCommentOf(declaration, report), report) : schema;
+    const comment = declaration && this.#isComplete ? docCommentOf(declaration, report) : undefined;
+    for (const { text } of comment ? [comment, ...comment.tags] : []) this.#spend(text.length);
+    return withDocComment(schema, comment, report);
+  }
+
+  /** Types share their parts, so a short file can describe a vast schema. */
+  #spend(bytes: number): void {
+    this.#bytes += bytes;
+    if (this.#bytes > RUNAWAY_BYTES) throw this.#past('1 MB a schema');
+  }
+
+  #past(limit: string): TooLarge {
+    const message = `The ${this.request.role} type expands past the limit of ${limit}.`;
+    return new TooLarge({ code: 'limit-exceeded', message, span: this.request.span });
   }
 
   #structure(type: ts.Type, written: WrittenType | undefined, site: Site): JsonObject {
@@ -115,6 +122,7 @@ class Converter {
       type.isIntersection() && primitiveSchema(this.#checker, type) ? undefined : obstacleOf(this.#checker, type);
     if (obstacle) return this.#refuse(obstacle, site);
     const primitive = primitiveSchema(this.#checker, type);
+    if (type.isStringLiteral()) this.#spend(type.value.length);
     if (primitive) return primitive;
     if (this.#inProgress.has(type) || this.#recursive.has(type)) return this.#reference(type);
     // An optional or nullable type is only a wrapper; the type inside it is the one that recurses.
@@ -204,7 +212,10 @@ class Converter {
       ...(minLength > 0 && { minItems: minLength }),
     };
     const rest = elements[fixedLength];
-    return rest ? Object.assign(tuple, { items: rest }) : closeTuple(tuple);
+    if (rest) return Object.assign(tuple, { items: rest });
+    // Closing it repeats its elements.
+    this.#spend(JSON.stringify(elements).length);
+    return closeTuple(tuple);
   }
 
   #object(type: ts.Type, written: WrittenType | undefined, site: Site): JsonObject {
@@ -212,6 +223,7 @@ class Converter {
     const required: string[] = [];
     for (const property of dataProperties(this.#checker, type, this.request.role)) {
       const { name } = property;
+      this.#spend(name.length);
       const declaration = property.declarations?.[0] as ts.PropertySignature | undefined;
       const propertyType = this.#checker.getTypeOfSymbol(property);
       const isOptional = (property.flags & ts.SymbolFlags.Optional) !== 0 || admitsUndefined(propertyType);

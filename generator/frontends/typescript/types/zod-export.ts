@@ -2,7 +2,7 @@ import { messageOf } from '../../../../runtime/errors.js';
 import { isObject, type JsonObject } from '../../../../runtime/json.js';
 import type { Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
-import { MAX_NESTING } from '../../../model/limits.js';
+import { MAX_NESTING, NODE_BYTES, RUNAWAY_BYTES } from '../../../model/limits.js';
 import { type Place, setMember } from '../../../model/places.js';
 import { patternProblem } from '../../../schema/keywords.js';
 import { subschemasOf } from '../../../schema/walk.js';
@@ -30,7 +30,6 @@ interface Visit {
 const PLACE = 'x-toolwright-place';
 // Zod names these as formats, though their pattern says it all.
 const PATTERN_CHECKS = /^(regex|starts_with|ends_with|includes|lowercase|uppercase)$/;
-const MAX_NODES = 100_000;
 
 const UNSUPPORTED = new Map([
   ['date', 'Use `z.iso.datetime()`, or `z.coerce.date()` to get a Date from it.'],
@@ -62,7 +61,7 @@ export function exportZodSchema(schema: ZodSchema, { zod, role, use, report }: E
     leaveToZod(zodSchema, jsonSchema);
   };
   try {
-    if (expandedSize(schema, new Map()) > MAX_NODES) throw new RangeError();
+    if (expandedSize(schema, new Map()) > RUNAWAY_BYTES) throw new RangeError();
     const options = { io: role, unrepresentable: 'any', override };
     const exported: JsonObject = { ...zod.library?.toJSONSchema?.(schema, options) };
     delete exported.$schema;
@@ -79,18 +78,22 @@ export function exportZodSchema(schema: ZodSchema, { zod, role, use, report }: E
 }
 
 /** Schemas share their parts, so one that doubles at each level is small until Zod writes it out. */
-function expandedSize(schema: ZodSchema, sizes: Map<ZodSchema, number>): number {
-  const known = sizes.get(schema);
+function expandedSize(value: unknown, sizes: Map<object, number>): number {
+  if (value instanceof RegExp) return value.source.length;
+  if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length : 1;
+  const known = sizes.get(value);
   if (known !== undefined) return known;
-  sizes.set(schema, 1);
-  const { shape, getter, ...fields } = schema._zod.def;
-  const parts = [
-    ...Object.values(shape ?? {}),
-    ...Object.values(fields).flat(),
-    typeof getter === 'function' && getter(),
-  ];
-  const size = parts.filter(isZodSchema).reduce((sum, part) => sum + expandedSize(part, sizes), 1);
-  sizes.set(schema, size);
+  sizes.set(value, NODE_BYTES);
+  let size = 0;
+  if (isZodSchema(value)) {
+    const { shape, getter, ...fields } = value._zod.def;
+    const parts = [shape, Object.values(fields), typeof getter === 'function' && getter(), value.meta?.()];
+    // Closing a tuple repeats its elements.
+    size = NODE_BYTES + expandedSize(parts, sizes) * (fields.type === 'tuple' && !fields.rest ? 2 : 1);
+  } else if (!(value instanceof Unknown)) {
+    for (const [key, member] of Object.entries(value)) size += key.length + expandedSize(member, sizes);
+  }
+  sizes.set(value, size);
   return size;
 }
 
