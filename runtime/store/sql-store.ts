@@ -2,6 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { type Nullable, sql } from 'kysely';
 import type { Database } from './database.js';
 import type { KeyRow } from './schema.js';
+import { shareReads } from './shared-reads.js';
 import type { AccessState, KeyRecord, Store } from './store.js';
 
 const KEY_COLUMNS = [
@@ -72,7 +73,7 @@ export function createSqlStore(database: Database): Store {
 
     revokeKey: (id) => changeKey(id, { revoked_at: sql`coalesce(revoked_at, ${now})` }),
 
-    accessBySecret: (secret) => accessByHash(hashSecret(secret)),
+    accessBySecret: shareReads((secret) => accessByHash(hashSecret(secret))),
 
     accessByKeyId: prepareAccess(database, 'id'),
 

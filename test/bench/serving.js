@@ -40,7 +40,7 @@ export async function measureServing(bench, size) {
   if (measures.length === 0) return;
   const servers = [];
   for (const { contender, project } of entrants)
-    servers.push({ contender, ...(await startServer(contender, project)) });
+    servers.push({ contender, root: project.root, ...(await startServer(contender, project)) });
   for (const measure of measures) await measureLoad(bench, measure, size, servers);
   for (const server of servers) await server.stop();
 }
@@ -58,9 +58,14 @@ async function measureLoad(bench, measure, size, servers) {
   const { connections, warmUpRounds, check } = LOADS[measure];
   const lanes = [];
   for (const server of servers) {
+    const others = Array.from({ length: server.key ? bench.keys - 1 : 0 }, () =>
+      server.contender.createKey(server.root),
+    );
     for (const era of server.contender.eras) {
       if (server.contender !== FLOOR) await checkRefusals(server, era);
-      const exchanges = await check(server, era, size);
+      const byKey = [];
+      for (const key of [server.key, ...others]) byKey.push(await check({ ...server, key }, era, size));
+      const exchanges = byKey[0].flatMap((_, at) => byKey.map((checked) => checked[at]));
       const run = (seconds) => load(server.url, exchanges, { seconds, connections });
       await run(bench.seconds * warmUpRounds);
       lanes.push({ name: server.contender.name, era, run });

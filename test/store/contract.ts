@@ -65,6 +65,16 @@ export function describeStore(newLocation) {
       expect(await store.revokeKey('key_none')).toBeUndefined();
     });
 
+    it('never answers from a read that began before the question', async () => {
+      const [first, second] = await Promise.all([1, 2].map(() => store.createKey(someKey)));
+      const together = await Promise.all([first, second, first].map(({ secret }) => other.accessBySecret(secret)));
+      expect(together.map(({ key }) => key.id)).toEqual([first.key.id, second.key.id, first.key.id]);
+      const earlier = other.accessBySecret(first.secret);
+      await store.revokeKey(first.key.id);
+      expect((await other.accessBySecret(first.secret)).key).toBeUndefined();
+      await earlier;
+    });
+
     it('gives the unmounted paths with or without a key', async () => {
       const { secret } = await store.createKey(someKey);
       const changes = [];
