@@ -7,6 +7,8 @@ export default defineConfig({
   // By default, `.cts` is left out.
   oxc: { include: /\.c?ts$/ },
   test: {
+    // The default leaves a core idle, which is half of a small CI machine.
+    maxWorkers: '100%',
     projects: [
       {
         extends: true,
