@@ -127,7 +127,9 @@ function misfit(parts: Parts, value: Json, root: JsonSchema, lookahead: number):
 
 /** By `type`, and by `const` or `enum` for a primitive. */
 export function admitsKind(schema: JsonSchema, value: Json): boolean {
-  if (schema.type !== undefined && ![schema.type].flat().some((type) => hasType(value, type))) return false;
+  // Generated validators honour OpenAPI's `nullable`.
+  const isTyped = schema.type !== undefined && !(value === null && schema.nullable === true);
+  if (isTyped && ![schema.type].flat().some((type) => hasType(value, type))) return false;
   const literals = literalsOf(schema);
   if (!literals) return true;
   return typeof value === 'object' && value !== null

@@ -20,6 +20,13 @@ describe('prepareInput', () => {
     ['drops null', holding(string), null, undefined],
     ['keeps a null that the type admits', holding({ type: ['string', 'null'] }), null, null],
     ['keeps a null that a branch admits', holding({ anyOf: [string, { type: 'null' }] }), null, null],
+    ["keeps a null that OpenAPI's `nullable` admits", holding({ ...string, nullable: true }), null, null],
+    [
+      'drops a null that `nullable` admits and `enum` does not',
+      holding({ ...string, nullable: true, enum: ['a'] }),
+      null,
+      undefined,
+    ],
     ['keeps a null for any value', holding({}), null, null],
     ['keeps a required null, for the validator', objectSchema({ value: string }, 'value'), null, null],
     ['puts the default in place of null', holding({ ...string, default: 'a' }), null, 'a'],
