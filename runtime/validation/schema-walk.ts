@@ -54,12 +54,28 @@ export function flatten(schemas: Parts, root: JsonSchema): Parts {
   for (const part of parts) {
     if (typeof part.$ref === 'string') {
       const keys = pointerKeys(part.$ref);
-      const target = keys && valueAt(root, keys);
+      const target = keys ? valueAt(root, keys) : anchorsOf(root).get(part.$ref);
       parts.add(isObject(target) ? target : ANYTHING);
     }
     if (Array.isArray(part.allOf)) for (const member of part.allOf.filter(isObject)) parts.add(member);
   }
   return [...parts];
+}
+
+const anchorsByRoot = new WeakMap<JsonSchema, Map<string, JsonSchema>>();
+
+/** By the reference to each, such as `#node`. Only a project with `clients: []` keeps any. */
+function anchorsOf(root: JsonSchema): ReadonlyMap<string, JsonSchema> {
+  let anchors = anchorsByRoot.get(root);
+  if (anchors) return anchors;
+  anchors = new Map();
+  const nodes = new Set<object>([root]);
+  for (const node of nodes) {
+    if (isObject(node) && typeof node.$anchor === 'string') anchors.set(`#${node.$anchor}`, node);
+    for (const child of Object.values(node)) if (typeof child === 'object' && child !== null) nodes.add(child);
+  }
+  anchorsByRoot.set(root, anchors);
+  return anchors;
 }
 
 /** A branch that is itself a union counts as its own branches. */

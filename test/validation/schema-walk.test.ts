@@ -14,6 +14,7 @@ const circle = objectSchema({ kind: { const: 'circle' }, radius: { ...integer, d
 const box = objectSchema({ kind: { enum: ['box', 'cube'] }, side: { ...integer, minimum: 1 } }, 'kind', 'side');
 const shape = { anyOf: [circle, box] };
 const linked = { $defs: { Link: objectSchema({ size: { ...integer, default: 0 }, next: { $ref: '#/$defs/Link' } }) } };
+const anchored = { $ref: '#round', $defs: { Circle: { ...circle, $anchor: 'round' } } };
 
 describe('prepareInput', () => {
   test.each([
@@ -47,6 +48,7 @@ describe('prepareInput', () => {
       { next: { next: null } },
       { size: 0, next: { size: 0 } },
     ],
+    ['follows an anchor', holding(anchored), {}, { radius: 1 }],
     ['stops at a recursive default', holding({ $ref: '#', default: {} }), undefined, {}],
   ])('%s', (_name, schema, value, expected) => {
     const input = value === undefined ? {} : { value };
@@ -84,7 +86,8 @@ describe('pruneResult', () => {
     ['by the branch whose keys are there', { oneOf: [withA, withB] }, { b: 1, x: 1 }, { b: 1 }],
     ['by the array whose items fit', { anyOf: [arrayOf(withA), arrayOf(withB)] }, [{ b: 1, x: 1 }], [{ b: 1 }]],
     ['through a nullable union', { anyOf: [shape, { type: 'null' }] }, { kind: 'circle', x: 1 }, { kind: 'circle' }],
-    ['nothing behind an anchor', { $ref: '#anchor', properties: { a: {} } }, { x: 1 }, { x: 1 }],
+    ['through an anchor', anchored, { kind: 'circle', x: 1 }, { kind: 'circle' }],
+    ['nothing behind an unknown anchor', { $ref: '#anchor', properties: { a: {} } }, { x: 1 }, { x: 1 }],
     ['nothing declared under a condition', { properties: { a: {} }, if: withA, else: withB }, { b: 1, x: 1 }, { b: 1 }],
   ])('removes %s', (_name, schema, value, expected) => {
     const result = { value };
