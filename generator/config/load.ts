@@ -5,6 +5,7 @@ import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
 import { loadShape, mismatches } from '../model/shape.js';
 import { readDataFile } from '../source/data-file.js';
+import { isInside } from '../source/paths.js';
 import type { Workspace } from '../source/workspace.js';
 import type { Config, RuleSetting, Source } from './config.js';
 import type { ProjectOptions } from './project.js';
@@ -73,7 +74,7 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
   // A path inside a configured source keeps that source's mount and upstream, so its tools keep their names.
   const given = options.paths?.map((path): Source => {
     const absolute = resolve(root, path);
-    return { ...configured.find((source) => join(absolute, '/').startsWith(join(source.path, '/'))), path: absolute };
+    return { ...configured.find((source) => isInside(source.path, absolute)), path: absolute };
   });
   const manifest = readPackageManifest(workspace, root);
   const configDirectory = settings.drupal?.configDirectory;

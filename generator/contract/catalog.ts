@@ -1,10 +1,9 @@
 import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
 import { UsageError } from '../../runtime/errors.js';
-import { isObject, type JsonObject } from '../../runtime/json.js';
+import { isDeeperThan, isObject, type JsonObject } from '../../runtime/json.js';
 import type { Annotations, Delivery } from '../../runtime/registry.js';
 import { makeVisible } from '../diagnostics/invisible.js';
 import { MAX_NESTING } from '../model/limits.js';
-import { isDeeperThan } from '../schema/depth.js';
 
 const FORMAT = 1;
 // A schema level takes two levels of data, and data under `default` may nest as deeply again.

@@ -4,7 +4,7 @@ import type { Config, Source } from '../config/config.js';
 import { encodeWireName, pathOf } from '../model/names.js';
 import type { Tool } from '../model/tool.js';
 import { readDataFile } from '../source/data-file.js';
-import { filesUnder } from '../source/discover.js';
+import { filesUnder, MANIFEST_FILE } from '../source/discover.js';
 import { portablePath } from '../source/paths.js';
 import { Workspace } from '../source/workspace.js';
 import { isUntouched, type Placement } from './manifest-text.js';
@@ -80,7 +80,7 @@ function readManifests(config: Config, target: Source): Manifest[] {
   const mounts = new Map<string, string | undefined>();
   for (const source of [target, ...config.sources]) {
     for (const file of filesUnder(workspace, source.path, [config.out])) {
-      if (/\.tool\.(?:ya?ml|json)$/.test(file) && !mounts.has(file)) mounts.set(file, source.mount);
+      if (MANIFEST_FILE.test(file) && !mounts.has(file)) mounts.set(file, source.mount);
     }
   }
   return [...mounts].flatMap(([absolute, mount]) => {

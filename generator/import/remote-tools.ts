@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, valueAt } from '../../runtime/json.js';
+import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../runtime/json.js';
 import type { LogEntry } from '../../runtime/log.js';
 import { Connection } from '../../runtime/providers/remote/connection.js';
 import { Deadline } from '../../runtime/providers/remote/deadline.js';
@@ -7,7 +7,6 @@ import type { Secrets } from '../../runtime/providers/remote/secrets.js';
 import type { Upstream } from '../../runtime/registry.js';
 import { makeVisible } from '../diagnostics/invisible.js';
 import { MAX_NESTING } from '../model/limits.js';
-import { isDeeperThan } from '../schema/depth.js';
 import { mendEmptyMaps } from '../schema/empty-maps.js';
 import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../schema/walk.js';
 import { compareText } from '../source/workspace.js';

@@ -13,7 +13,7 @@ import { quoted } from '../diagnostics/wording.js';
 import { idProblem } from '../model/names.js';
 import { writeAtomically } from '../output/atomic.js';
 import { formatVerdict } from '../report/index.js';
-import { portablePath } from '../source/paths.js';
+import { isInside, portablePath } from '../source/paths.js';
 import { Workspace } from '../source/workspace.js';
 import { findDrift } from './drift.js';
 import { takeInventory } from './inventory.js';
@@ -116,7 +116,7 @@ function findTarget(config: Config, { out, upstream }: ImportOptions): { target:
   if (workspace.kindOf(path) === 'file') {
     throw new UsageError(`${portablePath(config.root, path)} is a file. Choose a folder with --out DIR.`);
   }
-  const source = config.sources.find((each) => join(path, '/').startsWith(join(each.path, '/')));
+  const source = config.sources.find((each) => isInside(each.path, path));
   return { target: { path, mount: source?.mount }, isCompiled: source !== undefined };
 }
 

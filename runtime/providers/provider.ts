@@ -10,7 +10,7 @@ export interface ToolCall extends Pick<ClientGateway, 'progress' | 'elicit'> {
   /** With defaults filled in, and without the delivery argument. */
   readonly input: JsonObject;
   readonly caller: Caller;
-  /** The caller's cancellation. Each provider enforces `tool.timeoutMs` itself, since only it knows what an overrun means. */
+  /** The caller's cancellation. The pipeline times a local handler; any other provider enforces `timeoutMs` itself. */
   readonly signal: AbortSignal;
 }
 

@@ -51,8 +51,3 @@ function admitsNull(schemas: Parts, root: JsonSchema): boolean {
   const { parts, mismatch } = resolve(schemas, null, root);
   return !mismatch && parts.every((part) => admitsKind(part, null));
 }
-
-export function exceedsDepth(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((child) => exceedsDepth(child, depth - 1));
-}

@@ -1,10 +1,10 @@
 import { GatewayError } from '../errors.js';
-import { isObject, type Json, type JsonObject } from '../json.js';
+import { isDeeperThan, isObject, type Json, type JsonObject } from '../json.js';
 import type { ToolResult } from '../providers/provider.js';
 import type { JsonSchema, RegistryTool, Validators, ValidatorsLoader } from '../registry.js';
 import { describeIssues, kindOf } from './describe-issues.js';
 import { checkFlat } from './flat.js';
-import { exceedsDepth, prepareInput } from './prepare-input.js';
+import { prepareInput } from './prepare-input.js';
 
 const loaded = new WeakMap<ValidatorsLoader, Promise<Validators>>();
 
@@ -26,7 +26,7 @@ export function checkArguments(given: unknown, maxDepth: number): JsonObject {
   if (!isObject(given)) {
     throw new GatewayError('invalid_argument', `The arguments must be an object, not ${kindOf(given as Json)}.`);
   }
-  if (exceedsDepth(given, maxDepth)) {
+  if (isDeeperThan(given, maxDepth)) {
     throw new GatewayError('invalid_argument', `The arguments nest deeper than the limit of ${maxDepth} levels.`);
   }
   return given;

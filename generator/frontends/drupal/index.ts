@@ -1,8 +1,8 @@
 import { basename, dirname, sep } from 'node:path';
 import type { Definition } from '../../model/definition.js';
+import { isInside } from '../../source/paths.js';
 import type { FrontEndContext, SourceFile } from '../frontend.js';
 import { readBridge } from './bridge.js';
-import { isInside } from './modules.js';
 import { readNativePlugin } from './native.js';
 import { findPlugins } from './plugins.js';
 import { openSite } from './site.js';

@@ -19,10 +19,6 @@ function ancestorsOf(path: string): string[] {
   return parent === path ? [] : [parent, ...ancestorsOf(parent)];
 }
 
-export function isInside(directory: string, path: string): boolean {
-  return path.startsWith(join(directory, sep));
-}
-
 /** The modules under the sources and, only once something is missed there, those of the site around them. */
 export class Modules {
   readonly #workspace: Workspace;

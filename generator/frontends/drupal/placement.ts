@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import type { Finding } from '../../diagnostics/finding.js';
-import { portablePath } from '../../source/paths.js';
+import { isInside, portablePath } from '../../source/paths.js';
 import { TOOL_API_DIRECTORY } from './drupal-api.js';
-import { isInside, Modules } from './modules.js';
+import { Modules } from './modules.js';
 import { shortName } from './php/declarations.js';
 import type { Plugin } from './plugins.js';
 

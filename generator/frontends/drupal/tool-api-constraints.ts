@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../../../runtime/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Span, setMember } from '../../model/places.js';
+import { patternProblem } from '../../schema/keywords.js';
 import { type Entry, PhpArray, Unknown } from './php/values.js';
 import { reportValue, toJson } from './to-json.js';
 
@@ -52,10 +53,5 @@ function toPattern(literal: Json | undefined): string | undefined {
   const pattern = body.replace(/\\(.)/gs, (escaped, character) =>
     character === delimiter && !'^$.*+?|'.includes(delimiter) ? character : escaped,
   );
-  try {
-    new RegExp(pattern, 'u');
-    return pattern;
-  } catch {
-    return undefined;
-  }
+  return patternProblem(pattern) ? undefined : pattern;
 }

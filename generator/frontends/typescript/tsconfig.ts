@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { requireDependency } from '../../package-files.js';
+import { isInside } from '../../source/paths.js';
 import type { FrontEndContext } from '../frontend.js';
 import ts from './compiler.cjs';
 
@@ -44,8 +44,7 @@ export function readProjectSettings(context: FrontEndContext): ProjectSettings {
 
 /** As in an editor: a tsconfig that holds none of the sources gives way to the first of its `references` that does. */
 function owningProject(file: string, context: FrontEndContext): ts.ParsedCommandLine | undefined {
-  const isInSources = (name: string): boolean =>
-    context.config.sources.some(({ path }) => join(name, '/').startsWith(join(path, '/')));
+  const isInSources = (name: string): boolean => context.config.sources.some(({ path }) => isInside(path, name));
   let outermost: ts.ParsedCommandLine | undefined;
   const candidates = new Set([file]);
   for (const candidate of candidates) {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ErrorCode, type JSONRPCMessage, type RequestId } from '@modelcontextprotocol/sdk/types.js';
-import { valueAt } from '../../json.js';
+import { tryParseJson, valueAt } from '../../json.js';
 import type { Upstream } from '../../registry.js';
 import { expand } from '../environment.js';
 import { Failure } from './failure.js';
@@ -211,12 +211,8 @@ function brokenStream(): Failure {
 }
 
 function isErrorFor(text: string, id: RequestId): boolean {
-  try {
-    const message: unknown = JSON.parse(text);
-    return valueAt(message, ['id']) === id && valueAt(message, ['error']) !== undefined;
-  } catch {
-    return false;
-  }
+  const message = tryParseJson(text);
+  return valueAt(message, ['id']) === id && valueAt(message, ['error']) !== undefined;
 }
 
 /** For a courtesy, whose failure changes nothing. */
