@@ -51,6 +51,8 @@ function derive(base: Variant, derivative: string): Variant {
   const key = locate(base.fields, ['derivatives', derivative])?.key ?? fieldSpan(base, 'derivatives');
   setMember(fields, 'id', `${base.values.id}__${derivative}`, { value: key });
   fields.configuration = mergeMembers(base.values.configuration ?? {}, overrides.configuration ?? {});
+  // It overrides `defaultConfiguration`, which is where a class or a manifest says `enabled`.
+  if (overrides.configuration?.enabled === false) fields.enabled = false;
   return { ...base, fields, values: fields, derivative };
 }
 

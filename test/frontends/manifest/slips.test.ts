@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compileFiles } from '../../support/compile.js';
+import { compileFiles, MANIFEST } from '../../support/compile.js';
 
 const manifest = (rest) =>
   `id: a\ndescription: A tool.\ndefaultConfiguration: { enabled: true }\npermission: []\n${rest}`;
@@ -41,4 +41,14 @@ test.each([
   const { diagnostics } = await compileFiles({ [name]: text });
   expect(diagnostics).toMatchObject([{ severity: 'error', file: name }]);
   expect(JSON.stringify(diagnostics)).not.toContain('73519');
+});
+
+test('a derivative is left out by `enabled: false`, beside its configuration or in it', async () => {
+  const derivatives = { on: {}, beside: { enabled: false }, inside: { configuration: { enabled: false } } };
+  const result = await compileFiles({
+    'tools/a.tool.json': { ...MANIFEST, id: 'a', handler: './run.ts', derivatives },
+    'tools/run.ts': 'export default () => 1;',
+  });
+  expect(result.problems()).toEqual([]);
+  expect(result.tools.map(({ path }) => path)).toEqual(['a__on']);
 });
