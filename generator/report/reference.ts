@@ -43,34 +43,10 @@ function explanation(code: Code): string {
   ].join('\n\n');
 }
 
-function factsOf({ consequence, fix, evidence }: CatalogueEntry): [label: string, text: string][] {
+export function factsOf({ consequence, fix, evidence }: CatalogueEntry): [label: string, text: string][] {
   const facts: [string, string][] = [
     ['Effect', consequence],
     ['Fix', fix],
   ];
   return evidence ? [...facts, ['Evidence', evidence]] : facts;
-}
-
-/** The part of docs/diagnostics.md that comes from the catalogue. */
-export function referenceMarkdown(): string {
-  const rows = CODES.map((code) => {
-    const { summary } = catalogue[code];
-    return `| [\`${code}\`](#${code}) | ${levelOf(code)} | ${summary.replaceAll('|', '\\|')} |`;
-  });
-  return [['| Code | Level | Meaning |', '|---|---|---|', ...rows].join('\n'), ...CODES.map(section)].join('\n\n');
-}
-
-function levelOf(code: Code): string {
-  return catalogue[code].fixed ? 'always an error' : catalogue[code].severity;
-}
-
-function section(code: Code): string {
-  const entry = catalogue[code];
-  const facts = [['Level', `${levelOf(code)}.`], ...factsOf(entry)].map(([label, text]) => `- **${label}:** ${text}`);
-  const parts = [`### ${code}`, entry.summary, facts.join('\n')];
-  if (entry.example) {
-    const { wrong, right } = entry.example;
-    parts.push(`\`\`\`diff\n${wrong.replace(/^/gm, '- ')}\n${right.replace(/^/gm, '+ ')}\n\`\`\``);
-  }
-  return parts.join('\n\n');
 }

@@ -14,11 +14,15 @@ interface DeviceFlags {
 export function configureDeviceCommand(command: Command, source: DeviceSource): void {
   const invocation = source.id ? `node dist/devices/${source.id}.mjs` : 'toolwright device lobby';
   withExample(command, `TOOLWRIGHT_KEY=twk_… ${invocation} --url https://tools.example.com`)
-    .description("Run a device's commands for a gateway, with the key in TOOLWRIGHT_KEY")
-    .argument(source.id ? '[ID]' : '<ID>', "the device, as its tools' `device` field names it", source.id)
-    .addOption(new Option('--url <URL>', 'the gateway').env('TOOLWRIGHT_URL'))
-    .option('--journal <FILE>', 'what survives a crash (default: .toolwright/devices/<ID>.journal)')
-    .option('--concurrency <N>', 'how many commands run at once; 1 keeps queued ones in order (default: 8)', Number)
+    .description("run a device's commands for a gateway, with the key in TOOLWRIGHT_KEY")
+    .argument(source.id ? '[id]' : '<id>', "the device, as its tools' `device` field names it", source.id)
+    .addOption(new Option('--url <url>', 'the gateway').env('TOOLWRIGHT_URL'))
+    .option('--journal <file>', 'what survives a crash (default: .toolwright/devices/<id>.journal)')
+    .option(
+      '--concurrency <number>',
+      'how many commands run at once; 1 keeps queued ones in order (default: 8)',
+      Number,
+    )
     .action((id: string, flags: DeviceFlags) => run(source, id, flags));
 }
 

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { catalogue } from '../../generator/diagnostics/catalogue/index.js';
-import { referenceMarkdown } from '../../generator/report/reference.js';
 import { createProject, repository } from '../support/project.js';
+import { referenceMarkdown } from './reference-page.js';
 
 const project = createProject();
 

@@ -1,0 +1,28 @@
+import { catalogue } from '../../generator/diagnostics/catalogue/index.js';
+import { factsOf } from '../../generator/report/reference.js';
+
+const CODES = Object.keys(catalogue).sort();
+
+/** The part of docs/diagnostics.md that comes from the catalogue. */
+export function referenceMarkdown() {
+  const rows = CODES.map((code) => {
+    const { summary } = catalogue[code];
+    return `| [\`${code}\`](#${code}) | ${levelOf(code)} | ${summary.replaceAll('|', '\\|')} |`;
+  });
+  return [['| Code | Level | Meaning |', '|---|---|---|', ...rows].join('\n'), ...CODES.map(section)].join('\n\n');
+}
+
+function levelOf(code) {
+  return catalogue[code].fixed ? 'always an error' : catalogue[code].severity;
+}
+
+function section(code) {
+  const entry = catalogue[code];
+  const facts = [['Level', `${levelOf(code)}.`], ...factsOf(entry)].map(([label, text]) => `- **${label}:** ${text}`);
+  const parts = [`### ${code}`, entry.summary, facts.join('\n')];
+  if (entry.example) {
+    const { wrong, right } = entry.example;
+    parts.push(`\`\`\`diff\n${wrong.replace(/^/gm, '- ')}\n${right.replace(/^/gm, '+ ')}\n\`\`\``);
+  }
+  return parts.join('\n\n');
+}
