@@ -23,10 +23,23 @@ var require = __toolwrightRequire(import.meta.url);
 var __filename = __toolwrightPath(import.meta.url);
 var __dirname = __toolwrightDirname(__filename);`;
 
+// The runtime shares a scope with the project's top-level names, so a `process` or `Response` among them would hide the
+// global. esbuild renames whatever clashes with a global that it sees in use. Libraries probe for the last four.
+const GLOBALS = [
+  ...Object.getOwnPropertyNames(globalThis),
+  '__filename',
+  '__dirname',
+  'navigator',
+  'window',
+  'self',
+  'document',
+];
+const USE_GLOBALS = `() => [${GLOBALS.filter((name) => /^[a-z_]\w*$/i.test(name)).join()}];`;
+
 export async function projectCode(plan: BundlePlan, program: Program): Promise<ProjectCode> {
   const { root, tsconfig, external } = plan;
   const { outputFiles, metafile } = await build({
-    stdin: { contents: program.entry, resolveDir: root, sourcefile: 'toolwright-entry.js' },
+    stdin: { contents: program.entry + USE_GLOBALS, resolveDir: root, sourcefile: 'toolwright-entry.js' },
     absWorkingDir: root,
     tsconfig,
     // At the root, so that the map names each source as the metafile does.
@@ -54,8 +67,9 @@ export async function projectCode(plan: BundlePlan, program: Program): Promise<P
   map.mappings += `${';'.repeat(textOf('.mjs').split('\n').length - map.mappings.split(';').length)}A;`;
   return {
     // esbuild names each module's initialiser after its path. Padding keeps the columns that the map counts on.
-    code: textOf('.mjs').replace(/(?<=\{(?:async)?)"((?:\.\.\/|[A-Z]:)[^"\n]+)"(?=\()/g, (key, path) =>
-      `"${anonymous(root, path)}"`.padEnd(key.length),
+    code: textOf('.mjs').replace(
+      /(?<=__(?:esm|commonJS)\d*\(\{(?:async)?)"((?:\.\.\/|[A-Z]:)[^"\n]+)"(?=\()/g,
+      (key, path) => `"${anonymous(root, path)}"`.padEnd(key.length),
     ),
     map: JSON.stringify(map),
     imports: Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path)),

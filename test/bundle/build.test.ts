@@ -177,3 +177,25 @@ test('dist/package.json says where each external package comes from', () => {
     ranged: '^2',
   });
 });
+
+test("the project's top-level names do not hide globals from the gateway", async () => {
+  const head = `export function process() { return 'mine'; }
+class Response {}
+const __dirname = 'elsewhere';`;
+  const project = createProject({
+    'tools/own.ts': tool('own', "execute: () => [process(), Response.name, __dirname].join(' ')", { head }),
+  });
+  expect((await project.run(['build', '--no-typecheck'])).code).toBe(0);
+  const server = startNode(['server.mjs', 'serve', '--no-auth', '--port', '0'], { cwd: shipped(project.root) });
+  const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{}' };
+  const answer = await fetch(new URL('own', await server.listening()), request);
+  expect(await answer.json()).toBe('mine Response elsewhere');
+  await server.stop();
+});
+
+test('a method whose name looks like a path keeps it', async () => {
+  const head = "const routes = { 'C:/up/there'() {} };";
+  const project = createProject({ 'tools/own.ts': tool('own', 'execute: () => Object.keys(routes).join()', { head }) });
+  expect((await project.run(['build', '--no-typecheck'])).code).toBe(0);
+  expect(project.read('dist/server.mjs')).toContain('"C:/up/there"');
+});
