@@ -1,10 +1,13 @@
 import { type FSWatcher, watch } from 'node:fs';
-import { basename, dirname, join, normalize } from 'node:path';
+import { basename, dirname, join, normalize, sep } from 'node:path';
 import type { Workspace } from '../source/workspace.js';
 
 /** Watches each folder that a build looked into. Folders, because editors save by replacing the file. */
 export class FolderWatchers {
   readonly #watchers = new Map<string, FSWatcher>();
+  #dotFiles = new Set<string>();
+  /** Each linked file and its target, in whose folder an edit raises its event. */
+  #links: (readonly [link: string, target: string])[] = [];
 
   constructor(
     private readonly onEvent: (path: string) => void,
@@ -15,6 +18,11 @@ export class FolderWatchers {
   follow(workspace: Workspace): string[] {
     const asked = workspace.questions((path) => !/[\\/]node_modules[\\/]/.test(path));
     const folders = new Set(asked.map(([question, path]) => (question === 'list' ? path : dirname(path))));
+    this.#dotFiles = new Set(asked.flatMap(([, path]) => (basename(path).startsWith('.') ? normalize(path) : [])));
+    this.#links = asked
+      .flatMap(([question, path]) => (question === 'list' ? linkedFiles(workspace, path) : []))
+      .map((link) => [link, workspace.realPath(link)]);
+    for (const [, target] of this.#links) folders.add(dirname(target));
     return Array.from(folders, normalize).flatMap((folder) => this.#watchNearest(folder));
   }
 
@@ -27,10 +35,13 @@ export class FolderWatchers {
   #watchNearest(folder: string): string[] {
     if (this.#watchers.has(folder)) return [];
     try {
-      const watcher = watch(folder, (_event, name) => {
+      const watcher = watch(folder, (event, name) => {
         // A folder's own removal looks like this, and a new folder of that name needs a new watcher.
-        if (!name || name === basename(folder)) this.#drop(folder);
-        else if (!name.startsWith('.')) this.onEvent(join(folder, name));
+        if (!name || name === basename(folder)) return this.#drop(folder);
+        const path = join(folder, name);
+        if (name.startsWith('.') && !this.#dotFiles.has(path)) return;
+        if (event === 'rename') this.#drop(path);
+        else this.#notify(path);
       });
       this.#watchers.set(
         folder,
@@ -45,9 +56,28 @@ export class FolderWatchers {
     }
   }
 
-  #drop(folder: string): void {
-    this.#watchers.get(folder)?.close();
-    this.#watchers.delete(folder);
-    this.onEvent(folder);
+  /** Also those under `path`: a watcher moves with its folder, and hears nothing when an ancestor is renamed. */
+  #drop(path: string): void {
+    for (const [folder, watcher] of this.#watchers) {
+      if (!isWithin(folder, path)) continue;
+      watcher.close();
+      this.#watchers.delete(folder);
+    }
+    this.#notify(path);
   }
+
+  #notify(path: string): void {
+    this.onEvent(path);
+    for (const [link, target] of this.#links) if (isWithin(target, path)) this.onEvent(link);
+  }
+}
+
+function linkedFiles(workspace: Workspace, folder: string): string[] {
+  return workspace
+    .list(folder)
+    .flatMap(({ name, kind, isLink }) => (isLink && kind === 'file' ? join(folder, name) : []));
+}
+
+function isWithin(path: string, ancestor: string): boolean {
+  return path === ancestor || path.startsWith(ancestor + sep);
 }

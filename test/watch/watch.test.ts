@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
@@ -140,4 +140,48 @@ test('serve --watch serves each good edit, and the last good registry through a 
   await vi.waitFor(async () => expect(await client.names()).toContain('there'), { timeout: 30_000 });
   expect(await server.stop()).toBe(0);
   expect(readdirSync(join(project.root, '.toolwright'))).toEqual(['.gitignore']);
+});
+
+async function watching(files, prepare = () => {}) {
+  const project = createProject({ ...LEAN, ...files });
+  prepare(project.root);
+  const server = project.start(['serve', '--watch', '--no-auth', '--port', '0']);
+  const client = await connectHttp(ERAS[1], await server.listening());
+  const says = (text) =>
+    vi.waitFor(async () => expect(textOf(await client.call('say', {}))).toContain(text), { timeout: 15_000 });
+  return { project, server, says };
+}
+
+const saying = (result, preamble = '') => tool("'say'", '{}', preamble, result);
+
+test('watch mode follows the subfolders of a folder that took the place of another', async () => {
+  const { project, says } = await watching({ 'tools/a/b/say.ts': saying("'one'"), 'new/b/say.ts': saying("'two'") });
+  renameSync(join(project.root, 'tools/a'), join(project.root, 'old'));
+  renameSync(join(project.root, 'new'), join(project.root, 'tools/a'));
+  await says('two');
+  project.write({ 'tools/a/b/say.ts': saying("'three'") });
+  await says('three');
+});
+
+test('watch mode follows the target of a linked file', async () => {
+  const tsconfig = { ...LEAN['tsconfig.json'], include: ['tools'] };
+  const files = { 'tsconfig.json': tsconfig, 'shared/say.ts': saying("'one'"), 'tools/empty.ts': '' };
+  const { project, says } = await watching(files, (root) =>
+    symlinkSync('../shared/say.ts', join(root, 'tools/say.ts')),
+  );
+  for (const word of ['two', 'three']) {
+    project.write({ 'shared/say.ts': saying(`'${word}'`) });
+    await says(word);
+  }
+});
+
+test('watch mode follows an imported dot file', async () => {
+  const { project, says } = await watching({
+    '.word.ts': "export default 'one';",
+    'tools/say.ts': saying('word', "import word from '../.word.js';"),
+  });
+  for (const word of ['two', 'three']) {
+    project.write({ '.word.ts': `export default '${word}';` });
+    await says(word);
+  }
 });
