@@ -1,18 +1,31 @@
 // `serve` and `device` run TypeScript on a Node that may not. They load a bundle and not the sources, so that what is
 // being served is a snapshot which a broken edit cannot reach.
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, extname, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { build, type Loader, type Plugin, transform } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { isAbandoned } from '../output/atomic.js';
 import { stateDirectory } from '../output/cache.js';
 import { OWN_ENTRY_POINTS, packageRoot } from '../package-files.js';
+import { digest } from '../source/workspace.js';
 import { explainFailure } from './errors.js';
 
 const directories = new Set<string>();
 
+// esbuild leaves the `require` of a package or a built-in module to whatever has that name.
+const PRELUDE = `import { createRequire as __toolwrightRequire } from 'node:module';
+var require = __toolwrightRequire(import.meta.url);`;
+
 /** Imports a generated file. Each handler is a chunk of its own, which loads on first use. */
-export async function importGenerated<Module>(root: string, file: string, tsconfig?: string): Promise<Module> {
+export async function importGenerated<Module>(
+  root: string,
+  file: string,
+  tsconfig?: string,
+  onInputs?: (files: readonly string[]) => void,
+): Promise<Module> {
+  // Node remembers that a module failed to load, so after `npm install` it needs a new name.
+  const manifest = join(root, 'package.json');
+  const packages = digest(existsSync(manifest) ? readFileSync(manifest, 'utf8') : '').slice(0, 8);
   const { metafile } = await build({
     entryPoints: [file],
     absWorkingDir: root,
@@ -20,7 +33,7 @@ export async function importGenerated<Module>(root: string, file: string, tsconf
     outdir: bundleDirectory(root),
     // Named by content, so that after an edit only the modules that changed are loaded afresh.
     entryNames: 'entry-[hash]',
-    chunkNames: '[hash]',
+    chunkNames: `[hash]-${packages}`,
     outExtension: { '.js': '.mjs' },
     bundle: true,
     splitting: true,
@@ -28,6 +41,7 @@ export async function importGenerated<Module>(root: string, file: string, tsconf
     platform: 'node',
     target: 'node20',
     packages: 'external',
+    banner: { js: PRELUDE },
     keepNames: true,
     sourcemap: 'inline',
     sourcesContent: false,
@@ -35,6 +49,9 @@ export async function importGenerated<Module>(root: string, file: string, tsconf
     logLevel: 'silent',
     plugins: [asInPlace],
   }).catch(explainFailure);
+  // The compiler does not read all of these: JavaScript that has a .d.ts, for one.
+  const inputs = Object.keys(metafile.inputs).map((input) => resolve(root, input));
+  onInputs?.(inputs.filter((input) => !input.startsWith(dirname(file) + sep)));
   const entry = Object.keys(metafile.outputs).find((output) => /\/entry-\w+\.mjs$/.test(output)) as string;
   process.setSourceMapsEnabled(true);
   return import(pathToFileURL(join(root, entry)).href);
@@ -60,19 +77,28 @@ const asInPlace: Plugin = {
       const own = OWN_ENTRY_POINTS.get(path);
       return own ? { path: pathToFileURL(join(packageRoot, `${own}.js`)).href, external: true } : undefined;
     });
-    bundler.onLoad({ filter: /\.([cm]?ts|tsx|js)$/ }, async ({ path }) => {
+    bundler.onLoad({ filter: /\.([cm]?[jt]s|tsx)$/ }, async ({ path }) => {
       const source = readFileSync(path, 'utf8');
-      if (!source.includes('import.meta.')) return undefined;
-      const meta = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
-      const { code } = await transform(source, {
-        loader: extname(path).replace(/^\.[cm]?/, '') as Loader,
-        sourcefile: path,
+      if (!/import\.meta\.|__dirname|__filename/.test(source)) return undefined;
+      const place = {
+        'import.meta.url': pathToFileURL(path).href,
+        'import.meta.filename': path,
+        'import.meta.dirname': dirname(path),
+        __filename: path,
+        __dirname: dirname(path),
+      };
+      // Unlike `transform`, this reads the tsconfig, which says what decorators and JSX mean.
+      const { outputFiles } = await build({
+        entryPoints: [path],
+        outfile: `${path}.js`,
+        tsconfig: bundler.initialOptions.tsconfig,
+        absWorkingDir: bundler.initialOptions.absWorkingDir,
         sourcemap: 'inline',
-        define: Object.fromEntries(
-          Object.entries(meta).map(([key, value]) => [`import.meta.${key}`, JSON.stringify(value)]),
-        ),
+        write: false,
+        logLevel: 'silent',
+        define: Object.fromEntries(Object.entries(place).map(([name, value]) => [name, JSON.stringify(value)])),
       });
-      return { contents: code, loader: 'js' };
+      return { contents: outputFiles[0]?.text, loader: 'js' };
     });
   },
 };

@@ -15,13 +15,15 @@ function outputOf(generation: Generation): string | undefined {
   return exitCode === 0 ? generation.out : undefined;
 }
 
-async function load<Module>({ root, tsconfig }: Generation, file: string): Promise<Module> {
-  return (await import('../bundle/live.js')).importGenerated<Module>(root, file, tsconfig);
+type Follow = (files: readonly string[]) => void;
+
+async function load<Module>({ root, tsconfig }: Generation, file: string, onInputs?: Follow): Promise<Module> {
+  return (await import('../bundle/live.js')).importGenerated<Module>(root, file, tsconfig, onInputs);
 }
 
-async function loadRegistry(generation: Generation): Promise<Registry | undefined> {
+async function loadRegistry(generation: Generation, follow?: Follow): Promise<Registry | undefined> {
   const out = outputOf(generation);
-  return out ? (await load<{ registry: Registry }>(generation, join(out, 'registry.ts'))).registry : undefined;
+  return out ? (await load<{ registry: Registry }>(generation, join(out, 'registry.ts'), follow)).registry : undefined;
 }
 
 export const compiledRegistry: RegistrySource = {
@@ -40,11 +42,13 @@ export const compiledRegistry: RegistrySource = {
     }
     const { watch } = await import('../watch/watch.js');
     let current: Registry | undefined;
+    const onError = (error: unknown): undefined => void process.stderr.write(`error: ${messageOf(error)}\n`);
     const watcher = await watch({
       root,
-      onError: (error) => process.stderr.write(`error: ${messageOf(error)}\n`),
-      async onBuild(generation) {
-        const registry = await loadRegistry(generation);
+      onError,
+      async onBuild(generation, follow) {
+        const loading = loadRegistry(generation, follow);
+        const registry = await (current ? loading.catch(onError) : loading);
         if (current && registry) onChange(registry);
         if (current)
           process.stderr.write(registry ? 'serving the new registry\n' : 'still serving the last good registry\n');

@@ -9,8 +9,8 @@ import { FolderWatchers } from './folders.js';
 const QUIET_MS = 10;
 
 interface WatchOptions extends ProjectOptions {
-  /** Called after each build, the first included. The next build waits for it. */
-  readonly onBuild: (generation: Generation) => void | Promise<void>;
+  /** Called after each build, the first included. The next build waits for it. `follow` adds inputs of its own. */
+  readonly onBuild: (generation: Generation, follow: (files: readonly string[]) => void) => void | Promise<void>;
   /** Called when a build after the first cannot be written, or `onBuild` throws. Watching goes on. */
   readonly onError: (error: unknown) => void;
 }
@@ -37,16 +37,24 @@ export async function watch(options: WatchOptions): Promise<Watcher> {
   };
   const folders = new FolderWatchers(notice, options.onError);
 
-  const build = async (): Promise<void> => {
-    const compilation = await compiler.run('emit');
+  const followFolders = (): void => {
     // What changed in a folder before it was watched raised no event.
     for (const folder of isClosed ? [] : folders.follow(compiler.workspace)) notice(folder);
+  };
+  const followFiles = (files: readonly string[]): void => {
+    for (const file of files) compiler.workspace.read(file);
+    followFolders();
+  };
+
+  const build = async (): Promise<void> => {
+    const compilation = await compiler.run('emit');
+    followFolders();
     const out = compilation.config?.out;
     const written = last?.out === out ? last?.files : undefined;
     if (!hasErrors(compilation)) last = undefined;
     const generation = applyCompilation(compilation, { written });
     if (!hasErrors(compilation)) last = { out, files: compilation.files };
-    await options.onBuild(generation);
+    await options.onBuild(generation, followFiles);
   };
 
   const rebuild = async (): Promise<void> => {
@@ -54,7 +62,7 @@ export async function watch(options: WatchOptions): Promise<Watcher> {
     touched = new Set();
     if (isClosed) return;
     if (compiler.refresh(concerns(paths))) await build();
-    else for (const folder of folders.follow(compiler.workspace)) notice(folder);
+    else followFolders();
   };
 
   const close = async (): Promise<void> => {

@@ -185,3 +185,57 @@ test('watch mode follows an imported dot file', async () => {
     await says(word);
   }
 });
+
+test('serve --watch follows files that only the bundler reads', async () => {
+  const { project, says } = await watching({
+    'lib/word.mjs': "export default 'one';",
+    'lib/word.d.mts': 'declare const word: string; export default word;',
+    'texts/end.txt': '.',
+    'tools/say.ts': saying('word + end', "import word from '../lib/word.mjs'; import end from '../texts/end.txt';"),
+  });
+  project.write({ 'lib/word.mjs': "export default 'two';" });
+  await says('two.');
+  project.write({ 'texts/end.txt': '!' });
+  await says('two!');
+});
+
+test('serve --watch loads a handler again once its package is installed', async () => {
+  const { project, says } = await watching({ 'tools/say.ts': saying('word', "import word from 'word';") });
+  await says('internal');
+  project.write({
+    'node_modules/word/package.json': { name: 'word' },
+    'node_modules/word/index.js': "module.exports = 'installed';",
+    'package.json': { name: 'acme', type: 'module', dependencies: { word: '1' } },
+  });
+  await says('installed');
+});
+
+test('serve --watch says that it is still serving after a broken configuration', async () => {
+  const { project, server, says } = await watching({ 'tools/say.ts': saying("'one'") });
+  project.write({ 'toolwright.config.yml': 'sourcs: [tools]' });
+  await vi.waitFor(() => expect(server.output()).toMatch(/config-invalid[\s\S]*still serving/), { timeout: 15_000 });
+  await says('one');
+});
+
+test('served code may be CommonJS, and knows where it was written', async () => {
+  const { project, says } = await watching({
+    'lib/old.cjs': "exports.old = require('node:path').basename(__filename);",
+    'lib/new.mjs': 'export const url = import.meta.url;',
+    'tools/say.ts': saying(
+      "[old, url, __dirname].join(' ')",
+      "import { old } from '../lib/old.cjs'; import { url } from '../lib/new.mjs';",
+    ),
+  });
+  await says(`old.cjs file://${project.root}/lib/new.mjs ${project.root}/tools`);
+});
+
+test("served code that asks where it is keeps the project's compiler options", async () => {
+  const preamble = `let seen = '';
+    function note(_target: object, key: unknown) { seen = typeof key; }
+    class Entity { @note save() { return import.meta.url; } }`;
+  const { says } = await watching({
+    'tsconfig.json': { compilerOptions: { ...LEAN['tsconfig.json'].compilerOptions, experimentalDecorators: true } },
+    'tools/say.ts': saying('seen', preamble),
+  });
+  await says('string');
+});
