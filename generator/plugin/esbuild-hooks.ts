@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { OnResolveResult, PluginBuild } from 'esbuild';
+import type { OnLoadResult, PluginBuild } from 'esbuild';
 import { hasErrors } from '../diagnostics/diagnostic.js';
 import type { PluginOptions } from './options.js';
 import { describe, Session } from './session.js';
@@ -9,7 +9,8 @@ export function setUpEsbuild(bundler: PluginBuild, { root = '.' }: PluginOptions
   // Without a `target`, esbuild would leave `@Tool` as it is, and no Node can run that.
   initialOptions.supported = { decorators: false, ...initialOptions.supported };
   const session = new Session({ root: resolve(initialOptions.absWorkingDir ?? '.', root) });
-  let watched: OnResolveResult | undefined;
+  let watched: Pick<OnLoadResult, 'watchFiles' | 'watchDirs'> | undefined;
+  let isBroken = false;
 
   bundler.onStart(async () => {
     const verdict = await session.generate();
@@ -17,14 +18,18 @@ export function setUpEsbuild(bundler: PluginBuild, { root = '.' }: PluginOptions
     const paths = (wanted: string): string[] =>
       asked.flatMap(([question, path]) => (question === wanted ? [path] : []));
     watched = { watchFiles: paths('read'), watchDirs: paths('list') };
+    isBroken = hasErrors(verdict);
     if (verdict.diagnostics.length === 0) return undefined;
-    return { [hasErrors(verdict) ? 'errors' : 'warnings']: [{ text: describe(verdict) }] };
+    return { [isBroken ? 'errors' : 'warnings']: [{ text: describe(verdict) }] };
   });
 
-  // `onStart` cannot name files to watch, so the first import of each build carries them. It is resolved as usual.
-  bundler.onResolve({ filter: /^/ }, () => {
-    const once = watched;
+  // `onStart` cannot name files to watch, so the first file of each build carries them. It is loaded as usual.
+  const once = (): typeof watched => {
+    const result = watched;
     watched = undefined;
-    return once;
-  });
+    return result;
+  };
+  bundler.onLoad({ filter: /^/ }, once);
+  // A failed build from `stdin` may load no file. Here esbuild watches them too, but warns that it does not.
+  if (!initialOptions.entryPoints) bundler.onResolve({ filter: /^/ }, () => (isBroken ? once() : undefined));
 }

@@ -47,7 +47,10 @@ export function viteHooks(options: PluginOptions): Partial<Plugin> {
 
     // Vite leaves standard decorators as they are, and no Node can run them.
     transform: {
-      filter: { id: /\.[cm]?[jt]sx?$/, code: /^(?=[\s\S]*['"]toolwright['"])[\s\S]*@[\w$.]+\(/ },
+      filter: {
+        id: /\.[cm]?[jt]sx?$/,
+        code: [/^(?=[\s\S]*['"]toolwright['"])[\s\S]*@[\w$.]+\(/, /@([\w$]+\.)?Tool\(/],
+      },
       async handler(source, id) {
         const { code, map } = await transform(source, {
           sourcefile: id,

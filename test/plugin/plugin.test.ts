@@ -96,6 +96,21 @@ describe.each(Object.keys(bundlers))('%s', (name) => {
     expect(app.log.join('\n')).toContain('warning[access-unrestricted]');
   });
 
+  test('compiles a `@Tool` that is imported through a file of the project', async () => {
+    const app = createApp({
+      'kit.ts': "export { Tool, ToolPluginBase } from 'toolwright';",
+      'tools/greet.ts': greet['tools/greet.ts'].replace("'toolwright'", "'../kit.js'"),
+    });
+    await build(app);
+    expect((await runNode(['out/server.js'], { cwd: app.root })).stdout).toBe('Hello, Ada\n');
+  });
+
+  test('a clean project draws no warning', async () => {
+    const app = createApp();
+    await build(app);
+    expect(app.log).toEqual([]);
+  });
+
   test('an error fails the build, although an older registry is there', async () => {
     const app = createApp();
     await app.run(['generate']);
