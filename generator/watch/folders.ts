@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
-import { basename, dirname, join, normalize, sep } from 'node:path';
+import { basename, dirname, join, normalize } from 'node:path';
+import { isInside } from '../source/paths.js';
 import type { Workspace } from '../source/workspace.js';
 
 /** Watches each folder that a build looked into. Folders, because editors save by replacing the file. */
@@ -59,7 +60,7 @@ export class FolderWatchers {
   /** Also those under `path`: a watcher moves with its folder, and hears nothing when an ancestor is renamed. */
   #drop(path: string): void {
     for (const [folder, watcher] of this.#watchers) {
-      if (!isWithin(folder, path)) continue;
+      if (!isInside(path, folder)) continue;
       watcher.close();
       this.#watchers.delete(folder);
     }
@@ -68,7 +69,7 @@ export class FolderWatchers {
 
   #notify(path: string): void {
     this.onEvent(path);
-    for (const [link, target] of this.#links) if (isWithin(target, path)) this.onEvent(link);
+    for (const [link, target] of this.#links) if (isInside(path, target)) this.onEvent(link);
   }
 }
 
@@ -76,8 +77,4 @@ function linkedFiles(workspace: Workspace, folder: string): string[] {
   return workspace
     .list(folder)
     .flatMap(({ name, kind, isLink }) => (isLink && kind === 'file' ? join(folder, name) : []));
-}
-
-function isWithin(path: string, ancestor: string): boolean {
-  return path === ancestor || path.startsWith(ancestor + sep);
 }
