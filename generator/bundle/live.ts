@@ -1,12 +1,13 @@
 // `serve` and `device` run TypeScript on a Node that may not. They load a bundle and not the sources, so that what is
 // being served is a snapshot which a broken edit cannot reach.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type Plugin } from 'esbuild';
 import { isAbandoned } from '../output/atomic.js';
 import { stateDirectory } from '../output/cache.js';
 import { OWN_ENTRY_POINTS, packageRoot } from '../package-files.js';
+import { isInside } from '../source/paths.js';
 import { digest } from '../source/workspace.js';
 import { explainFailure } from './errors.js';
 
@@ -51,7 +52,7 @@ export async function importGenerated<Module>(
   }).catch(explainFailure);
   // The compiler does not read all of these: JavaScript that has a .d.ts, for one.
   const inputs = Object.keys(metafile.inputs).map((input) => resolve(root, input));
-  onInputs?.(inputs.filter((input) => !input.startsWith(dirname(file) + sep)));
+  onInputs?.(inputs.filter((input) => !isInside(dirname(file), input)));
   const entry = Object.keys(metafile.outputs).find((output) => /\/entry-\w+\.mjs$/.test(output)) as string;
   process.setSourceMapsEnabled(true);
   return import(pathToFileURL(join(root, entry)).href);

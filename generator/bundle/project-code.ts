@@ -1,8 +1,9 @@
 // The project's part of a bundle: the registry, the handlers and their dependencies. Its names are kept, and it is mapped.
 import { realpathSync } from 'node:fs';
-import { join, parse, posix, relative, resolve, sep } from 'node:path';
+import { join, parse, posix, resolve } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { OWN_ENTRY_POINTS, packageRoot } from '../package-files.js';
+import { isInside, portablePath } from '../source/paths.js';
 import type { BundlePlan, Program } from './plan.js';
 import { packedValidators } from './validator-packs.js';
 
@@ -82,7 +83,7 @@ function anonymous(root: string, path: string): string {
   const installed = path.lastIndexOf('/node_modules/');
   if (installed >= 0) return path.slice(installed + 1);
   const file = resolve(root, path);
-  if (file.startsWith(join(packageRoot, 'lib') + sep)) return relative(packageRoot, file).replaceAll(sep, '/');
+  if (isInside(join(packageRoot, 'lib'), file)) return portablePath(packageRoot, file);
   const top = resolve(root, /^(\.\.\/)*/.exec(path)?.[0] ?? '');
   const isNeighbour = top !== root && top !== parse(top).root;
   return isNeighbour ? path : posix.basename(path);

@@ -1,4 +1,4 @@
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import type { Compiler } from '../compile.js';
 import type { Config } from '../config/config.js';
 import type { Finding } from '../diagnostics/finding.js';
@@ -6,6 +6,7 @@ import ts from '../frontends/typescript/compiler.cjs';
 import type { Span } from '../model/places.js';
 import type { Tool } from '../model/tool.js';
 import { requireDependency } from '../package-files.js';
+import { isInside } from '../source/paths.js';
 
 interface TypeCheck {
   readonly compiler: Compiler;
@@ -35,7 +36,7 @@ export async function typeCheck(check: TypeCheck): Promise<Finding[]> {
 async function programOf({ compiler, config, roots }: TypeCheck): Promise<ts.Program> {
   const { workspace } = compiler;
   // What was known of `out` dates from before it was written.
-  workspace.refresh((path) => `${join(path)}${sep}`.startsWith(config.out + sep) || config.out.startsWith(path + sep));
+  workspace.refresh((path) => isInside(config.out, path) || isInside(path, config.out));
   const frontEnd = await compiler.collector.typescript();
   // A tsconfig that cannot be read has failed the compilation already, if any tool is written in TypeScript.
   const context = { config, workspace, report: (): void => {} };
