@@ -1,6 +1,6 @@
 // `serve` and `device` run TypeScript on a Node that may not. They load a bundle and not the sources, so that what is
 // being served is a snapshot which a broken edit cannot reach.
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type Plugin } from 'esbuild';
@@ -8,14 +8,11 @@ import { isAbandoned } from '../output/atomic.js';
 import { stateDirectory } from '../output/cache.js';
 import { OWN_ENTRY_POINTS, packageRoot } from '../package-files.js';
 import { isInside } from '../source/paths.js';
-import { digest } from '../source/workspace.js';
+import { digest, Workspace } from '../source/workspace.js';
 import { explainFailure } from './errors.js';
+import { REQUIRE_PRELUDE } from './require-prelude.js';
 
 const directories = new Set<string>();
-
-// esbuild leaves the `require` of a package or a built-in module to whatever has that name.
-const PRELUDE = `import { createRequire as __toolwrightRequire } from 'node:module';
-var require = __toolwrightRequire(import.meta.url);`;
 
 /** Imports a generated file. Each handler is a chunk of its own, which loads on first use. */
 export async function importGenerated<Module>(
@@ -25,8 +22,7 @@ export async function importGenerated<Module>(
   onInputs?: (files: readonly string[]) => void,
 ): Promise<Module> {
   // Node remembers that a module failed to load, so after `npm install` it needs a new name.
-  const manifest = join(root, 'package.json');
-  const packages = digest(existsSync(manifest) ? readFileSync(manifest, 'utf8') : '').slice(0, 8);
+  const packages = digest(new Workspace().read(join(root, 'package.json')) ?? '').slice(0, 8);
   const { metafile } = await build({
     entryPoints: [file],
     absWorkingDir: root,
@@ -42,7 +38,7 @@ export async function importGenerated<Module>(
     platform: 'node',
     target: 'node20',
     packages: 'external',
-    banner: { js: PRELUDE },
+    banner: { js: REQUIRE_PRELUDE },
     keepNames: true,
     sourcemap: 'inline',
     sourcesContent: false,
@@ -50,9 +46,11 @@ export async function importGenerated<Module>(
     logLevel: 'silent',
     plugins: [asInPlace],
   }).catch(explainFailure);
-  // The compiler does not read all of these: JavaScript that has a .d.ts, for one.
-  const inputs = Object.keys(metafile.inputs).map((input) => resolve(root, input));
-  onInputs?.(inputs.filter((input) => !isInside(dirname(file), input)));
+  if (onInputs) {
+    // The compiler does not read all of these: JavaScript that has a .d.ts, for one.
+    const inputs = Object.keys(metafile.inputs).map((input) => resolve(root, input));
+    onInputs(inputs.filter((input) => !isInside(dirname(file), input)));
+  }
   const entry = Object.keys(metafile.outputs).find((output) => /\/entry-\w+\.mjs$/.test(output)) as string;
   process.setSourceMapsEnabled(true);
   return import(pathToFileURL(join(root, entry)).href);

@@ -5,6 +5,7 @@ import { build, type Plugin } from 'esbuild';
 import { OWN_ENTRY_POINTS, packageRoot } from '../package-files.js';
 import { isInside, portablePath } from '../source/paths.js';
 import type { BundlePlan, Program } from './plan.js';
+import { REQUIRE_PRELUDE } from './require-prelude.js';
 import { packedValidators } from './validator-packs.js';
 
 interface ProjectCode {
@@ -17,10 +18,9 @@ interface ProjectCode {
 // CommonJS dependencies expect these three. With `var`, a module may declare its own.
 const PRELUDE = `#!/usr/bin/env node
 // Built by Toolwright. Do not edit: change the source, and run \`toolwright build\`.
-import { createRequire as __toolwrightRequire } from 'node:module';
 import { dirname as __toolwrightDirname } from 'node:path';
 import { fileURLToPath as __toolwrightPath } from 'node:url';
-var require = __toolwrightRequire(import.meta.url);
+${REQUIRE_PRELUDE}
 var __filename = __toolwrightPath(import.meta.url);
 var __dirname = __toolwrightDirname(__filename);`;
 

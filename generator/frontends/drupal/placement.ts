@@ -31,7 +31,7 @@ export function misplacement(plugin: Omit<Plugin, 'isDiscovered'>, config: Confi
     const actual = portablePath(module.directory, folder) || '.';
     const hint = [`Move it there, with \`namespace ${Modules.namespaceOf(module, wantedFolder)};\`.`];
     for (const [directory, releases] of kind === 'native' ? RELEASE_DIRECTORIES : []) {
-      if (!`${actual}/`.startsWith(`${directory}/`)) continue;
+      if (!isInside(directory, actual)) continue;
       hint.push(`If the site's \`mcp_server\` is ${releases}, set \`drupal.pluginDirectory: ${directory}\` instead.`);
     }
     return finding(`\`${name}\` is in \`${actual}\`, but Drupal looks only in \`${wanted}\`.`, hint.join(' '));
