@@ -1,7 +1,8 @@
 // Both libraries work on the pattern's syntax and automata, never by timing it, so every machine gets the same answer.
-import { createRequire } from 'node:module';
+
 import type { NFA } from 'refa';
 import type { ParsedLiteral } from 'scslre';
+import { requireDependency } from '../package-files.js';
 import { repeatsAGroup } from '../schema/match-pattern.js';
 
 type Alternative = ParsedLiteral['pattern']['alternatives'][number];
@@ -11,7 +12,6 @@ const MAX_STATES = 2000;
 /** From this many rounds on, a bounded loop is as slow as an endless one. */
 const MANY_ROUNDS = 25;
 
-const require = createRequire(import.meta.url);
 const verdicts = new Map<string, string | undefined>();
 
 /** The loop in a pattern that can take exponential time, if it has one. */
@@ -27,7 +27,7 @@ export function backtrackingPart(pattern: string): string | undefined {
 }
 
 function analyse(source: string): string | undefined {
-  const scslre = require('scslre') as typeof import('scslre');
+  const scslre = requireDependency('scslre') as typeof import('scslre');
   const { parsed, reports } = scslre.analyse({ source, flags: 'u' }, { reportTypes: { Move: false } });
   const report = reports.find((each) => each.exponential);
   if (report?.type === 'Self') return report.parentQuant.raw;
@@ -54,7 +54,7 @@ function ambiguousLoop(alternatives: readonly Alternative[], isFollowed: boolean
 
 /** Whether some text is a round in two ways, or is both one round and several. */
 function isAmbiguous(alternatives: readonly Alternative[]): boolean {
-  const { JS, NFA, isDisjointWith } = require('refa') as typeof import('refa');
+  const { JS, NFA, isDisjointWith } = requireDependency('refa') as typeof import('refa');
   const automatonOf = (source: string): NFA => {
     const { expression, maxCharacter } = JS.Parser.fromLiteral({ source, flags: 'u' }).parse({ maxNodes: MAX_STATES });
     return NFA.fromRegex(expression, { maxCharacter }, {}, new NFA.LimitedNodeFactory(MAX_STATES));

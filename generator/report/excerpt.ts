@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import type { Position } from '../diagnostics/diagnostic.js';
 import { makeVisible } from '../diagnostics/invisible.js';
+import { requireDependency } from '../package-files.js';
 
 const MAX_LINES = 4;
 const MAX_CHARACTERS = 120;
@@ -72,6 +72,6 @@ function show(text: string, start: number, end: number): string {
 function cells(text: string): number {
   if (/^[ -~…]*$/.test(text)) return text.length;
   // Loaded late because its segmenter is slow to start, and most source is ASCII.
-  const { default: stringWidth } = createRequire(import.meta.url)('string-width') as typeof import('string-width');
+  const { default: stringWidth } = requireDependency('string-width') as typeof import('string-width');
   return stringWidth(text);
 }

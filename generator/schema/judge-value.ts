@@ -1,8 +1,9 @@
 // Compiling a validator costs milliseconds, and a build has a `default` or an enum to check in most schemas. This
 // reads the schema directly instead, and says "unknown" for the rare keywords that it does not know.
-import { createRequire } from 'node:module';
+
 import type { Format } from 'ajv';
 import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { requireDependency } from '../package-files.js';
 import { admitsType, canonical, itemSchema, listAt, mapAt, referenceTarget, typeOfValue } from './accessors.js';
 import { matchesPattern } from './match-pattern.js';
 
@@ -166,7 +167,7 @@ let formats: Readonly<Record<string, Format>> | undefined;
 
 /** The type of value that a format constrains, and its test; undefined for a format that validators ignore. */
 export function formatOf(name: string): { type: string; test: FormatTest } | undefined {
-  formats ??= createRequire(import.meta.url)('ajv-formats/dist/formats.js').fullFormats as Record<string, Format>;
+  formats ??= requireDependency('ajv-formats/dist/formats.js').fullFormats as Record<string, Format>;
   const format = getOwn(formats, name);
   if (format instanceof RegExp || typeof format === 'function') return { type: 'string', test: format };
   return typeof format === 'object'

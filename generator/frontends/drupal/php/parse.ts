@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import type { Finding } from '../../../diagnostics/finding.js';
+import { requireDependency } from '../../../package-files.js';
 import type { Expression, Statement } from './ast.js';
 
 /** The internals that are adjusted below, which is why php-parser's version is pinned. */
@@ -29,7 +29,7 @@ const MAX_READS_PAST_END = 10_000;
 let library: Library | undefined;
 
 function loadLibrary(): Library {
-  const loaded: Library = createRequire(import.meta.url)('php-parser');
+  const loaded: Library = requireDependency('php-parser');
   // PHP 8 moved `.` below the shifts.
   loaded.AST.precedence['.'] = (loaded.AST.precedence['<<'] as number) - 0.5;
   return loaded;
