@@ -1,0 +1,11 @@
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { temporaryDirectory } from '../support/project.js';
+import { frozen } from './frozen.js';
+import { describeFrozenStore } from './store-contract.js';
+
+describeFrozenStore('sqlite', () => {
+  const file = join(temporaryDirectory(), 'store.db');
+  copyFileSync(join(frozen, 'sqlite/store.db'), file);
+  return file;
+});
