@@ -1,4 +1,4 @@
-import { messageOf } from './errors.js';
+import { messageOf } from './shared/errors.js';
 
 /** For the log. Only an error's stack, since its other properties may hold a request with its secrets. */
 export function describeCause(cause: unknown): string | undefined {

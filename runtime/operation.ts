@@ -1,5 +1,5 @@
-import type { ErrorBody } from './errors.js';
-import type { Json } from './json.js';
+import type { ErrorBody } from './shared/errors.js';
+import type { Json } from './shared/json.js';
 
 export type OperationState =
   'queued' | 'claimed' | 'succeeded' | 'failed' | 'rejected' | 'result_unknown' | 'cancelled' | 'expired';

@@ -3,7 +3,7 @@ import type { Client, ToolMap } from './client/types.js';
 import { createGateway } from './gateway/gateway.js';
 import type { GatewayOptions } from './gateway/options.js';
 import { logToStderr } from './log.js';
-import type { Registry } from './registry.js';
+import type { Registry } from './shared/registry.js';
 
 export interface TestClientOptions extends Pick<GatewayOptions, 'env' | 'store' | 'log'> {
   /** The caller's. Default: every permission that a tool names. */

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { messageOf, UsageError } from '../../runtime/errors.js';
+import { messageOf, UsageError } from '../../runtime/shared/errors.js';
 
 /** Lists what the last build wrote, since dist/ may also hold the user's own files, or a store. */
 const RECORD = '.toolwright-build.json';

@@ -1,6 +1,6 @@
 import { createRequire, isBuiltin } from 'node:module';
 import { join } from 'node:path';
-import { getOwn, isObject, type JsonObject } from '../../runtime/json.js';
+import { getOwn, isObject, type JsonObject } from '../../runtime/shared/json.js';
 import type { Config } from '../config/config.js';
 import { portablePath } from '../source/paths.js';
 import type { Workspace } from '../source/workspace.js';

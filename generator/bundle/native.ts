@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { UsageError } from '../../runtime/errors.js';
+import { UsageError } from '../../runtime/shared/errors.js';
 import { oneOf } from '../diagnostics/wording.js';
 import { requireDependency } from '../package-files.js';
 

@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../runtime/json.js';
+import { isObject, type Json } from '../../runtime/shared/json.js';
 import { quoted } from '../diagnostics/wording.js';
 import { admitsType, listAt, mapAt, typesOf } from '../schema/accessors.js';
 import { patternsOf } from './patterns.js';

@@ -1,4 +1,4 @@
-import { DEFAULT_DELIVERY_KEY } from '../../runtime/registry.js';
+import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/registry.js';
 import type { Client } from '../config/config.js';
 import { count } from '../diagnostics/count.js';
 import { quoted } from '../diagnostics/wording.js';

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../runtime/json.js';
+import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import { describeValue, quoted } from '../diagnostics/wording.js';
 import { locate, type Span } from '../model/places.js';
 import { mapAt } from '../schema/accessors.js';

@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../runtime/json.js';
+import { isObject, type Json } from '../../runtime/shared/json.js';
 import { codePointName, findInvisible } from '../diagnostics/invisible.js';
 import { locate, type Span } from '../model/places.js';
 import { fieldSpan, type Tool } from '../model/tool.js';

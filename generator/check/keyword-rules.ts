@@ -1,5 +1,5 @@
 // Parts of a schema that validators pass over in silence, though their author meant them to count.
-import { isObject, type JsonObject } from '../../runtime/json.js';
+import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import { nearest } from '../diagnostics/suggest.js';
 import { oneOf, quoted } from '../diagnostics/wording.js';
 import { admitsType, typesOf } from '../schema/accessors.js';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../runtime/json.js';
+import type { JsonObject } from '../../runtime/shared/json.js';
 import type { Client, Config } from '../config/config.js';
 import type { Code } from '../diagnostics/catalogue/index.js';
 import type { Finding } from '../diagnostics/finding.js';

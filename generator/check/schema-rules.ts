@@ -1,5 +1,5 @@
 // Schemas that are valid, but cannot do what their author meant.
-import { getOwn, type Json, type JsonObject } from '../../runtime/json.js';
+import { getOwn, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
 import { admitsType, listAt, mapAt } from '../schema/accessors.js';

@@ -1,7 +1,7 @@
 import { join, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { withExample } from '../../runtime/cli/program.js';
-import { messageOf } from '../../runtime/errors.js';
+import { messageOf } from '../../runtime/shared/errors.js';
 import type { ProjectOptions } from '../config/project.js';
 import { hasErrors } from '../diagnostics/diagnostic.js';
 import { check, type Generation, generate } from '../generate.js';

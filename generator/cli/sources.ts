@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { DeviceSource, RegistrySource } from '../../runtime/cli/registry-source.js';
-import { messageOf, UsageError } from '../../runtime/errors.js';
-import type { DeviceRegistry, Registry } from '../../runtime/registry.js';
+import { messageOf, UsageError } from '../../runtime/shared/errors.js';
+import type { DeviceRegistry, Registry } from '../../runtime/shared/registry.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { type Generation, generate } from '../generate.js';
 import { listOutput } from '../output/plan.js';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../runtime/json.js';
-import type { Upstream } from '../../runtime/registry.js';
+import type { JsonObject } from '../../runtime/shared/json.js';
+import type { Upstream } from '../../runtime/shared/registry.js';
 
 export type Client = 'anthropic' | 'openai' | 'bedrock' | 'vscode' | 'cursor' | 'gemini' | 'openai-strict';
 

@@ -1,6 +1,6 @@
 import { basename, join, resolve } from 'node:path';
-import { isObject, type JsonObject } from '../../runtime/json.js';
-import { DEFAULT_DELIVERY_KEY } from '../../runtime/registry.js';
+import { isObject, type JsonObject } from '../../runtime/shared/json.js';
+import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/registry.js';
 import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
 import { loadShape, mismatches } from '../model/shape.js';

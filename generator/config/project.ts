@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
-import { UsageError } from '../../runtime/errors.js';
+import { UsageError } from '../../runtime/shared/errors.js';
 
 export interface ProjectOptions {
   /** The folder that holds the configuration. Default: the working directory. */

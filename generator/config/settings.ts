@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../runtime/json.js';
+import type { JsonObject } from '../../runtime/shared/json.js';
 import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
 import { didYouMean } from '../diagnostics/suggest.js';

@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { canonical, listAt, mapAt } from '../schema/accessors.js';
 import { change, type ToolChange } from './change.js';
 import { propertyPlace } from './gap.js';

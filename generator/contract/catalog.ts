@@ -1,7 +1,7 @@
 import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
-import { UsageError } from '../../runtime/errors.js';
-import { isDeeperThan, isObject, type JsonObject } from '../../runtime/json.js';
-import type { Annotations, Delivery } from '../../runtime/registry.js';
+import { UsageError } from '../../runtime/shared/errors.js';
+import { isDeeperThan, isObject, type JsonObject } from '../../runtime/shared/json.js';
+import type { Annotations, Delivery } from '../../runtime/shared/registry.js';
 import { makeVisible } from '../diagnostics/invisible.js';
 import { MAX_NESTING } from '../model/limits.js';
 

@@ -1,4 +1,4 @@
-import type { Json } from '../../runtime/json.js';
+import type { Json } from '../../runtime/shared/json.js';
 
 /** One difference between two catalogs. */
 export interface ContractChange {

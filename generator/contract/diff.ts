@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
-import { type Annotations, DEFAULT_DELIVERY_KEY } from '../../runtime/registry.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
+import { type Annotations, DEFAULT_DELIVERY_KEY } from '../../runtime/shared/registry.js';
 import { listAt } from '../schema/accessors.js';
 import { asCatalog, type Catalog, type CatalogTool } from './catalog.js';
 import { type ContractDiff, change, IMPACTS, type ToolChange } from './change.js';

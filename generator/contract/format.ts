@@ -1,4 +1,4 @@
-import type { Json } from '../../runtime/json.js';
+import type { Json } from '../../runtime/shared/json.js';
 import { makeVisible } from '../diagnostics/invisible.js';
 import { type ContractChange, type ContractDiff, IMPACTS } from './change.js';
 

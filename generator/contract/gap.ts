@@ -1,4 +1,4 @@
-import type { Json } from '../../runtime/json.js';
+import type { Json } from '../../runtime/shared/json.js';
 
 /** A reason why the values of an inner schema are not all known to meet an outer one. */
 export interface Gap {

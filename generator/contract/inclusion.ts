@@ -1,6 +1,6 @@
 // Proves that every value of an inner schema meets an outer one, or lists the gaps in that proof. No gaps is a promise;
 // a gap may be a false alarm where a union's branches cover the values only together.
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { canonical, listAt, referenceTarget } from '../schema/accessors.js';
 import { isRejection, judgeValue, OPAQUE_KEYWORDS } from '../schema/judge-value.js';
 import { ANNOTATION_KEYWORDS } from '../schema/walk.js';

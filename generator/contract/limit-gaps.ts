@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../runtime/json.js';
+import type { Json, JsonObject } from '../../runtime/shared/json.js';
 import { listAt } from '../schema/accessors.js';
 import { type Bound, boundKeywords, boundOf, isAsTight } from '../schema/bounds.js';
 import { formatOf, isMultiple } from '../schema/judge-value.js';

@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { itemSchema, listAt, mapAt } from '../schema/accessors.js';
 import { type Gap, propertyPlace } from './gap.js';
 import { greatestSize, isClosed } from './limit-gaps.js';

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { messageOf, UsageError } from '../../runtime/errors.js';
+import { messageOf, UsageError } from '../../runtime/shared/errors.js';
 import { asCatalog, type Catalog, notACatalog } from './catalog.js';
 
 export async function readCatalog(file: string): Promise<Catalog> {

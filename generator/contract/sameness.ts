@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { canonical, referenceTarget } from '../schema/accessors.js';
 import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS, subschemasOf } from '../schema/walk.js';
 

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { canonical } from '../schema/accessors.js';
 import { annotationChanges } from './annotation-changes.js';
 import { change, type ToolChange } from './change.js';

@@ -1,6 +1,6 @@
 // A schema with unions, intersections and references is taken apart into shapes: plain alternatives of one type each.
 // Together they admit every value that the schema does, and perhaps more, which is the safe side for a proof.
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { admitsType, canonical, listAt, mapAt, referenceTarget, typeOfValue } from '../schema/accessors.js';
 import { crossedBounds } from '../schema/bounds.js';
 import { isRejection, judgeValue, OPAQUE_KEYWORDS, propertySchemas } from '../schema/judge-value.js';

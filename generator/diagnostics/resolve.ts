@@ -1,4 +1,4 @@
-import { matchesGlob } from '../../runtime/gateway/glob.js';
+import { matchesGlob } from '../../runtime/shared/glob.js';
 import type { RuleSetting } from '../config/config.js';
 import type { Span } from '../model/places.js';
 import { portablePath } from '../source/paths.js';

@@ -1,4 +1,4 @@
-import type { Json } from '../../runtime/json.js';
+import type { Json } from '../../runtime/shared/json.js';
 
 /** Users' text inside a message: marked off, on one line, and short. */
 export function quoted(text: string): string {

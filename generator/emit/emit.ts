@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { CONTRACT } from '../../runtime/registry.js';
+import { CONTRACT } from '../../runtime/shared/registry.js';
 import type { Config } from '../config/config.js';
 import type { Report } from '../diagnostics/finding.js';
 import type { Tool } from '../model/tool.js';

@@ -1,5 +1,5 @@
 import type { JSONSchema } from 'json-schema-to-typescript';
-import { isObject, type JsonObject } from '../../runtime/json.js';
+import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import { type TypeRequest, TypeView } from './type-view.js';
 
 const OPTIONS = {

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { References } from '../schema/references.js';
 import { comment, literal } from './quoting.js';
 

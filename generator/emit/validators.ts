@@ -2,8 +2,8 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { _, ValueScope } from 'ajv/dist/compile/codegen/index.js';
 import standalone from 'ajv/dist/standalone/index.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { messageOf } from '../../runtime/errors.js';
-import { isObject, type JsonObject } from '../../runtime/json.js';
+import { messageOf } from '../../runtime/shared/errors.js';
+import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import { ANNOTATION_KEYWORDS, mapSubschemas } from '../schema/walk.js';
 import { literal } from './quoting.js';
 

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../../runtime/json.js';
-import { DELIVERY_CHOICES, type RegistryTool } from '../../runtime/registry.js';
+import { isObject, type JsonObject } from '../../runtime/shared/json.js';
+import { DELIVERY_CHOICES, type RegistryTool } from '../../runtime/shared/registry.js';
 import type { Config } from '../config/config.js';
 import type { HandlerReference } from '../model/definition.js';
 import type { Tool } from '../model/tool.js';

@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import type { Config } from '../config/config.js';
 import type { Tool } from '../model/tool.js';
 import { canonical } from '../schema/accessors.js';

@@ -1,5 +1,5 @@
-import { UsageError } from '../../runtime/errors.js';
-import { isObject, type JsonObject, valueAt } from '../../runtime/json.js';
+import { UsageError } from '../../runtime/shared/errors.js';
+import { isObject, type JsonObject, valueAt } from '../../runtime/shared/json.js';
 import type { Config, Source } from '../config/config.js';
 import { encodeWireName, pathOf } from '../model/names.js';
 import type { Tool } from '../model/tool.js';

@@ -1,10 +1,10 @@
-import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../runtime/json.js';
 import type { LogEntry } from '../../runtime/log.js';
 import { Connection } from '../../runtime/providers/remote/connection.js';
 import { Deadline } from '../../runtime/providers/remote/deadline.js';
 import { Failure } from '../../runtime/providers/remote/failure.js';
 import type { Secrets } from '../../runtime/providers/remote/secrets.js';
-import type { Upstream } from '../../runtime/registry.js';
+import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../runtime/shared/json.js';
+import type { Upstream } from '../../runtime/shared/registry.js';
 import { makeVisible } from '../diagnostics/invisible.js';
 import { MAX_NESTING } from '../model/limits.js';
 import { mendEmptyMaps } from '../schema/empty-maps.js';

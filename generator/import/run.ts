@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { UsageError } from '../../runtime/errors.js';
-import { valueAt } from '../../runtime/json.js';
-import { unsetVariables } from '../../runtime/providers/environment.js';
-import type { Upstream } from '../../runtime/registry.js';
+import { UsageError } from '../../runtime/shared/errors.js';
+import { valueAt } from '../../runtime/shared/json.js';
+import type { Upstream } from '../../runtime/shared/registry.js';
+import { unsetVariables } from '../../runtime/shared/variables.js';
 import { Compiler } from '../compile.js';
 import type { Config, Source } from '../config/config.js';
 import { loadConfig } from '../config/load.js';

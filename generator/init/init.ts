@@ -1,6 +1,6 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { messageOf, UsageError } from '../../runtime/errors.js';
+import { messageOf, UsageError } from '../../runtime/shared/errors.js';
 import { packageRoot, readPackageFile } from '../package-files.js';
 import { originSpec } from './origin.js';
 

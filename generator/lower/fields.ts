@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../runtime/json.js';
-import type { Delivery } from '../../runtime/registry.js';
+import type { JsonObject } from '../../runtime/shared/json.js';
+import type { Delivery } from '../../runtime/shared/registry.js';
 import type { Report } from '../diagnostics/finding.js';
 import { nearest } from '../diagnostics/suggest.js';
 import type { Definition } from '../model/definition.js';

@@ -1,6 +1,6 @@
-import { getOwn, isObject, type JsonObject } from '../../runtime/json.js';
-import { VARIABLE } from '../../runtime/providers/environment.js';
-import { DEVICE_ID, type HttpProvider } from '../../runtime/registry.js';
+import { getOwn, isObject, type JsonObject } from '../../runtime/shared/json.js';
+import { DEVICE_ID, type HttpProvider } from '../../runtime/shared/registry.js';
+import { VARIABLE } from '../../runtime/shared/variables.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
 import { locate } from '../model/places.js';

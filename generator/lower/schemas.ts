@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/json.js';
-import { DEFAULT_DELIVERY_KEY } from '../../runtime/registry.js';
+import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/shared/json.js';
+import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/registry.js';
 import { quoted } from '../diagnostics/wording.js';
 import { locate } from '../model/places.js';
 import { fieldSpan, type Tool } from '../model/tool.js';

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../../runtime/json.js';
-import type { HttpProvider, UpstreamProvider } from '../../runtime/registry.js';
+import { isObject, type JsonObject } from '../../runtime/shared/json.js';
+import type { HttpProvider, UpstreamProvider } from '../../runtime/shared/registry.js';
 import type { Span } from './places.js';
 
 /** Which syntax a definition was written in, so that a fix can be shown in the same one. */

@@ -1,4 +1,4 @@
-import { VARIABLE } from '../../runtime/providers/environment.js';
+import { VARIABLE } from '../../runtime/shared/variables.js';
 import { quoted } from '../diagnostics/wording.js';
 
 interface Problem {

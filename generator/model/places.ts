@@ -1,6 +1,6 @@
 // Front ends produce plain JSON and note here where each member was written. Schemas stay ordinary objects, and a
 // check can still point at the TypeScript property, YAML key or PHP array entry behind any part of one.
-import { type Json, type JsonObject, setOwn, valueAt } from '../../runtime/json.js';
+import { type Json, type JsonObject, setOwn, valueAt } from '../../runtime/shared/json.js';
 
 /** An absolute path, and UTF-16 offsets into the text that `Workspace.read` gives for it. */
 export interface Span {

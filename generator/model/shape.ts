@@ -1,6 +1,6 @@
 // Checks configuration and definitions against the JSON Schemas that editors use too, so the two cannot drift apart.
 // It knows only the keywords of those two files, and in return names each mistake once, at its exact place.
-import { getOwn, isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/json.js';
+import { getOwn, isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/shared/json.js';
 import type { Finding } from '../diagnostics/finding.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { describeValue, oneOf, quoted } from '../diagnostics/wording.js';

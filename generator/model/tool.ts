@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../runtime/json.js';
-import type { Annotations, Delivery, HttpProvider, UpstreamProvider } from '../../runtime/registry.js';
+import type { JsonObject } from '../../runtime/shared/json.js';
+import type { Annotations, Delivery, HttpProvider, UpstreamProvider } from '../../runtime/shared/registry.js';
 import type { Definition, HandlerReference } from './definition.js';
 import { locate, type Span } from './places.js';
 

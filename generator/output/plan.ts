@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { messageOf, UsageError } from '../../runtime/errors.js';
+import { messageOf, UsageError } from '../../runtime/shared/errors.js';
 import { isAbandoned, writeAtomically } from './atomic.js';
 
 /** How `out` differs from what a build gives. Paths are relative to `out`. */

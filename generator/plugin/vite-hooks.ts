@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { transform } from 'esbuild';
 import type { Plugin, ViteDevServer } from 'vite';
-import { messageOf } from '../../runtime/errors.js';
+import { messageOf } from '../../runtime/shared/errors.js';
 import { hasErrors, type Verdict } from '../diagnostics/diagnostic.js';
 import { type Watcher, watch } from '../watch/watch.js';
 import type { PluginOptions } from './options.js';

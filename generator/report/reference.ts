@@ -1,4 +1,4 @@
-import { UsageError } from '../../runtime/errors.js';
+import { UsageError } from '../../runtime/shared/errors.js';
 import type { CatalogueEntry } from '../diagnostics/catalogue/entry.js';
 import { type Code, catalogue, isCode } from '../diagnostics/catalogue/index.js';
 import { didYouMean } from '../diagnostics/suggest.js';

@@ -1,5 +1,5 @@
 // Readers for the parts of a schema that is already known to be valid.
-import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/shared/json.js';
 import { walkSchema } from './walk.js';
 
 export function listAt(schema: JsonObject, keyword: string): Json[] {

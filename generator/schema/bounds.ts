@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../runtime/json.js';
+import type { JsonObject } from '../../runtime/shared/json.js';
 
 /** The tightest bound on one side, as its keyword and value. `sign` is 1 for a lower bound and -1 for an upper. */
 export function boundOf(

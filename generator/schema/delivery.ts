@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
-import { DELIVERY_CHOICES, type Delivery } from '../../runtime/registry.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
+import { DELIVERY_CHOICES, type Delivery } from '../../runtime/shared/registry.js';
 import { mergeMembers, placeOf, setMember } from '../model/places.js';
 
 type Deferrable = Exclude<Delivery, 'realtime'>;

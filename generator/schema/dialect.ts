@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { mergeMembers, placeOf, setMember } from '../model/places.js';
 
 export type Dialect = 'draft-04' | 'draft-07' | '2020-12';

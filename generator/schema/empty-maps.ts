@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../runtime/json.js';
+import type { Json, JsonObject } from '../../runtime/shared/json.js';
 
 /** PHP has one `[]` for lists and maps. In the sample values of a schema for objects, this makes it `{}`, in place. */
 export function mendEmptyMaps(schema: JsonObject): JsonObject {

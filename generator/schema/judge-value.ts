@@ -2,7 +2,7 @@
 // reads the schema directly instead, and says "unknown" for the rare keywords that it does not know.
 
 import type { Format } from 'ajv';
-import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { requireDependency } from '../package-files.js';
 import { admitsType, canonical, itemSchema, listAt, mapAt, referenceTarget, typeOfValue } from './accessors.js';
 import { matchesPattern } from './match-pattern.js';

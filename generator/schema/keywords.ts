@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../runtime/json.js';
+import { isObject, type Json } from '../../runtime/shared/json.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { describeValue, quoted } from '../diagnostics/wording.js';
 

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, pointerKeys } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject, pointerKeys } from '../../runtime/shared/json.js';
 import type { Finding, Report } from '../diagnostics/finding.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { describeValue, quoted } from '../diagnostics/wording.js';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/shared/json.js';
 import { subschemasOf } from './walk.js';
 
 /** Finds what the `$ref`s of one schema point at. It never leaves that schema. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../runtime/json.js';
+import type { JsonObject } from '../../runtime/shared/json.js';
 import { quoted } from '../diagnostics/wording.js';
 import { mergeMembers, placeOf } from '../model/places.js';
 import type { NormaliseOptions } from './normalise.js';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 
 /** How each 2020-12 keyword that holds schemas holds them. Whatever is under any other keyword is data. */
 export const SUBSCHEMA_KEYWORDS: ReadonlyMap<string, 'one' | 'list' | 'map'> = new Map([

@@ -1,5 +1,5 @@
 import { type Document, isAlias, isMap, isScalar, isSeq, type Node, parseAllDocuments, type YAMLError } from 'yaml';
-import { isObject, type Json, type JsonObject } from '../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import type { Finding, Report } from '../diagnostics/finding.js';
 import { MAX_NESTING } from '../model/limits.js';
 import { type Place, placeOf, type Span, setMember } from '../model/places.js';

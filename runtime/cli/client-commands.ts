@@ -1,10 +1,10 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { GatewayError, messageOf, UsageError } from '../errors.js';
 import type { Help, TreeEntry } from '../gateway/discovery.js';
 import { errorLine } from '../gateway/failures.js';
-import type { Json } from '../json.js';
 import type { Operation } from '../operation.js';
+import { GatewayError, messageOf, UsageError } from '../shared/errors.js';
+import type { Json } from '../shared/json.js';
 import { wholeNumber } from './flags.js';
 import { askGateway, type ClientOptions, type ClientRequest, urlOption } from './gateway-client.js';
 import { print, printable, printJson, printTable, remark } from './output.js';

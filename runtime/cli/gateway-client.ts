@@ -4,9 +4,9 @@ import { text } from 'node:stream/consumers';
 import { Option } from 'commander';
 import { connectionProblem } from '../causes.js';
 import { baseOf, isWellFormedKey, notAGateway, readAnswer } from '../client/wire.js';
-import { GatewayError, UsageError } from '../errors.js';
 import { trimSlashes } from '../gateway/access.js';
-import { isObject, type Json } from '../json.js';
+import { GatewayError, UsageError } from '../shared/errors.js';
+import { isObject, type Json } from '../shared/json.js';
 
 export interface ClientOptions {
   readonly url: string;

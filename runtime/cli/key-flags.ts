@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.js';
 import { ACTIONS, trimSlashes } from '../gateway/access.js';
 import type { Action, Scope } from '../gateway/caller.js';
+import { UsageError } from '../shared/errors.js';
 
 /** With no actions named, a grant is the usual pair and a denial is total. An empty text is no scope. */
 export function parseScopes(effect: Scope['effect'], texts: readonly string[]): Scope[] {

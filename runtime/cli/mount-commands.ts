@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { UsageError } from '../errors.js';
 import { isWithin, trimSlashes } from '../gateway/access.js';
+import { UsageError } from '../shared/errors.js';
 import { print, printJson, remark } from './output.js';
 import { withExample } from './program.js';
 import { type StoreOptions, storeExists, storeLocation, storeOption, withStore } from './store-option.js';

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { messageOf, UsageError } from '../errors.js';
+import { messageOf, UsageError } from '../shared/errors.js';
 
 export function createProgram(name: string, description: string): Command {
   // Subcommands inherit these, so that every usage error leaves through `runProgram`.

@@ -1,5 +1,5 @@
 import type { Command, OptionValues } from 'commander';
-import type { DeviceRegistry, Registry } from '../registry.js';
+import type { DeviceRegistry, Registry } from '../shared/registry.js';
 
 /** Where `serve` gets its registry: `toolwright` compiles one, and `dist/server.mjs` has one built in. */
 export interface RegistrySource {

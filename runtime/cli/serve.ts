@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
-import { messageOf, UsageError } from '../errors.js';
 import { Core } from '../gateway/core.js';
 import { DEFAULT_LIMITS, type Limits } from '../gateway/limits.js';
 import { openStore } from '../gateway/open-store.js';
 import type { GatewayOptions } from '../gateway/options.js';
 import { isDeviceTool } from '../gateway/tool-index.js';
-import type { Registry } from '../registry.js';
+import { messageOf, UsageError } from '../shared/errors.js';
+import type { Registry } from '../shared/registry.js';
 import { toListener } from '../transports/node-adapter.js';
 import { createRouter, normaliseBase } from '../transports/router.js';
 import { stateOf } from './keys-command.js';

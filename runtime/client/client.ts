@@ -1,5 +1,5 @@
-import { GatewayError, messageOf } from '../errors.js';
-import { DEFAULT_DELIVERY_KEY, type DeliveryChoice } from '../registry.js';
+import { GatewayError, messageOf } from '../shared/errors.js';
+import { DEFAULT_DELIVERY_KEY, type DeliveryChoice } from '../shared/registry.js';
 import type { Client, ClientOptions, DeliveryOptions, Operation, RequestOptions, ToolMap } from './types.js';
 import { baseOf, isWellFormedKey, readAnswer } from './wire.js';
 

@@ -1,3 +1,3 @@
-export { GatewayError } from '../errors.js';
+export { GatewayError } from '../shared/errors.js';
 export { createClient } from './client.js';
 export type { Client, ClientOptions, Operation } from './types.js';

@@ -1,5 +1,5 @@
 import type { Operation as AnyOperation } from '../operation.js';
-import type { DeliveryChoice } from '../registry.js';
+import type { DeliveryChoice } from '../shared/registry.js';
 
 /** The shape of `Tools` in the generated types.ts. */
 export type ToolMap<Tools> = { [Path in keyof Tools]: { input: object; output: unknown; delivery: DeliveryChoice } };

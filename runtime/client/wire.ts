@@ -1,6 +1,6 @@
 // What every client of the plain HTTP routes does alike: the typed client, the commands and devices.
-import { type ErrorBody, GatewayError } from '../errors.js';
-import { isObject, type Json, tryParseJson } from '../json.js';
+import { type ErrorBody, GatewayError } from '../shared/errors.js';
+import { isObject, type Json, tryParseJson } from '../shared/json.js';
 
 /** The URL that `serve` prints will do as well as the base. The result has no slash at its end. */
 export function baseOf(url: string): string {

@@ -1,9 +1,9 @@
 import { ToolError } from '../authoring/results.js';
 import { describeCause } from '../causes.js';
-import { GatewayError } from '../errors.js';
 import type { Log } from '../log.js';
 import { runHandler } from '../providers/handler.js';
-import type { DeviceCommand } from '../registry.js';
+import { GatewayError } from '../shared/errors.js';
+import type { DeviceCommand } from '../shared/registry.js';
 import type { Assignment, Outcome } from './protocol.js';
 
 /** Why a handler's `signal` was aborted, and how the operation ends if the handler gives up because of it. */

@@ -2,8 +2,8 @@ import http from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { baseOf, errorIn, isWellFormedKey, notAGateway } from '../client/wire.js';
-import { type GatewayError, UsageError } from '../errors.js';
-import { isObject, type JsonObject, tryParseJson } from '../json.js';
+import { type GatewayError, UsageError } from '../shared/errors.js';
+import { isObject, type JsonObject, tryParseJson } from '../shared/json.js';
 import { MAX_POLL_MS, type Poll, type PollAnswer, PROTOCOL, type Report } from './protocol.js';
 
 const SILENCE_MS = MAX_POLL_MS + 5000;

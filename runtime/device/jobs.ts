@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { connectionProblem } from '../causes.js';
 import type { Log } from '../log.js';
-import type { DeviceCommand, DeviceRegistry } from '../registry.js';
+import type { DeviceCommand, DeviceRegistry } from '../shared/registry.js';
 import { timerDelay } from '../timers.js';
 import { backOff } from './backoff.js';
 import { execute, Interruption } from './execute.js';

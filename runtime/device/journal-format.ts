@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { UsageError } from '../errors.js';
-import { isObject, tryParseJson } from '../json.js';
+import { UsageError } from '../shared/errors.js';
+import { isObject, tryParseJson } from '../shared/json.js';
 import type { Outcome } from './protocol.js';
 
 const FORMAT = 'toolwright-journal';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { type FileHandle, mkdir, open, realpath, rename } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { messageOf, UsageError } from '../errors.js';
+import { messageOf, UsageError } from '../shared/errors.js';
 import { type JournalRecord, LineChain, parseJournal } from './journal-format.js';
 import { lockJournal } from './journal-lock.js';
 import { MAX_EARLIER_TOKENS, type Outcome } from './protocol.js';

@@ -1,8 +1,9 @@
 // What a device and a gateway say to each other at `POST /~device/<route>`. They are upgraded separately, so fields
 // may be added as optional, and anything else needs a new `PROTOCOL`.
-import type { ErrorCode } from '../errors.js';
-import type { JsonObject } from '../json.js';
+
 import type { ToolResult } from '../providers/provider.js';
+import type { ErrorCode } from '../shared/errors.js';
+import type { JsonObject } from '../shared/json.js';
 
 export const PROTOCOL = 1;
 

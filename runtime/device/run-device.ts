@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectionProblem } from '../causes.js';
-import { UsageError } from '../errors.js';
 import { type Log, logToStderr } from '../log.js';
-import { CONTRACT, type DeviceRegistry } from '../registry.js';
+import { UsageError } from '../shared/errors.js';
+import { CONTRACT, type DeviceRegistry } from '../shared/registry.js';
 import { backOff } from './backoff.js';
 import { GatewayLink, Refusal } from './gateway-link.js';
 import { Jobs } from './jobs.js';

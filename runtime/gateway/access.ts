@@ -1,5 +1,5 @@
+import { matchesGlob } from '../shared/glob.js';
 import type { Action, Caller, Identity } from './caller.js';
-import { matchesGlob } from './glob.js';
 
 export const ACTIONS: readonly Action[] = ['read', 'call', 'admin'];
 

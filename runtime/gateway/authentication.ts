@@ -1,4 +1,4 @@
-import { GatewayError, UsageError } from '../errors.js';
+import { GatewayError, UsageError } from '../shared/errors.js';
 import type { Store } from '../store/store.js';
 import { localIdentity } from './access.js';
 import type { Identity, Scope } from './caller.js';

@@ -1,10 +1,10 @@
-import { GatewayError, messageOf } from '../errors.js';
 import type { Log } from '../log.js';
 import type { Mailbox } from '../mailbox/mailbox.js';
-import { missingVariables } from '../providers/environment.js';
 import type { ToolCall, ToolResult } from '../providers/provider.js';
 import type { UpstreamPool } from '../providers/upstream.js';
-import type { HttpProvider, RegistryTool, UpstreamProvider } from '../registry.js';
+import { GatewayError, messageOf } from '../shared/errors.js';
+import type { HttpProvider, RegistryTool, UpstreamProvider } from '../shared/registry.js';
+import { missingVariables } from '../shared/variables.js';
 import type { Store } from '../store/store.js';
 import { checkResult } from '../validation/validate.js';
 import type { Limits } from './limits.js';

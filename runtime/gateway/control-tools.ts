@@ -1,6 +1,6 @@
-import type { JsonObject } from '../json.js';
 import { toolResult } from '../providers/result.js';
-import type { Annotations, JsonSchema, RegistryTool } from '../registry.js';
+import type { JsonObject } from '../shared/json.js';
+import type { Annotations, JsonSchema, RegistryTool } from '../shared/registry.js';
 import { checkArguments, validateFlatInput } from '../validation/validate.js';
 import { trimSlashes } from './access.js';
 import type { Core } from './core.js';

@@ -1,5 +1,5 @@
 import { type Log, logToStderr } from '../log.js';
-import type { Registry } from '../registry.js';
+import type { Registry } from '../shared/registry.js';
 import { timerDelay } from '../timers.js';
 import { Authenticator, type StoreFinder } from './authentication.js';
 import { Backends } from './backends.js';

@@ -1,9 +1,9 @@
-import { GatewayError } from '../errors.js';
-import { getOwn, isObject, type Json, type JsonObject } from '../json.js';
 import type { DeviceOutcome } from '../mailbox/mailbox.js';
 import type { ToolResult } from '../providers/provider.js';
 import { plainResult, toolResult } from '../providers/result.js';
-import { DEFAULT_DELIVERY_KEY, DELIVERY_CHOICES, type DeliveryChoice, type RegistryTool } from '../registry.js';
+import { GatewayError } from '../shared/errors.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../shared/json.js';
+import { DEFAULT_DELIVERY_KEY, DELIVERY_CHOICES, type DeliveryChoice, type RegistryTool } from '../shared/registry.js';
 
 /** Splits the delivery argument, under either spelling, from the handler's own arguments. */
 export function takeDelivery(

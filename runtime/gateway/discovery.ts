@@ -1,4 +1,4 @@
-import type { Annotations, Delivery, JsonSchema, RegistryTool } from '../registry.js';
+import type { Annotations, Delivery, JsonSchema, RegistryTool } from '../shared/registry.js';
 import { isWithin, trimSlashes } from './access.js';
 import type { Core } from './core.js';
 import { notFound } from './failures.js';

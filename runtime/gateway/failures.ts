@@ -1,4 +1,4 @@
-import { GatewayError } from '../errors.js';
+import { GatewayError } from '../shared/errors.js';
 import { shorten } from '../validation/problems.js';
 
 export function asGatewayError(error: unknown): GatewayError {

@@ -1,4 +1,4 @@
-import type { Registry } from '../registry.js';
+import type { Registry } from '../shared/registry.js';
 import { type AttachableServer, attach } from '../transports/attach.js';
 import { toFetch } from '../transports/fetch-adapter.js';
 import { type Listener, toListener } from '../transports/node-adapter.js';

@@ -1,5 +1,5 @@
 import type { Log } from '../log.js';
-import type { Registry } from '../registry.js';
+import type { Registry } from '../shared/registry.js';
 import type { Store } from '../store/store.js';
 import type { Identity } from './caller.js';
 import type { Limits } from './limits.js';

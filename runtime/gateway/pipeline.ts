@@ -1,11 +1,11 @@
 import { describeCause } from '../causes.js';
-import { GatewayError } from '../errors.js';
 import type { Log, LogEntry } from '../log.js';
 import { runHandler } from '../providers/handler.js';
 import { withLazySignal } from '../providers/lazy-signal.js';
 import type { ToolCall, ToolResult } from '../providers/provider.js';
 import { toolResult } from '../providers/result.js';
-import type { DeliveryChoice, HandlerProvider, RegistryTool } from '../registry.js';
+import { GatewayError } from '../shared/errors.js';
+import type { DeliveryChoice, HandlerProvider, RegistryTool } from '../shared/registry.js';
 import { timerDelay } from '../timers.js';
 import { shorten } from '../validation/problems.js';
 import { pruneResult } from '../validation/prune-result.js';

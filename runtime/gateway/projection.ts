@@ -1,7 +1,7 @@
 import { describeCause } from '../causes.js';
 import type { Log } from '../log.js';
 import { loadHandler } from '../providers/handler.js';
-import type { HandlerProvider, RegistryTool } from '../registry.js';
+import type { HandlerProvider, RegistryTool } from '../shared/registry.js';
 import { timerDelay } from '../timers.js';
 import { createCaller } from './access.js';
 import type { Caller, Identity } from './caller.js';

@@ -1,6 +1,6 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
-import { UsageError } from '../errors.js';
-import { canonicalJson, type Json, type JsonObject } from '../json.js';
+import { UsageError } from '../shared/errors.js';
+import { canonicalJson, type Json, type JsonObject } from '../shared/json.js';
 import type { GatewayOptions } from './options.js';
 
 const KEY_BYTES = 32;

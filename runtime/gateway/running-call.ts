@@ -1,9 +1,9 @@
 import type { ElicitRequest, ElicitResult, Progress } from '../authoring/client-gateway.js';
 import { ToolError } from '../authoring/results.js';
-import { getOwn, isObject, type Json, type JsonObject } from '../json.js';
 import { withLazySignal } from '../providers/lazy-signal.js';
 import type { ToolCall, ToolResult } from '../providers/provider.js';
-import type { RegistryTool } from '../registry.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../shared/json.js';
+import type { RegistryTool } from '../shared/registry.js';
 import { validateFlatInput } from '../validation/validate.js';
 import type { Caller } from './caller.js';
 

@@ -1,5 +1,5 @@
 import MiniSearch from 'minisearch';
-import type { RegistryTool } from '../registry.js';
+import type { RegistryTool } from '../shared/registry.js';
 import { declaredKeys } from '../validation/schema-walk.js';
 import type { Selection } from './tool-index.js';
 

@@ -1,5 +1,5 @@
-import { UsageError } from '../errors.js';
-import { CONTRACT, type Registry, type RegistryTool } from '../registry.js';
+import { UsageError } from '../shared/errors.js';
+import { CONTRACT, type Registry, type RegistryTool } from '../shared/registry.js';
 
 const MAX_REMEMBERED = 128;
 

@@ -1,9 +1,9 @@
 import type { Caller } from '../gateway/caller.js';
-import type { JsonObject } from '../json.js';
 import type { Log } from '../log.js';
 import type { Operation } from '../operation.js';
 import type { ToolCall, ToolResult } from '../providers/provider.js';
-import type { DeliveryChoice, RegistryTool } from '../registry.js';
+import type { JsonObject } from '../shared/json.js';
+import type { DeliveryChoice, RegistryTool } from '../shared/registry.js';
 import type { Store } from '../store/store.js';
 import type { Ledger } from './ledger.js';
 import type { Presence } from './presence.js';

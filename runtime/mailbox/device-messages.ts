@@ -1,7 +1,7 @@
 import { MAX_CONCURRENCY, MAX_EARLIER_TOKENS, type Poll, PROTOCOL, type Report } from '../device/protocol.js';
-import { GatewayError } from '../errors.js';
 import type { Caller } from '../gateway/caller.js';
-import { isObject, type Json, type JsonObject } from '../json.js';
+import { GatewayError } from '../shared/errors.js';
+import { isObject, type Json, type JsonObject } from '../shared/json.js';
 
 type Check = (value: Json | undefined) => boolean;
 

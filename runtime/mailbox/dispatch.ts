@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GatewayError } from '../errors.js';
-import { canonicalJson } from '../json.js';
-import type { DeviceProvider } from '../registry.js';
+import { GatewayError } from '../shared/errors.js';
+import { canonicalJson } from '../shared/json.js';
+import type { DeviceProvider } from '../shared/registry.js';
 import type { DeviceCall, DeviceOutcome, MailboxContext } from './contract.js';
 import { type NewOperation, operationTopic, type StoredOperation } from './ledger.js';
 import { ownerOf, storedError, toOperation } from './operation.js';

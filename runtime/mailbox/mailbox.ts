@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { GatewayError, messageOf } from '../errors.js';
 import type { Caller } from '../gateway/caller.js';
-import type { JsonObject } from '../json.js';
+import { GatewayError, messageOf } from '../shared/errors.js';
+import type { JsonObject } from '../shared/json.js';
 import type { Mailbox, MailboxContext, MailboxOptions } from './contract.js';
 import { isOperationId, readPoll, readReport } from './device-messages.js';
 import { dispatch } from './dispatch.js';

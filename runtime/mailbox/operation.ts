@@ -1,7 +1,7 @@
-import { type ErrorCode, GatewayError } from '../errors.js';
 import type { Caller } from '../gateway/caller.js';
 import type { Operation } from '../operation.js';
 import { plainResult } from '../providers/result.js';
+import { type ErrorCode, GatewayError } from '../shared/errors.js';
 import type { StoredOperation } from './ledger.js';
 
 export function toOperation(row: StoredOperation): Operation {

@@ -6,9 +6,9 @@ import {
   type PollAnswer,
   type Report,
 } from '../device/protocol.js';
-import { GatewayError, messageOf } from '../errors.js';
 import { createCaller } from '../gateway/access.js';
 import type { Caller, Identity } from '../gateway/caller.js';
+import { GatewayError, messageOf } from '../shared/errors.js';
 import type { MailboxContext } from './contract.js';
 import { type Candidate, type Claim, deviceTopic, type Taken } from './ledger.js';
 import { isOwnedByKey } from './operation.js';

@@ -1,5 +1,5 @@
 import type { ContentBlock } from '../authoring/results.js';
-import { getOwn, isObject, type Json, valueAt } from '../json.js';
+import { getOwn, isObject, type Json, valueAt } from '../shared/json.js';
 
 /** What a field must be, in words and as a test. */
 type Rule = readonly [expected: string, accepts: (value: Json | undefined) => boolean];

@@ -1,9 +1,9 @@
 import { metadataOf } from '../authoring/class-form.js';
 import type { ClientGateway } from '../authoring/client-gateway.js';
 import { isContent, isToolError } from '../authoring/results.js';
-import { GatewayError } from '../errors.js';
-import { getOwn, type Json, type JsonObject } from '../json.js';
-import type { Handler, HandlerBinding, JsonSchema } from '../registry.js';
+import { GatewayError } from '../shared/errors.js';
+import { getOwn, type Json, type JsonObject } from '../shared/json.js';
+import type { Handler, HandlerBinding, JsonSchema } from '../shared/registry.js';
 import { describePlace, joinProblems } from '../validation/problems.js';
 import { pruneResult } from '../validation/prune-result.js';
 import { checkedBlocks } from './content-blocks.js';

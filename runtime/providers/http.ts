@@ -1,6 +1,6 @@
-import { type ErrorCode, GatewayError } from '../errors.js';
-import type { HttpProvider } from '../registry.js';
-import type { Environment } from './environment.js';
+import { type ErrorCode, GatewayError } from '../shared/errors.js';
+import type { HttpProvider } from '../shared/registry.js';
+import type { Environment } from '../shared/variables.js';
 import type { ToolCall, ToolResult } from './provider.js';
 import { Deadline } from './remote/deadline.js';
 import { parseExactly } from './remote/exact-json.js';

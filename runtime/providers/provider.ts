@@ -1,8 +1,8 @@
 import type { ClientGateway } from '../authoring/client-gateway.js';
 import type { ContentBlock } from '../authoring/results.js';
 import type { Caller } from '../gateway/caller.js';
-import type { JsonObject } from '../json.js';
-import type { RegistryTool } from '../registry.js';
+import type { JsonObject } from '../shared/json.js';
+import type { RegistryTool } from '../shared/registry.js';
 
 /** A call that has passed access and validation. */
 export interface ToolCall extends Pick<ClientGateway, 'progress' | 'elicit'> {

@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../json.js';
+import { isObject, type Json } from '../shared/json.js';
 import type { ToolResult } from './provider.js';
 
 /** A string is text; an object is `structuredContent` and its JSON as text; any other value is its JSON as text. */

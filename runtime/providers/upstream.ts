@@ -1,11 +1,11 @@
 import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Progress } from '../authoring/client-gateway.js';
 import type { ContentBlock } from '../authoring/results.js';
-import { GatewayError } from '../errors.js';
-import { isObject, type JsonObject } from '../json.js';
 import type { Log } from '../log.js';
-import type { Upstream, UpstreamProvider } from '../registry.js';
-import type { Environment } from './environment.js';
+import { GatewayError } from '../shared/errors.js';
+import { isObject, type JsonObject } from '../shared/json.js';
+import type { Upstream, UpstreamProvider } from '../shared/registry.js';
+import type { Environment } from '../shared/variables.js';
 import type { ToolCall, ToolResult } from './provider.js';
 import { Connection } from './remote/connection.js';
 import { Deadline } from './remote/deadline.js';

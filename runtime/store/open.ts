@@ -1,5 +1,5 @@
 import { connectionProblem } from '../causes.js';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../shared/errors.js';
 import type { Store } from './store.js';
 
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */

@@ -1,10 +1,10 @@
 import { describeCause } from '../causes.js';
-import { UsageError } from '../errors.js';
 import type { Credentials } from '../gateway/authentication.js';
 import type { Core } from '../gateway/core.js';
 import { asGatewayError } from '../gateway/failures.js';
 import type { Projection } from '../gateway/projection.js';
-import { isObject, type JsonObject } from '../json.js';
+import { UsageError } from '../shared/errors.js';
+import { isObject, type JsonObject } from '../shared/json.js';
 import { timerDelay } from '../timers.js';
 import {
   callTool,

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { valueAt } from '../json.js';
-import type { RegistryTool } from '../registry.js';
+import { valueAt } from '../shared/json.js';
+import type { RegistryTool } from '../shared/registry.js';
 import type { HttpRequest } from './http-message.js';
 
 /** Proxies route on `Mcp-Param-*` headers, so each must say what the body says. Returns the first disagreement. */

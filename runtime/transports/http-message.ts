@@ -1,6 +1,7 @@
 // The router's own request and reply. They are lighter than `Request` and `Response`, which cost more than a call.
-import { type ErrorCode, GatewayError } from '../errors.js';
+
 import type { Credentials } from '../gateway/authentication.js';
+import { type ErrorCode, GatewayError } from '../shared/errors.js';
 
 export interface HttpRequest extends Credentials {
   readonly method: string;

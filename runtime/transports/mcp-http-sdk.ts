@@ -6,7 +6,7 @@ import {
 } from '@modelcontextprotocol/server';
 import type { Core } from '../gateway/core.js';
 import type { Projection } from '../gateway/projection.js';
-import { type Json, valueAt } from '../json.js';
+import { type Json, valueAt } from '../shared/json.js';
 import { type HttpReply, type HttpRequest, JSON_HEADERS } from './http-message.js';
 import { createMcpServer } from './mcp-server.js';
 

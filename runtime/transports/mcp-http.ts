@@ -4,7 +4,7 @@ import type { ListedTool } from '../gateway/control-tools.js';
 import type { Core } from '../gateway/core.js';
 import type { Projection } from '../gateway/projection.js';
 import type { Selection } from '../gateway/tool-index.js';
-import { isObject, type Json, type JsonObject } from '../json.js';
+import { isObject, type Json, type JsonObject } from '../shared/json.js';
 import { checkHeaderArguments } from './header-arguments.js';
 import { type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply } from './http-message.js';
 import {

@@ -6,9 +6,9 @@ import { asGatewayError, errorLine } from '../gateway/failures.js';
 import type { Projection } from '../gateway/projection.js';
 import type { CallOutcome, CallRequest } from '../gateway/running-call.js';
 import { Selection } from '../gateway/tool-index.js';
-import { isObject, type Json, type JsonObject } from '../json.js';
 import type { ToolResult } from '../providers/provider.js';
-import type { Registry } from '../registry.js';
+import { isObject, type Json, type JsonObject } from '../shared/json.js';
+import type { Registry } from '../shared/registry.js';
 import { shorten } from '../validation/problems.js';
 import { checkArguments } from '../validation/validate.js';
 

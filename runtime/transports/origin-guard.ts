@@ -1,5 +1,5 @@
-import { GatewayError, UsageError } from '../errors.js';
 import type { GatewayOptions } from '../gateway/options.js';
+import { GatewayError, UsageError } from '../shared/errors.js';
 import { shorten } from '../validation/problems.js';
 import type { HttpRequest } from './http-message.js';
 

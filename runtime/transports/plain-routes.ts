@@ -1,12 +1,12 @@
-import { GatewayError, messageOf } from '../errors.js';
 import { SEARCH_INPUT } from '../gateway/control-tools.js';
 import type { Core } from '../gateway/core.js';
 import { describeGateway, help, search, tree } from '../gateway/discovery.js';
 import { operate } from '../gateway/operations.js';
 import type { Projection } from '../gateway/projection.js';
-import type { JsonObject } from '../json.js';
 import type { ToolResult } from '../providers/provider.js';
 import { plainResult } from '../providers/result.js';
+import { GatewayError, messageOf } from '../shared/errors.js';
+import type { JsonObject } from '../shared/json.js';
 import { checkArguments, validateFlatInput } from '../validation/validate.js';
 import { type HttpReply, type HttpRequest, jsonReply } from './http-message.js';
 

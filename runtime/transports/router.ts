@@ -1,9 +1,9 @@
 import { describeCause } from '../causes.js';
-import { GatewayError, UsageError } from '../errors.js';
 import { trimSlashes } from '../gateway/access.js';
 import type { Core } from '../gateway/core.js';
 import { asGatewayError, notFound } from '../gateway/failures.js';
 import type { GatewayOptions } from '../gateway/options.js';
+import { GatewayError, UsageError } from '../shared/errors.js';
 import {
   errorReply,
   type HttpHandler,

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import { getOwn, type Json, type JsonObject } from '../json.js';
-import type { JsonSchema, ValidationIssue } from '../registry.js';
+import { getOwn, type Json, type JsonObject } from '../shared/json.js';
+import type { JsonSchema, ValidationIssue } from '../shared/registry.js';
 import { describePlace, joinProblems, type Place, shorten } from './problems.js';
 import {
   admitsKind,

@@ -1,5 +1,5 @@
-import { getOwn, isObject, type Json, type JsonObject } from '../json.js';
-import type { JsonSchema, ValidationIssue } from '../registry.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../shared/json.js';
+import type { JsonSchema, ValidationIssue } from '../shared/registry.js';
 import { hasType, literalsOf, requiredKeys } from './schema-walk.js';
 
 type Finding = [keyword: string, params: ValidationIssue['params'], message?: string];

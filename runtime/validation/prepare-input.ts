@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, setOwn } from '../json.js';
-import type { JsonSchema } from '../registry.js';
+import { type Json, type JsonObject, setOwn } from '../shared/json.js';
+import type { JsonSchema } from '../shared/registry.js';
 import {
   admitsKind,
   declaredKeys,

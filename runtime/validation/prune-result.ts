@@ -1,5 +1,5 @@
-import { isObject, type Json } from '../json.js';
-import type { JsonSchema } from '../registry.js';
+import { isObject, type Json } from '../shared/json.js';
+import type { JsonSchema } from '../shared/registry.js';
 import { declaredKeys, flatten, isRequired, itemSchemas, type Parts, propertySchemas, resolve } from './schema-walk.js';
 
 /** Deletes the properties that the schema does not declare, in place. True if there were any. */

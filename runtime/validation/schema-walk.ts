@@ -1,6 +1,6 @@
 // Reads a schema as data, to find the parts of it that speak of one value. Validity is the generated validators' job.
-import { getOwn, isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../json.js';
-import type { JsonSchema } from '../registry.js';
+import { getOwn, isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../shared/json.js';
+import type { JsonSchema } from '../shared/registry.js';
 
 /** A union that no branch fits, with the property that tells its branches apart, if that is the reason. */
 export interface Mismatch {

@@ -1,7 +1,7 @@
 import equal from 'ajv/dist/runtime/equal.js';
 import ucs2length from 'ajv/dist/runtime/ucs2length.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import type { ValidatorSupport } from '../registry.js';
+import type { ValidatorSupport } from '../shared/registry.js';
 
 // For a CommonJS module, Node's default import is `module.exports`; a bundler or test runner may unwrap it.
 function exported<T>(module: unknown): T {

@@ -1,7 +1,7 @@
-import { GatewayError } from '../errors.js';
-import { isDeeperThan, isObject, type Json, type JsonObject } from '../json.js';
 import type { ToolResult } from '../providers/provider.js';
-import type { JsonSchema, RegistryTool, Validators, ValidatorsLoader } from '../registry.js';
+import { GatewayError } from '../shared/errors.js';
+import { isDeeperThan, isObject, type Json, type JsonObject } from '../shared/json.js';
+import type { JsonSchema, RegistryTool, Validators, ValidatorsLoader } from '../shared/registry.js';
 import { describeIssues, kindOf } from './describe-issues.js';
 import { checkFlat } from './flat.js';
 import { prepareInput } from './prepare-input.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readCatalog } from '../../generator/contract/read-catalog.js';
-import { UsageError } from '../../runtime/errors.js';
+import { UsageError } from '../../runtime/shared/errors.js';
 import { catalogOf } from '../contract/catalogs.js';
 import { createProject, repository } from '../support/project.js';
 

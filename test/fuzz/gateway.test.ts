@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { ToolError } from '../../runtime/authoring/index.js';
-import { matchesGlob } from '../../runtime/gateway/glob.js';
 import { openStore } from '../../runtime/index.js';
+import { matchesGlob } from '../../runtime/shared/glob.js';
 import { gatewayOf, keyWith, rpc } from '../support/gateway.js';
 import { ERAS } from '../support/mcp.js';
 import { objectSchema, toolAt } from '../support/registry.js';

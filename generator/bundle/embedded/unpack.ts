@@ -1,5 +1,5 @@
 import { brotliDecompressSync } from 'node:zlib';
-import type { ValidatorsLoader } from '../../../runtime/registry.js';
+import type { ValidatorsLoader } from '../../../runtime/shared/registry.js';
 
 /** Loads one of the validator modules in a pack. */
 export function unpack(pack: string, index: number): ValidatorsLoader {

@@ -1,4 +1,4 @@
-import type { Json } from '../../../runtime/json.js';
+import type { Json } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { setMember } from '../../model/places.js';
 import type { Draft } from './draft.js';

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { isObject, type JsonObject } from '../../../runtime/json.js';
+import { isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import type { Source } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { didYouMean } from '../../diagnostics/suggest.js';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../runtime/json.js';
+import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { Source } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
 import type { Definition, Form } from '../../model/definition.js';

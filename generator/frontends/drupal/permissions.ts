@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isObject } from '../../../runtime/json.js';
+import { isObject } from '../../../runtime/shared/json.js';
 import type { Finding } from '../../diagnostics/finding.js';
 import { nearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';

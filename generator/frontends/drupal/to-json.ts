@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Span, setMember } from '../../model/places.js';
 import { mendEmptyMaps } from '../../schema/empty-maps.js';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../../runtime/json.js';
+import type { Json, JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Span, setMember } from '../../model/places.js';
 import { patternProblem } from '../../schema/keywords.js';

@@ -1,6 +1,6 @@
 // The Tool API's typed-data definitions as JSON Schema. The site's own conversion also depends on its state (bundles,
 // plugins, refiners), so its schemas can be narrower than these.
-import { isObject, type Json, type JsonObject } from '../../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Place, type Span, setMember } from '../../model/places.js';
 import { type Arguments, bindArguments } from './arguments.js';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { nearest } from '../../diagnostics/suggest.js';
 import { describeValue } from '../../diagnostics/wording.js';

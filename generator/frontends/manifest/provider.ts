@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import type { JsonObject } from '../../../runtime/json.js';
-import type { HttpProvider } from '../../../runtime/registry.js';
+import type { JsonObject } from '../../../runtime/shared/json.js';
+import type { HttpProvider } from '../../../runtime/shared/registry.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import type { Definition } from '../../model/definition.js';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../../runtime/json.js';
+import type { Json, JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { placeOf, setMember } from '../../model/places.js';
 import ts from './compiler.cjs';

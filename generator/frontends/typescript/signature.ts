@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../runtime/json.js';
+import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Span, setMember } from '../../model/places.js';
 import ts from './compiler.cjs';

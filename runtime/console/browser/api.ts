@@ -1,5 +1,5 @@
-import { type ErrorBody, GatewayError } from '../../errors.js';
-import { isObject, type Json, type JsonObject } from '../../json.js';
+import { type ErrorBody, GatewayError } from '../../shared/errors.js';
+import { isObject, type Json, type JsonObject } from '../../shared/json.js';
 import type { Entry, GatewayInfo, Operation, OperationsPage, Tool } from './wire.js';
 
 export const MAX_SEARCH_RESULTS = 100;

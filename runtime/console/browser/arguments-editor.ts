@@ -1,4 +1,4 @@
-import { getOwn, isObject, type JsonObject } from '../../json.js';
+import { getOwn, isObject, type JsonObject } from '../../shared/json.js';
 import { button, fill, h } from './dom.js';
 import { FieldError, FieldView } from './field-view.js';
 import { fieldsOf, fitsForm, formatField, parseField, parseJson } from './fields.js';

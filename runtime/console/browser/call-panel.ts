@@ -1,6 +1,6 @@
-import { GatewayError } from '../../errors.js';
-import type { JsonObject } from '../../json.js';
-import { DEFAULT_DELIVERY_KEY } from '../../registry.js';
+import { GatewayError } from '../../shared/errors.js';
+import type { JsonObject } from '../../shared/json.js';
+import { DEFAULT_DELIVERY_KEY } from '../../shared/registry.js';
 import type { Api } from './api.js';
 import { ArgumentsEditor } from './arguments-editor.js';
 import { confirmCall } from './confirm.js';

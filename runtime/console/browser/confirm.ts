@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../json.js';
+import type { JsonObject } from '../../shared/json.js';
 import { button, h, uniqueId } from './dom.js';
 import { jsonView } from './results.js';
 

@@ -1,4 +1,4 @@
-import type { Delivery, DeliveryChoice } from '../../registry.js';
+import type { Delivery, DeliveryChoice } from '../../shared/registry.js';
 import type { QueueOptions } from './api.js';
 import { h, uniqueId } from './dom.js';
 

@@ -1,5 +1,5 @@
-import { messageOf } from '../../errors.js';
-import type { Json } from '../../json.js';
+import { messageOf } from '../../shared/errors.js';
+import type { Json } from '../../shared/json.js';
 import { h, uniqueId } from './dom.js';
 import type { Field } from './fields.js';
 

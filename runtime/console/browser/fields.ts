@@ -1,6 +1,6 @@
 // What a form makes of a schema, and of the text in its fields. Checking values against the schema is the gateway's job.
-import { messageOf } from '../../errors.js';
-import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../json.js';
+import { messageOf } from '../../shared/errors.js';
+import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../shared/json.js';
 
 export interface Field {
   readonly name: string;

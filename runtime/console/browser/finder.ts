@@ -1,4 +1,4 @@
-import { messageOf } from '../../errors.js';
+import { messageOf } from '../../shared/errors.js';
 import { MAX_SEARCH_RESULTS } from './api.js';
 import { countOf, h } from './dom.js';
 import { RowList } from './row-list.js';

@@ -1,4 +1,4 @@
-import { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../shared/errors.js';
 import type { Api } from './api.js';
 import { badge, button, type Child, fill, h, repeatWhileShown, time } from './dom.js';
 import { errorView, resultView } from './results.js';

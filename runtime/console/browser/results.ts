@@ -1,5 +1,5 @@
-import { GatewayError, messageOf } from '../../errors.js';
-import { isObject, type Json, type JsonObject } from '../../json.js';
+import { GatewayError, messageOf } from '../../shared/errors.js';
+import { isObject, type Json, type JsonObject } from '../../shared/json.js';
 import { disclosure, h } from './dom.js';
 
 /** Past this, the elements that colour it would cost more than they help. */

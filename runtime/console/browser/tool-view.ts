@@ -1,4 +1,4 @@
-import type { Annotations } from '../../registry.js';
+import type { Annotations } from '../../shared/registry.js';
 import type { Api } from './api.js';
 import { callPanel } from './call-panel.js';
 import { badge, type Child, disclosure, fill, h, repeatWhileShown, time } from './dom.js';

@@ -1,7 +1,7 @@
 // What the public routes answer. The gateway's own types would bring Node's with them.
-import type { ErrorBody } from '../../errors.js';
-import type { Json, JsonObject } from '../../json.js';
-import type { Annotations, Delivery } from '../../registry.js';
+import type { ErrorBody } from '../../shared/errors.js';
+import type { Json, JsonObject } from '../../shared/json.js';
+import type { Annotations, Delivery } from '../../shared/registry.js';
 
 export interface GatewayInfo {
   readonly name: string;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Upstream } from '../../registry.js';
+import type { Upstream } from '../../shared/registry.js';
 import type { Deadline } from './deadline.js';
 import { Failure } from './failure.js';
 import type { LinkOptions } from './link.js';

@@ -1,4 +1,4 @@
-import type { Json } from '../../json.js';
+import type { Json } from '../../shared/json.js';
 
 /** An integer that a double would round, such as a 64-bit id, becomes text, so that it still names the same thing. */
 export function parseExactly(json: string): Json {

@@ -1,6 +1,6 @@
-import { type ErrorCode, GatewayError } from '../../errors.js';
-import type { HttpProvider, Upstream } from '../../registry.js';
-import { type Environment, unsetVariables } from '../environment.js';
+import { type ErrorCode, GatewayError } from '../../shared/errors.js';
+import type { HttpProvider, Upstream } from '../../shared/registry.js';
+import { type Environment, unsetVariables } from '../../shared/variables.js';
 
 interface FailureOptions {
   /** Set where the other side refused the request unread, and will take it again after this long. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ErrorCode, type JSONRPCMessage, type RequestId } from '@modelcontextprotocol/sdk/types.js';
-import { tryParseJson, valueAt } from '../../json.js';
-import type { Upstream } from '../../registry.js';
-import { expand } from '../environment.js';
+import { tryParseJson, valueAt } from '../../shared/json.js';
+import type { Upstream } from '../../shared/registry.js';
+import { expand } from '../../shared/variables.js';
 import { Failure } from './failure.js';
 import type { Link, LinkOptions } from './link.js';
 import {

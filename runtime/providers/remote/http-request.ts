@@ -1,7 +1,7 @@
-import { GatewayError } from '../../errors.js';
-import { getOwn, type Json, type JsonObject } from '../../json.js';
-import type { HttpProvider } from '../../registry.js';
-import { type Environment, expand } from '../environment.js';
+import { GatewayError } from '../../shared/errors.js';
+import { getOwn, type Json, type JsonObject } from '../../shared/json.js';
+import type { HttpProvider } from '../../shared/registry.js';
+import { type Environment, expand } from '../../shared/variables.js';
 import { Failure, requireVariables } from './failure.js';
 import { expandHeaders, mediaTypeOf, parseUrl } from './network.js';
 

@@ -1,5 +1,5 @@
 // What the http provider and HTTP upstreams share. Node's own errors quote URLs and header values, so none is passed on.
-import { type Environment, expand } from '../environment.js';
+import { type Environment, expand } from '../../shared/variables.js';
 import { Failure, tooLarge } from './failure.js';
 import type { Secrets } from './secrets.js';
 

@@ -1,6 +1,6 @@
-import { getOwn } from '../../json.js';
-import type { HttpProvider, Upstream } from '../../registry.js';
-import { type Environment, variablesOf } from '../environment.js';
+import { getOwn } from '../../shared/json.js';
+import type { HttpProvider, Upstream } from '../../shared/registry.js';
+import { type Environment, variablesOf } from '../../shared/variables.js';
 
 const CREDENTIAL_NAME = /auth|cookie|key|passw|secret|token/i;
 // A shorter value, such as `1` or `eu`, turns up in innocent text.

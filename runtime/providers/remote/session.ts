@@ -8,9 +8,9 @@ import {
   ResultSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Progress } from '../../authoring/client-gateway.js';
-import { messageOf } from '../../errors.js';
-import { isObject, type JsonObject, valueAt } from '../../json.js';
-import { CONTRACT, type Upstream } from '../../registry.js';
+import { messageOf } from '../../shared/errors.js';
+import { isObject, type JsonObject, valueAt } from '../../shared/json.js';
+import { CONTRACT, type Upstream } from '../../shared/registry.js';
 import { LONGEST_TIMER_MS } from '../../timers.js';
 import { Deadline } from './deadline.js';
 import { Failure, requireVariables } from './failure.js';

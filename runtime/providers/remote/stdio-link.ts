@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import type { Upstream } from '../../registry.js';
-import { expand } from '../environment.js';
+import type { Upstream } from '../../shared/registry.js';
+import { expand } from '../../shared/variables.js';
 import { Failure, tooLarge } from './failure.js';
 import type { Link, LinkOptions } from './link.js';
 

@@ -1,4 +1,4 @@
-import { getOwn } from '../../../../runtime/json.js';
+import { getOwn } from '../../../../runtime/shared/json.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import ts from '../compiler.cjs';
 import { unwrap } from '../syntax.js';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../../../runtime/json.js';
+import type { Json, JsonObject } from '../../../../runtime/shared/json.js';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../../../model/limits.js';
 import { placeOf, setMember } from '../../../model/places.js';

@@ -1,7 +1,7 @@
 // Zod schemas are built by calling the project's own copy of Zod, which is a library and not the user's code. The
 // user's functions are never handed to it: it gets stand-ins, and the real ones run when the tool is called.
 import { createRequire } from 'node:module';
-import { messageOf } from '../../../../runtime/errors.js';
+import { messageOf } from '../../../../runtime/shared/errors.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import type { Place } from '../../../model/places.js';
 import ts from '../compiler.cjs';

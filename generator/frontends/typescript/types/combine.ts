@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../../../runtime/json.js';
+import type { Json, JsonObject } from '../../../../runtime/shared/json.js';
 import { mergeMembers } from '../../../model/places.js';
 
 const isBare = (schema: JsonObject, ...keywords: string[]): boolean =>

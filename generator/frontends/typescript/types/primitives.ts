@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../../runtime/json.js';
+import type { JsonObject } from '../../../../runtime/shared/json.js';
 import ts from '../compiler.cjs';
 
 const { TypeFlags } = ts;

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../../../runtime/json.js';
+import { isObject, type Json, type JsonObject } from '../../../../runtime/shared/json.js';
 import type { Report } from '../../../diagnostics/finding.js';
 import { oneOf, quoted } from '../../../diagnostics/wording.js';
 import { mergeMembers, placeOf, setMember } from '../../../model/places.js';

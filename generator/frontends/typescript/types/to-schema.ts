@@ -1,4 +1,4 @@
-import { type JsonObject, setOwn } from '../../../../runtime/json.js';
+import { type JsonObject, setOwn } from '../../../../runtime/shared/json.js';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { MAX_NESTING, NODE_BYTES, RUNAWAY_BYTES } from '../../../model/limits.js';

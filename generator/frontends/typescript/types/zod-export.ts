@@ -1,5 +1,5 @@
-import { messageOf } from '../../../../runtime/errors.js';
-import { isObject, type JsonObject } from '../../../../runtime/json.js';
+import { messageOf } from '../../../../runtime/shared/errors.js';
+import { isObject, type JsonObject } from '../../../../runtime/shared/json.js';
 import type { Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { MAX_NESTING, NODE_BYTES, RUNAWAY_BYTES } from '../../../model/limits.js';

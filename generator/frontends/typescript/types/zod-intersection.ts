@@ -8,7 +8,7 @@ import {
   pointerKeys,
   setOwn,
   valueAt,
-} from '../../../../runtime/json.js';
+} from '../../../../runtime/shared/json.js';
 
 const OBJECT_KEYWORDS = /^(type|properties|required|additionalProperties|title|description|id|x-.*)$/;
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { expand, missingVariables } from '../../runtime/providers/environment.js';
 import { Secrets } from '../../runtime/providers/remote/secrets.js';
+import { expand, missingVariables } from '../../runtime/shared/variables.js';
 
 test('warns once for each unset variable, naming what needs it', () => {
   const registry = {

@@ -1,5 +1,5 @@
-import { getOwn } from '../json.js';
-import type { HttpProvider, Registry, Upstream } from '../registry.js';
+import { getOwn } from './json.js';
+import type { HttpProvider, Registry, Upstream } from './registry.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

@@ -1,6 +1,6 @@
 // The contract between generated code and the runtime. A registry from an earlier release must keep loading, so
 // fields may be added as optional, and anything else needs a new `contract` number.
-import type { Account, ClientGateway } from './authoring/client-gateway.js';
+import type { Account, ClientGateway } from '../authoring/client-gateway.js';
 
 export const CONTRACT = 1;
 
