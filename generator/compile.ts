@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { checkConflicts } from './check/conflicts.js';
 import { checkListPortability, checkToolPortability } from './check/portability.js';
+import { resolveFindings } from './check/resolve.js';
 import { type Collected, Collector } from './collect.js';
 import type { Config } from './config/config.js';
 import { loadConfig } from './config/load.js';
 import { type ProjectOptions, resolveRoot } from './config/project.js';
 import { hasErrors, type Summary, type Verdict } from './diagnostics/diagnostic.js';
 import type { Finding, Report } from './diagnostics/finding.js';
-import { resolveFindings } from './diagnostics/resolve.js';
 import { oneOf, quoted } from './diagnostics/wording.js';
 import { expectValidators } from './emit/validator-thread.js';
 import { sortFiles } from './frontends/sort-files.js';

@@ -1,17 +1,18 @@
 #!/usr/bin/env node
+// The bin. It stays outside commands/, because scripts run it by this path.
 import { addClientCommands } from '../../runtime/cli/client-commands.js';
 import { configureDeviceCommand } from '../../runtime/cli/device-command.js';
 import { addGatewayCommands } from '../../runtime/cli/gateway-commands.js';
 import { createProgram, runProgram } from '../../runtime/cli/program.js';
+import { addBuildCommand } from '../commands/cli/build-command.js';
+import { addCompileCommands } from '../commands/cli/compile-commands.js';
+import { addDiffCommand } from '../commands/cli/diff-command.js';
+import { addExplainCommand } from '../commands/cli/explain-command.js';
+import { addImportCommand } from '../commands/cli/import-command.js';
+import { addInitCommand } from '../commands/cli/init-command.js';
+import { addProjectOption } from '../commands/cli/project.js';
+import { compiledDevice, compiledRegistry } from '../commands/cli/sources.js';
 import { readPackageFile } from '../package-files.js';
-import { addBuildCommand } from './build-command.js';
-import { addCompileCommands } from './compile-commands.js';
-import { addDiffCommand } from './diff-command.js';
-import { addExplainCommand } from './explain-command.js';
-import { addImportCommand } from './import-command.js';
-import { addInitCommand } from './init-command.js';
-import { addProjectOption } from './project.js';
-import { compiledDevice, compiledRegistry } from './sources.js';
 
 const { description, version } = JSON.parse(readPackageFile('package.json'));
 const program = createProgram('toolwright', description).version(version);

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/registry.js';
 import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
-import { loadShape, mismatches } from '../model/shape.js';
+import { loadShape, mismatches } from '../schema/mismatches.js';
 import { readDataFile } from '../source/data-file.js';
 import { isInside } from '../source/paths.js';
 import type { Workspace } from '../source/workspace.js';

@@ -3,10 +3,10 @@ import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
-import { headerProblems, urlProblem } from '../model/endpoint.js';
-import { idProblem } from '../model/names.js';
 import { locate } from '../model/places.js';
 import type { Config, RuleSetting, Source } from './config.js';
+import { headerProblems, urlProblem } from './endpoint.js';
+import { idProblem } from './ids.js';
 
 type Strings = Readonly<Record<string, string>>;
 

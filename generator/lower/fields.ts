@@ -4,7 +4,7 @@ import type { Report } from '../diagnostics/finding.js';
 import { nearest } from '../diagnostics/suggest.js';
 import type { Definition } from '../model/definition.js';
 import { mergeMembers } from '../model/places.js';
-import { loadShape, mismatches, type Shape } from '../model/shape.js';
+import { loadShape, mismatches, type Shape } from '../schema/mismatches.js';
 
 /** A definition's fields, once those of the wrong type have been reported and taken out. */
 export interface Fields {

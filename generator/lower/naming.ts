@@ -1,5 +1,6 @@
+import { idProblem, repairId } from '../config/ids.js';
 import { quoted } from '../diagnostics/wording.js';
-import { encodeWireName, idProblem, pathOf, RESERVED_PREFIX, repairId, WIRE_NAME } from '../model/names.js';
+import { encodeWireName, pathOf, RESERVED_PREFIX, WIRE_NAME } from '../model/names.js';
 import { fieldSpan } from '../model/tool.js';
 import type { Variant } from './variant.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { diffCatalogs } from '../../generator/contract/diff.js';
+import { diffCatalogs } from '../../generator/commands/diff/diff.js';
 import { withDeliveryArgument, withDeliveryResults } from '../../generator/schema/delivery.js';
 import { catalogOf } from './catalogs.js';
 

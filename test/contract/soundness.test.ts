@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffCatalogs } from '../../generator/contract/diff.js';
+import { diffCatalogs } from '../../generator/commands/diff/diff.js';
 import { choosers, edited, likelyValue, oracle, randomDocument, similarSchemas } from '../support/random-schemas.js';
 import { catalogOf } from './catalogs.js';
 

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { runImport } from '../../generator/commands/import/run.js';
 import { compile } from '../../generator/compile.js';
-import { runImport } from '../../generator/import/run.js';
 import { JSON_TYPE, startSite } from '../providers/support/remote.js';
 import { createProject } from '../support/project.js';
 

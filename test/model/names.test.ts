@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { encodeWireName, idProblem, repairId } from '../../generator/model/names.js';
+import { idProblem, repairId } from '../../generator/config/ids.js';
+import { encodeWireName } from '../../generator/model/names.js';
 
 const settings = { seed: 7, numRuns: 2000 };
 const ids = fc.stringMatching(/^[a-zA-Z0-9._/-]{1,64}$/, { size: 'max' }).filter((id) => !idProblem(id));

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import esbuildPlugin from '../../generator/plugin/esbuild.js';
-import vitePlugin from '../../generator/plugin/vite.js';
+import esbuildPlugin from '../../generator/commands/plugin/esbuild.js';
+import vitePlugin from '../../generator/commands/plugin/vite.js';
 import { manifest } from '../bundle/support.js';
 import { createProject, runNode } from '../support/project.js';
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
-import { formatVerdict, wantsColor } from '../../generator/report/index.js';
+import { formatVerdict, wantsColor } from '../../generator/commands/report/index.js';
 import { temporaryDirectory, writeFiles } from '../support/project.js';
 
 const root = temporaryDirectory();

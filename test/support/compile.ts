@@ -68,6 +68,8 @@ export async function validatorsOf(compilation, wireName) {
 }
 
 export async function importRegistry(project) {
-  const { importGenerated } = await import(pathToFileURL(join(repository, 'lib/generator/bundle/live.js')).href);
+  const { importGenerated } = await import(
+    pathToFileURL(join(repository, 'lib/generator/commands/build/live.js')).href
+  );
   return (await importGenerated(project.root, join(project.root, 'generated/registry.ts'))).registry;
 }

@@ -4,7 +4,7 @@ import { nearest } from '../../diagnostics/suggest.js';
 import { describeValue } from '../../diagnostics/wording.js';
 import { isDisabled } from '../../model/definition.js';
 import { locate, placeOf, type Span, setMember } from '../../model/places.js';
-import { loadShape, mismatches, type Shape } from '../../model/shape.js';
+import { loadShape, mismatches, type Shape } from '../../schema/mismatches.js';
 import { readDataFile } from '../../source/data-file.js';
 import type { FrontEndContext, ManifestEntry, SourceFile } from '../frontend.js';
 import { checkForCutText } from './cut-text.js';

@@ -1,10 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { HttpProvider } from '../../../runtime/shared/registry.js';
+import { headerProblems, urlProblem } from '../../config/endpoint.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import type { Definition } from '../../model/definition.js';
-import { headerProblems, urlProblem } from '../../model/endpoint.js';
 import { locate, type Span } from '../../model/places.js';
 import type { FrontEndContext, HandlerRequest, SourceFile } from '../frontend.js';
 

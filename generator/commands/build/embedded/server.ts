@@ -1,0 +1,14 @@
+// The files in this folder never run in the compiler: they are bundled into dist/.
+import { addGatewayCommands } from '../../../../runtime/cli/gateway-commands.js';
+import { createProgram, runProgram } from '../../../../runtime/cli/program.js';
+import type { Registry } from '../../../../runtime/shared/registry.js';
+import { mapStackTraces } from './stack-traces.js';
+
+export function run(name: string, load: () => Promise<{ registry: Registry }>): Promise<void> {
+  mapStackTraces();
+  const program = createProgram('node server.mjs', `The gateway of ${name}.`);
+  addGatewayCommands(program, {
+    open: async () => ({ registry: (await load()).registry, directory: process.cwd(), close: async () => {} }),
+  });
+  return runProgram(program);
+}

@@ -1,0 +1,57 @@
+// Toolwright's part of a bundle. It is built apart from the project's part, so that it can be fully minified, and so
+// that neither the project's `build.external` nor the substitutions made here can reach the other side.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, type Plugin } from 'esbuild';
+import { packageRoot } from '../../package-files.js';
+import type { Program } from './plan.js';
+
+const BINDING_LOOKUP = 'require(`@libsql/${target}`)';
+
+export const embedded = (name: string): string => join(packageRoot, `lib/generator/commands/build/embedded/${name}.js`);
+
+/** Declares the function that a bundle's entry point calls. Being hoisted, it can follow the project's code. */
+export async function runtimeCode(kind: Program['kind'], unused: readonly string[]): Promise<string> {
+  const { outputFiles } = await build({
+    entryPoints: [embedded(kind)],
+    bundle: true,
+    minify: true,
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    tsconfigRaw: {},
+    external: ['pg-native'],
+    write: false,
+    logLevel: 'silent',
+    plugins: [leaveOut(unused), bindingBesideBundle],
+  });
+  return `function __toolwrightRuntime(){const module={};${outputFiles[0]?.text}return module.exports}\n`;
+}
+
+function leaveOut(unused: readonly string[]): Plugin {
+  const files = new Set(unused.map((module) => join(packageRoot, 'lib/runtime', module)));
+  return {
+    name: 'toolwright-leave-out',
+    setup(bundler) {
+      bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|gateway)[\\/]/ }, ({ path }) =>
+        files.has(path) ? { contents: "throw new Error('No tool needed this part, so it was left out.');" } : undefined,
+      );
+      bundler.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$|\/validation\/ajv-provider\.js$/ }, () => ({
+        path: embedded('no-schema-compiler'),
+      }));
+    },
+  };
+}
+
+const bindingBesideBundle: Plugin = {
+  name: 'toolwright-sqlite-binding',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]libsql[\\/]index\.js$/ }, ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      if (!source.includes(BINDING_LOOKUP)) throw new Error('This version of libsql cannot be bundled. Use 0.5.29.');
+      const lookup = `require(${JSON.stringify(embedded('sqlite-binding'))}).loadBinding(target)`;
+      return { contents: source.replace(BINDING_LOOKUP, () => lookup) };
+    });
+  },
+};

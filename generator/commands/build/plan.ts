@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import type { Config } from '../../config/config.js';
+import { allocateNames, type Names } from '../../emit/identifiers.js';
+import { render } from '../../emit/templates.js';
+import type { Tool } from '../../model/tool.js';
+import { portablePath } from '../../source/paths.js';
+
+/** What to bundle, as plain data, since it crosses to another thread. */
+export interface BundlePlan {
+  readonly root: string;
+  readonly out: string;
+  readonly tsconfig?: string;
+  readonly external: readonly string[];
+  /** The runtime's optional modules that no tool can reach, by their path under `runtime/`. */
+  readonly unused: readonly string[];
+  readonly validators: readonly Names[];
+  readonly programs: readonly Program[];
+}
+
+export interface Program {
+  readonly kind: 'server' | 'device';
+  /** Relative to dist/. */
+  readonly file: string;
+  /** The generated module that it runs. Absolute. */
+  readonly module: string;
+  /** The source of its entry point. */
+  readonly entry: string;
+}
+
+export const OPTIONAL_MODULES = ['providers/upstream.js', 'providers/http.js', 'gateway/search.js'] as const;
+
+export function planBundle(config: Config, tools: readonly Tool[], tsconfig: string | undefined): BundlePlan {
+  const { root, out } = config;
+  const program = (kind: Program['kind'], name: string, file: string, generated: string): Program => {
+    const module = join(out, generated);
+    return { kind, file, module, entry: render('bundle-entry', { name, module: `./${portablePath(root, module)}` }) };
+  };
+  const providers = new Set(tools.map(({ provider }) => provider.kind));
+  const devices = new Set(tools.flatMap(({ device }) => device ?? []));
+  // The mailbox always stays: the store may hold operations of device tools that have since been removed.
+  const isUsed: Record<(typeof OPTIONAL_MODULES)[number], boolean> = {
+    'providers/upstream.js': providers.has('upstream'),
+    'providers/http.js': providers.has('http'),
+    'gateway/search.js': config.search,
+  };
+  return {
+    root,
+    out,
+    tsconfig,
+    external: config.build.external,
+    unused: OPTIONAL_MODULES.filter((module) => !isUsed[module]),
+    validators: allocateNames(tools),
+    programs: [
+      program('server', config.name, 'server.mjs', 'registry.ts'),
+      ...Array.from(devices, (id) => program('device', id, `devices/${id}.mjs`, `devices/${id}.ts`)),
+    ],
+  };
+}

@@ -1,0 +1,106 @@
+// The project's part of a bundle: the registry, the handlers and their dependencies. Its names are kept, and it is mapped.
+import { realpathSync } from 'node:fs';
+import { join, parse, posix, resolve } from 'node:path';
+import { build, type Plugin } from 'esbuild';
+import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
+import { isInside, portablePath } from '../../source/paths.js';
+import type { BundlePlan, Program } from './plan.js';
+import { REQUIRE_PRELUDE } from './require-prelude.js';
+import { packedValidators } from './validator-packs.js';
+
+interface ProjectCode {
+  readonly code: string;
+  readonly map: string;
+  /** The specifiers that it still imports when it runs. */
+  readonly imports: readonly string[];
+}
+
+// CommonJS dependencies expect these three. With `var`, a module may declare its own.
+const PRELUDE = `#!/usr/bin/env node
+// Built by Toolwright. Do not edit: change the source, and run \`toolwright build\`.
+import { dirname as __toolwrightDirname } from 'node:path';
+import { fileURLToPath as __toolwrightPath } from 'node:url';
+${REQUIRE_PRELUDE}
+var __filename = __toolwrightPath(import.meta.url);
+var __dirname = __toolwrightDirname(__filename);`;
+
+// The runtime shares a scope with the project's top-level names, so a `process` or `Response` among them would hide the
+// global. esbuild renames whatever clashes with a global that it sees in use. Libraries probe for the last four.
+const GLOBALS = [
+  ...Object.getOwnPropertyNames(globalThis),
+  '__filename',
+  '__dirname',
+  'navigator',
+  'window',
+  'self',
+  'document',
+];
+const USE_GLOBALS = `() => [${GLOBALS.filter((name) => /^[a-z_]\w*$/i.test(name)).join()}];`;
+
+export async function projectCode(plan: BundlePlan, program: Program): Promise<ProjectCode> {
+  const { root, tsconfig, external } = plan;
+  const { outputFiles, metafile } = await build({
+    stdin: { contents: program.entry + USE_GLOBALS, resolveDir: root, sourcefile: 'toolwright-entry.js' },
+    absWorkingDir: root,
+    tsconfig,
+    // At the root, so that the map names each source as the metafile does.
+    outfile: 'bundle.mjs',
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    external: [...external],
+    banner: { js: PRELUDE },
+    minifyWhitespace: true,
+    keepNames: true,
+    sourcemap: 'external',
+    sourcesContent: false,
+    metafile: true,
+    write: false,
+    logLevel: 'silent',
+    plugins: [ownModules(plan)],
+  });
+  const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
+  const map = JSON.parse(textOf('.map'));
+  const toRoot = '../'.repeat(program.file.split('/').length);
+  map.sources = map.sources.map((source: string) => toRoot + anonymous(root, source));
+  // What follows this code is not mapped. Without a mark, it would be taken for more of the last source.
+  map.mappings += `${';'.repeat(textOf('.mjs').split('\n').length - map.mappings.split(';').length)}A;`;
+  return {
+    // esbuild names each module's initialiser after its path. Padding keeps the columns that the map counts on.
+    code: textOf('.mjs').replace(
+      /(?<=__(?:esm|commonJS)\d*\(\{(?:async)?)"((?:\.\.\/|[A-Z]:)[^"\n]+)"(?=\()/g,
+      (key, path) => `"${anonymous(root, path)}"`.padEnd(key.length),
+    ),
+    map: JSON.stringify(map),
+    imports: Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path)),
+  };
+}
+
+/** A path relative to the project, cut where it would tell how the build machine is laid out. */
+function anonymous(root: string, path: string): string {
+  if (!/^(\.\.\/|[A-Z]:)/.test(path)) return path;
+  const installed = path.lastIndexOf('/node_modules/');
+  if (installed >= 0) return path.slice(installed + 1);
+  const file = resolve(root, path);
+  if (isInside(join(packageRoot, 'lib'), file)) return portablePath(packageRoot, file);
+  const top = resolve(root, /^(\.\.\/)*/.exec(path)?.[0] ?? '');
+  const isNeighbour = top !== root && top !== parse(top).root;
+  return isNeighbour ? path : posix.basename(path);
+}
+
+/** The project need not have Toolwright installed, and its validators are packed. */
+function ownModules(plan: BundlePlan): Plugin {
+  return {
+    name: 'toolwright-own-modules',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^toolwright(\/|$)/ }, ({ path }) => {
+        const own = OWN_ENTRY_POINTS.get(path);
+        return own ? { path: join(packageRoot, `${own}.js`) } : undefined;
+      });
+      bundler.onLoad({ filter: /[\\/]validators\.mjs$/ }, ({ path }) =>
+        path === realpathSync(join(plan.out, 'validators.mjs')) ? { contents: packedValidators(plan) } : undefined,
+      );
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import type { Compiler } from '../../compile.js';
+import type { Config } from '../../config/config.js';
+import type { Finding } from '../../diagnostics/finding.js';
+import ts from '../../frontends/typescript/compiler.cjs';
+import type { Span } from '../../model/places.js';
+import type { Tool } from '../../model/tool.js';
+import { requireDependency } from '../../package-files.js';
+import { isInside } from '../../source/paths.js';
+
+interface TypeCheck {
+  readonly compiler: Compiler;
+  readonly config: Config;
+  readonly tools: readonly Tool[];
+  readonly roots: readonly string[];
+  readonly onFile: (done: number, total: number) => void;
+}
+
+// A file outside `rootDir` or `include` matters only to what `tsc` would emit.
+const LAYOUT_ERRORS = new Set([6059, 6307]);
+
+/** Checks `roots` and the project's files that they import, under the project's own options. */
+export async function typeCheck(check: TypeCheck): Promise<Finding[]> {
+  const program = await programOf(check);
+  const files = program
+    .getSourceFiles()
+    .filter((file) => !file.isDeclarationFile && !file.fileName.includes('/node_modules/'));
+  return files.flatMap((file, index) => {
+    check.onFile(index, files.length);
+    return [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)]
+      .filter(({ category, code }) => category === ts.DiagnosticCategory.Error && !LAYOUT_ERRORS.has(code))
+      .map((diagnostic) => toFinding(diagnostic, file, check));
+  });
+}
+
+async function programOf({ compiler, config, roots }: TypeCheck): Promise<ts.Program> {
+  const { workspace } = compiler;
+  // What was known of `out` dates from before it was written.
+  workspace.refresh((path) => isInside(config.out, path) || isInside(path, config.out));
+  const frontEnd = await compiler.collector.typescript();
+  // A tsconfig that cannot be read has failed the compilation already, if any tool is written in TypeScript.
+  const context = { config, workspace, report: (): void => {} };
+  const program = frontEnd.programOf(roots, context);
+  if (program.getSourceFiles().some(({ fileName }) => fileName.includes('/@types/node/'))) return program;
+  // The bundle runs on Node, whether or not the project has installed its types.
+  const nodeTypes = join(requireDependency.resolve('@types/node/package.json'), '../index.d.ts');
+  return frontEnd.programOf([...roots, nodeTypes], context);
+}
+
+function toFinding(diagnostic: ts.Diagnostic, file: ts.SourceFile, { roots, tools, config }: TypeCheck): Finding {
+  const describe = ({ messageText }: ts.DiagnosticRelatedInformation, separator: string): string =>
+    ts.flattenDiagnosticMessageText(messageText, separator).replaceAll(`${config.root}/`, '');
+  const [message, ...reasons] = describe(diagnostic, '\n').split('\n');
+  const span = spanOf(file, diagnostic);
+  const path = roots.includes(join(file.fileName)) ? toolPathAt(file, span.start) : undefined;
+  const tool = tools.find((candidate) => candidate.path === path);
+  if (tool) {
+    const cause = (reasons.length > 0 ? reasons.slice(-2) : [message]).map((line) => line?.trim()).join(' ');
+    return {
+      code: 'type-error',
+      message: `The handler of \`${path}\` does not fit its definition. ${cause} (TS${diagnostic.code})`,
+      hint: "Make the handler's types and the tool's schemas agree.",
+      span: tool.definition.span,
+    };
+  }
+  return {
+    code: 'type-error',
+    message: `${[message, ...reasons.slice(-1)].map((line) => line?.trim()).join(' ')} (TS${diagnostic.code})`,
+    span,
+    related: (diagnostic.relatedInformation ?? []).flatMap((other) =>
+      other.file && !other.file.isDeclarationFile
+        ? [{ message: describe(other, ' '), span: spanOf(other.file, other) }]
+        : [],
+    ),
+  };
+}
+
+function spanOf(file: ts.SourceFile, { start = 0, length = 0 }: ts.DiagnosticRelatedInformation): Span {
+  return { file: file.fileName, start, end: start + length };
+}
+
+/** In a generated file, each tool is one statement that starts with its path. */
+function toolPathAt(file: ts.SourceFile, position: number): string | undefined {
+  const statement = file.statements.find(({ end }) => position < end);
+  return /^ {2}path: '(.+)',$/m.exec(statement?.getText(file) ?? '')?.[1];
+}

@@ -1,0 +1,43 @@
+import { join, relative } from 'node:path';
+import type { Command } from 'commander';
+import { collect } from '../../../runtime/cli/flags.js';
+import { remark } from '../../../runtime/cli/output.js';
+import { withExample } from '../../../runtime/cli/program.js';
+import { addProjectOption, projectRoot } from './project.js';
+import { addReportOptions, printVerdict, type ReportOptions } from './verdict.js';
+
+interface Flags extends ReportOptions {
+  readonly project?: string;
+  readonly typecheck: boolean;
+  readonly platform?: string[];
+}
+
+export function addBuildCommand(program: Command): void {
+  const command = program
+    .command('build')
+    .description('generate, check types, and bundle to a dist/ that needs only Node');
+  withExample(addReportOptions(addProjectOption(command)), 'toolwright build && node dist/server.mjs serve')
+    .option('--no-typecheck', 'skip the type check')
+    .option('--platform <name>', 'where dist/ will run, such as linux-arm64-gnu (repeatable; default: here)', collect)
+    .action(run);
+}
+
+async function run(flags: Flags): Promise<void> {
+  const { typecheck, platform: platforms = [], maxWarnings } = flags;
+  const root = projectRoot(flags);
+  const onProgress = progressLine(process.stderr);
+  const { build } = await import('../build/build.js');
+  const result = await build({ root, typecheck, platforms, maxWarnings, onProgress }).finally(() => onProgress(''));
+  process.exitCode = printVerdict(result, flags);
+  for (const [name, { length }] of [...result.files].filter(([name]) => !name.endsWith('.map')))
+    remark(`${relative('.', join(root, 'dist', name))}: ${Math.ceil(length / 1000).toLocaleString('en')} kB`);
+}
+
+/** One line that rewrites itself, on a terminal only. */
+function progressLine(stream: NodeJS.WriteStream): (step: string) => void {
+  let shown = '';
+  return (step) => {
+    if (stream.isTTY && process.env.TERM !== 'dumb' && step !== shown) stream.write(`\r\x1b[K${step}`);
+    shown = step;
+  };
+}

@@ -1,0 +1,84 @@
+import { join, relative, resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import { withExample } from '../../../runtime/cli/program.js';
+import { messageOf } from '../../../runtime/shared/errors.js';
+import type { ProjectOptions } from '../../config/project.js';
+import { hasErrors } from '../../diagnostics/diagnostic.js';
+import { hasDrift } from '../../output/plan.js';
+import { check, type Generation, generate } from '../generate.js';
+import { addProjectOption, projectRoot } from './project.js';
+import { addReportOptions, printVerdict, type ReportOptions } from './verdict.js';
+
+interface Flags extends ReportOptions {
+  readonly project?: string;
+  readonly out?: string;
+  readonly check?: boolean;
+  readonly watch?: boolean;
+}
+
+const MAX_FILES_LISTED = 20;
+
+export function addCompileCommands(program: Command): void {
+  const command = (name: string, description: string): Command =>
+    addReportOptions(addProjectOption(program.command(name).description(description))).argument(
+      '[paths...]',
+      'files or folders, in place of the configured sources',
+    );
+
+  withExample(
+    command('check', 'report every problem, and write nothing'),
+    'toolwright check web/modules/custom',
+  ).action(async (paths: string[], flags: Flags) => {
+    process.exitCode = printVerdict(await check(projectOptions(paths, flags)), flags);
+  });
+
+  withExample(
+    command('generate', 'check, then write the registry, types, validators and catalog'),
+    'toolwright generate --check',
+  )
+    .option('--out <dir>', 'where to write, in place of the configured folder')
+    .option('--check', 'write nothing, and fail if the output is changed, missing or extra')
+    .addOption(new Option('--watch', 'generate again whenever an input changes').conflicts('check'))
+    .action(async (paths: string[], flags: Flags) => {
+      const options = projectOptions(paths, flags);
+      if (!flags.watch) {
+        process.exitCode = printGeneration(await generate({ ...options, check: flags.check }), flags);
+        return;
+      }
+      const { watch } = await import('../watch/watch.js');
+      await watch({
+        ...options,
+        onBuild: (generation) => void printGeneration(generation, flags),
+        onError: (error) => process.stderr.write(`error: ${messageOf(error)}\n`),
+      });
+      process.stderr.write('watching for changes\n');
+    });
+}
+
+/** Paths on the command line are relative to the working directory, as the shell completes them. */
+function projectOptions(paths: readonly string[], flags: Flags): ProjectOptions {
+  const root = projectRoot(flags);
+  const fromRoot = (path: string): string => relative(root, resolve(path)) || '.';
+  return { root, paths: paths.map(fromRoot), out: flags.out && fromRoot(flags.out) };
+}
+
+function printGeneration(generation: Generation, flags: Flags): number {
+  const exitCode = printVerdict(generation, flags);
+  const { drift } = generation;
+  const say = (line: string): void => void process.stderr.write(`${line}\n`);
+  if (!generation.out || hasErrors(generation)) return exitCode;
+  const out = relative('.', generation.out) || '.';
+  if (!hasDrift(drift)) say(`${out} is up to date`);
+  else if (!flags.check)
+    say(`${out}: ${drift.changed.length + drift.missing.length} written, ${drift.extra.length} removed`);
+  else {
+    const lines = (['changed', 'missing', 'extra'] as const).flatMap((how) =>
+      drift[how].map((name) => `  ${how}: ${join(out, name)}`),
+    );
+    say(`error: ${out} is out of date. Run \`toolwright generate\`.`);
+    for (const line of lines.slice(0, MAX_FILES_LISTED)) say(line);
+    if (lines.length > MAX_FILES_LISTED) say(`  and ${lines.length - MAX_FILES_LISTED} more`);
+    return 1;
+  }
+  return exitCode;
+}

@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import type { DeviceSource, RegistrySource } from '../../../runtime/cli/registry-source.js';
+import { messageOf, UsageError } from '../../../runtime/shared/errors.js';
+import type { DeviceRegistry, Registry } from '../../../runtime/shared/registry.js';
+import { didYouMean } from '../../diagnostics/suggest.js';
+import { listOutput } from '../../output/plan.js';
+import { type Generation, generate } from '../generate.js';
+import { addProjectOption, projectRoot } from './project.js';
+import { printVerdict } from './verdict.js';
+
+/** The output folder, unless the build failed. The verdict goes to stderr, since on stdio the protocol owns stdout. */
+function outputOf(generation: Generation): string | undefined {
+  const exitCode = printVerdict(generation, {}, process.stderr);
+  if (exitCode === 2) throw new UsageError('The configuration cannot be used.');
+  return exitCode === 0 ? generation.out : undefined;
+}
+
+type Follow = (files: readonly string[]) => void;
+
+async function load<Module>({ root, tsconfig }: Generation, file: string, onInputs?: Follow): Promise<Module> {
+  return (await import('../build/live.js')).importGenerated<Module>(root, file, tsconfig, onInputs);
+}
+
+async function loadRegistry(generation: Generation, follow?: Follow): Promise<Registry | undefined> {
+  const out = outputOf(generation);
+  return out ? (await load<{ registry: Registry }>(generation, join(out, 'registry.ts'), follow)).registry : undefined;
+}
+
+export const compiledRegistry: RegistrySource = {
+  addOptions(command) {
+    addProjectOption(command).option(
+      '--watch',
+      'serve each good edit at once; a broken one leaves the last good registry',
+    );
+  },
+
+  async open(options, onChange) {
+    const root = projectRoot(options);
+    if (!options.watch) {
+      const registry = await loadRegistry(await generate({ root }));
+      return registry && { registry, directory: root, close: async () => {} };
+    }
+    const { watch } = await import('../watch/watch.js');
+    let current: Registry | undefined;
+    const onError = (error: unknown): undefined => void process.stderr.write(`error: ${messageOf(error)}\n`);
+    const watcher = await watch({
+      root,
+      onError,
+      async onBuild(generation, follow) {
+        const loading = loadRegistry(generation, follow);
+        const registry = await (current ? loading.catch(onError) : loading);
+        if (current && registry) onChange(registry);
+        if (current)
+          process.stderr.write(registry ? 'serving the new registry\n' : 'still serving the last good registry\n');
+        current = registry ?? current;
+      },
+    });
+    if (current) return { registry: current, directory: root, close: watcher.close };
+    await watcher.close();
+    return undefined;
+  },
+};
+
+export function compiledDevice(options: () => { project?: string }): DeviceSource {
+  return {
+    async open(id) {
+      const generation = await generate({ root: projectRoot(options()) });
+      const out = outputOf(generation);
+      if (!out) return undefined;
+      const ids = listOutput(out).flatMap((name) => /^devices\/(.+)\.ts$/.exec(name)?.[1] ?? []);
+      if (ids.includes(id))
+        return (await load<{ device: DeviceRegistry }>(generation, join(out, `devices/${id}.ts`))).device;
+      const hint =
+        didYouMean(id, ids) ?? (ids.length > 0 ? `The devices are: ${ids.join(', ')}.` : 'No tool has a `device`.');
+      throw new UsageError(`No tool runs on the device ${id}. ${hint}`);
+    },
+  };
+}

@@ -1,0 +1,96 @@
+import { UsageError } from '../../../runtime/shared/errors.js';
+import { isObject, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
+import type { Config, Source } from '../../config/config.js';
+import { encodeWireName, pathOf } from '../../model/names.js';
+import type { Tool } from '../../model/tool.js';
+import { readDataFile } from '../../source/data-file.js';
+import { filesUnder, MANIFEST_FILE } from '../../source/discover.js';
+import { portablePath } from '../../source/paths.js';
+import { Workspace } from '../../source/workspace.js';
+import { isUntouched, type Placement } from './manifest-text.js';
+
+/** A definition in the project that stands for one of the upstream's tools. */
+export interface Known {
+  readonly name: string;
+  /** Relative to the project. */
+  readonly file: string;
+  readonly path: string;
+  /** Absent where it is not compiled: it is disabled, has a bad id, or lies outside the sources. */
+  readonly tool?: Tool;
+  readonly isDisabled?: boolean;
+  /** A Drupal plugin whose source names no upstream, and which is therefore matched by its name alone. */
+  readonly lacksUpstream?: boolean;
+  /** Set for a manifest that is still as `import` wrote it. */
+  readonly untouched?: Placement & { readonly text: string };
+}
+
+export interface Inventory {
+  readonly config: Config;
+  /** By the name on the upstream. */
+  readonly known: ReadonlyMap<string, readonly Known[]>;
+  /** The paths and wire names of all the project's tools, disabled manifests included. */
+  readonly taken: ReadonlySet<string>;
+}
+
+interface Manifest {
+  readonly file: string;
+  readonly path: string;
+  readonly text: string;
+  readonly written: JsonObject;
+}
+
+/** `target` is where new manifests go, which may be outside the sources. */
+export function takeInventory(config: Config, tools: readonly Tool[], upstream: string, target: Source): Inventory {
+  const taken = new Set(tools.flatMap(({ path, wireName }) => [path, wireName]));
+  const found = new Map<string, Known>();
+  const add = (known: Known): void => {
+    const key = JSON.stringify([known.file, known.name, known.path]);
+    found.set(key, { ...found.get(key), ...known });
+  };
+  for (const { file, path, text, written } of readManifests(config, target)) {
+    taken.add(path).add(encodeWireName(path, config.maxWireNameLength));
+    const isDisabled = valueAt(written, ['defaultConfiguration', 'enabled']) === false;
+    // The names of derivatives are the compiler's to work out.
+    if (written.upstream !== upstream || (written.derivatives && !isDisabled)) continue;
+    const permission = written.permission === undefined ? undefined : ([written.permission].flat() as string[]);
+    const untouched = isUntouched(text) ? { id: String(written.id), upstream, permission, text } : undefined;
+    add({ name: String(written.upstreamName ?? written.id), file, path, isDisabled, untouched });
+  }
+  for (const tool of tools) {
+    const { provider, definition, path } = tool;
+    if (provider.kind !== 'upstream') continue;
+    const lacksUpstream = provider.upstream === undefined && definition.form.startsWith('drupal');
+    if (provider.upstream !== upstream && !lacksUpstream) continue;
+    add({
+      name: provider.remoteName,
+      file: portablePath(config.root, definition.span.file),
+      path,
+      tool,
+      lacksUpstream,
+    });
+  }
+  const known = new Map<string, Known[]>();
+  for (const each of found.values()) known.set(each.name, [...(known.get(each.name) ?? []), each]);
+  return { config, known, taken };
+}
+
+/** Read afresh, because the compiler says nothing of a disabled manifest, and import must not bring it back. */
+function readManifests(config: Config, target: Source): Manifest[] {
+  const workspace = new Workspace();
+  const mounts = new Map<string, string | undefined>();
+  for (const source of [target, ...config.sources]) {
+    for (const file of filesUnder(workspace, source.path, [config.out])) {
+      if (MANIFEST_FILE.test(file) && !mounts.has(file)) mounts.set(file, source.mount);
+    }
+  }
+  return [...mounts].flatMap(([absolute, mount]) => {
+    const file = portablePath(config.root, absolute);
+    const documents = readDataFile(workspace, absolute, () => {});
+    if (!documents) {
+      throw new UsageError(`${file} cannot be read, so its tools might be imported twice. Run \`toolwright check\`.`);
+    }
+    const text = workspace.read(absolute) ?? '';
+    const definitions = documents.flatMap(({ value }) => value).filter(isObject);
+    return definitions.map((written) => ({ file, text, written, path: pathOf(mount, String(written.id)) }));
+  });
+}

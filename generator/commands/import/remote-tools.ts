@@ -1,0 +1,114 @@
+import type { LogEntry } from '../../../runtime/log.js';
+import { Connection } from '../../../runtime/providers/remote/connection.js';
+import { Deadline } from '../../../runtime/providers/remote/deadline.js';
+import { Failure } from '../../../runtime/providers/remote/failure.js';
+import type { Secrets } from '../../../runtime/providers/remote/secrets.js';
+import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
+import type { Upstream } from '../../../runtime/shared/registry.js';
+import { makeVisible } from '../../diagnostics/invisible.js';
+import { MAX_NESTING } from '../../model/limits.js';
+import { mendEmptyMaps } from '../../schema/empty-maps.js';
+import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../../schema/walk.js';
+import { compareText } from '../../source/workspace.js';
+import type { Outcome } from './outcome.js';
+
+/** A tool of the live server, in a manifest's words. */
+export interface RemoteTool {
+  readonly name: string;
+  readonly label?: string;
+  readonly description: string;
+  readonly readOnly: boolean;
+  readonly destructive: boolean;
+  readonly idempotent: boolean;
+  readonly openWorld: boolean;
+  readonly inputSchema: JsonObject;
+  readonly outputSchema?: JsonObject;
+}
+
+interface Listing {
+  /** Sorted by name, so that the server's order decides nothing. */
+  readonly tools: readonly RemoteTool[];
+  readonly skipped: readonly Outcome[];
+}
+
+const TIMEOUT_MS = 120_000;
+const MAX_PAGE_BYTES = 64 * 1024 * 1024;
+
+export async function listRemoteTools(upstream: Upstream, cwd: string): Promise<Listing> {
+  const logged: LogEntry[] = [];
+  const log = (entry: LogEntry): void => void logged.push(entry);
+  const connection = new Connection(upstream, { env: process.env, cwd, maxResponseBytes: MAX_PAGE_BYTES, log });
+  const deadline = new Deadline(TIMEOUT_MS);
+  try {
+    return readListing(await connection.use(deadline, (session) => session.listTools(deadline)), connection.secrets);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const stderr = logged.flatMap((entry) => String(entry.stderr ?? '').match(/.+/g) ?? []);
+    const lines = [error.describe(`The upstream "${upstream.name}"`), ...stderr.map((line) => `  | ${line}`)];
+    throw new Error(lines.map(makeVisible).join('\n'));
+  } finally {
+    deadline.release();
+    await connection.close();
+  }
+}
+
+function readListing(entries: readonly JsonObject[], secrets: Secrets): Listing {
+  const tools = new Map<string, RemoteTool>();
+  const skipped: Outcome[] = [];
+  for (const entry of entries) {
+    const name = typeof entry.name === 'string' ? entry.name : '';
+    const skip = (note: string): void => void skipped.push({ name, status: 'skipped', note });
+    if (name === '') skip('it has no name');
+    else if (tools.has(name)) skip('the upstream lists this name twice, and the first is used');
+    else if (isDeeperThan(entry, MAX_NESTING * 2)) skip(`it is past the limit of ${MAX_NESTING} levels of nesting`);
+    else tools.set(name, readTool(name, entry, secrets));
+  }
+  return { tools: [...tools.values()].sort((left, right) => compareText(left.name, right.name)), skipped };
+}
+
+function readTool(name: string, entry: JsonObject, secrets: Secrets): RemoteTool {
+  const text = (...keys: string[]): string | undefined => {
+    const value = valueAt(entry, keys);
+    return typeof value === 'string' && value.trim() !== '' ? secrets.redactDistinctive(value) : undefined;
+  };
+  const hint = (key: string, fallback: boolean): boolean => {
+    const value = valueAt(entry, ['annotations', key]);
+    return typeof value === 'boolean' ? value : fallback;
+  };
+  const schema = (value: Json | undefined): JsonObject | undefined =>
+    isObject(value) ? (cleanSchema(value, secrets) as JsonObject) : undefined;
+  const label = text('title') ?? text('annotations', 'title');
+  const readOnly = hint('readOnlyHint', false);
+  return {
+    name,
+    label,
+    // MCP makes it optional, and some model APIs do not.
+    description: text('description') ?? label ?? `Calls ${JSON.stringify(name)}.`,
+    readOnly,
+    destructive: hint('destructiveHint', !readOnly),
+    idempotent: hint('idempotentHint', false),
+    openWorld: hint('openWorldHint', true),
+    inputSchema: schema(entry.inputSchema) ?? { type: 'object' },
+    outputSchema: schema(entry.outputSchema),
+  };
+}
+
+/** Keeps the meaning. It mends PHP's `[]` for `{}`, and takes out credentials, since manifests get committed. */
+function cleanSchema(schema: Json, secrets: Secrets): Json {
+  const clean = (subschema: Json): Json => cleanSchema(subschema, secrets);
+  if (Array.isArray(schema)) return schema.length === 0 ? {} : schema.map(clean);
+  if (!isObject(schema)) return schema;
+  const members = Object.entries(schema).flatMap(([keyword, value]): [string, Json][] => {
+    const holds = SUBSCHEMA_KEYWORDS.get(keyword);
+    if (holds === 'map' && isObject(value)) {
+      return [[keyword, Object.fromEntries(Object.entries(value).map(([key, member]) => [key, clean(member)]))]];
+    }
+    if (holds) return [[keyword, clean(value)]];
+    if (!ANNOTATION_KEYWORDS.has(keyword)) return [[keyword, value]];
+    if (typeof value === 'string' && keyword !== 'default') return [[keyword, secrets.redactDistinctive(value)]];
+    // Without its `default`, the upstream still fills in its own.
+    const json = JSON.stringify(value);
+    return secrets.redactDistinctive(json) === json ? [[keyword, value]] : [];
+  });
+  return mendEmptyMaps(Object.fromEntries(members));
+}

@@ -1,0 +1,26 @@
+import type { Verdict } from '../../diagnostics/diagnostic.js';
+import { formatGithub } from './github.js';
+import { formatJson } from './json.js';
+import { formatPretty } from './pretty.js';
+import { formatSarif } from './sarif.js';
+
+export const FORMATS = ['pretty', 'json', 'github', 'sarif'] as const;
+
+export type Format = (typeof FORMATS)[number];
+
+const reporters: Record<Format, (verdict: Verdict, color: boolean) => string> = {
+  pretty: formatPretty,
+  json: formatJson,
+  github: formatGithub,
+  sarif: formatSarif,
+};
+
+/** The whole report, ending in a newline. `pretty` reads its excerpts from the files under `verdict.root`. */
+export function formatVerdict(verdict: Verdict, format: Format, options: { color?: boolean } = {}): string {
+  return `${reporters[format](verdict, options.color ?? false)}\n`;
+}
+
+/** Colour only on a terminal, and never under `NO_COLOR`. */
+export function wantsColor(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+}

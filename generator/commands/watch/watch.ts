@@ -1,0 +1,93 @@
+import { dirname, sep } from 'node:path';
+import { Compiler } from '../../compile.js';
+import type { ProjectOptions } from '../../config/project.js';
+import { hasErrors } from '../../diagnostics/diagnostic.js';
+import { applyCompilation, type Generation } from '../generate.js';
+import { FolderWatchers } from './folders.js';
+
+// An editor's save is several events in a row.
+const QUIET_MS = 10;
+
+interface WatchOptions extends ProjectOptions {
+  /** Called after each build, the first included. The next build waits for it. `follow` adds inputs of its own. */
+  readonly onBuild: (generation: Generation, follow: (files: readonly string[]) => void) => void | Promise<void>;
+  /** Called when a build after the first cannot be written, or `onBuild` throws. Watching goes on. */
+  readonly onError: (error: unknown) => void;
+}
+
+export interface Watcher {
+  close(): Promise<void>;
+}
+
+/** Generates, and then again whenever the content of an input changes. Resolves after the first build. */
+export async function watch(options: WatchOptions): Promise<Watcher> {
+  const compiler = new Compiler(options);
+  let last: { out?: string; files: ReadonlyMap<string, string> } | undefined;
+  let touched = new Set<string>();
+  let timer: NodeJS.Timeout | undefined;
+  let queue: Promise<void> = Promise.resolve();
+  let isClosed = false;
+
+  const notice = (path: string): void => {
+    touched.add(path);
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      queue = queue.then(rebuild).catch(options.onError);
+    }, QUIET_MS);
+  };
+  const folders = new FolderWatchers(notice, options.onError);
+
+  const followFolders = (): void => {
+    // What changed in a folder before it was watched raised no event.
+    for (const folder of isClosed ? [] : folders.follow(compiler.workspace)) notice(folder);
+  };
+  const followFiles = (files: readonly string[]): void => {
+    for (const file of files) compiler.workspace.read(file);
+    followFolders();
+  };
+
+  const build = async (): Promise<void> => {
+    const compilation = await compiler.run('emit');
+    followFolders();
+    const out = compilation.config?.out;
+    const written = last?.out === out ? last?.files : undefined;
+    if (!hasErrors(compilation)) last = undefined;
+    const generation = applyCompilation(compilation, { written });
+    if (!hasErrors(compilation)) last = { out, files: compilation.files };
+    await options.onBuild(generation, followFiles);
+  };
+
+  const rebuild = async (): Promise<void> => {
+    const paths = touched;
+    touched = new Set();
+    if (isClosed) return;
+    if (compiler.refresh(concerns(paths))) await build();
+    else followFolders();
+  };
+
+  const close = async (): Promise<void> => {
+    isClosed = true;
+    clearTimeout(timer);
+    folders.close();
+    await queue.catch(() => {});
+  };
+
+  queue = build();
+  await queue.catch(async (error) => {
+    await close();
+    throw error;
+  });
+  return { close };
+}
+
+/** An event on a path concerns that path, all that is under it, and the listing of its folder. */
+function concerns(paths: ReadonlySet<string>): (path: string) => boolean {
+  const parents = new Set(Array.from(paths, (path) => dirname(path)));
+  return (asked) => {
+    const path = asked.replaceAll('/', sep);
+    for (let end = path.length; end > 0; end = path.lastIndexOf(sep, end - 1)) {
+      if (paths.has(path.slice(0, end))) return true;
+    }
+    return parents.has(path);
+  };
+}
