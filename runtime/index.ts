@@ -1,11 +1,11 @@
-export { type DeviceOptions, runDevice } from './device/run-device.js';
-export type { Action, Identity, Scope } from './gateway/caller.js';
-export { createGateway, type Gateway } from './gateway/gateway.js';
-export type { Limits } from './gateway/limits.js';
+export type { Limits } from './call/limits.js';
+export type { GatewayOptions } from './core/options.js';
 export { openStore } from './gateway/open-store.js';
-export type { GatewayOptions } from './gateway/options.js';
-export type { Log, LogEntry } from './log.js';
+export { createGateway, type Gateway } from './gateway.js';
+export type { Action, Identity, Scope } from './identity/caller.js';
+export { type DeviceOptions, runDevice } from './operations/device/run-device.js';
 export { type ErrorBody, type ErrorCode, GatewayError } from './shared/errors.js';
+export type { Log, LogEntry } from './shared/log.js';
 export type {
   DeviceCommand,
   DeviceRegistry,

@@ -1,8 +1,8 @@
 import { createClient } from './client/client.js';
 import type { Client, ToolMap } from './client/types.js';
-import { createGateway } from './gateway/gateway.js';
-import type { GatewayOptions } from './gateway/options.js';
-import { logToStderr } from './log.js';
+import type { GatewayOptions } from './core/options.js';
+import { createGateway } from './gateway.js';
+import { logToStderr } from './shared/log.js';
 import type { Registry } from './shared/registry.js';
 
 export interface TestClientOptions extends Pick<GatewayOptions, 'env' | 'store' | 'log'> {

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 // The bin. It stays outside commands/, because scripts run it by this path.
-import { addClientCommands } from '../../runtime/cli/client-commands.js';
-import { configureDeviceCommand } from '../../runtime/cli/device-command.js';
-import { addGatewayCommands } from '../../runtime/cli/gateway-commands.js';
-import { createProgram, runProgram } from '../../runtime/cli/program.js';
+import { addClientCommands } from '../../runtime/node/client-commands.js';
+import { configureDeviceCommand } from '../../runtime/node/device-command.js';
+import { addGatewayCommands } from '../../runtime/node/gateway-commands.js';
+import { createProgram, runProgram } from '../../runtime/node/program.js';
 import { addBuildCommand } from '../commands/cli/build-command.js';
 import { addCompileCommands } from '../commands/cli/compile-commands.js';
 import { addDiffCommand } from '../commands/cli/diff-command.js';

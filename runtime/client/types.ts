@@ -1,4 +1,4 @@
-import type { Operation as AnyOperation } from '../operation.js';
+import type { Operation as AnyOperation } from '../shared/operation.js';
 import type { DeliveryChoice } from '../shared/registry.js';
 
 /** The shape of `Tools` in the generated types.ts. */

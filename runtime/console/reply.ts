@@ -1,4 +1,4 @@
-import type { HttpReply } from '../transports/http-message.js';
+import type { HttpReply } from '../core/http.js';
 import { html, policy } from './page.js';
 
 /** The same for every gateway and every caller, so it can reveal nothing. */

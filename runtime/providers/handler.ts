@@ -4,12 +4,12 @@ import { isContent, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
 import { getOwn, type Json, type JsonObject } from '../shared/json.js';
 import type { Handler, HandlerBinding, JsonSchema } from '../shared/registry.js';
+import { toolResult } from '../shared/results.js';
 import { describePlace, joinProblems } from '../validation/problems.js';
 import { pruneResult } from '../validation/prune-result.js';
 import { checkedBlocks } from './content-blocks.js';
 import { withLazySignal } from './lazy-signal.js';
 import type { ToolResult } from './provider.js';
-import { toolResult } from './result.js';
 
 interface StandardIssue {
   readonly message: string;

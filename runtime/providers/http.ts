@@ -1,5 +1,6 @@
 import { type ErrorCode, GatewayError } from '../shared/errors.js';
 import type { HttpProvider } from '../shared/registry.js';
+import { toolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
 import type { ToolCall, ToolResult } from './provider.js';
 import { Deadline } from './remote/deadline.js';
@@ -8,7 +9,6 @@ import { Failure } from './remote/failure.js';
 import { buildRequest, type HttpRequest } from './remote/http-request.js';
 import { busyFailure, describeStatus, mediaTypeOf, networkFailure, readBody, readErrorText } from './remote/network.js';
 import { Secrets } from './remote/secrets.js';
-import { toolResult } from './result.js';
 
 interface HttpCallOptions {
   /** The environment as it was when the gateway started. */

@@ -1,6 +1,6 @@
 import type { ClientGateway } from '../authoring/client-gateway.js';
 import type { ContentBlock } from '../authoring/results.js';
-import type { Caller } from '../gateway/caller.js';
+import type { Caller } from '../identity/caller.js';
 import type { JsonObject } from '../shared/json.js';
 import type { RegistryTool } from '../shared/registry.js';
 

@@ -1,17 +1,17 @@
 import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Progress } from '../authoring/client-gateway.js';
 import type { ContentBlock } from '../authoring/results.js';
-import type { Log } from '../log.js';
 import { GatewayError } from '../shared/errors.js';
 import { isObject, type JsonObject } from '../shared/json.js';
+import type { Log } from '../shared/log.js';
 import type { Upstream, UpstreamProvider } from '../shared/registry.js';
+import { toolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
 import type { ToolCall, ToolResult } from './provider.js';
 import { Connection } from './remote/connection.js';
 import { Deadline } from './remote/deadline.js';
 import { Failure } from './remote/failure.js';
 import type { Secrets } from './remote/secrets.js';
-import { toolResult } from './result.js';
 
 export interface UpstreamPool {
   call(call: ToolCall, provider: UpstreamProvider): Promise<ToolResult>;

@@ -1,4 +1,4 @@
-import { connectionProblem } from '../causes.js';
+import { connectionProblem } from '../shared/causes.js';
 import { UsageError } from '../shared/errors.js';
 import type { Store } from './store.js';
 

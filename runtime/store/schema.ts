@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import type { OperationState } from '../operation.js';
+import type { OperationState } from '../shared/operation.js';
 
 // Times are milliseconds since the epoch. Text that users choose is stored as JSON or hashed, because neither
 // database keeps a NUL or half a surrogate pair.

@@ -1,4 +1,4 @@
-import type { Identity } from '../gateway/caller.js';
+import type { Identity } from '../identity/caller.js';
 import type { Database } from './database.js';
 
 /** Times are milliseconds since the epoch. */

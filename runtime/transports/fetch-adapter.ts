@@ -1,4 +1,4 @@
-import { BodyTooLarge, type HttpHandler, utf8 } from './http-message.js';
+import { BodyTooLarge, type HttpHandler, utf8 } from '../core/http.js';
 
 export function toFetch(handle: HttpHandler): (request: Request) => Promise<Response> {
   return async (request) => {

@@ -4,10 +4,10 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import type { Core } from '../gateway/core.js';
-import type { Projection } from '../gateway/projection.js';
+import type { Projection } from '../catalog/view.js';
+import type { Core } from '../core/core.js';
+import { type HttpReply, type HttpRequest, JSON_HEADERS } from '../core/http.js';
 import { type Json, valueAt } from '../shared/json.js';
-import { type HttpReply, type HttpRequest, JSON_HEADERS } from './http-message.js';
 import { createMcpServer } from './mcp-server.js';
 
 const FORWARDED_HEADERS = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'];

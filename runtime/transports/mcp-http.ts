@@ -1,12 +1,12 @@
 // `POST /~mcp`. The SDK answers everything but the two messages that make up nearly all traffic: a well-formed
 // `tools/list`, and a well-formed `tools/call` that needs no stream. Those cost several times less without it.
-import type { ListedTool } from '../gateway/control-tools.js';
-import type { Core } from '../gateway/core.js';
-import type { Projection } from '../gateway/projection.js';
-import type { Selection } from '../gateway/tool-index.js';
-import { isObject, type Json, type JsonObject } from '../shared/json.js';
-import { checkHeaderArguments } from './header-arguments.js';
-import { type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply } from './http-message.js';
+
+import type { Selection } from '../catalog/catalog.js';
+import type { Projection } from '../catalog/view.js';
+import type { Core } from '../core/core.js';
+import { type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply } from '../core/http.js';
+import type { ListedTool } from '../features/tools/control-tools.js';
+import { checkHeaderArguments } from '../features/tools/header-arguments.js';
 import {
   callTool,
   dropNullArguments,
@@ -15,7 +15,8 @@ import {
   MISSING_CAPABILITY,
   RpcError,
   serverInfo,
-} from './mcp-tools.js';
+} from '../features/tools/mcp.js';
+import { isObject, type Json, type JsonObject } from '../shared/json.js';
 
 const MODERN_VERSION = '2026-07-28';
 const LEGACY_VERSIONS: readonly unknown[] = [undefined, '2025-11-25', '2025-06-18', '2025-03-26'];

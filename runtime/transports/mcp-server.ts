@@ -1,8 +1,8 @@
 import { type CallToolResult, CLIENT_CAPABILITIES_META_KEY, Server, type Tool } from '@modelcontextprotocol/server';
-import type { Core } from '../gateway/core.js';
-import type { Projection } from '../gateway/projection.js';
-import { timerDelay } from '../timers.js';
-import { callTool, listTools, MAX_ELICITATION_ROUNDS, serverInfo } from './mcp-tools.js';
+import type { Projection } from '../catalog/view.js';
+import type { Core } from '../core/core.js';
+import { callTool, listTools, MAX_ELICITATION_ROUNDS, serverInfo } from '../features/tools/mcp.js';
+import { timerDelay } from '../shared/timers.js';
 
 interface ServerSetup {
   readonly projection: () => Projection;

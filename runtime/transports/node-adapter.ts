@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { BodyTooLarge, type HttpHandler, type HttpReply, type HttpRequest, utf8 } from '../core/http.js';
 import { GatewayError } from '../shared/errors.js';
-import { BodyTooLarge, type HttpHandler, type HttpReply, type HttpRequest, utf8 } from './http-message.js';
 
 export type Listener = (request: IncomingMessage, response: ServerResponse) => void;
 

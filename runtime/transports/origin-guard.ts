@@ -1,7 +1,7 @@
-import type { GatewayOptions } from '../gateway/options.js';
+import type { HttpRequest } from '../core/http.js';
+import type { GatewayOptions } from '../core/options.js';
 import { GatewayError, UsageError } from '../shared/errors.js';
 import { shorten } from '../validation/problems.js';
-import type { HttpRequest } from './http-message.js';
 
 const HOST = /^(\[[\da-f:.]+\]|[\w.-]+)(?::\d{1,5})?$/i;
 const IP_ADDRESS = /^(\[.*\]|\d{1,3}(\.\d{1,3}){3})$/;

@@ -1,14 +1,14 @@
-import { SEARCH_INPUT } from '../gateway/control-tools.js';
-import type { Core } from '../gateway/core.js';
-import { describeGateway, help, search, tree } from '../gateway/discovery.js';
-import { operate } from '../gateway/operations.js';
-import type { Projection } from '../gateway/projection.js';
+import type { Projection } from '../catalog/view.js';
+import type { Core } from '../core/core.js';
+import { type HttpReply, type HttpRequest, jsonReply } from '../core/http.js';
+import { operate } from '../features/devices/index.js';
+import { describeGateway, help, search, tree } from '../features/discovery/tree.js';
+import { SEARCH_INPUT } from '../features/tools/control-tools.js';
 import type { ToolResult } from '../providers/provider.js';
-import { plainResult } from '../providers/result.js';
 import { GatewayError, messageOf } from '../shared/errors.js';
 import type { JsonObject } from '../shared/json.js';
+import { plainResult } from '../shared/results.js';
 import { checkArguments, validateFlatInput } from '../validation/validate.js';
-import { type HttpReply, type HttpRequest, jsonReply } from './http-message.js';
 
 export interface RouteContext {
   readonly core: Core;

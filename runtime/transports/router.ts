@@ -1,9 +1,4 @@
-import { describeCause } from '../causes.js';
-import { trimSlashes } from '../gateway/access.js';
-import type { Core } from '../gateway/core.js';
-import { asGatewayError, notFound } from '../gateway/failures.js';
-import type { GatewayOptions } from '../gateway/options.js';
-import { GatewayError, UsageError } from '../shared/errors.js';
+import type { Core } from '../core/core.js';
 import {
   errorReply,
   type HttpHandler,
@@ -12,7 +7,12 @@ import {
   jsonReply,
   methodNotAllowed,
   withHeaders,
-} from './http-message.js';
+} from '../core/http.js';
+import type { GatewayOptions } from '../core/options.js';
+import { asGatewayError, notFound } from '../gateway/failures.js';
+import { describeCause } from '../shared/causes.js';
+import { GatewayError, UsageError } from '../shared/errors.js';
+import { trimSlashes } from '../shared/paths.js';
 import { serveMcp } from './mcp-http.js';
 import { OriginGuard } from './origin-guard.js';
 import {

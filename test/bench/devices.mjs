@@ -10,8 +10,8 @@ import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { createCaller } from '../../lib/runtime/gateway/access.js';
-import { createMailbox } from '../../lib/runtime/mailbox/mailbox.js';
+import { createMailbox } from '../../lib/runtime/operations/mailbox/mailbox.js';
+import { createCaller } from '../../lib/runtime/shared/paths.js';
 import { openStore } from '../../lib/runtime/store/open.js';
 
 const WARM_UP = 500;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseExpiry, parseScopes } from '../../runtime/cli/key-flags.js';
+import { parseExpiry, parseScopes } from '../../runtime/node/key-flags.js';
 import { createProject } from '../support/project.js';
 
 test('a key is created, changed one list at a time, and revoked', async () => {

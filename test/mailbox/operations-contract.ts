@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { createCaller } from '../../runtime/gateway/access.js';
+import { createCaller } from '../../runtime/shared/paths.js';
 import { allow, createRig, failureOf, succeeded } from './rig.js';
 
 export function testOperations(stores) {

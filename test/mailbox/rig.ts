@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { onTestFinished } from 'vitest';
-import { createCaller } from '../../runtime/gateway/access.js';
-import { createMailbox } from '../../runtime/mailbox/mailbox.js';
+import { createMailbox } from '../../runtime/operations/mailbox/mailbox.js';
 import { GatewayError } from '../../runtime/shared/errors.js';
+import { createCaller } from '../../runtime/shared/paths.js';
 
 export const never = new AbortController().signal;
 export const allow = (glob, ...actions) => ({ effect: 'allow', glob, actions });

@@ -1,8 +1,8 @@
 import { join, relative } from 'node:path';
 import type { Command } from 'commander';
-import { collect } from '../../../runtime/cli/flags.js';
-import { remark } from '../../../runtime/cli/output.js';
-import { withExample } from '../../../runtime/cli/program.js';
+import { collect } from '../../../runtime/node/flags.js';
+import { remark } from '../../../runtime/node/output.js';
+import { withExample } from '../../../runtime/node/program.js';
 import { addProjectOption, projectRoot } from './project.js';
 import { addReportOptions, printVerdict, type ReportOptions } from './verdict.js';
 

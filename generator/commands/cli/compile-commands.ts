@@ -1,6 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { withExample } from '../../../runtime/cli/program.js';
+import { withExample } from '../../../runtime/node/program.js';
 import { messageOf } from '../../../runtime/shared/errors.js';
 import type { ProjectOptions } from '../../config/project.js';
 import { hasErrors } from '../../diagnostics/diagnostic.js';

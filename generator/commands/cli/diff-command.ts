@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { withExample } from '../../../runtime/cli/program.js';
+import { withExample } from '../../../runtime/node/program.js';
 import type { DiffFormat } from '../diff/format.js';
 
 const FORMATS: DiffFormat[] = ['text', 'json', 'markdown'];

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { withExample } from '../../../runtime/cli/program.js';
+import { withExample } from '../../../runtime/node/program.js';
 
 export function addExplainCommand(program: Command): void {
   const command = program

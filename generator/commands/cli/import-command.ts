@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { collect } from '../../../runtime/cli/flags.js';
-import { withExample } from '../../../runtime/cli/program.js';
+import { collect } from '../../../runtime/node/flags.js';
+import { withExample } from '../../../runtime/node/program.js';
 import { COMPARED, isDrift } from '../import/outcome.js';
 import type { ImportOptions } from '../import/run.js';
 import { addProjectOption, projectRoot } from './project.js';

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { print, printJson } from '../../../runtime/cli/output.js';
-import { withExample } from '../../../runtime/cli/program.js';
+import { print, printJson } from '../../../runtime/node/output.js';
+import { withExample } from '../../../runtime/node/program.js';
 
 export function addInitCommand(program: Command): void {
   withExample(program.command('init'), 'toolwright init my-tools')

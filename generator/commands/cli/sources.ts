@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { DeviceSource, RegistrySource } from '../../../runtime/cli/registry-source.js';
+import type { DeviceSource, RegistrySource } from '../../../runtime/node/registry-source.js';
 import { messageOf, UsageError } from '../../../runtime/shared/errors.js';
 import type { DeviceRegistry, Registry } from '../../../runtime/shared/registry.js';
 import { didYouMean } from '../../diagnostics/suggest.js';

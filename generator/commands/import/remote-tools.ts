@@ -1,9 +1,9 @@
-import type { LogEntry } from '../../../runtime/log.js';
 import { Connection } from '../../../runtime/providers/remote/connection.js';
 import { Deadline } from '../../../runtime/providers/remote/deadline.js';
 import { Failure } from '../../../runtime/providers/remote/failure.js';
 import type { Secrets } from '../../../runtime/providers/remote/secrets.js';
 import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
+import type { LogEntry } from '../../../runtime/shared/log.js';
 import type { Upstream } from '../../../runtime/shared/registry.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
 import { MAX_NESTING } from '../../model/limits.js';

@@ -1,4 +1,4 @@
-import { timerDelay } from '../../timers.js';
+import { timerDelay } from '../../shared/timers.js';
 import { Failure } from './failure.js';
 
 /** Ends one call when its time is up or its caller cancels. Once released it never fires. */

@@ -1,5 +1,5 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { Log } from '../../log.js';
+import type { Log } from '../../shared/log.js';
 import type { Environment } from '../../shared/variables.js';
 import type { Failure } from './failure.js';
 import type { Secrets } from './secrets.js';

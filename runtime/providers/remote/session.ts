@@ -11,7 +11,7 @@ import type { Progress } from '../../authoring/client-gateway.js';
 import { messageOf } from '../../shared/errors.js';
 import { isObject, type JsonObject, valueAt } from '../../shared/json.js';
 import { CONTRACT, type Upstream } from '../../shared/registry.js';
-import { LONGEST_TIMER_MS } from '../../timers.js';
+import { LONGEST_TIMER_MS } from '../../shared/timers.js';
 import { Deadline } from './deadline.js';
 import { Failure, requireVariables } from './failure.js';
 import { HttpLink } from './http-link.js';

@@ -1,5 +1,5 @@
-import { configureDeviceCommand } from '../../../../runtime/cli/device-command.js';
-import { createProgram, runProgram } from '../../../../runtime/cli/program.js';
+import { configureDeviceCommand } from '../../../../runtime/node/device-command.js';
+import { createProgram, runProgram } from '../../../../runtime/node/program.js';
 import type { DeviceRegistry } from '../../../../runtime/shared/registry.js';
 import { mapStackTraces } from './stack-traces.js';
 

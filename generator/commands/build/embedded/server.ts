@@ -1,6 +1,6 @@
 // The files in this folder never run in the compiler: they are bundled into dist/.
-import { addGatewayCommands } from '../../../../runtime/cli/gateway-commands.js';
-import { createProgram, runProgram } from '../../../../runtime/cli/program.js';
+import { addGatewayCommands } from '../../../../runtime/node/gateway-commands.js';
+import { createProgram, runProgram } from '../../../../runtime/node/program.js';
 import type { Registry } from '../../../../runtime/shared/registry.js';
 import { mapStackTraces } from './stack-traces.js';
 

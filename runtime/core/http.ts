@@ -1,0 +1,67 @@
+// The router's own request and reply. They are lighter than `Request` and `Response`, which cost more than a call.
+
+import type { Credentials } from '../identity/authenticator.js';
+import { type ErrorCode, GatewayError } from '../shared/errors.js';
+
+export interface HttpRequest extends Credentials {
+  readonly method: string;
+  /** Still percent-encoded. */
+  readonly path: string;
+  readonly query: string;
+  /** Throws `BodyTooLarge` as soon as the limit is passed. */
+  text(maxBytes: number): Promise<string>;
+  /** Aborted when the caller goes away. */
+  readonly signal: () => AbortSignal;
+}
+
+export interface HttpReply {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string | readonly Uint8Array[] | ReadableStream<Uint8Array>;
+}
+
+export type HttpHandler = (request: HttpRequest) => Promise<HttpReply>;
+
+export const JSON_HEADERS = { 'content-type': 'application/json', 'cache-control': 'no-store' };
+
+const STATUS: Readonly<Record<ErrorCode, number>> = {
+  invalid_argument: 400,
+  unauthenticated: 401,
+  permission_denied: 403,
+  not_found: 404,
+  conflict: 409,
+  tool_error: 422,
+  rate_limited: 429,
+  internal: 500,
+  result_unknown: 502,
+  unavailable: 503,
+  timeout: 504,
+};
+
+export class BodyTooLarge extends GatewayError {
+  constructor(maxBytes: number) {
+    super('invalid_argument', `The request body is larger than the limit of ${maxBytes} bytes.`);
+  }
+}
+
+export function jsonReply(value: unknown, status = 200): HttpReply {
+  return { status, headers: JSON_HEADERS, body: JSON.stringify(value) };
+}
+
+export function errorReply(error: GatewayError): HttpReply {
+  const reply = jsonReply(error, error instanceof BodyTooLarge ? 413 : STATUS[error.code]);
+  if (error.code === 'unauthenticated') return withHeaders(reply, { 'www-authenticate': 'Bearer' });
+  return error.retryable ? withHeaders(reply, { 'retry-after': '1' }) : reply;
+}
+
+export function methodNotAllowed(allow: string): HttpReply {
+  const error = new GatewayError('invalid_argument', `This route takes only ${allow} requests.`);
+  return withHeaders(jsonReply(error, 405), { allow });
+}
+
+export function withHeaders(reply: HttpReply, headers: HttpReply['headers']): HttpReply {
+  return { ...reply, headers: { ...reply.headers, ...headers } };
+}
+
+/** Also drops a byte order mark. */
+export const utf8 = new TextDecoder();

@@ -1,0 +1,52 @@
+import { type Command, Option } from 'commander';
+import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
+import { collect, wholeNumber } from './flags.js';
+import { addKeysCommand } from './keys-command.js';
+import { addMountCommands } from './mount-commands.js';
+import { withExample } from './program.js';
+import type { RegistrySource } from './registry-source.js';
+import type { ServeOptions } from './serve.js';
+import { storeOption } from './store-option.js';
+
+const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
+  maxBodyBytes: 'the largest request body',
+  maxArgumentDepth: 'the deepest nesting in arguments',
+  maxConcurrentCalls: 'the most running calls of one key',
+  maxPendingOperations: 'the most unfinished operations of one device',
+  maxResponseBytes: 'the largest reply from an upstream or an HTTP endpoint',
+  elicitationSeconds: "the time to answer a tool's question",
+  stopSeconds: 'the time that a stop waits for running calls',
+};
+
+/** `serve`, `keys`, `mount` and `unmount`: what both `toolwright` and `dist/server.mjs` offer. */
+export function addGatewayCommands(program: Command, source: RegistrySource): void {
+  addServeCommand(program, source);
+  addKeysCommand(program);
+  addMountCommands(program);
+}
+
+function addServeCommand(program: Command, source: RegistrySource): void {
+  const httpOnly = ['port', 'host', 'base', 'allowHost', 'allowOrigin'];
+  const command = program
+    .command('serve')
+    .description('serve the tools over MCP and plain HTTP')
+    .addOption(new Option('--stdio', 'speak MCP on stdin and stdout, as a local account').conflicts(httpOnly))
+    .option('--port <number>', 'the port; 0 picks a free one', wholeNumber(0, 65_535), 8787)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--base <path>', 'put every route under this path')
+    .option('--allow-host <name>', 'answer to this host name too (repeatable)', collect)
+    .option('--allow-origin <origin>', 'let pages of this origin call (repeatable)', collect)
+    .option('--no-auth', 'need no key and act as a local account; loopback only')
+    .option('--permission <name>', 'a permission of the local account (repeatable)', collect)
+    .addOption(storeOption());
+  source.addOptions?.(command);
+  for (const [name, description] of Object.entries(LIMIT_DESCRIPTIONS)) {
+    const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    const option = new Option(`--${flag} <number>`, description).default(DEFAULT_LIMITS[name as keyof Limits]);
+    command.addOption(option.argParser(wholeNumber(1)).helpGroup('Limits:'));
+  }
+  const name = program.name();
+  withExample(command, `${name} serve --no-auth`, `${name} serve --host 0.0.0.0 --allow-host tools.example.com`).action(
+    async (options: ServeOptions) => (await import('./serve.js')).serve(name, source, options),
+  );
+}

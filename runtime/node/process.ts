@@ -1,0 +1,47 @@
+// Keeps a process that runs users' handlers in hand: its stdout, its signals, its errors and its end.
+import { Writable } from 'node:stream';
+import { describeCause } from '../shared/causes.js';
+import { logToStderr } from '../shared/log.js';
+
+/** How long the last replies get to leave, once every call has ended. */
+export const FLUSH_MS = 1000;
+
+/** From here on, what anything prints goes to stderr, and only the stream returned reaches the client. */
+export function takeStdout(): Writable {
+  const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  const output = new Writable({ write: (chunk, _encoding, done) => write(chunk, done) });
+  process.stdout.on('error', (error) => output.destroy(error));
+  // Each reply that waits for a slow client listens for `drain`.
+  return output.setMaxListeners(0);
+}
+
+/** A second signal finds no listener, and ends the process at once. */
+export function stopSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      process.off('SIGTERM', stop).off('SIGINT', stop);
+      logToStderr({ level: 'info', event: 'stopping' });
+      resolve();
+    };
+    process.on('SIGTERM', stop).on('SIGINT', stop);
+  });
+}
+
+/** A handler's forgotten promise or timer must not end everybody else's calls. */
+export function surviveStrayErrors(): void {
+  const report = (error: unknown): void =>
+    logToStderr({ level: 'error', event: 'stray_error', cause: describeCause(error) });
+  process.on('unhandledRejection', report).on('uncaughtException', report);
+  // Or a closed stderr would be reported to itself for ever.
+  process.stderr.on('error', () => {});
+}
+
+/** Handlers may have left timers and sockets open, which would keep the process alive. */
+export async function exit(protocolOutput: Writable | undefined): Promise<never> {
+  await new Promise(setImmediate);
+  const streams = [process.stderr, protocolOutput ?? process.stdout];
+  const flushed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.write('', resolve))));
+  await Promise.race([flushed, new Promise((resolve) => setTimeout(resolve, FLUSH_MS))]);
+  process.exit();
+}

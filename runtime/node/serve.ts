@@ -1,0 +1,169 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
+import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
+import { isDeviceTool } from '../catalog/catalog.js';
+import { Core } from '../core/core.js';
+import type { GatewayOptions } from '../core/options.js';
+import { openStore } from '../gateway/open-store.js';
+import { messageOf, UsageError } from '../shared/errors.js';
+import type { Registry } from '../shared/registry.js';
+import { toListener } from '../transports/node-adapter.js';
+import { createRouter, normaliseBase } from '../transports/router.js';
+import { stateOf } from './keys-command.js';
+import { remark } from './output.js';
+import { exit, FLUSH_MS, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
+import type { RegistrySource } from './registry-source.js';
+import { awaitedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
+
+export interface ServeOptions extends StoreOptions, Limits {
+  readonly stdio?: boolean;
+  readonly port: number;
+  readonly host: string;
+  readonly base?: string;
+  readonly allowHost?: string[];
+  readonly allowOrigin?: string[];
+  readonly auth: boolean;
+  readonly permission?: string[];
+}
+
+/** A transport that is serving. */
+interface Front {
+  readonly ended?: Promise<void>;
+  announceChange?(): void;
+  close?(): Promise<void>;
+}
+
+export async function serve(programName: string, source: RegistrySource, options: ServeOptions): Promise<void> {
+  const isLocal = checkUsage(options);
+  // Before any of the project's code can load and print.
+  const protocolOutput = options.stdio ? takeStdout() : undefined;
+  let latest: Registry | undefined;
+  let swap: ((registry: Registry) => void) | undefined;
+  const opened = await source.open(options, (registry) => {
+    latest = registry;
+    swap?.(registry);
+  });
+  if (!opened) {
+    process.exitCode = 1;
+    return;
+  }
+  const cleanUps = [(): Promise<void> => opened.close()];
+  try {
+    const wantsStore = options.store !== undefined || storeExists(options) || opened.registry.tools.some(isDeviceTool);
+    const store = !isLocal || wantsStore ? await openStore(storeLocation(options)) : undefined;
+    const awaited = store ? undefined : awaitedStore(options);
+    cleanUps.push(async () => (store ?? awaited)?.close());
+    const hasNoKeys = !isLocal && !(await store?.listKeys())?.some((key) => stateOf(key) === 'active');
+
+    const settings = {
+      ...gatewayOptions(options, isLocal),
+      registry: latest ?? opened.registry,
+      store,
+      directory: opened.directory,
+    };
+    const core = new Core(settings, awaited?.find);
+    cleanUps.push(() => core.stop());
+    let front: Front | undefined;
+    swap = (registry) => {
+      core.setRegistry(registry);
+      front?.announceChange?.();
+    };
+    if (hasNoKeys) remark(noKeysAdvice(programName, options));
+    if (isLocal) adviseOnPermissions(settings.registry, options.permission ?? []);
+    const signalled = stopSignal();
+    front = protocolOutput
+      ? await (await import('./stdio.js')).serveOverStdio(core, process.stdin, protocolOutput)
+      : await listen(core, settings, options);
+    surviveStrayErrors();
+
+    await Promise.race([signalled, front.ended ?? signalled]);
+    // The port stays open meanwhile, since a device may still have to deliver a running call's result.
+    await core.stop();
+    await front.close?.();
+  } finally {
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  }
+  await exit(protocolOutput);
+}
+
+/** True if requests act as the local account. */
+function checkUsage({ stdio, auth, host, permission, base }: ServeOptions): boolean {
+  const isLoopback = host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+  if (!auth && !isLoopback) {
+    throw new UsageError(
+      `--no-auth lets anyone call every tool, so it needs a loopback --host, not "${host}". Use keys.`,
+    );
+  }
+  if (auth && !stdio && permission) {
+    throw new UsageError('--permission is for --no-auth and --stdio. With keys, give it to `keys create`.');
+  }
+  normaliseBase(base);
+  return !auth || stdio === true;
+}
+
+function gatewayOptions(options: ServeOptions, isLocal: boolean): Omit<GatewayOptions, 'registry'> {
+  const limitNames = Object.keys(DEFAULT_LIMITS) as (keyof Limits)[];
+  return {
+    localAccount: isLocal ? { permissions: options.permission } : undefined,
+    base: options.base,
+    allowedHosts: [
+      ...(options.allowHost ?? []),
+      ...(/^[a-z][\w.-]*$/i.test(options.host) && options.host !== 'localhost' ? [options.host] : []),
+    ],
+    allowedOrigins: options.allowOrigin,
+    limits: Object.fromEntries(limitNames.map((name) => [name, options[name]])),
+  };
+}
+
+async function listen(core: Core, settings: GatewayOptions, { host, port }: ServeOptions): Promise<Front> {
+  // Longer than the idle time of common proxies, which would otherwise reuse a connection just as it closes.
+  const server = createServer({ keepAliveTimeout: 65_000 }, toListener(createRouter(core, settings)));
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const isTaken = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    const reason = isTaken ? 'The port is in use. Choose another with --port.' : `${messageOf(error)}.`;
+    throw new UsageError(`Cannot listen on ${host}, port ${port}. ${reason}`);
+  }
+  const authority = `${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  const base = `http://${authority}${normaliseBase(settings.base)}`;
+  remark(`listening on ${base}/~mcp`);
+  if (settings.localAccount) remark(connectionAdvice(base));
+  return {
+    async close(): Promise<void> {
+      const closed = once(server.close(), 'close');
+      const sweep = setInterval(() => server.closeIdleConnections(), 10);
+      const deadline = setTimeout(() => server.closeAllConnections(), FLUSH_MS);
+      await closed;
+      clearInterval(sweep);
+      clearTimeout(deadline);
+    },
+  };
+}
+
+function connectionAdvice(base: string): string {
+  return (
+    `Try the tools in a browser at ${base}/~ui, or give that first URL to an MCP client:\n` +
+    `  claude mcp add --transport http toolwright '${base}/~mcp'`
+  );
+}
+
+function noKeysAdvice(programName: string, { store }: StoreOptions): string {
+  // A URL may hold a password.
+  const storeFlag = store === undefined ? '' : ` --store ${store.includes('://') ? 'URL' : JSON.stringify(store)}`;
+  return (
+    'There are no active keys, so every request will be refused. Make one, in another terminal:\n' +
+    `  ${programName} keys create my-client --allow '**:read,call'${storeFlag}\n` +
+    'Or serve with --no-auth, to try the tools on this machine.'
+  );
+}
+
+function adviseOnPermissions({ tools }: Registry, given: readonly string[]): void {
+  const missing = new Set(tools.flatMap(({ permissions }) => permissions.filter((name) => !given.includes(name))));
+  if (missing.size === 0) return;
+  const flags = [...missing].slice(0, 5).map((name) => `--permission ${JSON.stringify(name)}`);
+  remark(
+    `Some tools need permissions and are hidden. To serve them, add ${flags.join(' ')}${missing.size > 5 ? ' …' : ''}`,
+  );
+}

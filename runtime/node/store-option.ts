@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Option } from 'commander';
+import { openStore } from '../gateway/open-store.js';
+import type { StoreFinder } from '../identity/authenticator.js';
+import type { Store } from '../store/store.js';
+
+const DEFAULT_STORE = '.toolwright/store.db';
+
+export interface StoreOptions {
+  readonly store?: string;
+}
+
+export function storeOption(): Option {
+  const description = `a SQLite file or a postgres:// URL (default: ${DEFAULT_STORE})`;
+  return new Option('--store <location>', description).env('TOOLWRIGHT_STORE');
+}
+
+export function storeLocation({ store }: StoreOptions): string {
+  return store ?? DEFAULT_STORE;
+}
+
+/** False where opening the store would make a new file. */
+export function storeExists(options: StoreOptions): boolean {
+  const location = storeLocation(options);
+  return location.includes('://') || existsSync(location);
+}
+
+/** A store that is opened once its file exists, as after a first `unmount`, and that is never created from here. */
+export function awaitedStore(options: StoreOptions): { find: StoreFinder; close(): Promise<void> } {
+  // Absolute, since a handler may change the working directory.
+  const path = resolve(storeLocation(options));
+  let opening: Promise<Store> | undefined;
+  return {
+    find() {
+      if (!opening && existsSync(path)) {
+        opening = openStore(path);
+        opening.catch(() => {
+          opening = undefined;
+        });
+      }
+      return opening;
+    },
+    close: async () => (await opening?.catch(() => undefined))?.close(),
+  };
+}
+
+export async function withStore<T>(options: StoreOptions, use: (store: Store) => Promise<T>): Promise<T> {
+  const store = await openStore(storeLocation(options));
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
+  }
+}

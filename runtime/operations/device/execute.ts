@@ -1,0 +1,45 @@
+import { ToolError } from '../../authoring/results.js';
+import { runHandler } from '../../providers/handler.js';
+import { describeCause } from '../../shared/causes.js';
+import { GatewayError } from '../../shared/errors.js';
+import type { Log } from '../../shared/log.js';
+import type { DeviceCommand } from '../../shared/registry.js';
+import type { Assignment, Outcome } from '../protocol.js';
+
+/** Why a handler's `signal` was aborted, and how the operation ends if the handler gives up because of it. */
+export class Interruption extends Error {
+  override readonly name = 'AbortError';
+  readonly outcome: Outcome;
+
+  constructor(message: string, outcome: Outcome) {
+    super(message);
+    this.outcome = outcome;
+  }
+}
+
+/** Runs the handler to its end. What it returns, and a `ToolError`, count even after `signal` has aborted. */
+export async function execute(
+  command: DeviceCommand,
+  { operationId, path, input, account }: Assignment,
+  signal: AbortSignal,
+  log: Log,
+): Promise<Outcome> {
+  try {
+    const result = await runHandler(command, input, {
+      account: { ...account, hasPermission: (permission) => account.permissions.includes(permission) },
+      signal,
+      progress: async () => undefined,
+      elicit: async () => {
+        throw new ToolError('A device command cannot ask questions, because the answer would run its handler again.');
+      },
+    });
+    return { state: 'succeeded', result };
+  } catch (error) {
+    if (error instanceof GatewayError && error.code !== 'internal') {
+      return { state: 'failed', code: error.code, message: error.message };
+    }
+    if (signal.reason instanceof Interruption) return signal.reason.outcome;
+    log({ level: 'error', event: 'handler_failed', operationId, path, cause: describeCause((error as Error).cause) });
+    return { state: 'failed', code: 'internal', message: "The tool failed. The cause is in the device's log." };
+  }
+}

@@ -1,0 +1,53 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
+import { connect, createServer, type Server } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { UsageError } from '../../shared/errors.js';
+
+/**
+ * Node has no file locks, and a process id in a file outlives a crash and is reused. A listening local socket is held
+ * for exactly as long as its process lives. Returns the function that releases it.
+ */
+export async function lockJournal(realPath: string): Promise<() => Promise<void>> {
+  const name = `toolwright-${createHash('sha256').update(realPath).digest('hex').slice(0, 24)}`;
+  const selfCleaning = { linux: `\0${name}`, win32: `\\\\.\\pipe\\${name}` }[process.platform as string];
+  const address = selfCleaning ?? join(tmpdir(), name);
+  let server = await listen(address);
+  if (!server && !selfCleaning && !(await isAnswering(address))) {
+    await rm(address, { force: true });
+    server = await listen(address);
+  }
+  if (!server) {
+    throw new UsageError(
+      `The journal ${realPath} is in use by another device process. Stop that one, or give this one its own --journal.`,
+    );
+  }
+  return async () => {
+    await once(server.close(), 'close');
+  };
+}
+
+async function listen(address: string): Promise<Server | undefined> {
+  const server = createServer((socket) => socket.destroy()).unref();
+  try {
+    await once(server.listen({ path: address, exclusive: true }), 'listening');
+    return server;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') return undefined;
+    throw error;
+  }
+}
+
+async function isAnswering(address: string): Promise<boolean> {
+  const socket = connect(address);
+  try {
+    await once(socket, 'connect');
+    return true;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}

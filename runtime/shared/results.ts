@@ -1,0 +1,18 @@
+import type { ToolResult } from '../providers/provider.js';
+import { isObject, type Json } from './json.js';
+
+/** A string is text; an object is `structuredContent` and its JSON as text; any other value is its JSON as text. */
+export function toolResult(value: Json | undefined): ToolResult {
+  if (value === undefined) return { content: [] };
+  if (typeof value === 'string') return { content: [{ type: 'text', text: value }] };
+  const content = [{ type: 'text', text: JSON.stringify(value) } as const];
+  return isObject(value) ? { content, structuredContent: value } : { content };
+}
+
+/** A result outside MCP: the body of a 200, an operation's `result`, and the `result` in a delivery wrapper. */
+export function plainResult({ content, structuredContent }: ToolResult): Json {
+  if (structuredContent) return structuredContent;
+  const [block] = content;
+  const isPlainText = content.length === 1 && block?.type === 'text' && !block.annotations && !block._meta;
+  return isPlainText ? block.text : { content: content as unknown as Json[] };
+}
