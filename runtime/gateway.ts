@@ -1,6 +1,12 @@
+import { consoleFeature } from './console/index.js';
 import { Core } from './core/core.js';
+import type { Feature } from './core/feature.js';
 import type { GatewayOptions } from './core/options.js';
+import { devicesFeature } from './features/devices/index.js';
+import { discoveryFeature } from './features/discovery/index.js';
 import { type AttachableServer, attach } from './features/tools/attach.js';
+import { toolsFeature } from './features/tools/index.js';
+import { providersFeature } from './features/tools/providers.js';
 import type { Registry } from './shared/registry.js';
 import { toFetch } from './transports/fetch-adapter.js';
 import { type Listener, toListener } from './transports/node-adapter.js';
@@ -20,8 +26,8 @@ export interface Gateway {
 }
 
 export function createGateway(options: GatewayOptions): Gateway {
-  const core = new Core(options);
-  const router = createRouter(core, options);
+  const core = new Core(options, features);
+  const router = createRouter(core);
   return {
     fetch: toFetch(router),
     listener: toListener(router),
@@ -29,4 +35,17 @@ export function createGateway(options: GatewayOptions): Gateway {
     attach: (server) => attach(core, server),
     close: () => core.stop(),
   };
+}
+
+/** @internal All that a gateway can do. Each feature is a short declaration, and loads its work on first use. */
+export function features(core: Core): Feature[] {
+  const discovery = discoveryFeature(core);
+  const devices = devicesFeature(core);
+  return [
+    toolsFeature(core, [...discovery.controlTools, ...devices.controlTools]),
+    providersFeature(core),
+    discovery,
+    devices,
+    consoleFeature,
+  ];
 }

@@ -1,9 +1,9 @@
 export type { Limits } from './call/limits.js';
 export type { GatewayOptions } from './core/options.js';
-export { openStore } from './gateway/open-store.js';
 export { createGateway, type Gateway } from './gateway.js';
 export type { Action, Identity, Scope } from './identity/caller.js';
-export { type DeviceOptions, runDevice } from './operations/device/run-device.js';
+export { runDevice } from './operations/device/index.js';
+export type { DeviceOptions } from './operations/device/options.js';
 export { type ErrorBody, type ErrorCode, GatewayError } from './shared/errors.js';
 export type { Log, LogEntry } from './shared/log.js';
 export type {
@@ -14,4 +14,5 @@ export type {
   RegistryTool,
   ValidatorsLoader,
 } from './shared/registry.js';
+export { openStore } from './store/open.js';
 export type { Store } from './store/store.js';

@@ -1,13 +1,14 @@
 import type { ElicitRequest, ElicitResult, Progress } from '../authoring/client-gateway.js';
 import { ToolError } from '../authoring/results.js';
+import type { Entry } from '../catalog/catalog.js';
+import type { View } from '../catalog/view.js';
 import type { Caller } from '../identity/caller.js';
-import { withLazySignal } from '../providers/lazy-signal.js';
-import type { ToolCall, ToolResult } from '../providers/provider.js';
-import { getOwn, isObject, type Json, type JsonObject } from '../shared/json.js';
-import type { RegistryTool } from '../shared/registry.js';
-import { validateFlatInput } from '../validation/validate.js';
+import { GatewayError, notFound } from '../shared/errors.js';
+import { getOwn, type Json, type JsonObject } from '../shared/json.js';
+import { lazy } from '../shared/lazy.js';
+import { timerDelay } from '../shared/timers.js';
 
-/** A call as any transport hands it to the pipeline. */
+/** A call as any transport hands it to the chain. */
 export interface CallRequest {
   readonly via: 'mcp' | 'http';
   readonly arguments: unknown;
@@ -20,18 +21,30 @@ export interface CallRequest {
   readonly ttlSeconds?: unknown;
 }
 
-export type CallOutcome =
-  | { readonly result: ToolResult; readonly isQueued?: boolean }
-  | { readonly questions: ReadonlyMap<string, ElicitRequest>; readonly answered: JsonObject };
+/** Each kind of entry has its own result, and the chain reads only this much of it. */
+export interface CallResult {
+  readonly isError?: boolean;
+}
 
-const FIELD_TYPES: readonly unknown[] = ['string', 'number', 'integer', 'boolean', 'array'];
+export interface Questions {
+  readonly questions: ReadonlyMap<string, ElicitRequest>;
+  readonly answered: JsonObject;
+}
 
-/** What a provider sees of a call. An overrun or a question ends the call without waiting for the provider. */
-export class RunningCall {
-  /** Set for a device call, as soon as it may be in the store. */
+export type CallOutcome<Result = CallResult> = { readonly result: Result; readonly isQueued?: boolean } | Questions;
+
+const loadForms = lazy(() => import('./forms.js'));
+
+/** One call on its way through the chain. An overrun or a question ends it without waiting for the provider. */
+export class Call<Kind extends Entry = Entry> {
+  /** The arguments. Each step hands on what it has made of them. */
+  input: JsonObject = {};
+  /** Set for a call that outlives its request, as soon as it may be in the store. */
   operationId: string | undefined;
+  readonly #entry: Kind | undefined;
   #controller: AbortController | undefined;
   #stopListening: (() => void) | undefined;
+  #timer: NodeJS.Timeout | undefined;
   #isOver = false;
   #abortReason: unknown;
   #questions: Map<string, ElicitRequest> | undefined;
@@ -39,43 +52,26 @@ export class RunningCall {
   #resolve!: (outcome: CallOutcome) => void;
   #reject!: (error: unknown) => void;
 
-  constructor(readonly request: CallRequest) {}
-
-  run(
-    tool: RegistryTool,
-    input: JsonObject,
-    caller: Caller,
-    provide: (call: ToolCall) => Promise<CallOutcome>,
-  ): Promise<CallOutcome> {
-    const fields: Omit<ToolCall, 'signal'> = {
-      tool,
-      input,
-      caller,
-      progress: (update) => this.#progress(update),
-      elicit: (key, request) => this.#elicit(key, request) as Promise<never>,
-    };
-    const call = withLazySignal(fields, () => this.#signal());
-    return new Promise<CallOutcome>((resolve, reject) => {
-      this.#resolve = resolve;
-      this.#reject = reject;
-      provide(call).then(resolve, reject);
-    }).finally(() => {
-      this.#isOver = true;
-      this.#stopListening?.();
-    });
+  constructor(
+    readonly view: View,
+    readonly path: string,
+    readonly request: CallRequest,
+    entry?: Kind,
+  ) {
+    this.#entry = entry;
   }
 
-  interrupt(error: unknown): void {
-    this.#reject(error);
-    this.#abort(error);
+  get entry(): Kind {
+    if (!this.#entry) throw notFound(this.path);
+    return this.#entry;
   }
 
-  #abort(reason: unknown): void {
-    this.#abortReason ??= reason;
-    this.#controller?.abort(reason);
+  get caller(): Caller {
+    return this.view.caller;
   }
 
-  #signal(): AbortSignal {
+  /** Aborted when the caller cancels, and when the call is interrupted. */
+  get signal(): AbortSignal {
     if (this.#controller) return this.#controller.signal;
     const controller = new AbortController();
     this.#controller = controller;
@@ -90,21 +86,49 @@ export class RunningCall {
     return controller.signal;
   }
 
-  async #progress({ progress, total, message }: Progress): Promise<void> {
-    // Progress is a courtesy, so a client that has gone away must not fail the handler.
-    if (!this.#isOver) await this.request.progress?.({ progress, total, message }).catch(() => {});
+  /** Settles as `work` does, unless the call is interrupted or asks a question first. */
+  run(work: () => Promise<CallOutcome>): Promise<CallOutcome> {
+    return new Promise<CallOutcome>((resolve, reject) => {
+      this.#resolve = resolve;
+      this.#reject = reject;
+      work().then(resolve, reject);
+    }).finally(() => {
+      this.#isOver = true;
+      this.#stopListening?.();
+      clearTimeout(this.#timer);
+    });
   }
 
-  async #elicit(key: string, question: ElicitRequest): Promise<ElicitResult> {
+  /** For a provider that cannot keep to the entry's `timeoutMs` by itself. */
+  interruptOnOverrun(): void {
+    if (this.#isOver) return;
+    const { kind, timeoutMs } = this.entry;
+    this.#timer = setTimeout(() => {
+      this.interrupt(new GatewayError('timeout', `The ${kind} did not finish within its limit of ${timeoutMs} ms.`));
+    }, timerDelay(timeoutMs));
+  }
+
+  interrupt(error: unknown): void {
+    this.#reject(error);
+    this.#abort(error);
+  }
+
+  readonly progress = async ({ progress, total, message }: Progress): Promise<void> => {
+    // Progress is a courtesy, so a client that has gone away must not fail the handler.
+    if (!this.#isOver) await this.request.progress?.({ progress, total, message }).catch(() => {});
+  };
+
+  readonly elicit = async <Answer>(key: string, question: ElicitRequest): Promise<ElicitResult<Answer>> => {
+    const { assertIsForm, isAnswer, readAnswer } = await loadForms();
     assertIsForm(key, question.requestedSchema);
     const { answers } = this.request;
     if (typeof answers === 'string') throw new ToolError(answers);
     const answer = getOwn(answers, key);
-    if (isObject(answer) && ['accept', 'decline', 'cancel'].includes(answer.action as string)) {
+    if (isAnswer(answer)) {
       try {
         const result = readAnswer(key, answer, question);
         this.#answered = (this.#answered ?? new Map()).set(key, answer);
-        return result;
+        return result as ElicitResult<Answer>;
       } catch (error) {
         this.interrupt(error);
       }
@@ -113,6 +137,11 @@ export class RunningCall {
     }
     // Not a rejection: a handler that caught it would carry on, and then do its work again with the answer.
     return new Promise(() => {});
+  };
+
+  #abort(reason: unknown): void {
+    this.#abortReason ??= reason;
+    this.#controller?.abort(reason);
   }
 
   #ask(key: string, { message, requestedSchema }: ElicitRequest): void {
@@ -128,24 +157,4 @@ export class RunningCall {
     }
     this.#questions.set(key, question);
   }
-}
-
-/** Clients refuse anything else with "invalid params", and the log would show nothing wrong. */
-function assertIsForm(key: string, { type, properties }: ElicitRequest['requestedSchema']): void {
-  const lead = `The requestedSchema of the question "${key}"`;
-  if (type !== 'object' || !isObject(properties))
-    throw new Error(`${lead} needs \`type: 'object'\` and \`properties\`.`);
-  for (const [name, field] of Object.entries(properties)) {
-    if (!isObject(field) || !FIELD_TYPES.includes(field.type)) {
-      throw new Error(`${lead} must give \`${name}\` one of the types ${FIELD_TYPES.join(', ')}.`);
-    }
-  }
-}
-
-function readAnswer(key: string, { action, content }: JsonObject, { requestedSchema }: ElicitRequest): ElicitResult {
-  if (action !== 'accept') return { action: action as 'decline' | 'cancel' };
-  const asked = isObject(requestedSchema.properties) ? requestedSchema.properties : {};
-  const fields = Object.entries(isObject(content) ? content : {}).filter(([name]) => Object.hasOwn(asked, name));
-  const lead = `The answer to "${key}" does not fit the question.`;
-  return { action, content: validateFlatInput(requestedSchema, Object.fromEntries(fields), lead) as never };
 }

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
-import type { GatewayOptions } from '../core/options.js';
 import { UsageError } from '../shared/errors.js';
 import { canonicalJson, type Json, type JsonObject } from '../shared/json.js';
+import type { Store } from '../store/store.js';
 
 const KEY_BYTES = 32;
 
@@ -11,7 +11,7 @@ export class RequestStates {
   #key: Uint8Array | undefined;
 
   constructor(
-    { signingKey, store }: GatewayOptions,
+    { signingKey, store }: { signingKey?: string | Uint8Array; store?: Store },
     private readonly lifeSeconds: number,
   ) {
     if (signingKey !== undefined && Buffer.byteLength(signingKey) < KEY_BYTES) {

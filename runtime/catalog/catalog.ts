@@ -1,58 +1,51 @@
-import { UsageError } from '../shared/errors.js';
-import { CONTRACT, type Registry, type RegistryTool } from '../shared/registry.js';
+import type { Account } from '../authoring/client-gateway.js';
+import type { JsonSchema, Registry } from '../shared/registry.js';
+
+/** Something at a path in the tree. This is all that scopes, mounts, views and search know of it. */
+export interface Entry {
+  /** Such as `tool`. The feature that made the entry knows what else it holds. */
+  readonly kind: string;
+  readonly path: string;
+  readonly wireName: string;
+  readonly title?: string;
+  readonly description: string;
+  readonly permissions: readonly string[];
+  readonly timeoutMs: number;
+  /** Search also finds an entry by the names of its arguments, which are this schema's properties. */
+  readonly inputSchema?: JsonSchema;
+  /** Set where the entry has a `checkAccess` of its own, and loads the code that holds it. */
+  readonly loadGuard?: () => Promise<{ checkAccess?(account: Account): boolean | Promise<boolean> }>;
+}
+
+/** Some of a catalog's entries, in its order. Callers with the same access share one, so it is a key for caches. */
+export type Selection = readonly Entry[];
 
 const MAX_REMEMBERED = 128;
 
-/** One registry, ready for look-ups. Everything derived from a registry hangs from here, and goes when it is swapped. */
-export class ToolIndex {
-  readonly byPath = new Map<string, RegistryTool>();
-  readonly byWireName = new Map<string, RegistryTool>();
+/** One registry's entries, ready for look-ups. What is derived from them hangs from here, and goes with the registry. */
+export class Catalog {
+  readonly byPath = new Map<string, Entry>();
+  readonly byWireName = new Map<string, Entry>();
   readonly nodeDescriptions: ReadonlyMap<string, string>;
   readonly #selections = new Map<string, Selection>();
 
-  constructor(readonly registry: Registry) {
-    if (typeof registry?.contract !== 'number') {
-      throw new UsageError('The registry must be the `registry` export of the generated registry.ts.');
-    }
-    if (registry.contract !== CONTRACT) {
-      throw new UsageError(
-        `The registry needs runtime contract ${registry.contract}, but this Toolwright has contract ${CONTRACT}. ` +
-          'Upgrade Toolwright, or run `toolwright generate` again.',
-      );
-    }
-    for (const tool of registry.tools) {
-      this.byPath.set(tool.path, tool);
-      this.byWireName.set(tool.wireName, tool);
+  constructor(
+    readonly registry: Registry,
+    readonly entries: Selection,
+  ) {
+    for (const entry of entries) {
+      this.byPath.set(entry.path, entry);
+      this.byWireName.set(entry.wireName, entry);
     }
     this.nodeDescriptions = new Map(registry.nodes.map(({ path, description }) => [path, description]));
   }
 
-  /** `key` must spell out all that `select` depends on, so that an entry can be unused but never stale. */
-  selection(key: string, select: () => readonly RegistryTool[]): Selection {
-    const selection = this.#selections.get(key) ?? new Selection(select());
+  /** `key` must spell out all that `select` depends on, so that a selection can be unused but never stale. */
+  selection(key: string, select: () => Selection): Selection {
+    const selection = this.#selections.get(key) ?? select();
     this.#selections.delete(key);
     this.#selections.set(key, selection);
     if (this.#selections.size > MAX_REMEMBERED) this.#selections.delete(this.#selections.keys().next().value as string);
     return selection;
   }
-}
-
-/** Some of a registry's tools, in its order. */
-export class Selection {
-  /** Those with a `checkAccess`, which has to be asked on every request. */
-  readonly guarded: readonly RegistryTool[];
-  readonly hasDeviceTool: boolean;
-
-  constructor(readonly tools: readonly RegistryTool[]) {
-    this.guarded = tools.filter(isGuarded);
-    this.hasDeviceTool = tools.some(isDeviceTool);
-  }
-}
-
-export function isGuarded({ provider }: RegistryTool): boolean {
-  return provider.kind === 'handler' && provider.checksAccess === true;
-}
-
-export function isDeviceTool({ provider }: RegistryTool): boolean {
-  return provider.kind === 'device';
 }

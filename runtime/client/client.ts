@@ -1,12 +1,11 @@
-import { GatewayError, messageOf } from '../shared/errors.js';
+import { GatewayError } from '../shared/errors.js';
+import { connectionCode, connectionProblem } from '../shared/network.js';
 import { DEFAULT_DELIVERY_KEY, type DeliveryChoice } from '../shared/registry.js';
 import type { Client, ClientOptions, DeliveryOptions, Operation, RequestOptions, ToolMap } from './types.js';
-import { baseOf, isWellFormedKey, readAnswer } from './wire.js';
+import { bodyOf, isWellFormedKey, sendWith, Wire, type WireRequest } from './wire.js';
 
 const FIRST_POLL_MS = 50;
 const SLOWEST_POLL_MS = 2000;
-// Failures that Node reports before any byte of the request can have left.
-const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 
 /** A client of a gateway's plain HTTP routes. The generated client.ts calls this with the project's types. */
 export function createClient<Tools extends ToolMap<Tools>>({
@@ -14,25 +13,14 @@ export function createClient<Tools extends ToolMap<Tools>>({
   key,
   fetch: send = fetch,
 }: ClientOptions): Client<Tools> {
-  const base = baseOf(String(url));
   if (key && !isWellFormedKey(key)) throw new TypeError('`key` must hold a key and nothing else.');
+  const wire = new Wire({ url: String(url), key, send: sendWith(send), explain });
 
   let hasAnswered = false;
-  const ask = async (route: string, init: RequestInit & { headers?: Record<string, string> }): Promise<unknown> => {
-    const headers = {
-      'content-type': 'application/json',
-      ...(key && { authorization: `Bearer ${key}` }),
-      ...init.headers,
-    };
-    const request = new Request(`${base}/${route}`, { ...init, headers });
-    const [response, text] = await send(request)
-      .then(async (answer) => [answer, await answer.text()] as const)
-      .catch((error) => {
-        throw init.signal?.aborted ? error : transportError(error);
-      });
-    const answer = readAnswer(response.status, text);
+  const ask = async (route: string, request: WireRequest): Promise<unknown> => {
+    const body = bodyOf(await wire.ask(route, request));
     hasAnswered = true;
-    return answer;
+    return body;
   };
 
   const operationRoute = (operation: Operation | string): string =>
@@ -43,7 +31,6 @@ export function createClient<Tools extends ToolMap<Tools>>({
       const { delivery, idempotencyKey, ttlSeconds, signal } = options;
       const query = ttlSeconds === undefined ? '' : `?${new URLSearchParams({ ttlSeconds: String(ttlSeconds) })}`;
       return ask(path.split('/').map(encodeURIComponent).join('/') + query, {
-        method: 'POST',
         body: JSON.stringify(delivery ? { ...input, [DEFAULT_DELIVERY_KEY]: delivery } : input),
         headers: idempotencyKey === undefined ? {} : { 'idempotency-key': idempotencyKey },
         signal,
@@ -68,11 +55,10 @@ export function createClient<Tools extends ToolMap<Tools>>({
   return client as Client<Tools>;
 }
 
-function transportError(error: unknown): GatewayError {
-  const cause = (error as { cause?: { code?: string } }).cause;
-  return NEVER_SENT.test(cause?.code ?? '')
-    ? new GatewayError('unavailable', `The gateway cannot be reached (${cause?.code}).`, { cause: error })
-    : new GatewayError('result_unknown', `The gateway gave no answer: ${messageOf(cause ?? error)}.`, { cause: error });
+function explain(cause: unknown, wasNeverSent: boolean): string {
+  return wasNeverSent
+    ? `The gateway cannot be reached (${connectionCode(cause)}).`
+    : `The gateway gave no answer: ${connectionProblem(cause)}.`;
 }
 
 function sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {

@@ -1,10 +1,73 @@
-// What every client of the plain HTTP routes does alike: the typed client, the commands and devices.
+// The one client of the plain HTTP routes. The typed client, the commands, devices and the console all ask through it.
+
 import { type ErrorBody, GatewayError } from '../shared/errors.js';
 import { isObject, type Json, tryParseJson } from '../shared/json.js';
+import { wasNeverSent } from '../shared/network.js';
 
-/** The URL that `serve` prints will do as well as the base. The result has no slash at its end. */
-export function baseOf(url: string): string {
-  return url.replace(/(\/(~|%7E)mcp)?\/*$/i, '');
+export interface WireRequest {
+  /** Default: POST where there is a body, and GET otherwise. */
+  readonly method?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: string;
+  readonly signal?: AbortSignal;
+}
+
+/** Moves the bytes. It rejects with the network's own error, as the `cause` of another if need be. */
+export type Send = (url: string, request: WireRequest) => Promise<{ status: number; text: string }>;
+
+interface WireOptions {
+  readonly url: string;
+  readonly key: string | undefined;
+  readonly send: Send;
+  /** Words a request that got no answer, for the people who use this client. */
+  explain(cause: unknown, wasNeverSent: boolean): string;
+}
+
+export interface Answer {
+  readonly status: number;
+  /** Undefined unless it is JSON. */
+  readonly body: Json | undefined;
+  /** Set if the body is a gateway's own error. */
+  readonly error: GatewayError | undefined;
+}
+
+export class Wire {
+  /** With no slash at its end. The URL that `serve` prints will do as well as the base. */
+  readonly base: string;
+  readonly #options: WireOptions;
+
+  constructor(options: WireOptions) {
+    this.base = options.url.replace(/(\/(~|%7E)mcp)?\/*$/i, '');
+    this.#options = options;
+  }
+
+  /** Throws only if no answer arrives: `unavailable` with proof that nothing was sent, or else `result_unknown`. */
+  async ask(route: string, request: WireRequest = {}): Promise<Answer> {
+    const { key, send, explain } = this.#options;
+    const { method = request.body === undefined ? 'GET' : 'POST' } = request;
+    const headers = {
+      'content-type': 'application/json',
+      ...(key && { authorization: `Bearer ${key}` }),
+      ...request.headers,
+    };
+    const { status, text } = await send(`${this.base}/${route}`, { ...request, method, headers }).catch((error) => {
+      if (request.signal?.aborted) throw error;
+      const cause = error?.cause ?? error;
+      const isUnsent = wasNeverSent(cause);
+      throw new GatewayError(isUnsent ? 'unavailable' : 'result_unknown', explain(cause, isUnsent), { cause: error });
+    });
+    const body = tryParseJson(text);
+    return { status, body, error: status < 300 ? undefined : errorIn(body) };
+  }
+}
+
+export function sendWith(fetch: (request: Request) => Promise<Response>, init?: RequestInit): Send {
+  // Not async, so that a request which cannot even be built is not taken for one that got no answer.
+  return (url, request) =>
+    fetch(new Request(url, { ...init, ...request })).then(async (response) => ({
+      status: response.status,
+      text: await response.text(),
+    }));
 }
 
 export function isWellFormedKey(key: string): boolean {
@@ -12,15 +75,14 @@ export function isWellFormedKey(key: string): boolean {
 }
 
 /** The body of a success. Throws anything else as `GatewayError`. */
-export function readAnswer(status: number, text: string): Json {
-  const body = tryParseJson(text);
+export function bodyOf({ status, body, error }: Answer): Json {
   if (status < 300 && body !== undefined) return body;
   // A proxy's error page says nothing about whether the call ran.
-  throw errorIn(body) ?? notAGateway(status);
+  throw error ?? notAGateway(status);
 }
 
 /** Other servers use codes such as `unavailable` too, without the promise that nothing ran, so all fields must fit. */
-export function errorIn(body: Json | undefined): GatewayError | undefined {
+function errorIn(body: Json | undefined): GatewayError | undefined {
   if (!isObject(body) || typeof body.code !== 'string' || typeof body.message !== 'string') return undefined;
   const { code, message, retryable, operationId } = body as unknown as ErrorBody;
   return typeof retryable === 'boolean' ? new GatewayError(code, message, { operationId }) : undefined;

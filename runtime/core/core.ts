@@ -1,54 +1,82 @@
-import { Pipeline } from '../call/chain.js';
+import { Chain } from '../call/chain.js';
 import { type Limits, resolveLimits } from '../call/limits.js';
 import { RequestStates } from '../call/request-state.js';
-import { ToolIndex } from '../catalog/catalog.js';
-import { type Grant, Projection } from '../catalog/view.js';
-import { Backends } from '../features/tools/providers.js';
-import { Authenticator, type StoreFinder } from '../identity/authenticator.js';
+import { Admission, accessStep, depthStep, logStep } from '../call/steps.js';
+import { Catalog } from '../catalog/catalog.js';
+import { View } from '../catalog/view.js';
+import { Authenticator } from '../identity/authenticator.js';
+import type { Caller } from '../identity/caller.js';
+import { messageOf, UsageError } from '../shared/errors.js';
+import { lazy } from '../shared/lazy.js';
 import { type Log, logToStderr } from '../shared/log.js';
-import type { Registry } from '../shared/registry.js';
+import { CONTRACT, type Registry } from '../shared/registry.js';
 import { timerDelay } from '../shared/timers.js';
+import type { Store } from '../store/store.js';
+import type { Feature } from './feature.js';
 import type { GatewayOptions } from './options.js';
 
-/** What the transports share. It knows nothing of HTTP or MCP. */
+/** Asked on each request until there is a store. */
+export type StoreFinder = () => Promise<Store> | undefined;
+
+/** What transports and features share. It knows no kind of entry, no provider and no route. */
 export class Core {
   readonly limits: Limits;
   readonly log: Log;
   readonly authenticator: Authenticator;
-  readonly backends: Backends;
-  readonly pipeline: Pipeline;
   readonly requestStates: RequestStates;
-  #index: ToolIndex;
+  readonly admission: Admission;
+  readonly features: readonly Feature[];
+  readonly chain: Chain;
+  readonly mcpCapabilities = lazy(() => Promise.all(this.features.flatMap((feature) => feature.mcp?.() ?? [])));
+  #store: Store | undefined;
+  #catalog!: Catalog;
   #stopped: Promise<void> | undefined;
 
-  constructor(options: GatewayOptions, findStore?: StoreFinder) {
-    this.#index = new ToolIndex(options.registry);
+  /** Features may keep the core that they are given, but its chain and its catalog are made after them. */
+  constructor(
+    readonly options: GatewayOptions,
+    makeFeatures: (core: Core) => Feature[],
+    private readonly findStore?: StoreFinder,
+  ) {
+    checkContract(options.registry);
     this.limits = resolveLimits(options.limits);
+    if (!options.store && !options.authenticate && !options.localAccount) {
+      throw new UsageError(
+        'The gateway must know who is calling. Give it a `store` of keys, an `authenticate` function, or a ' +
+          '`localAccount` to let every request in.',
+      );
+    }
     this.log = options.log ?? logToStderr;
-    this.authenticator = new Authenticator(options, () =>
-      findStore?.()?.then((store) => {
-        this.backends.useStore(store);
-        return store;
-      }),
-    );
+    this.#store = options.store;
+    this.authenticator = new Authenticator(options, () => (this.#store ? Promise.resolve(this.#store) : this.#find()));
     this.requestStates = new RequestStates(options, this.limits.elicitationSeconds);
-    this.backends = new Backends(options, this.limits, this.log);
-    this.pipeline = new Pipeline(this.backends, this.limits, this.log);
-    this.backends.use(this.#index, () => this.pipeline.drained());
+    this.admission = new Admission(this.limits);
+    this.features = makeFeatures(this);
+    const ownSteps = [logStep(this.log), accessStep, depthStep(this.limits), this.admission];
+    this.chain = new Chain([...ownSteps, ...this.features.flatMap((feature) => feature.steps ?? [])]);
+    this.setRegistry(options.registry);
   }
 
-  get index(): ToolIndex {
-    return this.#index;
+  get catalog(): Catalog {
+    return this.#catalog;
+  }
+
+  get store(): Store | undefined {
+    return this.#store;
   }
 
   /** A request that has begun keeps the registry that it began with. */
   setRegistry(registry: Registry): void {
-    this.#index = new ToolIndex(registry);
-    this.backends.use(this.#index, () => this.pipeline.drained());
+    checkContract(registry);
+    this.#catalog = new Catalog(
+      registry,
+      this.features.flatMap((feature) => feature.entries?.(registry) ?? []),
+    );
+    for (const feature of this.features) feature.onRegistry?.(registry);
   }
 
-  project(grant: Grant): Projection {
-    return new Projection(this.#index, grant, this.log);
+  viewOf(caller: Caller): View {
+    return new View(this.#catalog, caller, this.log);
   }
 
   /** Refuses new calls, and gives those that are running a while to finish. */
@@ -57,12 +85,37 @@ export class Core {
     return this.#stopped;
   }
 
+  /** For an ending whose failure nobody can act on. */
+  logFailure(ending: Promise<void> | undefined): Promise<void> | undefined {
+    return ending?.catch((error) => this.log({ level: 'warn', event: 'close_failed', cause: messageOf(error) }));
+  }
+
   async #stop(): Promise<void> {
-    this.pipeline.isStopping = true;
-    const deadline = setTimeout(() => this.pipeline.interruptAll(), timerDelay(this.limits.stopSeconds * 1000));
-    await this.backends.closeMailbox();
-    await this.pipeline.drained();
+    this.admission.isStopping = true;
+    const deadline = setTimeout(() => this.admission.interruptAll(), timerDelay(this.limits.stopSeconds * 1000));
+    await Promise.all(this.features.map((feature) => this.logFailure(feature.stop?.())));
+    await this.admission.drained();
     clearTimeout(deadline);
-    await this.backends.closeUpstreams();
+    await Promise.all(this.features.map((feature) => this.logFailure(feature.close?.())));
+  }
+
+  #find(): Promise<Store> | undefined {
+    return this.findStore?.()?.then((store) => {
+      this.#store = store;
+      for (const feature of this.features) feature.onStore?.();
+      return store;
+    });
+  }
+}
+
+function checkContract(registry: Registry): void {
+  if (typeof registry?.contract !== 'number') {
+    throw new UsageError('The registry must be the `registry` export of the generated registry.ts.');
+  }
+  if (registry.contract !== CONTRACT) {
+    throw new UsageError(
+      `The registry needs runtime contract ${registry.contract}, but this Toolwright has contract ${CONTRACT}. ` +
+        'Upgrade Toolwright, or run `toolwright generate` again.',
+    );
   }
 }

@@ -1,7 +1,7 @@
 // The router's own request and reply. They are lighter than `Request` and `Response`, which cost more than a call.
 
 import type { Credentials } from '../identity/authenticator.js';
-import { type ErrorCode, GatewayError } from '../shared/errors.js';
+import { type ErrorCode, GatewayError, messageOf } from '../shared/errors.js';
 
 export interface HttpRequest extends Credentials {
   readonly method: string;
@@ -65,3 +65,27 @@ export function withHeaders(reply: HttpReply, headers: HttpReply['headers']): Ht
 
 /** Also drops a byte order mark. */
 export const utf8 = new TextDecoder();
+
+export function toHeaders(headers: Readonly<Record<string, string | string[] | undefined>>): Headers {
+  const present = Object.entries(headers).filter(([name, value]) => value !== undefined && !name.startsWith(':'));
+  return new Headers(present.map(([name, value]): [string, string] => [name, String(value)]));
+}
+
+export async function readJson(request: HttpRequest, maxBytes: number): Promise<unknown> {
+  const text = await request.text(maxBytes);
+  try {
+    return text.trim() === '' ? undefined : JSON.parse(text);
+  } catch (error) {
+    throw new GatewayError('invalid_argument', `The request body is not valid JSON: ${messageOf(error)}.`);
+  }
+}
+
+export function queryValue({ query }: HttpRequest, name: string): string | undefined {
+  return query === '' ? undefined : (new URLSearchParams(query).get(name) ?? undefined);
+}
+
+/** Text other than digits is left as it is, for whoever checks the value to refuse. */
+export function queryNumber(request: HttpRequest, name: string): number | string | undefined {
+  const text = queryValue(request, name);
+  return text !== undefined && /^\d+$/.test(text) ? Number(text) : text;
+}

@@ -1,18 +1,14 @@
 import type { Limits } from '../call/limits.js';
-import type { Identity } from '../identity/caller.js';
+import type { IdentityOptions } from '../identity/authenticator.js';
 import type { Log } from '../shared/log.js';
 import type { Registry } from '../shared/registry.js';
 import type { Store } from '../store/store.js';
 
-export interface GatewayOptions {
+export interface GatewayOptions extends IdentityOptions {
   /** The `registry` export of the generated `registry.ts`. */
   readonly registry: Registry;
   /** From `openStore`: keys, mounts and device operations. Whoever opened it closes it. */
   readonly store?: Store;
-  /** Brings the host's own identities, in place of stored keys. Nothing gives 401, and a throw 503. */
-  readonly authenticate?: (request: Request) => Identity | null | undefined | Promise<Identity | null | undefined>;
-  /** Lets every request in, with every path and these permissions. */
-  readonly localAccount?: { readonly permissions?: readonly string[] };
   /** The path that all routes are under, such as `/tools`. */
   readonly base?: string;
   /** Host names to answer to, besides `localhost` and IP addresses. `*` turns the check off. */

@@ -1,9 +1,5 @@
-import type { Grant } from '../catalog/view.js';
-import type { GatewayOptions } from '../core/options.js';
 import { GatewayError, UsageError } from '../shared/errors.js';
-import { localIdentity } from '../shared/paths.js';
-import type { Store } from '../store/store.js';
-import type { Identity, Scope } from './caller.js';
+import { ACTIONS, Caller, type Identity, type Scope } from './caller.js';
 
 /** The part of a request that says who sent it. */
 export interface Credentials {
@@ -12,32 +8,39 @@ export interface Credentials {
   toRequest(): Request;
 }
 
-/** Asked on each request until there is a store. */
-export type StoreFinder = () => Promise<Store> | undefined;
+export interface IdentityOptions {
+  /** Brings the host's own identities, in place of stored keys. Return nothing for a 401, and throw for a 503. */
+  readonly authenticate?: (request: Request) => Identity | null | undefined | Promise<Identity | null | undefined>;
+  /** Lets every request in, with every path and these permissions. */
+  readonly localAccount?: { readonly permissions?: readonly string[] };
+}
+
+/** The part of the store that says who may do what. */
+interface AccessRecords {
+  accessBySecret(secret: string): Promise<{ key?: Identity; unmounted: readonly string[] }>;
+  unmounted(): Promise<string[]>;
+}
 
 export class Authenticator {
-  #store: Store | undefined;
-  readonly #authenticate: GatewayOptions['authenticate'];
+  readonly #authenticate: IdentityOptions['authenticate'];
   readonly #local: Identity | undefined;
 
   constructor(
-    { store, authenticate, localAccount }: GatewayOptions,
-    private readonly findStore?: StoreFinder,
+    { authenticate, localAccount }: IdentityOptions,
+    private readonly findRecords: () => Promise<AccessRecords> | undefined,
   ) {
-    if (!store && !authenticate && !localAccount) {
-      throw new UsageError(
-        'The gateway must know who is calling. Give it a `store` of keys, an `authenticate` function, or a ' +
-          '`localAccount` to let every request in.',
-      );
-    }
     if (authenticate && localAccount) throw new UsageError('Give `authenticate` or `localAccount`, not both.');
-    this.#store = store;
     this.#authenticate = authenticate;
-    this.#local = localAccount && localIdentity(localAccount.permissions);
+    this.#local = localAccount && {
+      id: 'local',
+      name: 'local',
+      scopes: [{ effect: 'allow', glob: '**', actions: ACTIONS }],
+      permissions: localAccount.permissions ?? [],
+    };
   }
 
   /** Without credentials, as on stdio, only a local account gets in. */
-  async ofCaller(credentials: Credentials | undefined): Promise<Grant> {
+  async ofCaller(credentials: Credentials | undefined): Promise<Caller> {
     if (this.#local) return this.#withMounts(this.#local);
     if (!credentials) throw new GatewayError('unauthenticated', 'This transport carries no credentials.');
     if (!this.#authenticate) return this.#ofKey(credentials);
@@ -47,7 +50,7 @@ export class Authenticator {
   }
 
   /** A device is never the local account, and may hold a stored key even where the host brings its own identities. */
-  async ofDevice(credentials: Credentials): Promise<Grant> {
+  async ofDevice(credentials: Credentials): Promise<Caller> {
     const identity = await this.#askHost(credentials);
     return identity ? this.#withMounts(identity) : this.#ofKey(credentials);
   }
@@ -62,26 +65,21 @@ export class Authenticator {
     }
   }
 
-  async #ofKey(credentials: Credentials): Promise<Grant> {
+  async #ofKey(credentials: Credentials): Promise<Caller> {
     const secret = /^Bearer +(\S+) *$/i.exec(credentials.header('authorization') ?? '')?.[1];
     if (!secret) throw new GatewayError('unauthenticated', 'Send a key in the header `Authorization: Bearer KEY`.');
-    const store = this.#store ?? (await this.#lateStore());
-    const access = await store?.accessBySecret(secret).catch(refuse);
+    const access = await this.#read((records) => records.accessBySecret(secret));
     if (!access?.key) throw new GatewayError('unauthenticated', 'The key is unknown, revoked or expired.');
-    return { identity: access.key, unmounted: access.unmounted, isStoredKey: true };
+    return new Caller(access.key, access.unmounted, true);
   }
 
-  async #withMounts(identity: Identity): Promise<Grant> {
-    const store = this.#store ?? (await this.#lateStore());
-    const unmounted = store ? await store.unmounted().catch(refuse) : [];
-    return { identity, unmounted, isStoredKey: false };
+  async #withMounts(identity: Identity): Promise<Caller> {
+    return new Caller(identity, (await this.#read((records) => records.unmounted())) ?? [], false);
   }
 
-  #lateStore(): Promise<Store> | undefined {
-    return this.findStore?.()?.then((store) => {
-      this.#store = store;
-      return store;
-    }, refuse);
+  /** Undefined while there is no store. */
+  #read<Value>(read: (records: AccessRecords) => Promise<Value>): Promise<Value> | undefined {
+    return this.findRecords()?.then(read).catch(refuse);
   }
 }
 

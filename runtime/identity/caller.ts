@@ -1,6 +1,10 @@
 import type { Account } from '../authoring/client-gateway.js';
+import { matchesGlob } from '../shared/glob.js';
+import { isWithin, trimSlashes } from '../shared/paths.js';
 
 export type Action = 'read' | 'call' | 'admin';
+
+export const ACTIONS: readonly Action[] = ['read', 'call', 'admin'];
 
 export interface Scope {
   readonly effect: 'allow' | 'deny';
@@ -9,7 +13,7 @@ export interface Scope {
   readonly actions: readonly Action[];
 }
 
-/** Who a request is from: a stored key, or whatever the host's `authenticate` returned. */
+/** What is on record about a caller: a stored key, or whatever the host's `authenticate` returned. */
 export interface Identity {
   readonly id: string;
   readonly name: string;
@@ -19,13 +23,45 @@ export interface Identity {
   readonly device?: string;
 }
 
-/** An identity and the mounts, as they stand for one request. */
-export interface Caller {
-  readonly identity: Identity;
-  /** True for a key in the store, which can be looked up again later by `identity.id`. */
-  readonly isStoredKey: boolean;
+/** MCP shows only what can be called. Plain HTTP also shows what can only be read. */
+export type Visibility = 'callable' | 'readable';
+
+/** Who is calling and what is out of service, as the store said for one request. Every access decision starts here. */
+export class Caller {
+  /** The part that handlers may see. */
   readonly account: Account;
-  /** Scopes alone: deny wins, and no match denies. */
-  may(action: Action, path: string): boolean;
-  isMounted(path: string): boolean;
+
+  /** A stored key, unlike a host's identity, can be looked up again later by its id. */
+  constructor(
+    readonly identity: Identity,
+    readonly unmounted: readonly string[],
+    readonly isStoredKey: boolean,
+  ) {
+    this.account = accountOf(identity);
+  }
+
+  /** By scopes alone: deny wins, and no match denies. */
+  may(action: Action, path: string): boolean {
+    let isAllowed = false;
+    for (const { effect, glob, actions } of this.identity.scopes) {
+      if (!actions.includes(action) || !(glob === '**' || matchesGlob(trimSlashes(glob), path))) continue;
+      if (effect !== 'allow') return false;
+      isAllowed = true;
+    }
+    return isAllowed;
+  }
+
+  /** By mounts, scopes and permissions. An entry's own `checkAccess` comes on top of this. */
+  isGranted({ path, permissions }: { path: string; permissions: readonly string[] }, visibility: Visibility): boolean {
+    return (
+      !this.unmounted.some((subtree) => isWithin(path, subtree)) &&
+      this.may('read', path) &&
+      (visibility === 'readable' || this.may('call', path)) &&
+      permissions.every(this.account.hasPermission)
+    );
+  }
+}
+
+export function accountOf({ id, name, permissions }: Omit<Account, 'hasPermission'>): Account {
+  return { id, name, permissions: [...permissions], hasPermission: (needed) => permissions.includes(needed) };
 }

@@ -1,14 +1,21 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { Help, TreeEntry } from '../features/discovery/tree.js';
-import { errorLine } from '../gateway/failures.js';
-import { GatewayError, messageOf, UsageError } from '../shared/errors.js';
+import type { TreeNode } from '../features/discovery/tree.js';
+import { errorLine, GatewayError, messageOf, UsageError } from '../shared/errors.js';
 import type { Json } from '../shared/json.js';
 import type { Operation } from '../shared/operation.js';
+import type { RegistryTool } from '../shared/registry.js';
 import { wholeNumber } from './flags.js';
 import { askGateway, type ClientOptions, type ClientRequest, urlOption } from './gateway-client.js';
 import { print, printable, printJson, printTable, remark } from './output.js';
 import { withExample } from './program.js';
+
+/** What `~help` answers for a tool. */
+interface Help
+  extends TreeNode,
+    Partial<Pick<RegistryTool, 'title' | 'inputSchema' | 'outputSchema' | 'annotations' | 'delivery'>> {
+  readonly device?: { readonly id: string; readonly online: boolean };
+}
 
 interface CallOptions extends ClientOptions {
   readonly idempotencyKey?: string;
@@ -115,8 +122,8 @@ function printOperations(page: { operations: Operation[]; nextCursor?: string })
   if (page.nextCursor) remark(printable(`There are more. Add --cursor ${page.nextCursor}`));
 }
 
-function printTree(root: TreeEntry): void {
-  const rowsOf = (entry: TreeEntry, name: string, indent: string): string[][] => {
+function printTree(root: TreeNode): void {
+  const rowsOf = (entry: TreeNode, name: string, indent: string): string[][] => {
     const count = entry.tools !== undefined && !entry.children ? `(${entry.tools} below)` : '';
     const notes = [entry.callable === false ? '(cannot call)' : '', count, entry.description?.split('\n', 1)[0]];
     const children = (entry.children ?? []).flatMap((child) =>

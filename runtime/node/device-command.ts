@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { runDevice } from '../operations/device/index.js';
 import { UsageError } from '../shared/errors.js';
 import { surviveStrayErrors } from './process.js';
 import { withExample } from './program.js';
@@ -40,7 +41,6 @@ async function run(source: DeviceSource, id: string, { url, journal, concurrency
     process.exitCode = 1;
     return;
   }
-  const { runDevice } = await import('../operations/device/run-device.js');
 
   const stopping = new AbortController();
   // A second signal of the same kind ends the process at once, which the journal makes safe.

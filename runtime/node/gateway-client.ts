@@ -1,11 +1,8 @@
-import { once } from 'node:events';
-import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { Option } from 'commander';
-import { baseOf, isWellFormedKey, notAGateway, readAnswer } from '../client/wire.js';
-import { connectionProblem } from '../shared/causes.js';
+import { bodyOf, isWellFormedKey, notAGateway, Wire } from '../client/wire.js';
 import { GatewayError, UsageError } from '../shared/errors.js';
 import { isObject, type Json } from '../shared/json.js';
+import { connectionProblem } from '../shared/network.js';
 import { trimSlashes } from '../shared/paths.js';
 
 export interface ClientOptions {
@@ -31,51 +28,35 @@ export function urlOption(): Option {
     .default('http://127.0.0.1:8787');
 }
 
-/** Throws the gateway's own errors as `GatewayError`. Not `fetch`, which gives up on a reply after five minutes. */
-export async function askGateway({ url: base }: ClientOptions, request: ClientRequest): Promise<Json> {
-  const url = urlOf(base, request);
+/** Throws the gateway's own errors as `GatewayError`. */
+export async function askGateway(options: ClientOptions, request: ClientRequest): Promise<Json> {
+  const url = URL.canParse(options.url) ? new URL(options.url) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new UsageError('--url must be an http:// or https:// URL.');
+  const route = routeOf(request, url.searchParams);
   const key = process.env.TOOLWRIGHT_KEY?.trim();
   if (key && !isWellFormedKey(key)) throw new UsageError('TOOLWRIGHT_KEY must hold a key and nothing else.');
-  const http = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
-  const outgoing = http.request(url, {
-    agent: false,
-    method: request.body === undefined ? 'GET' : 'POST',
-    headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }), ...request.headers },
+  const wire = new Wire({
+    url: url.href.replace(/[?#].*/, ''),
+    key,
+    send: (await import('../client/node-send.js')).sendWithNode({ agent: false }),
+    explain: (cause, wasNeverSent) =>
+      wasNeverSent
+        ? `Cannot reach ${url.origin}: ${connectionProblem(cause)}. Start \`serve\`, or set --url.`
+        : `The gateway at ${url.origin} gave no answer: ${connectionProblem(cause)}.`,
   });
-  let isConnected = false;
-  outgoing.once('socket', (socket) =>
-    socket.once(url.protocol === 'https:' ? 'secureConnect' : 'connect', () => {
-      isConnected = true;
-    }),
-  );
-  let status: number;
-  let answer: string;
-  try {
-    const [incoming] = (await once(outgoing.end(request.body), 'response')) as [IncomingMessage];
-    outgoing.on('error', () => {});
-    status = incoming.statusCode ?? 0;
-    answer = await text(incoming);
-  } catch (error) {
-    const reason = connectionProblem(error);
-    if (isConnected)
-      throw new GatewayError('result_unknown', `The gateway at ${url.origin} gave no answer: ${reason}.`);
-    throw new GatewayError('unavailable', `Cannot reach ${url.origin}: ${reason}. Start \`serve\`, or set --url.`);
-  }
-  if (status === 401 && !key)
+  const answer = await wire.ask(route, { headers: request.headers, body: request.body });
+  if (answer.status === 401 && !key)
     throw new GatewayError('unauthenticated', 'This gateway needs a key. Set TOOLWRIGHT_KEY.');
-  const body = readAnswer(status, answer);
-  if (request.expects && !(isObject(body) && Object.hasOwn(body, request.expects))) throw notAGateway(status);
+  const body = bodyOf(answer);
+  if (request.expects && !(isObject(body) && Object.hasOwn(body, request.expects))) throw notAGateway(answer.status);
   return body;
 }
 
-function urlOf(base: string, { path = '', route = '', query = {} }: ClientRequest): URL {
-  const url = URL.canParse(base) ? new URL(base) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) throw new UsageError('--url must be an http:// or https:// URL.');
+function routeOf({ path = '', route = '', query = {} }: ClientRequest, search: URLSearchParams): string {
   const segments = trimSlashes(path).split('/');
   if (segments.some((segment) => /^\.\.?$|~/.test(segment))) {
     throw new UsageError(`"${path}" is not a path. Write one like billing/refund.`);
   }
-  url.pathname = [baseOf(url.pathname), ...segments.map(encodeURIComponent), route].filter(Boolean).join('/');
-  for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, String(value));
-  return url;
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
+  return [...segments.map(encodeURIComponent), route].filter(Boolean).join('/') + (search.size > 0 ? `?${search}` : '');
 }

@@ -1,6 +1,6 @@
-import type { Action, Scope } from '../identity/caller.js';
+import { ACTIONS, type Action, type Scope } from '../identity/caller.js';
 import { UsageError } from '../shared/errors.js';
-import { ACTIONS, trimSlashes } from '../shared/paths.js';
+import { trimSlashes } from '../shared/paths.js';
 
 /** With no actions named, a grant is the usual pair and a denial is total. An empty text is no scope. */
 export function parseScopes(effect: Scope['effect'], texts: readonly string[]): Scope[] {

@@ -1,7 +1,6 @@
 // Keeps a process that runs users' handlers in hand: its stdout, its signals, its errors and its end.
 import { Writable } from 'node:stream';
-import { describeCause } from '../shared/causes.js';
-import { logToStderr } from '../shared/log.js';
+import { describeCause, logToStderr } from '../shared/log.js';
 
 /** How long the last replies get to leave, once every call has ended. */
 export const FLUSH_MS = 1000;

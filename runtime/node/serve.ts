@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
 import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
-import { isDeviceTool } from '../catalog/catalog.js';
 import { Core } from '../core/core.js';
 import type { GatewayOptions } from '../core/options.js';
-import { openStore } from '../gateway/open-store.js';
+import { features } from '../gateway.js';
 import { messageOf, UsageError } from '../shared/errors.js';
 import type { Registry } from '../shared/registry.js';
+import { openStore } from '../store/open.js';
 import { toListener } from '../transports/node-adapter.js';
 import { createRouter, normaliseBase } from '../transports/router.js';
 import { stateOf } from './keys-command.js';
@@ -50,7 +50,8 @@ export async function serve(programName: string, source: RegistrySource, options
   }
   const cleanUps = [(): Promise<void> => opened.close()];
   try {
-    const wantsStore = options.store !== undefined || storeExists(options) || opened.registry.tools.some(isDeviceTool);
+    const hasDevices = opened.registry.tools.some(({ provider }) => provider.kind === 'device');
+    const wantsStore = options.store !== undefined || storeExists(options) || hasDevices;
     const store = !isLocal || wantsStore ? await openStore(storeLocation(options)) : undefined;
     const awaited = store ? undefined : awaitedStore(options);
     cleanUps.push(async () => (store ?? awaited)?.close());
@@ -62,7 +63,7 @@ export async function serve(programName: string, source: RegistrySource, options
       store,
       directory: opened.directory,
     };
-    const core = new Core(settings, awaited?.find);
+    const core = new Core(settings, features, awaited?.find);
     cleanUps.push(() => core.stop());
     let front: Front | undefined;
     swap = (registry) => {
@@ -74,7 +75,7 @@ export async function serve(programName: string, source: RegistrySource, options
     const signalled = stopSignal();
     front = protocolOutput
       ? await (await import('./stdio.js')).serveOverStdio(core, process.stdin, protocolOutput)
-      : await listen(core, settings, options);
+      : await listen(core, options);
     surviveStrayErrors();
 
     await Promise.race([signalled, front.ended ?? signalled]);
@@ -116,9 +117,9 @@ function gatewayOptions(options: ServeOptions, isLocal: boolean): Omit<GatewayOp
   };
 }
 
-async function listen(core: Core, settings: GatewayOptions, { host, port }: ServeOptions): Promise<Front> {
+async function listen(core: Core, { host, port }: ServeOptions): Promise<Front> {
   // Longer than the idle time of common proxies, which would otherwise reuse a connection just as it closes.
-  const server = createServer({ keepAliveTimeout: 65_000 }, toListener(createRouter(core, settings)));
+  const server = createServer({ keepAliveTimeout: 65_000 }, toListener(createRouter(core)));
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
@@ -127,9 +128,9 @@ async function listen(core: Core, settings: GatewayOptions, { host, port }: Serv
     throw new UsageError(`Cannot listen on ${host}, port ${port}. ${reason}`);
   }
   const authority = `${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-  const base = `http://${authority}${normaliseBase(settings.base)}`;
+  const base = `http://${authority}${normaliseBase(core.options.base)}`;
   remark(`listening on ${base}/~mcp`);
-  if (settings.localAccount) remark(connectionAdvice(base));
+  if (core.options.localAccount) remark(connectionAdvice(base));
   return {
     async close(): Promise<void> {
       const closed = once(server.close(), 'close');

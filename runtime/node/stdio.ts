@@ -1,9 +1,10 @@
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
-import { dropNullArguments } from '../features/tools/mcp.js';
 import { timerDelay } from '../shared/timers.js';
+import { dropNullArguments } from '../transports/mcp-messages.js';
 import { createMcpServer } from '../transports/mcp-server.js';
 
 interface StdioSession {
@@ -14,10 +15,10 @@ interface StdioSession {
 }
 
 export async function serveOverStdio(core: Core, input: Readable, output: Writable): Promise<StdioSession> {
-  const grant = await core.authenticator.ofCaller(undefined);
-  let current = core.project(grant);
-  const projection = (): typeof current => {
-    if (current.index !== core.index) current = core.project(grant);
+  const [caller, capabilities] = await Promise.all([core.authenticator.ofCaller(undefined), core.mcpCapabilities()]);
+  let current = core.viewOf(caller);
+  const view = (): View => {
+    if (current.catalog !== core.catalog) current = core.viewOf(caller);
     return current;
   };
 
@@ -27,7 +28,7 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
   let server: Server | undefined;
   serveStdio(
     ({ era }) => {
-      server = createMcpServer(core, { projection, era, isConnected: true, canStream: true });
+      server = createMcpServer(core, { capabilities, view, era, isConnected: true, canStream: true });
       return server;
     },
     {
@@ -42,7 +43,11 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
   };
   return {
     ended: whenEnded(transport, input, core.limits.stopSeconds),
-    announceChange: () => void server?.sendToolListChanged().catch(() => {}),
+    announceChange() {
+      for (const { name } of capabilities) {
+        server?.notification({ method: `notifications/${name}/list_changed` }).catch(() => {});
+      }
+    },
   };
 }
 

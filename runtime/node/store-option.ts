@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Option } from 'commander';
-import { openStore } from '../gateway/open-store.js';
-import type { StoreFinder } from '../identity/authenticator.js';
+import type { StoreFinder } from '../core/core.js';
+import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 
 const DEFAULT_STORE = '.toolwright/store.db';

@@ -1,9 +1,9 @@
 // What a device and a gateway say to each other at `POST /~device/<route>`. They are upgraded separately, so fields
 // may be added as optional, and anything else needs a new `PROTOCOL`.
 
-import type { ToolResult } from '../providers/provider.js';
 import type { ErrorCode } from '../shared/errors.js';
 import type { JsonObject } from '../shared/json.js';
+import type { ToolResult } from '../shared/results.js';
 
 export const PROTOCOL = 1;
 

@@ -3,13 +3,15 @@ import type { ClientGateway } from '../authoring/client-gateway.js';
 import { isContent, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
 import { getOwn, type Json, type JsonObject } from '../shared/json.js';
-import type { Handler, HandlerBinding, JsonSchema } from '../shared/registry.js';
-import { toolResult } from '../shared/results.js';
-import { describePlace, joinProblems } from '../validation/problems.js';
+import { lazy, memoise } from '../shared/lazy.js';
+import type { Handler, HandlerBinding, HandlerProvider, JsonSchema } from '../shared/registry.js';
+import { type ToolResult, toolResult } from '../shared/results.js';
+import { describeKeys, joinProblems } from '../validation/problems.js';
 import { pruneResult } from '../validation/prune-result.js';
+import { resultSchemaOf } from '../validation/validate.js';
 import { checkedBlocks } from './content-blocks.js';
 import { withLazySignal } from './lazy-signal.js';
-import type { ToolResult } from './provider.js';
+import type { ToolCall } from './provider.js';
 
 interface StandardIssue {
   readonly message: string;
@@ -30,16 +32,16 @@ interface LoadedHandler {
 }
 
 // Keyed on `load`, so that a caller may pass a fresh copy of a binding each time.
-const handlers = new WeakMap<HandlerBinding['load'], Promise<Handler>>();
+const loaderOf = memoise((load: HandlerBinding['load']) => lazy<Handler>(load));
 
 export function loadHandler({ load }: HandlerBinding): Promise<Handler> {
-  let handler = handlers.get(load);
-  if (!handler) {
-    handler = load();
-    handlers.set(load, handler);
-    handler.catch(() => handlers.delete(load));
-  }
-  return handler;
+  return loaderOf(load)();
+}
+
+export function callHandler(call: ToolCall, provider: HandlerProvider): Promise<ToolResult> {
+  const { entry, input, caller, progress, elicit } = call;
+  const gateway = withLazySignal({ account: caller.account, progress, elicit }, () => call.signal);
+  return runHandler({ ...provider, resultSchema: resultSchemaOf(entry) }, input, gateway);
 }
 
 /** Runs a handler to its end, however long that takes. It throws only `GatewayError`. */
@@ -107,8 +109,8 @@ function describeIssues(issues: readonly StandardIssue[], whole: string): string
   return joinProblems(
     issues.map(({ path = [], message }) => {
       const keys = path.map((step) => (typeof step === 'object' ? step.key : step));
-      const place = keys.map((key) => (typeof key === 'number' ? key : String(key)));
-      return `${describePlace(place, whole)}: ${message.replace(/\.$/, '')}.`;
+      const named = keys.map((key) => (typeof key === 'number' ? key : String(key)));
+      return `${describeKeys(named, whole)}: ${message.replace(/\.$/, '')}.`;
     }),
   );
 }

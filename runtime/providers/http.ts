@@ -1,8 +1,8 @@
 import { type ErrorCode, GatewayError } from '../shared/errors.js';
 import type { HttpProvider } from '../shared/registry.js';
-import { toolResult } from '../shared/results.js';
+import { type ToolResult, toolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
-import type { ToolCall, ToolResult } from './provider.js';
+import type { ToolCall } from './provider.js';
 import { Deadline } from './remote/deadline.js';
 import { parseExactly } from './remote/exact-json.js';
 import { Failure } from './remote/failure.js';
@@ -37,7 +37,7 @@ const STATUS_CODES: Readonly<Record<number, ErrorCode>> = {
 };
 
 export async function callHttp(call: ToolCall, provider: HttpProvider, options: HttpCallOptions): Promise<ToolResult> {
-  const deadline = new Deadline(call.tool.timeoutMs, call.signal);
+  const deadline = new Deadline(call.entry.timeoutMs, call.signal);
   const secrets = (): Secrets => new Secrets(provider, options.env);
   let mayHaveRun = false;
   try {
@@ -58,7 +58,7 @@ export async function callHttp(call: ToolCall, provider: HttpProvider, options: 
     if (error instanceof GatewayError) throw error;
     const isOverrun = deadline.signal.aborted && !(error instanceof Failure);
     const failure = isOverrun ? deadline.failure('result_unknown') : networkFailure(error);
-    throw (mayHaveRun ? failure.afterDispatch() : failure).toGatewayError(`The service behind "${call.tool.path}"`);
+    throw (mayHaveRun ? failure.afterDispatch() : failure).toGatewayError(`The service behind "${call.entry.path}"`);
   } finally {
     deadline.release();
   }
@@ -108,7 +108,7 @@ function readResult(response: Response, body: Buffer, call: ToolCall): ToolResul
   const kind = /^(?:image|audio)(?=\/)/.exec(mimeType)?.[0] as 'image' | 'audio' | undefined;
   if (kind) return { content: [{ type: kind, data: body.toString('base64'), mimeType }] };
   // Named after the tool, since the real URL may hold a credential.
-  const resource = { uri: `toolwright:${call.tool.path}`, mimeType, blob: body.toString('base64') };
+  const resource = { uri: `toolwright:${call.entry.path}`, mimeType, blob: body.toString('base64') };
   return { content: [{ type: 'resource', resource }] };
 }
 

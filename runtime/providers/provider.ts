@@ -1,22 +1,14 @@
 import type { ClientGateway } from '../authoring/client-gateway.js';
-import type { ContentBlock } from '../authoring/results.js';
 import type { Caller } from '../identity/caller.js';
 import type { JsonObject } from '../shared/json.js';
 import type { RegistryTool } from '../shared/registry.js';
 
 /** A call that has passed access and validation. */
 export interface ToolCall extends Pick<ClientGateway, 'progress' | 'elicit'> {
-  readonly tool: RegistryTool;
+  readonly entry: RegistryTool;
   /** With defaults filled in, and without the delivery argument. */
   readonly input: JsonObject;
   readonly caller: Caller;
-  /** The caller's cancellation. The pipeline times a local handler; any other provider enforces `timeoutMs` itself. */
+  /** The caller's cancellation. The chain times a local handler; any other provider enforces `timeoutMs` itself. */
   readonly signal: AbortSignal;
-}
-
-/** A success, or with `isError` an upstream's own failure, whose blocks pass through. Other failures throw `GatewayError`. */
-export interface ToolResult {
-  readonly content: readonly ContentBlock[];
-  readonly structuredContent?: JsonObject;
-  readonly isError?: boolean;
 }

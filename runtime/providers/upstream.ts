@@ -5,9 +5,9 @@ import { GatewayError } from '../shared/errors.js';
 import { isObject, type JsonObject } from '../shared/json.js';
 import type { Log } from '../shared/log.js';
 import type { Upstream, UpstreamProvider } from '../shared/registry.js';
-import { toolResult } from '../shared/results.js';
+import { type ToolResult, toolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
-import type { ToolCall, ToolResult } from './provider.js';
+import type { ToolCall } from './provider.js';
 import { Connection } from './remote/connection.js';
 import { Deadline } from './remote/deadline.js';
 import { Failure } from './remote/failure.js';
@@ -36,7 +36,7 @@ export function createUpstreamPool(upstreams: readonly Upstream[], options: Upst
       const connection = connections.get(provider.upstream);
       if (connection) return callUpstream(connection, call, provider);
       const fix = 'Add the server under `upstreams` in the configuration, and name it as `upstream` on the source.';
-      throw new GatewayError('unavailable', `No upstream is configured for "${call.tool.path}". ${fix}`);
+      throw new GatewayError('unavailable', `No upstream is configured for "${call.entry.path}". ${fix}`);
     },
     async close(): Promise<void> {
       await Promise.all([...connections.values()].map((connection) => connection.close()));
@@ -45,7 +45,7 @@ export function createUpstreamPool(upstreams: readonly Upstream[], options: Upst
 }
 
 async function callUpstream(connection: Connection, call: ToolCall, provider: UpstreamProvider): Promise<ToolResult> {
-  const deadline = new Deadline(call.tool.timeoutMs, call.signal);
+  const deadline = new Deadline(call.entry.timeoutMs, call.signal);
   // A caller that has gone away cannot be told, and that is no reason to fail the call.
   const onProgress = (update: Progress): void => void call.progress(update).catch(() => {});
   const remoteCall = { name: provider.remoteName, input: call.input, onProgress };

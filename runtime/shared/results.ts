@@ -1,5 +1,12 @@
-import type { ToolResult } from '../providers/provider.js';
-import { isObject, type Json } from './json.js';
+import type { ContentBlock } from '../authoring/results.js';
+import { isObject, type Json, type JsonObject } from './json.js';
+
+/** A success, or with `isError` an upstream's own failure, whose blocks pass through. Other failures throw `GatewayError`. */
+export interface ToolResult {
+  readonly content: readonly ContentBlock[];
+  readonly structuredContent?: JsonObject;
+  readonly isError?: boolean;
+}
 
 /** A string is text; an object is `structuredContent` and its JSON as text; any other value is its JSON as text. */
 export function toolResult(value: Json | undefined): ToolResult {

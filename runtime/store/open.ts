@@ -1,5 +1,5 @@
-import { connectionProblem } from '../shared/causes.js';
 import { UsageError } from '../shared/errors.js';
+import { connectionProblem } from '../shared/network.js';
 import type { Store } from './store.js';
 
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */

@@ -4,7 +4,7 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import type { Projection } from '../catalog/view.js';
+import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type HttpReply, type HttpRequest, JSON_HEADERS } from '../core/http.js';
 import { type Json, valueAt } from '../shared/json.js';
@@ -13,12 +13,7 @@ import { createMcpServer } from './mcp-server.js';
 const FORWARDED_HEADERS = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'];
 
 /** Serves one request with a server of its own, in the protocol era that the request speaks. */
-export async function serveWithSdk(
-  core: Core,
-  projection: Projection,
-  request: HttpRequest,
-  parsedBody: Json,
-): Promise<HttpReply> {
+export async function serveWithSdk(core: Core, view: View, request: HttpRequest, parsedBody: Json): Promise<HttpReply> {
   // The SDK answers 406 unless both types are named, which locks out clients that name one, or none.
   const headers = new Headers({ accept: 'application/json, text/event-stream' });
   for (const name of FORWARDED_HEADERS) {
@@ -29,9 +24,10 @@ export async function serveWithSdk(
   // A `Request` follows the signal that it is given only for as long as the garbage collector leaves it alone.
   Object.defineProperty(forwarded, 'signal', { value: request.signal() });
 
+  const capabilities = await core.mcpCapabilities();
   const canStream = /text\/event-stream|\*\/\*/.test(request.header('accept') ?? '*/*');
   const create = (era: 'legacy' | 'modern'): Server =>
-    createMcpServer(core, { projection: () => projection, era, isConnected: false, canStream });
+    createMcpServer(core, { capabilities, view: () => view, era, isConnected: false, canStream });
   const response = (await isLegacyRequest(forwarded, parsedBody))
     ? await serveLegacy(create('legacy'), forwarded, parsedBody, canStream)
     : await createMcpHandler(() => create('modern'), { legacy: 'reject' }).fetch(forwarded, { parsedBody });

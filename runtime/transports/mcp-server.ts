@@ -1,11 +1,13 @@
-import { type CallToolResult, CLIENT_CAPABILITIES_META_KEY, Server, type Tool } from '@modelcontextprotocol/server';
-import type { Projection } from '../catalog/view.js';
+import { CLIENT_CAPABILITIES_META_KEY, type RequestMethod, Server } from '@modelcontextprotocol/server';
+import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
-import { callTool, listTools, MAX_ELICITATION_ROUNDS, serverInfo } from '../features/tools/mcp.js';
+import { MAX_ELICITATION_ROUNDS, type McpCapability } from '../core/mcp.js';
 import { timerDelay } from '../shared/timers.js';
+import { PRIVATE, serverInfo } from './mcp-messages.js';
 
 interface ServerSetup {
-  readonly projection: () => Projection;
+  readonly capabilities: readonly McpCapability[];
+  readonly view: () => View;
   readonly era: 'legacy' | 'modern';
   /** True on stdio, where the server can speak first. */
   readonly isConnected: boolean;
@@ -13,35 +15,37 @@ interface ServerSetup {
   readonly canStream: boolean;
 }
 
-/** Cheap enough to make for each request, since it registers no tools. */
-export function createMcpServer(core: Core, { projection, era, isConnected, canStream }: ServerSetup): Server {
-  const server = new Server(serverInfo(projection().index.registry), {
-    capabilities: { tools: isConnected ? { listChanged: true } : {} },
-    cacheHints: { 'tools/list': { ttlMs: 0, cacheScope: 'private' } },
+/** Cheap enough to make for each request, since it registers no entries. */
+export function createMcpServer(core: Core, { capabilities, view, era, isConnected, canStream }: ServerSetup): Server {
+  const methods = capabilities.flatMap((capability) => Object.entries(capability.methods));
+  const server = new Server(serverInfo(view().catalog.registry), {
+    capabilities: Object.fromEntries(capabilities.map(({ name }) => [name, isConnected ? { listChanged: true } : {}])),
+    cacheHints: Object.fromEntries(
+      methods.flatMap(([name, method]) => (method.hasCacheHints ? [[name, PRIVATE]] : [])),
+    ),
     // Before 2026-07-28, the SDK puts each round's questions to the client and calls the handler again.
     inputRequired: {
       maxRounds: MAX_ELICITATION_ROUNDS,
       roundTimeoutMs: timerDelay(core.limits.elicitationSeconds * 1000),
     },
   });
-  server.setRequestHandler('tools/list', async () => ({ tools: (await listTools(projection())) as Tool[] }));
-  server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
-    const envelope: Readonly<Record<string, unknown>> | undefined = mcpReq.envelope;
-    const initialized = isConnected ? (server.getClientCapabilities() ?? {}) : undefined;
-    const result = await callTool(core, projection(), {
-      name: params.name,
-      arguments: params.arguments,
-      meta: mcpReq._meta,
-      inputResponses: mcpReq.inputResponses,
-      requestState: mcpReq.requestState(),
-      isModern: era === 'modern',
-      clientCapabilities: era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : initialized,
-      signal: () => mcpReq.signal,
-      notifyProgress: canStream
-        ? (update) => mcpReq.notify({ method: 'notifications/progress', params: { ...update } })
-        : undefined,
+  for (const [name, method] of methods) {
+    server.setRequestHandler(name as RequestMethod, ({ params = {} }, { mcpReq }) => {
+      const envelope: Readonly<Record<string, unknown>> | undefined = mcpReq.envelope;
+      const initialized = isConnected ? (server.getClientCapabilities() ?? {}) : undefined;
+      return method.answer(view(), {
+        params,
+        meta: mcpReq._meta,
+        inputResponses: mcpReq.inputResponses,
+        requestState: mcpReq.requestState(),
+        isModern: era === 'modern',
+        clientCapabilities: era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : initialized,
+        signal: () => mcpReq.signal,
+        notifyProgress: canStream
+          ? (update) => mcpReq.notify({ method: 'notifications/progress', params: { ...update } })
+          : undefined,
+      }) as never;
     });
-    return result as CallToolResult;
-  });
+  }
   return server;
 }

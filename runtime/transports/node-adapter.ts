@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { BodyTooLarge, type HttpHandler, type HttpReply, type HttpRequest, utf8 } from '../core/http.js';
+import { BodyTooLarge, type HttpHandler, type HttpReply, type HttpRequest, toHeaders, utf8 } from '../core/http.js';
 import { GatewayError } from '../shared/errors.js';
 
 export type Listener = (request: IncomingMessage, response: ServerResponse) => void;
@@ -72,11 +72,6 @@ class NodeRequest implements HttpRequest {
       incoming.on('error', cutOff);
     });
   }
-}
-
-export function toHeaders(headers: Readonly<Record<string, string | string[] | undefined>>): Headers {
-  const present = Object.entries(headers).filter(([name, value]) => value !== undefined && !name.startsWith(':'));
-  return new Headers(present.map(([name, value]): [string, string] => [name, String(value)]));
 }
 
 function textOf(body: unknown): string {

@@ -1,7 +1,6 @@
 import type { HttpRequest } from '../core/http.js';
 import type { GatewayOptions } from '../core/options.js';
-import { GatewayError, UsageError } from '../shared/errors.js';
-import { shorten } from '../validation/problems.js';
+import { GatewayError, shorten, UsageError } from '../shared/errors.js';
 
 const HOST = /^(\[[\da-f:.]+\]|[\w.-]+)(?::\d{1,5})?$/i;
 const IP_ADDRESS = /^(\[.*\]|\d{1,3}(\.\d{1,3}){3})$/;

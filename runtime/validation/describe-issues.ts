@@ -1,7 +1,8 @@
 import { distance } from 'fastest-levenshtein';
+import { shorten } from '../shared/errors.js';
 import { getOwn, type Json, type JsonObject } from '../shared/json.js';
 import type { JsonSchema, ValidationIssue } from '../shared/registry.js';
-import { describePlace, joinProblems, type Place, shorten } from './problems.js';
+import { describeKeys, joinProblems, type Keys, kindOf, withArticle } from './problems.js';
 import {
   admitsKind,
   declaredKeys,
@@ -14,7 +15,6 @@ import {
   propertySchemas,
   type Resolved,
   resolve,
-  typeOf,
 } from './schema-walk.js';
 
 const MAX_ISSUES_READ = 500;
@@ -22,7 +22,7 @@ const MAX_CHOICES = 25;
 
 /** Where an issue is, or else the union above it that no branch fits. */
 interface Site extends Resolved {
-  readonly place: Place;
+  readonly keys: Keys;
   readonly value: Json;
 }
 
@@ -49,7 +49,7 @@ export function describeIssues(
 }
 
 function locate(instancePath: string, root: JsonSchema, whole: Json): Site {
-  let site: Site = { ...resolve([root], whole, root), place: [], value: whole };
+  let site: Site = { ...resolve([root], whole, root), keys: [], value: whole };
   for (const step of instancePath.split('/').slice(1)) {
     if (site.mismatch) break;
     const name = step.replaceAll('~1', '/').replaceAll('~0', '~');
@@ -57,7 +57,7 @@ function locate(instancePath: string, root: JsonSchema, whole: Json): Site {
     const value = getOwn(site.value as JsonObject, name) ?? null;
     const schemas = typeof key === 'number' ? itemSchemas(site.parts, key) : propertySchemas(site.parts, key);
     const resolved = resolve(schemas, value, root);
-    site = { ...resolved, branched: site.branched || resolved.branched, place: [...site.place, key], value };
+    site = { ...resolved, branched: site.branched || resolved.branched, keys: [...site.keys, key], value };
   }
   return site;
 }
@@ -90,17 +90,17 @@ function allowedValues(params: ValidationIssue['params']): readonly Json[] {
 }
 
 function describeIssue({ keyword, params, message }: ValidationIssue, site: Site, whole: string): string {
-  const subject = describePlace(site.place, whole);
+  const subject = describeKeys(site.keys, whole);
   switch (keyword) {
     case 'required': {
       const key = String(params.missingProperty);
       const expected = expectations([propertySchemas(site.parts, key)]);
-      return `${describePlace([...site.place, key], whole)} is required${expected ? ` (${expected})` : ''}.`;
+      return `${describeKeys([...site.keys, key], whole)} is required${expected ? ` (${expected})` : ''}.`;
     }
     case 'additionalProperties':
     case 'unevaluatedProperties': {
       const key = String(params.additionalProperty ?? params.unevaluatedProperty);
-      return `${describePlace([...site.place, key], whole)} is not a known property. ${suggestProperty(key, site)}`;
+      return `${describeKeys([...site.keys, key], whole)} is not a known property. ${suggestProperty(key, site)}`;
     }
     case 'type':
       return `${subject} must be ${String(params.type).split(',').map(withArticle).join(' or ')}, not ${kindOf(site.value)}.`;
@@ -119,10 +119,10 @@ function describeIssue({ keyword, params, message }: ValidationIssue, site: Site
 function describeMismatch({ branches, discriminator }: Mismatch, site: Site, root: JsonSchema, whole: string): string {
   if (discriminator !== undefined) {
     const tags = branches.flatMap((parts) => literalsAt(parts, discriminator, root) ?? []);
-    return `${describePlace([...site.place, discriminator], whole)} must be ${choices(tags)}.`;
+    return `${describeKeys([...site.keys, discriminator], whole)} must be ${choices(tags)}.`;
   }
   const expected = expectations(branches) || 'one of the alternatives in the schema';
-  return `${describePlace(site.place, whole)} must be ${expected}.`;
+  return `${describeKeys(site.keys, whole)} must be ${expected}.`;
 }
 
 /** What each alternative wants, by its values or else its type. */
@@ -157,13 +157,4 @@ function choices(values: readonly Json[]): string {
 function listOf(texts: readonly string[]): string {
   const rest = texts.length - MAX_CHOICES;
   return texts.slice(0, MAX_CHOICES).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
-}
-
-export function kindOf(value: Json): string {
-  return typeof value === 'number' && !Number.isInteger(value) ? 'a fraction' : withArticle(typeOf(value));
-}
-
-function withArticle(type: string): string {
-  if (type === 'null') return type;
-  return `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`;
 }

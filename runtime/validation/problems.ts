@@ -1,12 +1,14 @@
+import { shorten } from '../shared/errors.js';
+import type { Json } from '../shared/json.js';
+
 const MAX_PROBLEMS = 8;
-const MAX_TEXT = 80;
 
-export type Place = readonly (string | number)[];
+export type Keys = readonly (string | number)[];
 
-/** A place in a value as a model would write it: `items[0].name`. */
-export function describePlace(place: Place, whole: string): string {
-  if (place.length === 0) return whole;
-  const steps = place.map((key, index) => {
+/** The way to a part of a value, as a model would write it: `items[0].name`. */
+export function describeKeys(keys: Keys, whole: string): string {
+  if (keys.length === 0) return whole;
+  const steps = keys.map((key, index) => {
     if (typeof key === 'number') return `[${key}]`;
     if (!/^[\p{L}\p{N}_$~-]+$/u.test(key)) return `[${JSON.stringify(shorten(key))}]`;
     return index === 0 ? shorten(key) : `.${shorten(key)}`;
@@ -14,8 +16,18 @@ export function describePlace(place: Place, whole: string): string {
   return `\`${steps.join('')}\``;
 }
 
-export function shorten(text: string, length = MAX_TEXT): string {
-  return text.length > length ? `${text.slice(0, length)}…` : text;
+export function typeOf(value: Json): string {
+  if (value === null) return 'null';
+  return Array.isArray(value) ? 'array' : typeof value;
+}
+
+export function kindOf(value: Json): string {
+  return typeof value === 'number' && !Number.isInteger(value) ? 'a fraction' : withArticle(typeOf(value));
+}
+
+export function withArticle(type: string): string {
+  if (type === 'null') return type;
+  return `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`;
 }
 
 /** Sentences, each once, and few enough to be read. */

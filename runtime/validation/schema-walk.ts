@@ -1,6 +1,7 @@
 // Reads a schema as data, to find the parts of it that speak of one value. Validity is the generated validators' job.
 import { getOwn, isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../shared/json.js';
 import type { JsonSchema } from '../shared/registry.js';
+import { typeOf } from './problems.js';
 
 /** A union that no branch fits, with the property that tells its branches apart, if that is the reason. */
 export interface Mismatch {
@@ -155,11 +156,6 @@ export function admitsKind(schema: JsonSchema, value: Json): boolean {
 
 export function hasType(value: Json, type: unknown): boolean {
   return type === 'integer' ? Number.isInteger(value) : type === typeOf(value);
-}
-
-export function typeOf(value: Json): string {
-  if (value === null) return 'null';
-  return Array.isArray(value) ? 'array' : typeof value;
 }
 
 export function literalsOf(schema: JsonSchema): readonly Json[] | undefined {

@@ -1,35 +1,22 @@
-import type { ToolResult } from '../providers/provider.js';
 import { GatewayError } from '../shared/errors.js';
-import { isDeeperThan, isObject, type Json, type JsonObject } from '../shared/json.js';
+import type { JsonObject } from '../shared/json.js';
+import { lazy, memoise } from '../shared/lazy.js';
 import type { JsonSchema, RegistryTool, Validators, ValidatorsLoader } from '../shared/registry.js';
-import { describeIssues, kindOf } from './describe-issues.js';
+import { type ToolResult, toolResult } from '../shared/results.js';
+import { describeIssues } from './describe-issues.js';
 import { checkFlat } from './flat.js';
 import { prepareInput } from './prepare-input.js';
+import { pruneResult } from './prune-result.js';
 
-const loaded = new WeakMap<ValidatorsLoader, Promise<Validators>>();
+const loaderOf = memoise((load: ValidatorsLoader) =>
+  lazy(async (): Promise<Validators> => {
+    const [generated, { validatorSupport }] = await Promise.all([load(), import('./support.js')]);
+    return generated.default(validatorSupport);
+  }),
+);
 
-function validatorsOf({ validators: load }: RegistryTool): Promise<Validators> {
-  let validators = loaded.get(load);
-  if (!validators) {
-    validators = Promise.all([load(), import('./support.js')]).then(([generated, { validatorSupport }]) =>
-      generated.default(validatorSupport),
-    );
-    loaded.set(load, validators);
-    validators.catch(() => loaded.delete(load));
-  }
-  return validators;
-}
-
-/** What must hold before anything walks the arguments. */
-export function checkArguments(given: unknown, maxDepth: number): JsonObject {
-  if (given === undefined || given === null) return {};
-  if (!isObject(given)) {
-    throw new GatewayError('invalid_argument', `The arguments must be an object, not ${kindOf(given as Json)}.`);
-  }
-  if (isDeeperThan(given, maxDepth)) {
-    throw new GatewayError('invalid_argument', `The arguments nest deeper than the limit of ${maxDepth} levels.`);
-  }
-  return given;
+function validatorsOf(tool: RegistryTool): Promise<Validators> {
+  return loaderOf(tool.validators)();
 }
 
 export async function validateInput(tool: RegistryTool, given: JsonObject): Promise<JsonObject> {
@@ -61,4 +48,11 @@ export async function checkResult(tool: RegistryTool, { structuredContent }: Too
   throw new GatewayError('internal', 'The tool ran, but its result does not match its output schema.', {
     cause: problems,
   });
+}
+
+/** For a result that was not made by a handler, which prunes its own. */
+export function prunedResult(tool: RegistryTool, result: ToolResult): ToolResult {
+  const schema = resultSchemaOf(tool);
+  const { structuredContent } = result;
+  return schema && structuredContent && pruneResult(schema, structuredContent) ? toolResult(structuredContent) : result;
 }

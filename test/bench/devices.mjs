@@ -10,8 +10,8 @@ import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { Caller } from '../../lib/runtime/identity/caller.js';
 import { createMailbox } from '../../lib/runtime/operations/mailbox/mailbox.js';
-import { createCaller } from '../../lib/runtime/shared/paths.js';
 import { openStore } from '../../lib/runtime/store/open.js';
 
 const WARM_UP = 500;
@@ -128,11 +128,12 @@ async function filledMailbox(size, state) {
   });
   const scopes = [{ effect: 'allow', glob: '**', actions: ['read', 'call'] }];
   const { key } = await store.createKey({ name: 'bench', scopes, permissions: [], device: 'lobby' });
-  const caller = createCaller(key, [], true);
+  const caller = new Caller(key, [], true);
   const { signal } = new AbortController();
   const sender = { protocol: 1, device: 'lobby', token: 'a'.repeat(32) };
   const send = (route, body) => mailbox.serveDevice(caller, route, { ...sender, ...body }, signal);
-  const enqueue = () => mailbox.dispatch({ tool, caller, signal, delivery: 'mailbox', input: { text: 'hello' } });
+  const enqueue = () =>
+    mailbox.dispatch({ entry: tool, caller, signal, delivery: 'mailbox', input: { text: 'hello' } });
   const poll = { earlierTokens: [], holding: [], cancelling: [], concurrency: 1, wait: true };
   const { build, rows } = store.database;
 

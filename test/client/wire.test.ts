@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createClient } from '../../runtime/client/index.js';
-import { baseOf } from '../../runtime/client/wire.js';
+import { startService } from '../providers/support/remote.js';
 import { listen } from '../support/gateway.js';
 import { cliPath, runNode } from '../support/project.js';
 
@@ -25,6 +25,19 @@ test.each([
   expect(await command(url, 'call', 'pay')).toEqual([1, unknown]);
 });
 
+test('a refused connection proves that a call never ran, and a TLS error does not', async () => {
+  const closed = await startService(() => {});
+  await closed.stop();
+  const notTls = (await answering(200, '{}')).replace('http', 'https');
+  for (const [url, code] of [
+    [closed.origin, 'unavailable'],
+    [notTls, 'result_unknown'],
+  ]) {
+    await expect(createClient({ url }).call('pay')).rejects.toMatchObject({ code });
+    expect(await command(url, 'call', 'pay')).toMatchObject([1, { code }]);
+  }
+});
+
 test('the commands tell another JSON server from a gateway', async () => {
   expect(await command(await answering(200, '{}'), 'tree')).toEqual([1, unknown]);
 });
@@ -34,6 +47,10 @@ test('an idempotency key that a header cannot carry is bad usage', async () => {
   expect(await runNode([cliPath, ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining('ASCII') });
 });
 
-test.each(['', '/', '/~mcp', '/~mcp/', '/%7Emcp'])('a URL may end in %j', (ending) => {
-  expect(baseOf(`https://example.com/tools${ending}`)).toBe('https://example.com/tools');
+test.each(['', '/', '/~mcp', '/~mcp/', '/%7Emcp'])('a URL may end in %j', async (ending) => {
+  const client = createClient({
+    url: `https://example.com/tools${ending}`,
+    fetch: async ({ url }) => Response.json(url),
+  });
+  expect(await client.call('pay')).toBe('https://example.com/tools/pay');
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { createCaller } from '../../runtime/shared/paths.js';
+import { Caller } from '../../runtime/identity/caller.js';
 import { allow, createRig, failureOf, succeeded } from './rig.js';
 
 const PATIENTLY = { timeout: 20_000 };
@@ -100,7 +100,7 @@ export function testClaims(stores) {
 
   it("checks a host's identity, as recorded, against the present mounts", async () => {
     const rig = await createRig(stores);
-    const caller = createCaller({ ...rig.owner.identity, id: 'user\0one' }, [], false);
+    const caller = new Caller({ ...rig.owner.identity, id: 'user\0one' }, [], false);
     const holding = [await rig.enqueue({ caller })];
     expect(await rig.claim()).toEqual(holding);
     const id = await rig.enqueue({ caller });

@@ -39,7 +39,7 @@ export function testDelivery(stores) {
 
   it('queues fallback at once for a mailbox-only command', async () => {
     const rig = await onlineRig({ timing: { pickupMs: 600_000 }, timeoutMs: 600_000 });
-    const outcome = await rig.call('fallback', { tool: { ...rig.tool, delivery: 'mailbox' } });
+    const outcome = await rig.call('fallback', { entry: { ...rig.tool, delivery: 'mailbox' } });
     expect(outcome.operation.state).toBe('queued');
   });
 

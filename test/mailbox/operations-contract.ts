@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { createCaller } from '../../runtime/shared/paths.js';
+import { Caller } from '../../runtime/identity/caller.js';
 import { allow, createRig, failureOf, succeeded } from './rig.js';
 
 export function testOperations(stores) {
@@ -13,7 +13,7 @@ export function testOperations(stores) {
     const strangers = [
       rig.deviceKey,
       await rig.newCaller({ scopes: [allow('**', 'read', 'call'), allow('elsewhere/**', 'admin')] }),
-      createCaller(rig.owner.identity, [], false),
+      new Caller(rig.owner.identity, [], false),
     ];
     for (const stranger of strangers) {
       expect(await failureOf(rig.get(id, stranger))).toEqual(missing);

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { onTestFinished } from 'vitest';
+import { Caller } from '../../runtime/identity/caller.js';
 import { createMailbox } from '../../runtime/operations/mailbox/mailbox.js';
 import { GatewayError } from '../../runtime/shared/errors.js';
-import { createCaller } from '../../runtime/shared/paths.js';
 
 export const never = new AbortController().signal;
 export const allow = (glob, ...actions) => ({ effect: 'allow', glob, actions });
@@ -47,7 +47,7 @@ export async function createRig(stores, { timing, timeoutMs = 20_000, maxPending
   const store = stores[0];
   const newCaller = async (fields) => {
     const { key } = await store.createKey({ name: 'test', scopes: [], permissions: [], ...fields });
-    return createCaller(key, [], true);
+    return new Caller(key, [], true);
   };
   const owner = await newCaller({ scopes: [allow('**', 'read', 'call')], permissions: ['unlock'] });
   const deviceKey = await newCaller({ device });
@@ -55,7 +55,7 @@ export async function createRig(stores, { timing, timeoutMs = 20_000, maxPending
   const send = (route, { caller = deviceKey, signal = never, ...body }) =>
     back.serveDevice(caller, route, { protocol: 1, device, token, ...body }, signal);
   const call = (delivery, fields) =>
-    front.dispatch({ tool, input: { door: 1 }, caller: owner, signal: never, delivery, ...fields });
+    front.dispatch({ entry: tool, input: { door: 1 }, caller: owner, signal: never, delivery, ...fields });
   const poll = (fields) =>
     send('poll', { earlierTokens: [], holding: [], cancelling: [], concurrency: 8, wait: false, ...fields });
   return {

@@ -149,10 +149,10 @@ describe('the response', () => {
     await expect(call(service, { timeoutMs: 200 })).rejects.toMatchObject(failure('result_unknown', 'within 200 ms'));
   });
 
-  test('a service that is down, or speaks no TLS, is unavailable', async () => {
+  test('a service that is down is unavailable, and a TLS failure proves nothing', async () => {
     const service = await startService(ok);
     const env = { BASE: service.origin.replace('http', 'https') };
-    await expect(call(service, { env })).rejects.toMatchObject(failure('unavailable', 'cannot be reached'));
+    await expect(call(service, { env })).rejects.toMatchObject(failure('result_unknown', 'failed in TLS'));
     await service.stop();
     await expect(call(service)).rejects.toMatchObject(failure('unavailable', 'ECONNREFUSED'));
   });

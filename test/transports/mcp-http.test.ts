@@ -1,9 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { content, ToolError } from '../../runtime/authoring/index.js';
+import { serveWithSdk } from '../../runtime/transports/mcp-http-sdk.js';
 import { gatewayOf, listen, requestJson, rpc } from '../support/gateway.js';
 import { connectHttp, ERAS, textOf } from '../support/mcp.js';
 import { objectSchema, toolAt } from '../support/registry.js';
+
+vi.mock('../../runtime/transports/mcp-http-sdk.js', { spy: true });
 
 const [LEGACY, MODERN] = ERAS;
 const waiting = [];
@@ -39,6 +42,19 @@ const { gateway, http, logs } = gatewayOf([
   ),
 ]);
 const url = `${await listen(gateway.listener)}/~mcp`;
+
+/** Sends a message as it is, and again so that only the SDK can answer. Both must get the same answer. */
+async function sendBothWays({ headers, body }) {
+  serveWithSdk.mockClear();
+  const direct = await http('~mcp', { headers, body });
+  const tookShortCut = serveWithSdk.mock.calls.length === 0;
+  serveWithSdk.mockClear();
+  // The short cut takes only the usual spellings of the content type.
+  const bySdk = await http('~mcp', { headers: { ...headers, 'content-type': 'application/json; x=y' }, body });
+  expect(serveWithSdk).toHaveBeenCalledOnce();
+  expect([direct.status, direct.body]).toEqual([bySdk.status, bySdk.body]);
+  return { ...direct, tookShortCut };
+}
 
 describe.each(ERAS)('a %s client', (era) => {
   test('lists and calls', async () => {
@@ -96,11 +112,8 @@ describe.each(ERAS)('a %s client', (era) => {
     ['tools/call', { name: 'tb_help' }],
     ['tools/call', { name: 'nothing' }],
   ])('gets the same answer to %s %j with and without the SDK', async (method, params) => {
-    const request = rpc(era, method, params);
-    // The short cut takes only the usual spellings of the content type.
-    const unusual = { ...request, headers: { ...request.headers, 'content-type': 'application/json; x=y' } };
-    const [direct, bySdk] = [await http('~mcp', request), await http('~mcp', unusual)];
-    expect([direct.status, direct.body]).toEqual([bySdk.status, bySdk.body]);
+    const direct = await sendBothWays(rpc(era, method, params));
+    expect(direct.tookShortCut).toBe(true);
     expect(JSON.stringify(direct.body)).not.toBe(JSON.stringify((await http('~mcp', rpc(era, 'other'))).body));
   });
 
@@ -190,9 +203,7 @@ test('a message with any one part replaced gets the same answer with and without
       .slice(0, -1)
       .reduce((holder, key) => Object.assign(holder, { [key]: holder[key] ?? {} })[key], body);
     parent[keys.at(-1)] = value;
-    const direct = await http('~mcp', { headers, body });
-    const bySdk = await http('~mcp', { headers: { ...headers, 'content-type': 'application/json; x=y' }, body });
-    expect([direct.status, direct.body]).toEqual([bySdk.status, bySdk.body]);
+    const direct = await sendBothWays({ headers, body });
     expect(direct.status).toBeLessThan(500);
   });
   await fc.assert(agrees, { seed: 3, numRuns: 400 });

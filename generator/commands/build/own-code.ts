@@ -34,7 +34,7 @@ function leaveOut(unused: readonly string[]): Plugin {
   return {
     name: 'toolwright-leave-out',
     setup(bundler) {
-      bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|gateway)[\\/]/ }, ({ path }) =>
+      bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|features)[\\/]/ }, ({ path }) =>
         files.has(path) ? { contents: "throw new Error('No tool needed this part, so it was left out.');" } : undefined,
       );
       bundler.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$|\/validation\/ajv-provider\.js$/ }, () => ({

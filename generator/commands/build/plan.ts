@@ -27,7 +27,7 @@ export interface Program {
   readonly entry: string;
 }
 
-export const OPTIONAL_MODULES = ['providers/upstream.js', 'providers/http.js', 'gateway/search.js'] as const;
+export const OPTIONAL_MODULES = ['providers/upstream.js', 'providers/http.js', 'features/discovery/search.js'] as const;
 
 export function planBundle(config: Config, tools: readonly Tool[], tsconfig: string | undefined): BundlePlan {
   const { root, out } = config;
@@ -41,7 +41,7 @@ export function planBundle(config: Config, tools: readonly Tool[], tsconfig: str
   const isUsed: Record<(typeof OPTIONAL_MODULES)[number], boolean> = {
     'providers/upstream.js': providers.has('upstream'),
     'providers/http.js': providers.has('http'),
-    'gateway/search.js': config.search,
+    'features/discovery/search.js': config.search,
   };
   return {
     root,

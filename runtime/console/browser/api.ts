@@ -1,8 +1,12 @@
-import { type ErrorBody, GatewayError } from '../../shared/errors.js';
-import { isObject, type Json, type JsonObject } from '../../shared/json.js';
-import type { Entry, GatewayInfo, Operation, OperationsPage, Tool } from './wire.js';
+import { sendWith, Wire } from '../../client/wire.js';
+import { GatewayError, messageOf } from '../../shared/errors.js';
+import type { Json, JsonObject } from '../../shared/json.js';
+import type { Operation } from '../../shared/operation.js';
+import type { Entry, GatewayInfo, OperationsPage, Tool } from './wire.js';
 
 export const MAX_SEARCH_RESULTS = 100;
+
+const send = sendWith(fetch, { redirect: 'error' });
 
 export interface QueueOptions {
   readonly ttlSeconds?: string;
@@ -59,20 +63,19 @@ export class Api {
 
   /** `doubt` ends the message where the gateway's own answer did not arrive. */
   async #send<Answer>(route: string, body?: JsonObject, doubt = ''): Promise<Answer> {
-    const response = await fetch(this.base + route, {
-      method: body ? 'POST' : 'GET',
-      headers: { 'content-type': 'application/json', ...(this.#key && { authorization: `Bearer ${this.#key}` }) },
-      body: body && JSON.stringify(body),
-      redirect: 'error',
-    }).catch(() => {
-      throw new Error(`The gateway did not answer.${doubt}`);
+    const wire = new Wire({
+      url: this.base,
+      key: this.#key,
+      send,
+      explain: () => `The gateway did not answer.${doubt}`,
     });
-    const answer: unknown = await response.json().catch(() => undefined);
-    if (response.ok && answer !== undefined) return answer as Answer;
-    if (!isErrorBody(answer)) {
-      throw new Error(`The answer (HTTP ${response.status}) is not the gateway's. Check the proxy, if any.${doubt}`);
-    }
-    const error = new GatewayError(answer.code, answer.message, { operationId: answer.operationId });
+    const answer = await wire.ask(route, { body: body && JSON.stringify(body) }).catch((error) => {
+      // Only the gateway's own errors are shown with a code.
+      throw new Error(messageOf(error));
+    });
+    const { status, error } = answer;
+    if (status < 300 && answer.body !== undefined) return answer.body as Answer;
+    if (!error) throw new Error(`The answer (HTTP ${status}) is not the gateway's. Check the proxy, if any.${doubt}`);
     if (isRefusal(error)) this.onRefused?.(error);
     throw error;
   }
@@ -80,8 +83,4 @@ export class Api {
 
 export function isRefusal(error: unknown): boolean {
   return error instanceof GatewayError && error.code === 'unauthenticated';
-}
-
-function isErrorBody(value: unknown): value is ErrorBody {
-  return isObject(value) && typeof value.code === 'string' && typeof value.message === 'string';
 }

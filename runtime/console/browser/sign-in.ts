@@ -1,3 +1,4 @@
+import { isWellFormedKey } from '../../client/wire.js';
 import { fill, h } from './dom.js';
 import { errorView } from './results.js';
 
@@ -25,7 +26,7 @@ export function signInView(signIn: (key: string) => Promise<void>, problem: unkn
     event.preventDefault();
     const key = input.value.trim().replace(/^Bearer +/i, '');
     try {
-      if (!/^[!-~]+$/.test(key)) throw new Error('A key has no spaces and only ASCII characters. Copy it again.');
+      if (!isWellFormedKey(key)) throw new Error('A key has no spaces and only ASCII characters. Copy it again.');
       await signIn(key);
       input.value = '';
     } catch (error) {

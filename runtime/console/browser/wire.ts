@@ -1,7 +1,10 @@
 // What the public routes answer. The gateway's own types would bring Node's with them.
-import type { ErrorBody } from '../../shared/errors.js';
+
 import type { Json, JsonObject } from '../../shared/json.js';
+import type { Operation } from '../../shared/operation.js';
 import type { Annotations, Delivery } from '../../shared/registry.js';
+
+export type { Operation };
 
 export interface GatewayInfo {
   readonly name: string;
@@ -36,20 +39,6 @@ export interface Tool extends Entry {
   readonly annotations: Annotations;
   readonly delivery: Delivery;
   readonly device?: Presence;
-}
-
-export interface Operation {
-  readonly operationId: string;
-  readonly path: string;
-  readonly device: string;
-  readonly state: string;
-  readonly mayHaveRun: boolean;
-  readonly createdAt: string;
-  readonly expiresAt?: string;
-  readonly finishedAt?: string;
-  readonly cancelRequested?: true;
-  readonly result?: Json;
-  readonly error?: ErrorBody;
 }
 
 export interface OperationsPage {

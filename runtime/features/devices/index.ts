@@ -1,20 +1,87 @@
+import type { Entry, Selection } from '../../catalog/catalog.js';
+import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import type { Caller } from '../../identity/caller.js';
-import { GatewayError } from '../../shared/errors.js';
+import { type Feature, jsonRoute } from '../../core/feature.js';
+import { jsonReply, queryValue, readJson } from '../../core/http.js';
+import { GatewayError, messageOf } from '../../shared/errors.js';
+import { memoise } from '../../shared/lazy.js';
+import { checkArguments } from '../../validation/index.js';
+import { type ControlTool, objectOf } from '../tools/control-tools.js';
+import { isTool, providerStep } from '../tools/entry.js';
+import type { GatewayMailbox } from './mailbox.js';
 
-export interface OperationsRequest {
-  readonly action: 'get' | 'list' | 'cancel';
-  readonly operationId?: string;
-  readonly cursor?: string;
-}
+/** A device's result is not an argument, so it may nest as deep as can safely be walked. */
+const MAX_RESULT_DEPTH = 1000;
 
-export async function operate({ backends }: Core, caller: Caller, request: OperationsRequest): Promise<object> {
-  const { action, operationId, cursor } = request;
-  if (action === 'list') {
-    return backends.hasStore ? (await backends.mailbox()).listOperations(caller, cursor) : { operations: [] };
-  }
-  if (!operationId) throw new GatewayError('invalid_argument', `\`operationId\` is required for "${action}".`);
-  if (!backends.hasStore) throw new GatewayError('not_found', 'There is no such operation.');
-  const mailbox = await backends.mailbox();
-  return action === 'get' ? mailbox.getOperation(caller, operationId) : mailbox.cancelOperation(caller, operationId);
+const deviceOf = (entry: Entry): string | undefined =>
+  isTool(entry) && entry.provider.kind === 'device' ? entry.provider.device : undefined;
+const hasDeviceTool = memoise((selection: Selection) => selection.some(deviceOf));
+
+/** Tools that run on a device: their provider, the routes that devices poll, and the operations that calls leave. */
+export function devicesFeature(core: Core): Feature & { controlTools: ControlTool[] } {
+  let opening: Promise<GatewayMailbox> | undefined;
+  const mailbox = async (): Promise<GatewayMailbox> => {
+    const { store } = core;
+    if (!store)
+      throw new GatewayError('unavailable', 'Devices need a store, and this gateway was started without one.');
+    opening ??= import('./mailbox.js').then(({ openMailbox }) => openMailbox(core, store));
+    return opening;
+  };
+  // Before any call needs it, since it also expires and cleans up operations.
+  const startMailbox = (): void => {
+    if (!core.store || !hasDeviceTool(core.catalog.entries)) return;
+    mailbox().catch((error) => core.log({ level: 'error', event: 'mailbox_failed', cause: messageOf(error) }));
+  };
+  const operate = async ({ caller }: View, action: unknown, id?: string, cursor?: string): Promise<object> => {
+    if (action === 'list') return core.store ? (await mailbox()).listOperations(caller, cursor) : { operations: [] };
+    if (!id) throw new GatewayError('invalid_argument', `\`operationId\` is required for "${action}".`);
+    if (!core.store) throw new GatewayError('not_found', 'There is no such operation.');
+    return (await mailbox())[action === 'get' ? 'getOperation' : 'cancelOperation'](caller, id);
+  };
+
+  return {
+    steps: [providerStep('device', async (call) => (await mailbox()).provide(call))],
+    routes: [
+      jsonRoute('GET', /^~operations$/, (request, view) => operate(view, 'list', '', queryValue(request, 'cursor'))),
+      jsonRoute('GET', /^~operations\/([^/]+)$/, (_request, view, id) => operate(view, 'get', id)),
+      jsonRoute('POST', /^~operations\/([^/]+)\/cancel$/, (_request, view, id) => operate(view, 'cancel', id)),
+      {
+        method: 'POST',
+        pattern: /^~device\/(.+)$/,
+        for: 'devices',
+        async serve(request, { caller }, route) {
+          const body = checkArguments(await readJson(request, core.limits.maxBodyBytes), MAX_RESULT_DEPTH);
+          return jsonReply(await (await mailbox()).serveDevice(caller, route, body, request.signal()));
+        },
+      },
+    ],
+    controlTools: [
+      {
+        wireName: 'tb_device_operations',
+        title: 'Device operations',
+        description: 'Gets, lists or cancels the operations that calls to devices have left in the mailbox.',
+        inputSchema: objectOf(
+          {
+            action: { type: 'string', enum: ['get', 'list', 'cancel'] },
+            operationId: { type: 'string', description: 'For get and cancel.' },
+            cursor: { type: 'string', description: 'For list: the nextCursor of the page before.' },
+          },
+          'action',
+        ),
+        annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
+        isOffered: async (view) => hasDeviceTool(await view.visible('callable')),
+        answer: ({ action, operationId, cursor }, view) =>
+          operate(view, action, operationId as string | undefined, cursor as string | undefined),
+      },
+    ],
+    async help(entry) {
+      const id = deviceOf(entry);
+      if (id === undefined) return undefined;
+      return { device: { id, ...(core.store ? await (await mailbox()).presence(id) : { online: false }) } };
+    },
+    describe: (readable) => ({ operations: hasDeviceTool(readable) }),
+    onRegistry: startMailbox,
+    onStore: startMailbox,
+    stop: async () => (await opening)?.close(),
+  };
 }

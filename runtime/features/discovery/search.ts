@@ -1,18 +1,17 @@
 import MiniSearch from 'minisearch';
-import type { Selection } from '../../catalog/catalog.js';
-import type { RegistryTool } from '../../shared/registry.js';
+import type { Entry, Selection } from '../../catalog/catalog.js';
 import { declaredKeys } from '../../validation/schema-walk.js';
 
-// An index for each set of visible tools. With one for all, hidden tools would show in the order of the results.
+// An index for each set of visible entries. With one for all, hidden entries would show in the order of the results.
 const indexes = new WeakMap<Selection, MiniSearch>();
 const builtFor: WeakRef<Selection>[] = [];
 const MAX_INDEXES = 16;
 
 /** Best first. */
-export function searchTools(selection: Selection, query: string, limit: number): RegistryTool[] {
+export function searchEntries(selection: Selection, query: string, limit: number): Entry[] {
   let index = indexes.get(selection);
   if (!index) {
-    index = buildIndex(selection.tools);
+    index = buildIndex(selection);
     indexes.set(selection, index);
     const oldest = builtFor.push(new WeakRef(selection)) > MAX_INDEXES ? builtFor.shift()?.deref() : undefined;
     if (oldest) indexes.delete(oldest);
@@ -20,10 +19,10 @@ export function searchTools(selection: Selection, query: string, limit: number):
   return index
     .search(query)
     .slice(0, limit)
-    .map(({ id }) => selection.tools[id] as RegistryTool);
+    .map(({ id }) => selection[id] as Entry);
 }
 
-function buildIndex(tools: readonly RegistryTool[]): MiniSearch {
+function buildIndex(selection: Selection): MiniSearch {
   const index = new MiniSearch({
     fields: ['path', 'title', 'description', 'arguments'],
     tokenize: words,
@@ -34,7 +33,7 @@ function buildIndex(tools: readonly RegistryTool[]): MiniSearch {
     },
   });
   index.addAll(
-    tools.map(({ path, title, description, inputSchema }, id) => {
+    selection.map(({ path, title, description, inputSchema = {} }, id) => {
       return { id, path, title, description, arguments: declaredKeys([inputSchema]).join(' ') };
     }),
   );

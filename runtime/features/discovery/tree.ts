@@ -1,101 +1,80 @@
-import type { Projection, Visibility } from '../../catalog/view.js';
+import type { Entry } from '../../catalog/catalog.js';
+import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { notFound } from '../../gateway/failures.js';
+import type { Visibility } from '../../identity/caller.js';
+import { notFound } from '../../shared/errors.js';
+import type { JsonObject } from '../../shared/json.js';
 import { isWithin, trimSlashes } from '../../shared/paths.js';
-import type { Annotations, Delivery, JsonSchema, RegistryTool } from '../../shared/registry.js';
 
-/** A path in the tree. One that is a tool may have children too. */
-export interface TreeEntry {
-  kind: 'tool' | 'node';
+/** A path in the tree. One that is an entry may have children too. */
+export interface TreeNode {
+  /** `node`, or the kind of the entry at this path. */
+  kind: string;
   path: string;
   description?: string;
   wireName?: string;
-  /** False where the key may read the tool but not call it. */
+  /** False where the key may read the entry but not call it. */
   callable?: boolean;
-  /** How many tools lie below it. */
+  /** How many entries lie below it. */
   tools?: number;
-  children?: TreeEntry[];
+  children?: TreeNode[];
 }
 
-export interface Help extends TreeEntry {
-  title?: string;
-  inputSchema?: JsonSchema;
-  outputSchema?: JsonSchema;
-  annotations?: Annotations;
-  delivery?: Delivery;
-  device?: { id: string; online: boolean; lastSeenAt?: string };
-}
-
-/** Built from the caller's tools alone, so that a node with none of them does not exist. */
-export async function tree(
-  projection: Projection,
-  visibility: Visibility,
-  at: string,
-  depth: number,
-): Promise<TreeEntry> {
+/** Built from the caller's entries alone, so that a node with none of them does not exist. */
+export async function tree(view: View, visibility: Visibility, at: string, depth: number): Promise<TreeNode> {
   const path = trimSlashes(at);
-  const tools = (await projection.visible(visibility)).tools.filter((tool) => isWithin(tool.path, path));
-  if (tools.length === 0 && path !== '') throw notFound(path);
+  const entries = (await view.visible(visibility)).filter((entry) => isWithin(entry.path, path));
+  if (entries.length === 0 && path !== '') throw notFound(path);
 
-  const node = (nodePath: string): TreeEntry => ({
+  const nodeAt = (nodePath: string): TreeNode => ({
     kind: 'node',
     path: nodePath,
-    description: projection.index.nodeDescriptions.get(nodePath),
+    description: view.catalog.nodeDescriptions.get(nodePath),
   });
-  const root: TreeEntry = path === '' ? { ...node(path), tools: 0, children: [] } : node(path);
-  const entries = new Map([[path, root]]);
-  for (const tool of tools) {
-    let entry = root;
-    for (let level = 0; entry.path !== tool.path; level++) {
-      entry.tools = (entry.tools ?? 0) + 1;
+  const root: TreeNode = path === '' ? { ...nodeAt(path), tools: 0, children: [] } : nodeAt(path);
+  const nodes = new Map([[path, root]]);
+  for (const entry of entries) {
+    let node = root;
+    for (let level = 0; node.path !== entry.path; level++) {
+      node.tools = (node.tools ?? 0) + 1;
       if (level === depth) break;
-      const end = tool.path.indexOf('/', entry.path.length + 1);
-      const childPath = end < 0 ? tool.path : tool.path.slice(0, end);
-      let child = entries.get(childPath);
+      const end = entry.path.indexOf('/', node.path.length + 1);
+      const childPath = end < 0 ? entry.path : entry.path.slice(0, end);
+      let child = nodes.get(childPath);
       if (!child) {
-        child = node(childPath);
-        entries.set(childPath, child);
-        entry.children ??= [];
-        entry.children.push(child);
+        child = nodeAt(childPath);
+        nodes.set(childPath, child);
+        node.children ??= [];
+        node.children.push(child);
       }
-      entry = child;
+      node = child;
     }
-    if (entry.path === tool.path) Object.assign(entry, summary(projection, tool));
+    if (node.path === entry.path) Object.assign(node, summary(view, entry));
   }
   return root;
 }
 
-export function summary({ caller }: Projection, { path, description, wireName }: RegistryTool): TreeEntry {
-  return { kind: 'tool', path, description, wireName, callable: caller.may('call', path) };
+function summary({ caller }: View, { kind, path, description, wireName }: Entry): TreeNode {
+  return { kind, path, description, wireName, callable: caller.may('call', path) };
 }
 
-export async function help(core: Core, projection: Projection, visibility: Visibility, at: string): Promise<Help> {
-  const entry = await tree(projection, visibility, at, 1);
-  const tool = entry.kind === 'tool' ? projection.index.byPath.get(entry.path) : undefined;
-  if (!tool) return entry;
-  const { title, inputSchema, outputSchema, annotations, delivery, provider } = tool;
-  const device = provider.kind === 'device' ? await presence(core, provider.device) : undefined;
-  return { ...entry, title, inputSchema, outputSchema, annotations, delivery, device };
+export async function help({ features }: Core, view: View, visibility: Visibility, at: string): Promise<TreeNode> {
+  const node = await tree(view, visibility, at, 1);
+  const entry = node.kind === 'node' ? undefined : view.catalog.byPath.get(node.path);
+  return entry ? Object.assign(node, ...(await Promise.all(features.map((each) => each.help?.(entry))))) : node;
 }
 
-async function presence({ backends }: Core, id: string): Promise<Help['device']> {
-  return { id, ...(backends.hasStore ? await (await backends.mailbox()).presence(id) : { online: false }) };
-}
-
-export async function describeGateway(projection: Projection): Promise<object> {
-  const { name, listing, search, deliveryKey } = projection.index.registry;
-  const { tools, hasDeviceTool } = await projection.visible('readable');
-  const { id, name: accountName, permissions } = projection.caller.identity;
+export async function describe({ features }: Core, view: View): Promise<object> {
+  const { name, listing, search, deliveryKey } = view.catalog.registry;
+  const readable = await view.visible('readable');
+  const { id, name: accountName, permissions } = view.caller.identity;
   const account = { id, name: accountName, permissions };
-  return { name, listing, search, deliveryKey, tools: tools.length, operations: hasDeviceTool, account };
+  const parts = features.map((feature) => feature.describe?.(readable));
+  return Object.assign({ name, listing, search, deliveryKey }, ...parts, { account });
 }
 
-export async function search(
-  projection: Projection,
-  visibility: Visibility,
-  query: string,
-  limit: number,
-): Promise<{ results: TreeEntry[] }> {
-  const [{ searchTools }, selection] = await Promise.all([import('./search.js'), projection.visible(visibility)]);
-  return { results: searchTools(selection, query, limit).map((tool) => summary(projection, tool)) };
+export async function search(view: View, visibility: Visibility, input: JsonObject): Promise<{ results: TreeNode[] }> {
+  const [{ searchEntries }, selection] = await Promise.all([import('./search.js'), view.visible(visibility)]);
+  const found = searchEntries(selection, String(input.query), Number(input.limit));
+  return { results: found.map((entry) => summary(view, entry)) };
 }

@@ -1,14 +1,11 @@
-import type { DeviceOutcome } from '../../operations/mailbox/mailbox.js';
-import type { ToolResult } from '../../providers/provider.js';
 import { GatewayError } from '../../shared/errors.js';
-import { getOwn, isObject, type Json, type JsonObject } from '../../shared/json.js';
+import { getOwn, isObject, type JsonObject } from '../../shared/json.js';
 import {
   DEFAULT_DELIVERY_KEY,
   DELIVERY_CHOICES,
   type DeliveryChoice,
   type RegistryTool,
 } from '../../shared/registry.js';
-import { plainResult, toolResult } from '../../shared/results.js';
 
 /** Splits the delivery argument, under either spelling, from the handler's own arguments. */
 export function takeDelivery(
@@ -40,15 +37,4 @@ export function takeDelivery(
 /** A tool with no delivery argument may use the name itself, as one imported from another gateway does. */
 function isOwnArgument({ delivery, inputSchema: { properties } }: RegistryTool, key: string): boolean {
   return delivery === 'realtime' && isObject(properties) && Object.hasOwn(properties, key);
-}
-
-/** The answer to a call that chose its delivery. */
-export function wrapOutcome(outcome: DeviceOutcome): ToolResult {
-  if (outcome.delivery === 'mailbox') {
-    return toolResult({ delivery: 'mailbox', operation: outcome.operation as unknown as Json });
-  }
-  const wrapper = toolResult({ delivery: 'realtime', result: plainResult(outcome.result) });
-  // A model cannot look at an image that is only inside JSON.
-  const media = outcome.result.content.filter((block) => block.type !== 'text');
-  return { ...wrapper, content: [...wrapper.content, ...media] };
 }

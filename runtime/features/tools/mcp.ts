@@ -1,76 +1,92 @@
 // `tools/list` and `tools/call`, as every MCP transport serves them.
-import type { Progress } from '../../authoring/client-gateway.js';
+
 import type { CallOutcome, CallRequest } from '../../call/call.js';
-import { Selection } from '../../catalog/catalog.js';
-import type { Projection } from '../../catalog/view.js';
+import type { Selection } from '../../catalog/catalog.js';
+import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { asGatewayError, errorLine } from '../../gateway/failures.js';
-import type { ToolResult } from '../../providers/provider.js';
-import { isObject, type Json, type JsonObject } from '../../shared/json.js';
-import type { Registry } from '../../shared/registry.js';
-import { shorten } from '../../validation/problems.js';
-import { checkArguments } from '../../validation/validate.js';
-import { callControlTool, findControlTool, type ListedTool, offeredControlTools } from './control-tools.js';
+import { INVALID_PARAMS, type McpCapability, type McpMethod, type McpRequest, RpcError } from '../../core/mcp.js';
+import { callRequest, type InputRequired, runRound } from '../../core/mcp-call.js';
+import { asGatewayError, errorLine, notFound, shorten } from '../../shared/errors.js';
+import { isObject, type JsonObject } from '../../shared/json.js';
+import { memoise } from '../../shared/lazy.js';
+import { trimSlashes } from '../../shared/paths.js';
+import { type ToolResult, toolResult } from '../../shared/results.js';
+import { checkArguments, loadValidation } from '../../validation/index.js';
+import type { ControlTool, ListedTool } from './control-tools.js';
+import { isTool, type ToolEntry } from './entry.js';
+import { checkHeaderArguments } from './header-arguments.js';
 
-export const INVALID_PARAMS = -32602;
-export const MISSING_CAPABILITY = -32021;
-export const MAX_ELICITATION_ROUNDS = 32;
+const NO_ENTRIES: Selection = [];
 
-/** Both SDK lines send a thrown error's `code`, `message` and `data` as the JSON-RPC error. */
-export class RpcError extends Error {
-  constructor(
-    readonly code: number,
-    message: string,
-    readonly data?: Json,
-  ) {
-    super(message);
-  }
+const serialise = memoise((tool: ListedTool) => JSON.stringify(listing(tool)));
+// Weakly held, since each can be megabytes and every key may see a different one.
+const serialisedSelections = new WeakMap<Selection, WeakRef<Uint8Array>>();
+
+export interface ToolsCapability extends McpCapability {
+  readonly methods: {
+    'tools/list': Omit<McpMethod, 'answer'> & { answer(view: View): Promise<{ tools: object[] }> };
+    'tools/call': McpMethod;
+  };
+  /** Undefined for a name that this caller cannot call. */
+  find(view: View, name: string): Promise<ToolEntry | ControlTool | undefined>;
 }
 
-export interface McpCall {
-  readonly name: string;
-  readonly arguments: unknown;
-  readonly meta: Readonly<Record<string, unknown>> | undefined;
-  readonly inputResponses?: unknown;
-  readonly requestState?: unknown;
-  /** True from protocol 2026-07-28 on. */
-  readonly isModern: boolean;
-  /** Undefined on stateless HTTP before 2026-07-28, where the client cannot be asked anything. */
-  readonly clientCapabilities: unknown;
-  readonly signal: () => AbortSignal;
-  readonly notifyProgress?: (update: Progress & { progressToken: string | number }) => Promise<void>;
+export function toolsCapability(core: Core, controlTools: readonly ControlTool[]): ToolsCapability {
+  const listed = async (view: View): Promise<[Selection, ControlTool[]]> => {
+    const selection = view.catalog.registry.listing === 'compact' ? NO_ENTRIES : await view.visible('callable');
+    const verdicts = await Promise.all(controlTools.map((tool) => tool.isOffered?.(view) ?? true));
+    return [selection, controlTools.filter((_, at) => verdicts[at])];
+  };
+  const find = async (view: View, name: string): Promise<ToolEntry | ControlTool | undefined> => {
+    const entry = view.catalog.byWireName.get(name);
+    if (isTool(entry)) return (await view.sees(entry, 'callable')) ? entry : undefined;
+    const control = controlTools.find(({ wireName }) => wireName === name);
+    return control && ((await control.isOffered?.(view)) ?? true) ? control : undefined;
+  };
+
+  const list: ToolsCapability['methods']['tools/list'] = {
+    hasCacheHints: true,
+    isUsual: (params) => hasOnly(params, '_meta'),
+    async answer(view) {
+      const [selection, control] = await listed(view);
+      return { tools: [...selection.filter(isTool), ...control].map(listing) };
+    },
+    async serialised(view) {
+      const [selection, control] = await listed(view);
+      // There is always a control tool to follow the last comma.
+      return [Buffer.from('"tools":['), serialiseAll(selection), Buffer.from(`${control.map(serialise).join(',')}]`)];
+    },
+  };
+
+  const call: ToolsCapability['methods']['tools/call'] = {
+    isUsual: (params) =>
+      typeof params.name === 'string' &&
+      (params.arguments === undefined || isObject(params.arguments)) &&
+      hasOnly(params, '_meta', 'name', 'arguments'),
+    async checkHeaders(view, params, request) {
+      const tool = view.catalog.byWireName.get(params.name as string);
+      // Only for a tool that the caller sees, or the refusal would show that it exists.
+      const isChecked = isTool(tool) && tool.headerArguments && (await view.sees(tool, 'callable'));
+      return isChecked ? checkHeaderArguments(tool, params.arguments, request) : undefined;
+    },
+    async answer(view, request) {
+      const name = String(request.params.name);
+      const tool = await find(view, name);
+      if (tool) return callTool(core, view, tool, request);
+      const path = view.catalog.byWireName.get(name)?.path ?? name;
+      // Through the chain for the sake of its log line.
+      await core.chain.answer(view, path, callRequest(request), () => Promise.reject(notFound(path))).catch(() => {});
+      throw new RpcError(INVALID_PARAMS, `Unknown tool: ${shorten(name, 200)}`);
+    },
+  };
+  return { name: 'tools', methods: { 'tools/list': list, 'tools/call': call }, find };
 }
 
-interface InputRequired {
-  readonly resultType: 'input_required';
-  readonly inputRequests: Record<string, { method: 'elicitation/create'; params: JsonObject }>;
-  readonly requestState: string;
+function hasOnly(params: JsonObject, ...keys: string[]): boolean {
+  return Object.keys(params).every((key) => keys.includes(key));
 }
 
-const CANNOT_ASK = 'This tool needs to ask the user a question, but';
-const NO_CHANNEL = `${CANNOT_ASK} over HTTP that needs MCP 2026-07-28 or later. Use a newer client, or stdio.`;
-const NO_CAPABILITY = `${CANNOT_ASK} the client has not declared the elicitation capability.`;
-const NO_ANSWERS: JsonObject = Object.freeze({});
-const NO_TOOLS = new Selection([]);
-
-export function serverInfo({ name }: Registry): { name: string; version: string } {
-  // MCP requires a version, and a registry has none.
-  return { name, version: '1.0.0' };
-}
-
-/** Some clients write absent arguments as `null`, which the SDK refuses. */
-export function dropNullArguments(message: unknown): void {
-  if (isObject(message) && isObject(message.params) && message.params.arguments === null)
-    delete message.params.arguments;
-}
-
-export async function listedTools(projection: Projection): Promise<{ control: ListedTool[]; selection: Selection }> {
-  const isCompact = projection.index.registry.listing === 'compact';
-  const selection = isCompact ? NO_TOOLS : await projection.visible('callable');
-  return { control: await offeredControlTools(projection), selection };
-}
-
-export function listing({ wireName, title, description, inputSchema, outputSchema, annotations }: ListedTool): object {
+function listing({ wireName, title, description, inputSchema, outputSchema, annotations }: ListedTool): object {
   return {
     name: wireName,
     ...(title !== undefined && { title }),
@@ -81,97 +97,54 @@ export function listing({ wireName, title, description, inputSchema, outputSchem
   };
 }
 
-export async function listTools(projection: Projection): Promise<object[]> {
-  const { control, selection } = await listedTools(projection);
-  return [...selection.tools, ...control].map(listing);
-}
-
-export async function offersTool(projection: Projection, name: string): Promise<boolean> {
-  const tool = projection.index.byWireName.get(name);
-  return tool ? projection.sees(tool, 'callable') : (await findControlTool(projection, name)) !== undefined;
-}
-
-/** A failed call is a result with `isError`. It throws `RpcError` only for what the protocol calls an error. */
-export async function callTool(core: Core, projection: Projection, call: McpCall): Promise<ToolResult | InputRequired> {
-  const { name } = call;
-  const tool = projection.index.byWireName.get(name);
-  const control = tool ? undefined : await findControlTool(projection, name);
-  const request = callRequest(call);
-  if (!control && !(tool && (await projection.sees(tool, 'callable')))) {
-    core.pipeline.logUnknown(projection, tool?.path ?? name, request);
-    throw new RpcError(INVALID_PARAMS, `Unknown tool: ${shorten(name, 200)}`);
+function serialiseAll(selection: Selection): Uint8Array {
+  let bytes = serialisedSelections.get(selection)?.deref();
+  if (!bytes) {
+    bytes = Buffer.from(selection.map((entry) => (isTool(entry) ? `${serialise(entry)},` : '')).join(''));
+    serialisedSelections.set(selection, new WeakRef(bytes));
   }
-  try {
-    const answers = typeof request.answers === 'string' ? request.answers : await gatherAnswers(core, projection, call);
-    const answered = answers === request.answers ? request : { ...request, answers };
-    const outcome = await (control
-      ? callControlTool(core, projection, control, answered)
-      : core.pipeline.call(projection, tool?.path ?? name, answered));
-    if ('questions' in outcome) return await inputRequired(core, projection, call, outcome);
-    // Clients check `structuredContent` against the output schema even on an error.
-    return outcome.result.isError ? { content: outcome.result.content, isError: true } : outcome.result;
-  } catch (thrown) {
-    if (thrown instanceof RpcError) throw thrown;
-    const error = asGatewayError(thrown);
-    if (call.isModern && error.message === NO_CAPABILITY) {
-      throw new RpcError(MISSING_CAPABILITY, NO_CAPABILITY, { requiredCapabilities: { elicitation: { form: {} } } });
-    }
-    return { content: [{ type: 'text', text: errorLine(error) }], isError: true };
-  }
+  return bytes;
 }
 
-function callRequest({ arguments: given, meta, signal, notifyProgress, clientCapabilities }: McpCall): CallRequest {
-  const progressToken = meta?.progressToken as string | number | undefined;
-  return {
-    via: 'mcp',
-    arguments: given,
-    signal,
-    progress:
-      notifyProgress && progressToken !== undefined
-        ? (update) => notifyProgress({ ...update, progressToken })
-        : undefined,
-    answers: whyNotAsk(clientCapabilities) ?? NO_ANSWERS,
-    idempotencyKey: meta?.['toolwright/idempotencyKey'],
-    ttlSeconds: meta?.['toolwright/ttlSeconds'],
-  };
-}
-
-function whyNotAsk(capabilities: unknown): string | undefined {
-  if (!isObject(capabilities)) return NO_CHANNEL;
-  const { elicitation } = capabilities;
-  // An empty capability means forms.
-  return isObject(elicitation) && (elicitation.form || !elicitation.url) ? undefined : NO_CAPABILITY;
-}
-
-async function gatherAnswers(core: Core, projection: Projection, call: McpCall): Promise<JsonObject> {
-  const { inputResponses, requestState } = call;
-  if (inputResponses === undefined && requestState === undefined) return NO_ANSWERS;
-  const latest = isObject(inputResponses) ? checkArguments(inputResponses, core.limits.maxArgumentDepth) : {};
-  if (requestState === undefined) return latest;
-  const earlier = await core.requestStates.open(requestState, binding(core, projection, call));
-  if (earlier) return { ...latest, ...earlier };
-  const message =
-    'The requestState is invalid, has expired or belongs to another call. Call the tool again without it.';
-  throw new RpcError(INVALID_PARAMS, message, { reason: 'invalid_request_state' });
-}
-
-function binding({ limits }: Core, { caller }: Projection, call: McpCall): Json {
-  return [caller.identity.id, call.name, checkArguments(call.arguments, limits.maxArgumentDepth + 1)];
-}
-
-async function inputRequired(
+/** A failed call is a result with `isError`. */
+async function callTool(
   core: Core,
-  projection: Projection,
-  call: McpCall,
-  { questions, answered }: Extract<CallOutcome, { questions: unknown }>,
-): Promise<InputRequired> {
-  const requests = [...questions].map(([key, question]) => [
-    key,
-    { method: 'elicitation/create', params: { mode: 'form', ...question } },
-  ]);
-  return {
-    resultType: 'input_required',
-    inputRequests: Object.fromEntries(requests),
-    requestState: await core.requestStates.seal(answered, binding(core, projection, call)),
-  };
+  view: View,
+  tool: ToolEntry | ControlTool,
+  request: McpRequest,
+): Promise<ToolResult | InputRequired> {
+  try {
+    const result = await runRound(core, view, request, (round) =>
+      'path' in tool
+        ? core.chain.call<ToolResult>(view, 'tool', tool.path, round)
+        : callControl(core, view, tool, round),
+    );
+    // Clients check `structuredContent` against the output schema even on an error.
+    return 'isError' in result && result.isError ? { content: result.content, isError: true } : result;
+  } catch (error) {
+    if (error instanceof RpcError) throw error;
+    return { content: [{ type: 'text', text: errorLine(asGatewayError(error)) }], isError: true };
+  }
+}
+
+async function callControl(
+  { chain, limits }: Core,
+  view: View,
+  { wireName, inputSchema, answer }: ControlTool,
+  request: CallRequest,
+): Promise<CallOutcome<ToolResult>> {
+  const { validateFlatInput } = await loadValidation();
+  let input: JsonObject;
+  try {
+    // One level more, for the arguments inside those of `tb_call`.
+    input = validateFlatInput(inputSchema, checkArguments(request.arguments, limits.maxArgumentDepth + 1));
+  } catch (error) {
+    return chain.answer(view, wireName, request, () => Promise.reject(error));
+  }
+  if (!answer)
+    return chain.call(view, 'tool', trimSlashes(String(input.path)), { ...request, arguments: input.arguments });
+  // Through JSON, which drops the properties that are undefined.
+  return chain.answer(view, wireName, request, async () => ({
+    result: toolResult(JSON.parse(JSON.stringify(await answer(input, view)))),
+  }));
 }

@@ -1,8 +1,8 @@
 import { ToolError } from '../../authoring/results.js';
+import { accountOf } from '../../identity/caller.js';
 import { runHandler } from '../../providers/handler.js';
-import { describeCause } from '../../shared/causes.js';
 import { GatewayError } from '../../shared/errors.js';
-import type { Log } from '../../shared/log.js';
+import { describeCause, type Log } from '../../shared/log.js';
 import type { DeviceCommand } from '../../shared/registry.js';
 import type { Assignment, Outcome } from '../protocol.js';
 
@@ -26,7 +26,7 @@ export async function execute(
 ): Promise<Outcome> {
   try {
     const result = await runHandler(command, input, {
-      account: { ...account, hasPermission: (permission) => account.permissions.includes(permission) },
+      account: accountOf(account),
       signal,
       progress: async () => undefined,
       elicit: async () => {

@@ -1,9 +1,8 @@
-import http from 'node:http';
-import https from 'node:https';
-import { text } from 'node:stream/consumers';
-import { baseOf, errorIn, isWellFormedKey, notAGateway } from '../../client/wire.js';
-import { type GatewayError, UsageError } from '../../shared/errors.js';
-import { isObject, type JsonObject, tryParseJson } from '../../shared/json.js';
+import { sendWithNode } from '../../client/node-send.js';
+import { type Answer, isWellFormedKey, notAGateway, Wire } from '../../client/wire.js';
+import { UsageError } from '../../shared/errors.js';
+import { isObject, type JsonObject } from '../../shared/json.js';
+import { connectionProblem } from '../../shared/network.js';
 import { MAX_POLL_MS, type Poll, type PollAnswer, PROTOCOL, type Report } from '../protocol.js';
 
 const SILENCE_MS = MAX_POLL_MS + 5000;
@@ -23,7 +22,7 @@ export class Refusal extends Error {
 export class GatewayLink {
   readonly url: string;
   readonly #device: string;
-  readonly #headers: Record<string, string>;
+  readonly #wire: Wire;
   #maxReportBytes = Number.POSITIVE_INFINITY;
 
   constructor(url: string, key: string, device: string) {
@@ -36,9 +35,10 @@ export class GatewayLink {
     if (typeof key !== 'string' || !isWellFormedKey(key.trim())) {
       throw new UsageError('The key is empty, or holds a space or a character that no key has.');
     }
-    this.url = parsed.origin + baseOf(parsed.pathname);
+    const send = sendWithNode({ timeout: SILENCE_MS });
+    this.#wire = new Wire({ url: parsed.origin + parsed.pathname, key: key.trim(), send, explain: connectionProblem });
+    this.url = this.#wire.base;
     this.#device = device;
-    this.#headers = { authorization: `Bearer ${key.trim()}`, 'content-type': 'application/json' };
   }
 
   async poll(poll: Omit<Poll, 'protocol' | 'device'>, signal: AbortSignal): Promise<PollAnswer> {
@@ -66,24 +66,15 @@ export class GatewayLink {
     return JSON.stringify({ protocol: PROTOCOL, device: this.#device, ...message });
   }
 
-  // Not `fetch`, which costs more than all the rest of a device's work, and cannot time out on silence alone.
   async #post(route: string, body: string, signal: AbortSignal): Promise<JsonObject> {
-    const send = this.url.startsWith('https:') ? https.request : http.request;
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      const options = { method: 'POST', headers: this.#headers, timeout: SILENCE_MS, signal };
-      const request = send(`${this.url}/~device/${route}`, options, resolve);
-      request.on('timeout', () => request.destroy(new Error(`No answer for ${SILENCE_MS / 1000} seconds.`)));
-      request.on('error', reject);
-      request.end(body);
-    });
-    const answer = tryParseJson(await text(response));
-    if (response.statusCode !== 200) throw failureOf(response.statusCode, errorIn(answer));
-    if (!isObject(answer)) throw notAGateway(200);
-    return answer;
+    const answer = await this.#wire.ask(`~device/${route}`, { body, signal });
+    if (answer.status !== 200) throw failureOf(answer);
+    if (!isObject(answer.body)) throw notAGateway(200);
+    return answer.body;
   }
 }
 
-function failureOf(status: number | undefined, error: GatewayError | undefined): Error {
+function failureOf({ status, error }: Answer): Error {
   if (error?.code === 'unauthenticated' || error?.code === 'permission_denied')
     return new Refusal('key', error.message);
   if (error?.code === 'invalid_argument') return new Refusal('request', error.message);

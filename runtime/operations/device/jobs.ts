@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { connectionProblem } from '../../shared/causes.js';
+import { messageOf } from '../../shared/errors.js';
 import type { Log } from '../../shared/log.js';
 import type { DeviceCommand, DeviceRegistry } from '../../shared/registry.js';
 import { timerDelay } from '../../shared/timers.js';
@@ -163,7 +163,7 @@ export class Jobs {
             level: 'warn',
             event: 'report_delayed',
             operationId: id,
-            error: connectionProblem(error),
+            error: messageOf(error),
           });
         }
         if (this.#retrying.signal.aborted) return false;

@@ -18,13 +18,13 @@ const RETRY_MS = 100;
  * either nothing was written, or the row says that it never ran. Everything else unanswered is `result_unknown`.
  */
 export async function dispatch(context: MailboxContext, call: DeviceCall): Promise<DeviceOutcome> {
-  const deadline = performance.now() + call.tool.timeoutMs;
-  const { device } = call.tool.provider as DeviceProvider;
+  const deadline = performance.now() + call.entry.timeoutMs;
+  const { device } = call.entry.provider as DeviceProvider;
   const owner = ownerOf(call.caller);
   const ttlMs = readTtlSeconds(call.ttlSeconds) * 1000;
   const key = readIdempotencyKey(call.idempotencyKey);
   const idempotency = key === undefined ? null : digest([owner, key]);
-  const fingerprint = key === undefined ? null : digest([call.tool.path, call.delivery, call.input]);
+  const fingerprint = key === undefined ? null : digest([call.entry.path, call.delivery, call.input]);
 
   const [{ online, now }, earlier] = await Promise.all([
     context.presence.read(device),
@@ -33,11 +33,11 @@ export async function dispatch(context: MailboxContext, call: DeviceCall): Promi
     throw new GatewayError('unavailable', 'The store cannot be read, so this call was not sent.', { cause });
   });
   if (!earlier && !online && call.delivery === 'realtime') {
-    const hint = call.tool.delivery === 'both' ? ' Choose the delivery "mailbox" or "fallback" to queue it.' : '';
+    const hint = call.entry.delivery === 'both' ? ' Choose the delivery "mailbox" or "fallback" to queue it.' : '';
     throw new GatewayError('unavailable', `The device ${device} is offline, so the call was not sent.${hint}`);
   }
 
-  const delivery = online && call.tool.delivery !== 'mailbox' ? call.delivery : 'mailbox';
+  const delivery = online && call.entry.delivery !== 'mailbox' ? call.delivery : 'mailbox';
   const { id, name, scopes, permissions } = call.caller.identity;
   const operationId = earlier?.id ?? `dop_${randomBytes(16).toString('hex')}`;
   call.onOperationId?.(operationId);
@@ -46,7 +46,7 @@ export async function dispatch(context: MailboxContext, call: DeviceCall): Promi
     (await record(context, {
       id: operationId,
       device,
-      path: call.tool.path,
+      path: call.entry.path,
       owner,
       identity: JSON.stringify({ id, name, scopes, permissions }),
       input: JSON.stringify(call.input),
@@ -56,7 +56,7 @@ export async function dispatch(context: MailboxContext, call: DeviceCall): Promi
       // Fixed here and not by the insert, which may reach the store long after it was sent.
       created_at: now,
       due_at: now + (delivery === 'realtime' ? pickupWindow(context, call) : ttlMs),
-      start_by: now + (delivery === 'realtime' ? Math.ceil(call.tool.timeoutMs) : ttlMs),
+      start_by: now + (delivery === 'realtime' ? Math.ceil(call.entry.timeoutMs) : ttlMs),
     }));
   if (row.fingerprint !== fingerprint) {
     throw new GatewayError(
@@ -126,7 +126,7 @@ async function waitFor(
       if (outcome) return outcome;
       if (isLast) {
         if (call.signal.aborted) throw unknownResult(id, 'The caller stopped waiting.', cause);
-        const limit = endsAt < deadline ? 'before the gateway stopped' : `within ${call.tool.timeoutMs} ms`;
+        const limit = endsAt < deadline ? 'before the gateway stopped' : `within ${call.entry.timeoutMs} ms`;
         throw unknownResult(id, `No answer came from the device ${device} ${limit}.`, cause);
       }
       state = row?.state ?? state;
@@ -157,8 +157,8 @@ function unknownResult(operationId: string, reason: string, cause?: unknown): Ga
   return new GatewayError('result_unknown', message, { operationId, cause });
 }
 
-function pickupWindow({ timing }: MailboxContext, { tool }: DeviceCall): number {
-  return Math.min(timing.pickupMs, Math.floor(tool.timeoutMs / 2));
+function pickupWindow({ timing }: MailboxContext, { entry }: DeviceCall): number {
+  return Math.min(timing.pickupMs, Math.floor(entry.timeoutMs / 2));
 }
 
 function readTtlSeconds(value: unknown): number {

@@ -11,8 +11,6 @@ import { acceptReport, answerPoll } from './serve-device.js';
 import { DEFAULT_TIMING } from './timing.js';
 import type { Mailbox, MailboxContext, MailboxOptions } from './types.js';
 
-export type { DeviceOutcome, Mailbox } from './types.js';
-
 const PAGE_SIZE = 50;
 
 export function createMailbox(options: MailboxOptions): Mailbox {

@@ -1,6 +1,5 @@
-import type { Caller, Identity } from '../../identity/caller.js';
+import { Caller, type Identity } from '../../identity/caller.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
-import { createCaller } from '../../shared/paths.js';
 import { type Assignment, MAX_POLL_MS, type Outcome, type Poll, type PollAnswer, type Report } from '../protocol.js';
 import { type Candidate, type Claim, deviceTopic, type Taken } from './ledger.js';
 import { isOwnedByKey } from './operation.js';
@@ -86,10 +85,10 @@ async function clear(
   }
   const keyHolders = new Map<string, Caller | undefined>();
   const presentOwner = async (owner: string, recorded: Identity): Promise<Caller | undefined> => {
-    if (!isOwnedByKey(owner)) return createCaller(recorded, await store.unmounted(), false);
+    if (!isOwnedByKey(owner)) return new Caller(recorded, await store.unmounted(), false);
     if (!keyHolders.has(owner)) {
       const { key, unmounted } = await store.accessByKeyId(recorded.id);
-      keyHolders.set(owner, key && createCaller(key, unmounted, true));
+      keyHolders.set(owner, key && new Caller(key, unmounted, true));
     }
     return keyHolders.get(owner);
   };
@@ -105,10 +104,7 @@ async function clear(
       refusal = { state: 'cancelled', started: false };
     } else if (tool?.provider.kind !== 'device' || tool.provider.device !== device) {
       refusal = { state: 'rejected', code: 'unavailable', message: `${path} is no longer a command of ${device}.` };
-    } else if (
-      !(owner?.isMounted(path) && owner.may('read', path) && owner.may('call', path)) ||
-      !tool.permissions.every((permission) => owner.account.hasPermission(permission))
-    ) {
+    } else if (!owner?.isGranted(tool, 'callable')) {
       const message = `Its owner could no longer call ${path} when the device came for it, so it never ran.`;
       refusal = { state: 'rejected', code: 'permission_denied', message };
     }

@@ -1,16 +1,17 @@
 import type { Caller } from '../../identity/caller.js';
-import type { ToolCall, ToolResult } from '../../providers/provider.js';
+import type { ToolCall } from '../../providers/provider.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { Log } from '../../shared/log.js';
 import type { Operation } from '../../shared/operation.js';
 import type { DeliveryChoice, RegistryTool } from '../../shared/registry.js';
+import type { ToolResult } from '../../shared/results.js';
 import type { Store } from '../../store/store.js';
 import type { Ledger } from './ledger.js';
 import type { Presence } from './presence.js';
 import type { Timing } from './timing.js';
 
-export interface DeviceCall extends ToolCall {
-  /** Already checked against `tool.delivery`; `realtime` where the caller made no choice. */
+export interface DeviceCall extends Omit<ToolCall, 'progress' | 'elicit'> {
+  /** Already checked against `entry.delivery`; `realtime` where the caller made no choice. */
   readonly delivery: DeliveryChoice;
   /** As the caller sent them: the mailbox validates both. */
   readonly idempotencyKey?: unknown;
@@ -39,7 +40,7 @@ export interface MailboxOptions {
 /** Every method throws `GatewayError` for what the caller should see. */
 export interface Mailbox {
   dispatch(call: DeviceCall): Promise<DeviceOutcome>;
-  /** `tb_device_operations` and the `/~operations` routes. */
+  /** For `tb_device_operations` and the `/~operations` routes. */
   getOperation(caller: Caller, operationId: string): Promise<Operation>;
   listOperations(caller: Caller, cursor?: string): Promise<{ operations: Operation[]; nextCursor?: string }>;
   cancelOperation(caller: Caller, operationId: string): Promise<Operation>;

@@ -1,9 +1,11 @@
 // What the http provider and HTTP upstreams share. Node's own errors quote URLs and header values, so none is passed on.
+
+import { connectionCode, wasNeverSent } from '../../shared/network.js';
 import { type Environment, expand } from '../../shared/variables.js';
 import { Failure, tooLarge } from './failure.js';
 import type { Secrets } from './secrets.js';
 
-const HANDSHAKE_ERROR = /^UND_ERR_CONNECT_TIMEOUT$|CERT|^UNABLE_TO_VERIFY_LEAF|^ERR_SSL_WRONG_VERSION_NUMBER$/;
+const TLS_ERROR = /CERT|UNABLE_TO_VERIFY|ERR_SSL|ERR_TLS/;
 const MAX_ERROR_BYTES = 64 * 1024;
 
 export function parseUrl(text: string): URL {
@@ -29,19 +31,17 @@ export function expandHeaders(written: Readonly<Record<string, string>> | undefi
   return headers;
 }
 
-/** Only a failure to find, reach or trust the host proves that nothing was sent. */
 export function networkFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
-  const cause = (error as Error | undefined)?.cause as NodeJS.ErrnoException | undefined;
+  const cause = (error as Error | undefined)?.cause as Error | undefined;
   if (cause?.message === 'bad port') return new Failure('unavailable', 'is on a port that fetch() refuses to use');
-  // A host with several addresses fails once for each.
-  const causes: (NodeJS.ErrnoException | undefined)[] = cause instanceof AggregateError ? cause.errors : [cause];
-  const wasNeverSent = causes.every(
-    (each) => each?.syscall === 'connect' || each?.syscall === 'getaddrinfo' || HANDSHAKE_ERROR.test(each?.code ?? ''),
+  const code = connectionCode(cause);
+  const detail = code ? ` (${code})` : '';
+  if (wasNeverSent(cause)) return new Failure('unavailable', `cannot be reached${detail}`);
+  return new Failure(
+    'result_unknown',
+    `${TLS_ERROR.test(detail) ? 'failed in TLS' : 'dropped the connection'}${detail}`,
   );
-  const code = causes[0]?.code ? ` (${causes[0].code})` : '';
-  if (wasNeverSent) return new Failure('unavailable', `cannot be reached${code}`);
-  return new Failure('result_unknown', `dropped the connection${code}`);
 }
 
 /** The body as it arrives, counted after decompression. */

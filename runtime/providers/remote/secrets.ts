@@ -1,3 +1,4 @@
+import { shorten } from '../../shared/errors.js';
 import { getOwn } from '../../shared/json.js';
 import type { HttpProvider, Upstream } from '../../shared/registry.js';
 import { type Environment, variablesOf } from '../../shared/variables.js';
@@ -46,7 +47,7 @@ export class Secrets {
     const line = this.redact(text)
       .replace(/[\s\p{Cc}]+/gu, ' ')
       .trim();
-    return line.length > MAX_QUOTED_LENGTH ? `${line.slice(0, MAX_QUOTED_LENGTH)}…` : line;
+    return shorten(line, MAX_QUOTED_LENGTH);
   }
 
   #add(value: string | undefined, placeholder: string): void {

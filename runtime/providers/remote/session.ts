@@ -148,8 +148,8 @@ export class Session {
     if (!(error instanceof McpError)) {
       if (error instanceof SyntaxError) return new Failure('result_unknown', NOT_JSON);
       // A parser's message quotes a fragment of its input, which may be part of a secret.
-      const place = this.options.secrets.quote(placeOfIssue(error));
-      const detail = (error as Error).name === 'Error' ? `: ${words}` : place && `, at ${place}`;
+      const keys = this.options.secrets.quote(keysOfIssue(error));
+      const detail = (error as Error).name === 'Error' ? `: ${words}` : keys && `, at ${keys}`;
       return new Failure('result_unknown', `sent an answer that is not valid MCP${detail}`);
     }
     if (error.data instanceof Failure) return error.data;
@@ -161,7 +161,7 @@ export class Session {
 }
 
 /** Where the SDK's schema first refused a message, such as `capabilities.tools`; empty if it does not say. */
-function placeOfIssue(error: unknown): string {
+function keysOfIssue(error: unknown): string {
   const path = valueAt(error, ['issues', 0, 'path']);
   return Array.isArray(path) ? path.join('.') : '';
 }

@@ -62,8 +62,8 @@ export async function startSite({ call, list, intercept, transport: transportOpt
 }
 
 export function toolCall(input = {}, { timeoutMs = 60_000, ...overrides } = {}) {
-  const tool = { path: 'acme/tool', timeoutMs };
-  return { tool, input, signal: new AbortController().signal, progress: async () => {}, ...overrides };
+  const entry = { path: 'acme/tool', timeoutMs };
+  return { entry, input, signal: new AbortController().signal, progress: async () => {}, ...overrides };
 }
 
 export const JSON_TYPE = { 'content-type': 'application/json' };

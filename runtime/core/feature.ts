@@ -1,0 +1,52 @@
+import type { Step } from '../call/chain.js';
+import type { Entry, Selection } from '../catalog/catalog.js';
+import type { View } from '../catalog/view.js';
+import type { Registry } from '../shared/registry.js';
+import { type HttpReply, type HttpRequest, jsonReply } from './http.js';
+import type { McpCapability } from './mcp.js';
+
+/** One part of the gateway, as all that it adds to the core. `gateway.ts` lists the features. */
+export interface Feature {
+  /** The registry's entries of this feature's kind. */
+  entries?(registry: Registry): readonly Entry[];
+  readonly steps?: readonly Step[];
+  readonly routes?: readonly Route[];
+  /** Loaded with the first MCP request. */
+  mcp?(): Promise<McpCapability>;
+  /** Members to add to an entry's help. */
+  help?(entry: Entry): object | undefined | Promise<object | undefined>;
+  /** Members to add to `/~describe`, for a caller who can read these entries. */
+  describe?(readable: Selection): object;
+  /** Called at the start, and after each swap of the registry. */
+  onRegistry?(registry: Registry): void;
+  /** Called when a gateway that started without a store finds one. */
+  onStore?(): void;
+  /** Called when a stop begins, while calls are still running. */
+  stop?(): Promise<void>;
+  /** Called when the last call has ended. */
+  close?(): Promise<void>;
+}
+
+export type Route = {
+  readonly method: 'GET' | 'POST';
+  /** Matched against the path under the base, with no slash at either end. */
+  readonly pattern: RegExp;
+  /** Set where the pattern matches any path, so that another method gets 404 and not 405. */
+  readonly isCatchAll?: boolean;
+} & (
+  | { readonly for: 'anyone'; serve(request: HttpRequest): HttpReply | Promise<HttpReply> }
+  /** `parameter` is what the pattern captured, or empty. */
+  | {
+      readonly for: 'callers' | 'devices';
+      serve(request: HttpRequest, view: View, parameter: string): Promise<HttpReply>;
+    }
+);
+
+/** A route for callers whose answer is JSON with status 200. */
+export function jsonRoute(
+  method: Route['method'],
+  pattern: RegExp,
+  answer: (request: HttpRequest, view: View, parameter: string) => Promise<unknown>,
+): Route {
+  return { method, pattern, for: 'callers', serve: async (...asked) => jsonReply(await answer(...asked)) };
+}

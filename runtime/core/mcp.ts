@@ -1,0 +1,53 @@
+// What features and the MCP transports say to each other. Neither side needs the SDK for it.
+
+import type { Progress } from '../authoring/client-gateway.js';
+import type { View } from '../catalog/view.js';
+import type { Json, JsonObject } from '../shared/json.js';
+import type { HttpRequest } from './http.js';
+
+export const INVALID_PARAMS = -32602;
+export const MISSING_CAPABILITY = -32021;
+export const MAX_ELICITATION_ROUNDS = 32;
+
+/** Both SDK lines send a thrown error's `code`, `message` and `data` as the JSON-RPC error. */
+export class RpcError extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly data?: Json,
+  ) {
+    super(message);
+  }
+}
+
+export interface McpRequest {
+  readonly params: Readonly<Record<string, unknown>>;
+  readonly meta: Readonly<Record<string, unknown>> | undefined;
+  readonly inputResponses?: unknown;
+  readonly requestState?: unknown;
+  /** True from protocol 2026-07-28 on. */
+  readonly isModern: boolean;
+  /** Undefined on stateless HTTP before 2026-07-28, where the client cannot be asked anything. */
+  readonly clientCapabilities: unknown;
+  readonly signal: () => AbortSignal;
+  readonly notifyProgress?: (update: Progress & { progressToken: string | number }) => Promise<void>;
+}
+
+export interface McpMethod {
+  /** Throws `RpcError` for what the protocol calls an error. */
+  answer(view: View, request: McpRequest): Promise<object>;
+  /** Set where the result carries cache hints, which say that it is for this caller alone. */
+  readonly hasCacheHints?: boolean;
+  /** True for parameters so plainly well-formed that HTTP may answer without the SDK. */
+  isUsual?(params: JsonObject): boolean;
+  /** The members of `answer`'s result as JSON with no braces around them, for a large result that is kept ready. */
+  serialised?(view: View): Promise<readonly Uint8Array[]>;
+  /** Says how the headers of a 2026-07-28 request disagree with its parameters, if they do. */
+  checkHeaders?(view: View, params: JsonObject, request: HttpRequest): Promise<string | undefined>;
+}
+
+export interface McpCapability {
+  /** As a server declares it, such as `tools`. */
+  readonly name: string;
+  readonly methods: Readonly<Record<string, McpMethod>>;
+}

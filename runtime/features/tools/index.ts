@@ -1,0 +1,77 @@
+import type { View } from '../../catalog/view.js';
+import type { Core } from '../../core/core.js';
+import type { Feature } from '../../core/feature.js';
+import { type HttpReply, type HttpRequest, jsonReply, queryNumber, readJson } from '../../core/http.js';
+import { GatewayError } from '../../shared/errors.js';
+import { plainResult, type ToolResult } from '../../shared/results.js';
+import { loadValidation } from '../../validation/index.js';
+import type { ControlTool } from './control-tools.js';
+import { takeDelivery } from './delivery.js';
+import { isTool, type ToolStep, toEntry } from './entry.js';
+
+const CANNOT_ASK = 'This tool needs to ask the user a question, which plain HTTP cannot do. Call it over MCP.';
+
+/** Tools as a kind of entry: how they are listed, called and checked. Who runs a tool is up to its provider's step. */
+export function toolsFeature(core: Core, controlTools: readonly ControlTool[]): Feature {
+  return {
+    entries: (registry) => registry.tools.map(toEntry),
+    steps: [validationStep, resultStep],
+    routes: [
+      {
+        method: 'POST',
+        pattern: /^([^~]*)$/,
+        isCatchAll: true,
+        for: 'callers',
+        serve: (request, view, path) => callOverHttp(core, request, view, path),
+      },
+    ],
+    mcp: async () => (await import('./mcp.js')).toolsCapability(core, controlTools),
+    help(entry) {
+      if (!isTool(entry)) return undefined;
+      const { title, inputSchema, outputSchema, annotations, delivery } = entry;
+      return { title, inputSchema, outputSchema, annotations, delivery };
+    },
+    describe: (readable) => ({ tools: readable.filter(isTool).length }),
+  };
+}
+
+const validationStep: ToolStep = {
+  stage: 'validation',
+  isFor: isTool,
+  async run(call, next) {
+    const { entry, view } = call;
+    const { rest } = takeDelivery(entry, call.input, view.catalog.registry.deliveryKey);
+    call.input = await (await loadValidation()).validateInput(entry, rest);
+    return next();
+  },
+};
+
+/** An upstream answers for its own results, and a device's are checked when it reports them. */
+const resultStep: ToolStep = {
+  stage: 'result',
+  isFor: (entry) => isTool(entry) && !!entry.outputSchema && ['handler', 'http'].includes(entry.provider.kind),
+  async run({ entry }, next) {
+    const outcome = await next();
+    if ('result' in outcome && !outcome.result.isError)
+      await (await loadValidation()).checkResult(entry, outcome.result);
+    return outcome;
+  },
+};
+
+async function callOverHttp(core: Core, request: HttpRequest, view: View, path: string): Promise<HttpReply> {
+  const outcome = await core.chain.call<ToolResult>(view, 'tool', path, {
+    via: 'http',
+    arguments: await readJson(request, core.limits.maxBodyBytes),
+    signal: request.signal,
+    answers: CANNOT_ASK,
+    idempotencyKey: request.header('idempotency-key'),
+    ttlSeconds: queryNumber(request, 'ttlSeconds'),
+  });
+  if ('questions' in outcome) throw new GatewayError('tool_error', CANNOT_ASK);
+  if (outcome.result.isError) throw new GatewayError('tool_error', errorText(outcome.result));
+  return jsonReply(plainResult(outcome.result), outcome.isQueued ? 202 : 200);
+}
+
+function errorText({ content }: ToolResult): string {
+  return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n') || 'The tool failed.';
+}
