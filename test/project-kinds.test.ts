@@ -5,7 +5,8 @@ import { connectStdio, ERAS, textOf } from './support/mcp.js';
 import { cliPath, createProject, runNode } from './support/project.js';
 
 async function answers(project, entry, names) {
-  const client = await connectStdio(ERAS[1], [entry, 'serve', '--stdio'], { cwd: project.root });
+  // The newer client would start each server twice, once only to ask for its protocol.
+  const client = await connectStdio(ERAS[0], [entry, 'serve', '--stdio'], { cwd: project.root });
   const results = await Promise.all(names.map((name) => client.call(name, {})));
   await client.close();
   return results.map(textOf);
@@ -32,7 +33,7 @@ test('the paths of a referenced tsconfig work in serve and in build', async () =
   const project = createProject({
     'tsconfig.json': { files: [], references: [{ path: './tsconfig.app.json' }] },
     'tsconfig.app.json': {
-      compilerOptions: { module: 'preserve', lib: ['es2023'], paths: { '@/*': ['./src/*'] } },
+      compilerOptions: { module: 'preserve', lib: ['es2023'], types: [], paths: { '@/*': ['./src/*'] } },
       include: ['tools', 'src'],
     },
     'src/word.ts': "export const word = () => 'found';",

@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { writeDist } from '../../generator/commands/build/dist.js';
 import { externalsManifest } from '../../generator/commands/build/externals.js';
 import { Workspace } from '../../generator/source/workspace.js';
+import { LEAN } from '../support/compile.js';
 import { createProject, repository, startNode, temporaryDirectory, writeFiles } from '../support/project.js';
 import { manifest, shipped, snapshot, tool } from './support.js';
 
@@ -183,6 +184,7 @@ test("the project's top-level names do not hide globals from the gateway", async
 class Response {}
 const __dirname = 'elsewhere';`;
   const project = createProject({
+    ...LEAN,
     'tools/own.ts': tool('own', "execute: () => [process(), Response.name, __dirname].join(' ')", { head }),
   });
   expect((await project.run(['build', '--no-typecheck'])).code).toBe(0);
@@ -195,7 +197,10 @@ const __dirname = 'elsewhere';`;
 
 test('a method whose name looks like a path keeps it', async () => {
   const head = "const routes = { 'C:/up/there'() {} };";
-  const project = createProject({ 'tools/own.ts': tool('own', 'execute: () => Object.keys(routes).join()', { head }) });
+  const project = createProject({
+    ...LEAN,
+    'tools/own.ts': tool('own', 'execute: () => Object.keys(routes).join()', { head }),
+  });
   expect((await project.run(['build', '--no-typecheck'])).code).toBe(0);
   expect(project.read('dist/server.mjs')).toContain('"C:/up/there"');
 });

@@ -62,7 +62,7 @@ const server = (...args) => runNode(['server.mjs', ...args], { cwd: state.cwd })
 const createKey = async (...flags) => JSON.parse((await server('keys', 'create', 'k', '--json', ...flags)).stdout);
 
 beforeAll(async () => {
-  const built = await project.run(['build'], { env: { TOKEN: SECRET } });
+  const built = await project.spawn(['build'], { env: { TOKEN: SECRET } });
   expect(built.code, built.stdout + built.stderr).toBe(0);
   state.files = snapshot(join(project.root, 'dist'));
   state.cwd = shipped(project.root);

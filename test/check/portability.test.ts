@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { compile } from '../../generator/compile.js';
+import { Compiler } from '../../generator/compile.js';
 import { portabilityCodes } from '../../generator/diagnostics/catalogue/portability.js';
 import { MODULE, plugin, TOOLS } from '../frontends/drupal/site.js';
+import { LEAN } from '../support/compile.js';
 import { createProject } from '../support/project.js';
 import { CASES } from './rule-cases.js';
 
@@ -23,13 +24,14 @@ function manifest(lines) {
 }
 
 /** Each diagnostic, with the source text that it marks. */
-async function check(files, config = '') {
+async function check(files, config = '', goal = 'emit') {
   const project = createProject({
+    ...LEAN,
     'run.ts': 'export default () => "";',
     'toolwright.config.yml': config,
     ...files,
   });
-  const { diagnostics, tools } = await compile({ root: project.root });
+  const { diagnostics, tools } = await new Compiler({ root: project.root }).run(goal);
   const found = diagnostics.map((it) => ({
     ...it,
     marked:
@@ -76,7 +78,7 @@ test('every rule has a case', () => {
 });
 
 test("the count of tools includes the gateway's own, and a compact listing ends it", async () => {
-  const listing = (length, config) => check({ 'tools/all.tool.yml': numbered(length) }, config);
+  const listing = (length, config) => check({ 'tools/all.tool.yml': numbered(length) }, config, 'check');
   expect([...(await listing(127))]).toMatchObject([
     { code: 'client-tool-count', severity: 'warning', message: expect.stringContaining('128 for OpenAI and VS Code') },
   ]);

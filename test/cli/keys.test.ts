@@ -53,7 +53,7 @@ test('a key is created, changed one list at a time, and revoked', async () => {
     stderr: expect.stringContaining(`name of ${id}`),
   });
   expect((await project.run(['keys', 'revoke', secret])).stderr).not.toContain(secret);
-  expect((await project.run(['keys', 'revoke', id])).stdout).toMatch(
+  expect((await project.spawn(['keys', 'revoke', id])).stdout).toMatch(
     /^ID .*\n\S+ +ci +revoked +c:read e:admin +- +p q /,
   );
   expect(await project.run(['keys', 'update', id, '--expires', 'never'])).toMatchObject({

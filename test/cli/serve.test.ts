@@ -69,9 +69,9 @@ test('unmount and mount take effect in every process', async () => {
         async (url) => (await requestJson(url.replace('~mcp', 'depot/stock'), { key: other.secret, body: {} })).status,
       ),
     );
-  expect(await shop.succeed('unmount', '/depot/')).toBe('depot is now unmounted.\n');
+  expect(await shop.spawn(['unmount', '/depot/'])).toMatchObject({ code: 0, stdout: 'depot is now unmounted.\n' });
   expect(await statuses()).toEqual([404, 404]);
-  expect((await shop.run(['mount', 'depot/stock'])).stderr).toContain('because depot is unmounted');
+  expect((await shop.spawn(['mount', 'depot/stock'])).stderr).toContain('because depot is unmounted');
   await shop.succeed('mount', 'depot');
   expect(await statuses()).toEqual([200, 200]);
 });
@@ -129,13 +129,18 @@ describe('every way in', async () => {
   });
 
   test('the commands print for people by default', async () => {
-    expect((await shop.run(['tree'], { env })).stdout).toMatch(
+    expect((await shop.spawn(['tree'], { env })).stdout).toMatch(
       /^\/\n {2}shop\/\n( {4}\w+ +A tool\.\n){4} {4}wait +\(cannot call\)/,
     );
-    expect((await shop.run(['describe', '/shop/price'], { env })).stdout).toMatch(
+    expect((await shop.spawn(['describe', '/shop/price'], { env })).stdout).toMatch(
       /Wire name +shop__price\n[\s\S]*Output schema/,
     );
-    expect(await shop.run(['operations'], { env })).toEqual({
+    expect(await shop.spawn(['call', 'shop/price', '{"count":2}'], { env })).toEqual({
+      code: 0,
+      stdout: '{\n  "total": 6\n}\n',
+      stderr: '',
+    });
+    expect(await shop.spawn(['operations'], { env })).toEqual({
       code: 0,
       stdout: '',
       stderr: 'There are no operations.\n',

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { createClient } from '../../runtime/client/index.js';
 import { startService } from '../providers/support/remote.js';
 import { listen } from '../support/gateway.js';
-import { cliPath, runNode } from '../support/project.js';
+import { runCli } from '../support/project.js';
 
 const answering = (status, body) => listen((_request, response) => response.writeHead(status).end(body));
 const unknown = {
@@ -12,7 +12,7 @@ const unknown = {
 };
 
 async function command(url, ...args) {
-  const { code, stdout } = await runNode([cliPath, ...args, '--url', url, '--json']);
+  const { code, stdout } = await runCli([...args, '--url', url, '--json']);
   return [code, JSON.parse(stdout)];
 }
 
@@ -44,7 +44,7 @@ test('the commands tell another JSON server from a gateway', async () => {
 
 test('an idempotency key that a header cannot carry is bad usage', async () => {
   const args = ['call', 'pay', '--idempotency-key', 'ключ', '--url', await answering(200, '{}')];
-  expect(await runNode([cliPath, ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining('ASCII') });
+  expect(await runCli(args)).toMatchObject({ code: 2, stderr: expect.stringContaining('ASCII') });
 });
 
 test.each(['', '/', '/~mcp', '/~mcp/', '/%7Emcp'])('a URL may end in %j', async (ending) => {

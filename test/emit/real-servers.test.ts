@@ -60,13 +60,14 @@ test.each(['filesystem', 'memory', 'everything'])(
     await generate({ root: compilation.root });
     expect(await typecheck(compilation.project)).toBe('');
 
+    const ajv = addFormats(new Ajv({ strict: false }));
     const verdicts = [];
     for (const tool of tools) {
       const generated = await validatorsOf(compilation, compilation.tool(tool.name).wireName);
       for (const role of ['input', 'output']) {
         const schema = tool[`${role}Schema`];
         if (!schema) continue;
-        const original = addFormats(new Ajv({ strict: false })).compile(schema);
+        const original = ajv.compile(schema);
         for (const value of fc.sample(valuesFor(schema), { seed: 3, numRuns: 150 })) {
           const data = JSON.parse(JSON.stringify(value));
           verdicts.push(original(data));

@@ -191,8 +191,12 @@ function createSite() {
   const root = temporaryDirectory();
   const bridge = 'config/sync/mcp_server_tool_bridge.mcp_tool_config.tag_order.yml';
   writeFiles(root, { [`${MODULE}/acme.info.yml`]: 'name: Acme', [bridge]: fixture(bridge) });
+  const start = { ...EMPTY, [TOOL_API_FILE]: fixture(TOOL_API_FILE) };
+  const written = {};
   return async (files) => {
-    writeFiles(root, { ...EMPTY, [TOOL_API_FILE]: fixture(TOOL_API_FILE), ...files });
+    const changed = Object.entries({ ...start, ...files }).filter(([name, text]) => written[name] !== text);
+    writeFiles(root, Object.fromEntries(changed));
+    Object.assign(written, Object.fromEntries(changed));
     return readSite(root, [MODULE]);
   };
 }

@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { openStore, runDevice } from '../../runtime/index.js';
 import { gatewayOf, keyWith, listen } from '../support/gateway.js';
 import { ERAS, textOf } from '../support/mcp.js';
-import { cliPath, runNode, temporaryDirectory } from '../support/project.js';
+import { runCli, temporaryDirectory } from '../support/project.js';
 import { objectSchema, toolAt } from '../support/registry.js';
 
 const store = await openStore(':memory:');
@@ -138,7 +138,7 @@ describe.each(ERAS)('in %s', (era) => {
 });
 
 test('the commands queue, list, get and cancel an operation', async () => {
-  const run = async (...args) => (await runNode([cliPath, ...args, '--url', url])).stdout;
+  const run = async (...args) => (await runCli([...args, '--url', url])).stdout;
   const queuing = ['call', 'later', '{"_delivery":"mailbox"}', '--idempotency-key', 'cli', '--ttl-seconds', '60'];
   const { operation } = JSON.parse(await run(...queuing));
   const retry = { headers: { 'idempotency-key': 'cli' }, body: { _delivery: 'mailbox' } };

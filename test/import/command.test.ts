@@ -212,7 +212,7 @@ test('a credential that the server echoes stays out of the manifests', async () 
     code: 2,
     stderr: expect.stringContaining('SITE_TOKEN'),
   });
-  expect((await project.run(['import', 'site'], { env: { SITE_TOKEN: token } })).code).toBe(0);
+  expect((await project.spawn(['import', 'site'], { env: { SITE_TOKEN: token } })).code).toBe(0);
   expect(site.requests[0].headers.authorization).toBe(`Bearer ${token}`);
   const manifest = parse(project.read('tools/site/echo.tool.yml'));
   expect(manifest.description).toBe('Uses ${SITE_TOKEN}.');

@@ -2,14 +2,14 @@ import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { snapshot } from '../bundle/support.js';
-import { cliPath, createProject, repository, runNode, temporaryDirectory, writeFiles } from '../support/project.js';
+import { createProject, repository, runCli, runNode, temporaryDirectory, writeFiles } from '../support/project.js';
 
 const manifestOf = (root) => JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 test('a new project depends on this checkout, and a second run changes nothing', async () => {
   const cwd = temporaryDirectory();
   const root = join(cwd, 'My Tools');
-  const first = await runNode([cliPath, 'init', 'My Tools'], { cwd });
+  const first = await runCli(['init', 'My Tools'], { cwd });
   expect(first.stdout).toContain("Next:\n  cd 'My Tools'\n  npm install\n  npm run dev");
   const { name, devDependencies } = manifestOf(root);
   expect(name).toBe('my-tools');
@@ -17,7 +17,7 @@ test('a new project depends on this checkout, and a second run changes nothing',
 
   writeFiles(root, { 'tools/greet.ts': 'edited' });
   const before = snapshot(root);
-  const second = JSON.parse((await runNode([cliPath, 'init', '--json'], { cwd: root })).stdout);
+  const second = JSON.parse((await runCli(['init', '--json'], { cwd: root })).stdout);
   expect(second).toMatchObject({ created: [], install: expect.stringMatching(/^npm install --save-dev '?file:/) });
   expect(snapshot(root)).toEqual(before);
 });

@@ -152,9 +152,9 @@ test('after a run that was killed part-way, and after two at once, the output is
   await doomed.exited;
   watcher.close();
 
-  expect((await Promise.all([project.run(['generate']), project.run(['generate'])])).map(({ code }) => code)).toEqual([
-    0, 0,
-  ]);
+  expect(
+    (await Promise.all([project.spawn(['generate']), project.spawn(['generate'])])).map(({ code }) => code),
+  ).toEqual([0, 0]);
   expect(outputOf(project)).toEqual(outputOf(clean));
 });
 

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import esbuildPlugin from '../../generator/commands/plugin/esbuild.js';
 import vitePlugin from '../../generator/commands/plugin/vite.js';
 import { manifest } from '../bundle/support.js';
+import { LEAN } from '../support/compile.js';
 import { createProject, runNode } from '../support/project.js';
 
 const remote = (id, fields) => manifest(id, { http: { method: 'GET', url: 'https://example.com' }, ...fields });
@@ -13,6 +14,7 @@ const patiently = (read) => expect.poll(read, { timeout: 60_000 });
 
 function createApp(files = { 'tools/a.tool.json': remote('first_tool') }) {
   const project = createProject({
+    ...LEAN,
     'server.ts': `import { createGateway, openStore } from 'toolwright/runtime';
       import { registry } from './generated/registry.js';
       const gateway = createGateway({ registry, store: await openStore(':memory:'), localAccount: {}, log: () => {} });

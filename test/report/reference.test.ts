@@ -19,7 +19,7 @@ test('every portability rule gives its evidence', () => {
 });
 
 test("explain prints a code's entry, or lists them all", async () => {
-  const { code, stdout } = await project.run(['explain', 'client-array-items']);
+  const { code, stdout } = await project.spawn(['explain', 'client-array-items']);
   const { summary, consequence, fix, evidence, example } = catalogue['client-array-items'];
   expect(code).toBe(0);
   for (const part of [summary, consequence, fix, evidence, example.wrong, example.right])

@@ -47,7 +47,7 @@ test('a short source that describes gigabytes of schema is refused in a small he
     typeof source === 'string' ? source.replace("id: 'a'", `id: 'a${at}'`) : { ...source, id: `a${at}` },
   ]);
   const project = createProject({ ...LEAN, ...Object.fromEntries(files), 'tools/run.ts': 'export default () => 1;' });
-  const { code, stdout, stderr } = await project.run(['check', '--format', 'json'], {
+  const { code, stdout, stderr } = await project.spawn(['check', '--format', 'json'], {
     env: { NODE_OPTIONS: '--max-old-space-size=256' },
   });
   expect({ code, stderr }).toEqual({ code: 1, stderr: '' });

@@ -1,12 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { afterAll } from 'vitest';
 import { createGateway } from '../../runtime/index.js';
+import { afterFile } from './clean-up.js';
 import { connectHttp } from './mcp.js';
 import { registryOf } from './registry.js';
-
-const cleanUps = [];
-afterAll(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
 
 /** A gateway in this process, open to a local account unless it is given a `store` or `authenticate`. */
 export function gatewayOf(tools, { registry, ...options } = {}) {
@@ -17,7 +14,7 @@ export function gatewayOf(tools, { registry, ...options } = {}) {
     ...(!options.store && !options.authenticate && { localAccount: {} }),
     ...options,
   });
-  cleanUps.push(() => gateway.close());
+  afterFile(() => gateway.close());
   return {
     gateway,
     logs,
@@ -60,7 +57,7 @@ export function rpc(era, method, params = {}, capabilities = {}) {
 export async function listen(listener) {
   const server = createServer(listener).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  cleanUps.push(() => server.close().closeAllConnections());
+  afterFile(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
 }
 

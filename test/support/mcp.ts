@@ -4,13 +4,10 @@ import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.j
 import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { afterAll } from 'vitest';
+import { afterFile } from './clean-up.js';
 
 /** The two official clients: `@modelcontextprotocol/sdk` and `@modelcontextprotocol/client`, by the protocol each speaks. */
 export const ERAS = ['2025-11-25', '2026-07-28'];
-
-const clients = [];
-afterAll(() => Promise.allSettled(clients.map((client) => client.close())));
 
 /** Options: `key`, `headers`, `fetch` (such as a gateway's own), and `onElicit(params)`, which declares the capability. */
 export function connectHttp(era, url, { key, headers, fetch, ...options } = {}) {
@@ -42,7 +39,7 @@ export async function connect(era, transport, { onElicit } = {}) {
   if (onElicit) {
     client.setRequestHandler(isLegacy ? ElicitRequestSchema : 'elicitation/create', ({ params }) => onElicit(params));
   }
-  clients.push(client);
+  afterFile(() => client.close().catch(() => {}));
   await client.connect(transport);
   // Listing also makes a client check later results against the output schemas.
   const list = async () => (await client.listTools()).tools;

@@ -1,8 +1,13 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 
+const OPTIONS = { allErrors: true, strict: false, ownProperties: true };
+// Compiling the meta-schema costs far more than a test's schema does, so one instance checks them all.
+const schemaChecker = addFormats(new Ajv2020(OPTIONS));
+
 export function compileSchema(schema) {
-  return addFormats(new Ajv2020({ allErrors: true, strict: false, ownProperties: true })).compile(schema);
+  schemaChecker.validateSchema(schema, true);
+  return addFormats(new Ajv2020({ ...OPTIONS, meta: false, validateSchema: false })).compile(schema);
 }
 
 export function objectSchema(properties, ...required) {

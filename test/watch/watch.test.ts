@@ -1,11 +1,15 @@
 import { readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { compiledRegistry } from '../../generator/commands/cli/sources.js';
 import { Compiler, compile } from '../../generator/compile.js';
+import { capture } from '../support/cli.js';
 import { BASICS, IMPORTS, LEAN, MANIFEST } from '../support/compile.js';
+import { gatewayOf } from '../support/gateway.js';
 import { connectHttp, ERAS, textOf } from '../support/mcp.js';
 import { createProject } from '../support/project.js';
+import { serveProject } from '../support/serve.js';
 
 const tool = (id, type, preamble = '', result = '') =>
   `${IMPORTS}${preamble}\nexport default defineTool({ id: ${id}, ${BASICS}, execute(input: ${type}) { return ${result}; } });`;
@@ -142,14 +146,20 @@ test('serve --watch serves each good edit, and the last good registry through a 
   expect(readdirSync(join(project.root, '.toolwright'))).toEqual(['.gitignore']);
 });
 
+/** Gives a gateway in this process the registries that `serve --watch` would give its own. */
 async function watching(files, prepare = () => {}) {
   const project = createProject({ ...LEAN, ...files });
   prepare(project.root);
-  const server = project.start(['serve', '--watch', '--no-auth', '--port', '0']);
-  const client = await connectHttp(ERAS[1], await server.listening());
+  const stderr = capture(process.stderr);
+  onTestFinished(stderr.release);
+  const options = { project: project.root, watch: true };
+  const { registry, close } = await compiledRegistry.open(options, (next) => gateway.setRegistry(next));
+  onTestFinished(close);
+  const { gateway, connect } = gatewayOf(registry.tools, { registry });
+  const client = await connect(ERAS[1]);
   const says = (text) =>
     vi.waitFor(async () => expect(textOf(await client.call('say', {}))).toContain(text), { timeout: 15_000 });
-  return { project, server, says };
+  return { project, output: stderr.text, says };
 }
 
 const saying = (result, preamble = '') => tool("'say'", '{}', preamble, result);
@@ -211,14 +221,17 @@ test('serve --watch loads a handler again once its package is installed', async 
 });
 
 test('serve --watch says that it is still serving after a broken configuration', async () => {
-  const { project, server, says } = await watching({ 'tools/say.ts': saying("'one'") });
+  const { project, output, says } = await watching({ 'tools/say.ts': saying("'one'") });
   project.write({ 'toolwright.config.yml': 'sourcs: [tools]' });
-  await vi.waitFor(() => expect(server.output()).toMatch(/config-invalid[\s\S]*still serving/), { timeout: 15_000 });
+  await vi.waitFor(() => expect(output()).toMatch(/config-invalid[\s\S]*still serving/), { timeout: 15_000 });
   await says('one');
 });
 
+const answerOf = async (project) => (await (await serveProject(project)).http('say', { body: {} })).body;
+
 test('served code may be CommonJS, and knows where it was written', async () => {
-  const { project, says } = await watching({
+  const project = createProject({
+    ...LEAN,
     'lib/old.cjs': "exports.old = require('node:path').basename(__filename);",
     'lib/new.mjs': 'export const url = import.meta.url;',
     'tools/say.ts': saying(
@@ -226,16 +239,16 @@ test('served code may be CommonJS, and knows where it was written', async () => 
       "import { old } from '../lib/old.cjs'; import { url } from '../lib/new.mjs';",
     ),
   });
-  await says(`old.cjs file://${project.root}/lib/new.mjs ${project.root}/tools`);
+  expect(await answerOf(project)).toBe(`old.cjs file://${project.root}/lib/new.mjs ${project.root}/tools`);
 });
 
 test("served code that asks where it is keeps the project's compiler options", async () => {
   const preamble = `let seen = '';
     function note(_target: object, key: unknown) { seen = typeof key; }
     class Entity { @note save() { return import.meta.url; } }`;
-  const { says } = await watching({
+  const project = createProject({
     'tsconfig.json': { compilerOptions: { ...LEAN['tsconfig.json'].compilerOptions, experimentalDecorators: true } },
     'tools/say.ts': saying('seen', preamble),
   });
-  await says('string');
+  expect(await answerOf(project)).toBe('string');
 });

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cliPath, runNode, temporaryDirectory, writeFiles } from '../../support/project.js';
+import { runCli, temporaryDirectory, writeFiles } from '../../support/project.js';
 import {
   check,
   checkPlugin,
@@ -23,7 +23,7 @@ const paths = ({ tools }) => tools.map(({ path }) => path).sort();
 test('the command line checks and generates a site that has no configuration', async () => {
   const cwd = temporaryDirectory();
   for (const folder of ['web', 'config']) cpSync(join(fixtureSite, folder), join(cwd, folder), { recursive: true });
-  const { code, stdout } = await runNode([cliPath, 'generate', '--format', 'json', 'web/modules/custom'], { cwd });
+  const { code, stdout } = await runCli(['generate', '--format', 'json', 'web/modules/custom'], { cwd });
   expect([code, JSON.parse(stdout).diagnostics.map((each) => each.code)]).toEqual([0, ['upstream-missing']]);
   const { tools } = JSON.parse(readFileSync(join(cwd, 'generated/catalog.json'), 'utf8'));
   expect(tools.map(({ wireName }) => wireName)).toEqual(['orders_list', 'orders_refund', 'tool_api__tag_order']);

@@ -5,10 +5,7 @@ import { text } from 'node:stream/consumers';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { afterAll } from 'vitest';
-
-const stops = [];
-afterAll(() => Promise.all(stops.map((stop) => stop())));
+import { afterFile } from '../../support/clean-up.js';
 
 /** A loopback server that records each request, with its body, before `handle` sees it. */
 export async function startService(handle, port = 0) {
@@ -21,7 +18,7 @@ export async function startService(handle, port = 0) {
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
   const stop = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
-  stops.push(stop);
+  afterFile(stop);
   const bound = server.address().port;
   return { origin: `http://127.0.0.1:${bound}`, port: bound, requests, stop };
 }
