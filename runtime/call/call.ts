@@ -1,4 +1,4 @@
-import type { ElicitRequest, ElicitResult, Progress } from '../authoring/client-gateway.js';
+import type { Account, ElicitRequest, ElicitResult, Progress } from '../authoring/client-gateway.js';
 import { ToolError } from '../authoring/results.js';
 import type { Entry } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
@@ -68,6 +68,10 @@ export class Call<Kind extends Entry = Entry> {
 
   get caller(): Caller {
     return this.view.caller;
+  }
+
+  get account(): Account {
+    return this.caller.account;
   }
 
   /** Aborted when the caller cancels, and when the call is interrupted. */

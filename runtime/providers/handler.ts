@@ -39,9 +39,7 @@ export function loadHandler({ load }: HandlerBinding): Promise<Handler> {
 }
 
 export function callHandler(call: ToolCall, provider: HandlerProvider): Promise<ToolResult> {
-  const { entry, input, caller, progress, elicit } = call;
-  const gateway = withLazySignal({ account: caller.account, progress, elicit }, () => call.signal);
-  return runHandler({ ...provider, resultSchema: resultSchemaOf(entry) }, input, gateway);
+  return runHandler({ ...provider, resultSchema: resultSchemaOf(call.entry) }, call.input, call);
 }
 
 /** Runs a handler to its end, however long that takes. It throws only `GatewayError`. */

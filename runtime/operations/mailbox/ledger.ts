@@ -60,17 +60,14 @@ export const operationTopic = (id: string): string => `operation:${id}`;
  * `queued`, so of a claim, a cancellation and an expiry exactly one wins, in any number of processes.
  */
 export class Ledger {
-  readonly #database: Database;
-  readonly #timing: Timing;
-
-  constructor(database: Database, timing: Timing) {
-    this.#database = database;
-    this.#timing = timing;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly timing: Timing,
+  ) {}
 
   /** Adds nothing if the id or the idempotency key is taken, or if the device has `maxPending` operations. */
   async insert(operation: NewOperation, maxPending: number): Promise<StoredOperation | undefined> {
-    const { build, rows, now, wakeups } = this.#database;
+    const { build, rows, now, wakeups } = this.database;
     const lane = operation.delivery === 'mailbox' ? 1 : 0;
     const values = { ...operation, lane, state: 'queued', may_have_run: 0, cancel_requested: 0 };
     const [row] = await rows(
@@ -90,7 +87,7 @@ export class Ledger {
 
   /** Never shows a state whose time is up, whether or not a sweep has come by. */
   async find(column: 'id' | 'idempotency', value: string): Promise<StoredOperation | undefined> {
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     const query = build
       .selectFrom(TABLE)
       .select([...SUMMARY, 'result', now.as('now')])
@@ -108,7 +105,7 @@ export class Ledger {
     afterId: string | undefined,
     limit: number,
   ): Promise<StoredOperation[]> {
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     let query = build
       .selectFrom(TABLE)
       .select([...SUMMARY, now.as('now')])
@@ -121,13 +118,13 @@ export class Ledger {
   }
 
   async paths(): Promise<string[]> {
-    const { build, rows } = this.#database;
+    const { build, rows } = this.database;
     return (await rows(build.selectFrom(TABLE).select('path').distinct())).map((row) => row.path);
   }
 
   /** The head of a device's queue. */
   queued(device: string, limit: number): Promise<Candidate[]> {
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     return rows(
       build
         .selectFrom(TABLE)
@@ -144,7 +141,7 @@ export class Ledger {
 
   /** What these tokens have claimed and not settled, lapsed leases included. */
   claims(device: string, tokens: readonly string[]): Promise<Claim[]> {
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     return rows(
       build
         .selectFrom(TABLE)
@@ -158,11 +155,11 @@ export class Ledger {
   /** Takes operations from the queue or, given `fromTokens`, takes over those tokens' claims. */
   async take(ids: readonly string[], token: string, fromTokens?: readonly string[]): Promise<Taken[]> {
     if (ids.length === 0) return [];
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     return rows(
       build
         .updateTable(TABLE)
-        .set({ state: 'claimed', claim_token: token, may_have_run: 1, due_at: this.#fromNow(this.#timing.leaseMs) })
+        .set({ state: 'claimed', claim_token: token, may_have_run: 1, due_at: this.#fromNow(this.timing.leaseMs) })
         .where('id', 'in', ids)
         .where('state', '=', fromTokens ? 'claimed' : 'queued')
         .where('due_at', '>', now)
@@ -174,8 +171,8 @@ export class Ledger {
   async renew(ids: readonly string[]): Promise<void> {
     if (ids.length === 0) return;
     await this.#change(
-      { due_at: this.#fromNow(this.#timing.leaseMs) },
-      sql`id in (${sql.join(ids)}) and state = 'claimed' and due_at > ${this.#database.now}`,
+      { due_at: this.#fromNow(this.timing.leaseMs) },
+      sql`id in (${sql.join(ids)}) and state = 'claimed' and due_at > ${this.database.now}`,
     );
   }
 
@@ -183,7 +180,7 @@ export class Ledger {
   async settle(id: string, device: string, token: string, outcome: Outcome): Promise<boolean> {
     const isSettled = await this.#finish(outcome, sql`id = ${id} and device = ${device} and claim_token = ${token}`);
     // The device's poll may be waiting for a free slot.
-    if (isSettled) this.#database.wakeups.publish(deviceTopic(device));
+    if (isSettled) this.database.wakeups.publish(deviceTopic(device));
     return isSettled;
   }
 
@@ -201,12 +198,12 @@ export class Ledger {
     if (await this.withdraw(id, { state: 'cancelled', started: false })) return;
     // A lapsed claim is included, since its handler may well be running.
     const [row] = await this.#change({ cancel_requested: 1 }, sql`id = ${id} and claim_token is not null`);
-    if (row) this.#database.wakeups.publish(deviceTopic(row.device));
+    if (row) this.database.wakeups.publish(deviceTopic(row.device));
   }
 
   /** Ends a batch of the states whose time is up. True if there may be more. */
   async sweep(): Promise<boolean> {
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     const due = await rows(
       build.selectFrom(TABLE).select('id').where('due_at', '<=', now).orderBy('due_at').limit(SWEEP_BATCH),
     );
@@ -215,7 +212,7 @@ export class Ledger {
   }
 
   async #endOverdue(ids: readonly string[]): Promise<void> {
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     const isOverdue = sql<boolean>`id in (${sql.join(ids)}) and due_at <= ${now}`;
     await rows(build.deleteFrom(TABLE).where(isOverdue).where('finished_at', 'is not', null));
     await this.#finish(EXPIRED, sql`${isOverdue} and state = 'queued'`);
@@ -233,8 +230,8 @@ export class Ledger {
         result: state === 'succeeded' ? JSON.stringify(outcome.result) : null,
         error: 'message' in outcome ? JSON.stringify({ code, message: outcome.message }) : null,
         input: null,
-        finished_at: this.#database.now,
-        due_at: this.#fromNow(this.#timing.retentionMs),
+        finished_at: this.database.now,
+        due_at: this.#fromNow(this.timing.retentionMs),
         ...(state !== 'result_unknown' && { claim_token: null }),
         // A waiting caller is told to try again, so its key must not lead back to this operation.
         ...(!mayHaveRun && { idempotency: sql`case when delivery = 'mailbox' then idempotency end` }),
@@ -242,17 +239,17 @@ export class Ledger {
       condition,
     );
     for (const { id, delivery } of finished) {
-      if (delivery !== 'mailbox') this.#database.wakeups.publish(operationTopic(id));
+      if (delivery !== 'mailbox') this.database.wakeups.publish(operationTopic(id));
     }
     return finished.length > 0;
   }
 
   #change(changes: Changes, condition: Condition): Promise<Pick<Row, 'id' | 'device' | 'delivery'>[]> {
-    const { build, rows } = this.#database;
+    const { build, rows } = this.database;
     return rows(build.updateTable(TABLE).set(changes).where(condition).returning(['id', 'device', 'delivery']));
   }
 
   #fromNow(milliseconds: number): RawBuilder<number> {
-    return sql`${this.#database.now} + ${milliseconds}`;
+    return sql`${this.database.now} + ${milliseconds}`;
   }
 }

@@ -14,18 +14,16 @@ interface Sighting {
 
 /** Which device processes are polling, as every replica sees it. Nothing's safety depends on it. */
 export class Presence {
-  readonly #database: Database;
-  readonly #timing: Timing;
   /** This process's last write for each token, so that a busy device does not cost a write for each poll. */
   readonly #written = new Map<string, { seenAt: number; freshUntil: number }>();
 
-  constructor(database: Database, timing: Timing) {
-    this.#database = database;
-    this.#timing = timing;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly timing: Timing,
+  ) {}
 
   async read(device: string): Promise<Sighting> {
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     const [row] = await rows(
       build
         .selectFrom(TABLE)
@@ -42,8 +40,8 @@ export class Presence {
 
   async notePoll({ device, token, concurrency, wait }: Poll): Promise<void> {
     if (wait && performance.now() < (this.#written.get(token)?.freshUntil ?? 0)) return;
-    const { build, rows, now } = this.#database;
-    const { leaseMs } = this.#timing;
+    const { build, rows, now } = this.database;
+    const { leaseMs } = this.timing;
     const times = { seen_at: now, online_until: sql<number>`${now} + ${concurrency > 0 ? leaseMs : 0}` };
     const [row] = await rows(
       build
@@ -60,8 +58,8 @@ export class Presence {
     const written = this.#written.get(token);
     if (!written) return;
     this.#written.delete(token);
-    const { build, rows, now } = this.#database;
-    const soon = sql<number>`${now} + ${this.#timing.pickupMs}`;
+    const { build, rows, now } = this.database;
+    const soon = sql<number>`${now} + ${this.timing.pickupMs}`;
     await rows(
       build
         .updateTable(TABLE)
@@ -76,9 +74,9 @@ export class Presence {
   /** Forgets ended processes, but for each device's latest, which says when it was last seen. */
   async sweep(): Promise<void> {
     for (const [token, { freshUntil }] of this.#written) {
-      if (performance.now() > freshUntil + this.#timing.leaseMs) this.#written.delete(token);
+      if (performance.now() > freshUntil + this.timing.leaseMs) this.#written.delete(token);
     }
-    const { build, rows, now } = this.#database;
+    const { build, rows, now } = this.database;
     await rows(
       build
         .deleteFrom(TABLE)
