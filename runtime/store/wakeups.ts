@@ -14,15 +14,12 @@ export interface Watch {
 /** Hints that something changed. They may be lost or spurious, so a watcher always reads the store again. */
 export class Wakeups {
   readonly #watchers = new Map<string, Set<() => void>>();
-  readonly #relay: WakeupRelay;
 
-  constructor(relay: WakeupRelay) {
-    this.#relay = relay;
-  }
+  constructor(private readonly relay: WakeupRelay) {}
 
   /** Start watching before the read that it guards, or a change between the two is missed. */
   watch(topic: string, signal: AbortSignal): Watch {
-    this.#relay.listen();
+    this.relay.listen();
     let isWoken = false;
     let resume: (() => void) | undefined;
     const wake = (): void => {
@@ -54,7 +51,7 @@ export class Wakeups {
   /** Wakes the topic's watchers in every process. */
   publish(topic: string): void {
     this.wakeHere(topic);
-    this.#relay.send?.(topic);
+    this.relay.send?.(topic);
   }
 
   wakeHere(topic: string): void {

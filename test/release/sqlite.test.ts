@@ -2,7 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryDirectory } from '../support/project.js';
 import { frozen } from './frozen.js';
-import { describeFrozenStore } from './store-contract.js';
+import { describeFrozenStore } from './store-cases.js';
 
 describeFrozenStore('sqlite', () => {
   const file = join(temporaryDirectory(), 'store.db');

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { openStore } from '../../runtime/store/open.js';
-import { createFleet, createKey, type Fleet, httpCaller } from '../device/fleet.js';
-import { startProxy } from '../device/proxy.js';
+import { createFleet, createKey, type Fleet, httpCaller } from '../operations/device/fleet.js';
+import { startProxy } from '../operations/device/proxy.js';
 import { freePort, type Postgres, query, startPostgres } from '../support/postgres.js';
 
 // The seed fixes the calls and the order of the faults; where each fault lands is up to the scheduler.

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { openStore } from '../../runtime/store/open.js';
-import { describeMailbox } from '../mailbox/contract.js';
-import { createRig, failureOf } from '../mailbox/rig.js';
-import { describeStore } from '../store/contract.js';
+import { describeMailbox } from '../operations/mailbox/cases.js';
+import { createRig, failureOf } from '../operations/mailbox/rig.js';
+import { describeStore } from '../store/cases.js';
 import { type Postgres, query, startPostgres } from '../support/postgres.js';
 
 let postgres: Postgres;

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll } from 'vitest';
 import { readFrozen } from '../release/frozen.js';
-import { describeFrozenStore } from '../release/store-contract.js';
+import { describeFrozenStore } from '../release/store-cases.js';
 import { type Postgres, query, startPostgres } from '../support/postgres.js';
 
 let postgres: Postgres;

@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { openStore } from '../../runtime/store/open.js';
 import { freePort } from '../support/postgres.js';
 import { temporaryDirectory } from '../support/project.js';
-import { describeStore } from './contract.js';
+import { describeStore } from './cases.js';
 
 describeStore(() => join(temporaryDirectory(), 'store.db'));
 

@@ -32,7 +32,6 @@ const CRASHED: Outcome = {
 
 /** Each claim from its arrival, through the journal and the handler, to the gateway's acknowledgement of its report. */
 export class Jobs {
-  readonly #options: JobsOptions;
   readonly #commands: Map<string, DeviceCommand>;
   /** A claim leaves only once the gateway has acknowledged a report, after which it cannot be assigned again. */
   readonly #held = new Map<string, Job>();
@@ -40,8 +39,7 @@ export class Jobs {
   readonly #retrying = new AbortController();
   readonly #requests = new AbortController();
 
-  constructor(options: JobsOptions) {
-    this.#options = options;
+  constructor(private readonly options: JobsOptions) {
     this.#commands = new Map(options.device.commands.map((command) => [command.path, command]));
     setMaxListeners(0, this.#retrying.signal, this.#requests.signal);
     for (const { id, token, outcome } of options.journal.unreported()) {
@@ -64,7 +62,7 @@ export class Jobs {
   /** `elapsedMs` gives the time since the poll that brought the assignment was sent. */
   start(assignment: Assignment, elapsedMs: () => number): void {
     const { operationId, path } = assignment;
-    const { journal, log } = this.#options;
+    const { journal, log } = this.options;
     if (this.#held.has(operationId)) return;
     this.#track(operationId, journal.token, async (job) => {
       const startedAt = performance.now();
@@ -106,7 +104,7 @@ export class Jobs {
   #track(id: string, token: string, work: (job: Job) => Promise<void>): void {
     const job: Job = { id, token, controller: new AbortController(), isCancelled: false };
     this.#held.set(id, job);
-    const done = work(job).catch(this.#options.onFatal);
+    const done = work(job).catch(this.options.onFatal);
     this.#active.set(
       job,
       done.finally(() => this.#active.delete(job)),
@@ -114,7 +112,7 @@ export class Jobs {
   }
 
   async #run(job: Job, assignment: Assignment, elapsedMs: () => number): Promise<Outcome> {
-    const { device, journal, log, onFatal } = this.#options;
+    const { device, journal, log, onFatal } = this.options;
     const command = this.#commands.get(assignment.path);
     if (!command) {
       const message = `The device ${device.id} has no command ${assignment.path}. Deploy its current build.`;
@@ -144,22 +142,22 @@ export class Jobs {
     const isAcknowledged = await this.#report(job, outcome).catch((error) => {
       if (!(error instanceof Refusal) || error.about === 'key') throw error;
       const message = `The command ran, but the gateway refused its result. ${error.message}`;
-      this.#options.log({ level: 'error', event: 'result_refused', operationId: job.id, error: error.message });
+      this.options.log({ level: 'error', event: 'result_refused', operationId: job.id, error: error.message });
       return this.#report(job, { state: 'failed', code: 'internal', message });
     });
-    if (isAcknowledged) this.#options.journal.forget(job.id);
+    if (isAcknowledged) this.options.journal.forget(job.id);
   }
 
   async #report({ id, token }: Job, outcome: Outcome): Promise<boolean> {
     for (let failures = 1; ; failures++) {
       try {
-        await this.#options.link.report({ operationId: id, token, outcome }, this.#requests.signal);
+        await this.options.link.report({ operationId: id, token, outcome }, this.#requests.signal);
         this.#held.delete(id);
         return true;
       } catch (error) {
         if (error instanceof Refusal) throw error;
         if (failures === 1) {
-          this.#options.log({
+          this.options.log({
             level: 'warn',
             event: 'report_delayed',
             operationId: id,

@@ -13,9 +13,6 @@ const COMPACT_AFTER_BYTES = 1 << 20;
 export class Journal {
   /** This process's own claim token. */
   readonly token = randomBytes(16).toString('hex');
-  readonly #path: string;
-  readonly #device: string;
-  readonly #unlock: () => Promise<void>;
   #earlierTokens: string[] = [];
   #unreported = new Map<string, JournalRecord>();
   #file: FileHandle | undefined;
@@ -27,11 +24,11 @@ export class Journal {
   #lastWrite: Promise<void> = Promise.resolve();
   #nextWrite: Promise<void> | undefined;
 
-  private constructor(path: string, device: string, unlock: () => Promise<void>) {
-    this.#path = path;
-    this.#device = device;
-    this.#unlock = unlock;
-  }
+  private constructor(
+    private readonly path: string,
+    private readonly device: string,
+    private readonly unlock: () => Promise<void>,
+  ) {}
 
   static async open(location: string, device: string): Promise<Journal> {
     let journal: Journal | undefined;
@@ -85,15 +82,15 @@ export class Journal {
   }
 
   async #load(): Promise<void> {
-    const file = await open(this.#path, 'r');
+    const file = await open(this.path, 'r');
     try {
       if (!(await file.stat()).isFile()) throw new Error('it is not a regular file');
       const text = new TextDecoder().decode(await file.readFile());
       if (text === '') return;
-      const { header, unreported, isTorn } = parseJournal(text, this.#path);
-      if (header.device !== this.#device) {
+      const { header, unreported, isTorn } = parseJournal(text, this.path);
+      if (header.device !== this.device) {
         throw new UsageError(
-          `The journal ${this.#path} belongs to the device ${header.device}. Give ${this.#device} its own --journal.`,
+          `The journal ${this.path} belongs to the device ${header.device}. Give ${this.device} its own --journal.`,
         );
       }
       this.#unreported = unreported;
@@ -118,7 +115,7 @@ export class Journal {
       this.#lastWrite = this.#nextWrite;
     }
     return this.#nextWrite.catch((error) => {
-      throw new Error(`Cannot write the journal ${this.#path}: ${messageOf(error)}.`);
+      throw new Error(`Cannot write the journal ${this.path}: ${messageOf(error)}.`);
     });
   }
 
@@ -134,7 +131,7 @@ export class Journal {
 
   /** Replaces the file, atomically, with one that holds only what is unreported. */
   async #rewrite(): Promise<void> {
-    const temporary = `${this.#path}.new`;
+    const temporary = `${this.path}.new`;
     const previous = this.#file;
     const file = await open(temporary, 'w', 0o600);
     this.#file = file;
@@ -142,11 +139,11 @@ export class Journal {
     this.#chain = new LineChain();
     this.#size = 0;
     const tokens = [this.token, ...this.#earlierTokens];
-    const header = this.#chain.header({ device: this.#device, file: await identify(file), tokens });
+    const header = this.#chain.header({ device: this.device, file: await identify(file), tokens });
     this.#unwritten = [];
     await this.#writeRecords(file, header, this.unreported());
-    await rename(temporary, this.#path);
-    await syncDirectory(dirname(this.#path));
+    await rename(temporary, this.path);
+    await syncDirectory(dirname(this.path));
     this.#compactAt = this.#size * 2 + COMPACT_AFTER_BYTES;
   }
 
@@ -164,7 +161,7 @@ export class Journal {
 
   async #release(): Promise<void> {
     await this.#file?.close();
-    await this.#unlock();
+    await this.unlock();
   }
 }
 

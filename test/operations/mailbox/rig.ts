@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { onTestFinished } from 'vitest';
-import { Caller } from '../../runtime/identity/caller.js';
-import { createMailbox } from '../../runtime/operations/mailbox/mailbox.js';
-import { GatewayError } from '../../runtime/shared/errors.js';
+import { Caller } from '../../../runtime/identity/caller.js';
+import { createMailbox } from '../../../runtime/operations/mailbox/mailbox.js';
+import { GatewayError } from '../../../runtime/shared/errors.js';
 
 export const never = new AbortController().signal;
 export const allow = (glob, ...actions) => ({ effect: 'allow', glob, actions });

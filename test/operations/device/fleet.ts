@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect } from 'vitest';
-import { createProject, repository, startNode } from '../support/project.js';
+import { createProject, repository, startNode } from '../../support/project.js';
 
 const runtime = (path) => JSON.stringify(join(repository, 'lib/runtime', path));
 

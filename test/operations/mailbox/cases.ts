@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe } from 'vitest';
-import { openStore } from '../../runtime/store/open.js';
-import { testClaims } from './claims-contract.js';
-import { testDelivery } from './delivery-contract.js';
-import { testOperations } from './operations-contract.js';
+import { openStore } from '../../../runtime/store/open.js';
+import { testClaims } from './claims-cases.js';
+import { testDelivery } from './delivery-cases.js';
+import { testOperations } from './operations-cases.js';
 
 /** What the mailbox does, whichever database holds it. `newLocation` gives an empty store. */
 export function describeMailbox(newLocation) {

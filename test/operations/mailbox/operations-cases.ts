@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { Caller } from '../../runtime/identity/caller.js';
+import { Caller } from '../../../runtime/identity/caller.js';
 import { allow, createRig, failureOf, succeeded } from './rig.js';
 
 export function testOperations(stores) {

@@ -1,9 +1,9 @@
 import { appendFileSync, copyFileSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { Journal } from '../../runtime/operations/device/journal.js';
-import { parseJournal } from '../../runtime/operations/device/journal-format.js';
-import { temporaryDirectory } from '../support/project.js';
+import { Journal } from '../../../runtime/operations/device/journal.js';
+import { parseJournal } from '../../../runtime/operations/device/journal-format.js';
+import { temporaryDirectory } from '../../support/project.js';
 
 const outcome = { state: 'succeeded', result: { content: [{ type: 'text', text: 'één\n\u2028}' }] } };
 const newPath = () => join(temporaryDirectory(), 'lobby.journal');
