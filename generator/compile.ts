@@ -1,8 +1,6 @@
 import { join } from 'node:path';
 import { checkConflicts } from './check/conflicts.js';
-import { checkListPortability, checkToolPortability } from './check/portability.js';
 import { resolveFindings } from './check/resolve.js';
-import { type Collected, Collector } from './collect.js';
 import type { Config } from './config/config.js';
 import { loadConfig } from './config/load.js';
 import { type ProjectOptions, resolveRoot } from './config/project.js';
@@ -10,26 +8,29 @@ import { hasErrors, type Summary, type Verdict } from './diagnostics/diagnostic.
 import type { Finding, Report } from './diagnostics/finding.js';
 import { oneOf, quoted } from './diagnostics/wording.js';
 import { expectValidators } from './emit/validator-thread.js';
-import { sortFiles } from './frontends/sort-files.js';
+import { Collector, claimFiles } from './frontends/collect.js';
+import type { Found } from './frontends/frontend.js';
+import { FRONT_ENDS } from './frontends/index.js';
+import { KINDS } from './kinds/index.js';
+import { summariseTools } from './kinds/tool/index.js';
 import { type Lowered, lower } from './lower/lower.js';
 import type { Definition } from './model/definition.js';
-import { MAX_TOOLS } from './model/limits.js';
-import type { Tool } from './model/tool.js';
+import type { Entry } from './model/entry.js';
+import { MAX_ENTRIES } from './model/limits.js';
 import { portablePath } from './source/paths.js';
 import { compareText, Workspace } from './source/workspace.js';
 
-export interface Compilation extends Verdict, Pick<Collected, 'tsconfig'> {
+export interface Compilation extends Verdict, Pick<Found, 'tsconfig'> {
   /** Absent if the configuration cannot be used. */
   readonly config?: Config;
   /** Sorted by path. */
-  readonly tools: readonly Tool[];
+  readonly entries: readonly Entry[];
   /** By their path under `out`. Empty if there are errors, or if only a check was asked for. */
   readonly files: ReadonlyMap<string, string>;
 }
 
 interface Checked extends Lowered {
   readonly findings: readonly Finding[];
-  readonly sizes: readonly { path: string; bytes: number }[];
 }
 
 const NOTHING: Summary = { tools: 0, disabled: 0, unbridged: 0, listBytes: 0 };
@@ -72,26 +73,31 @@ export class Compiler {
     const report: Report = (finding) => void findings.push(finding);
     const config = loadConfig({ ...this.options, root, workspace, report });
     const diagnose = (): Verdict['diagnostics'] => resolveFindings(findings, { root, workspace, rules: config?.rules });
-    if (!config) return { root, tools: [], files: new Map(), summary: NOTHING, diagnostics: diagnose() };
+    if (!config) return { root, entries: [], files: new Map(), summary: NOTHING, diagnostics: diagnose() };
     workspace.hidden.clear();
     workspace.hidden.add(config.out).add(join(root, 'dist'));
 
     const context = { config, workspace, report };
-    const sources = sortFiles(context);
-    if (goal === 'emit' && !this.#hasRun) expectValidators(sources.manifests.length + sources.scripts.length);
+    const claimed = claimFiles(context);
+    const ownFiles = [FRONT_ENDS.manifest, FRONT_ENDS.typescript].flatMap((row) => claimed.get(row) ?? []);
+    if (goal === 'emit' && !this.#hasRun) expectValidators(ownFiles.length);
     this.#hasRun = true;
-    const collected = await this.collector.collect(sources, context);
-    if (!hasErrors({ diagnostics: diagnose() })) checkSomethingWasFound(collected, config, report);
-    const checked = this.#checkEach(collected.definitions, config, report);
-    const tools = checked.flatMap((result) => result.tools).sort(byPathThenPlace);
-    checkConflicts(tools, report);
-    checkListPortability(tools, config, report);
+    const found = await this.collector.collect(claimed, context);
+    if (!hasErrors({ diagnostics: diagnose() })) checkSomethingWasFound(found, config, report);
+    const checked = this.#checkEach(found.definitions, config, report);
+    const entries = checked.flatMap((result) => result.entries);
+    const disabled = checked.reduce((sum, result) => sum + result.disabled, 0);
+    const summary = summariseTools(entries, { disabled, unbridged: found.unbridged });
+    checkConflicts(entries.sort(byPathThenPlace), report);
+    const kinds = Object.entries(KINDS);
+    const ofKind = (name: string): Entry[] => entries.filter(({ kind }) => kind === name);
+    for (const [name, kind] of kinds) kind.checkAll(ofKind(name), config, report);
 
-    const { tsconfig } = collected;
-    const verdict = { root, config, tsconfig, tools, summary: summarise(checked, collected), diagnostics: diagnose() };
+    const verdict = { root, config, tsconfig: found.tsconfig, entries, summary, diagnostics: diagnose() };
     if (goal === 'check' || hasErrors(verdict)) return { ...verdict, files: new Map() };
     const reported = findings.length;
-    const files = await (await import('./emit/emit.js')).emit(tools, config, report);
+    const emissions = await Promise.all(kinds.map(([name, kind]) => kind.emit(ofKind(name), config, report)));
+    const files = (await import('./emit/emit.js')).emit(emissions, config);
     return findings.length === reported
       ? { ...verdict, files }
       : { ...verdict, diagnostics: diagnose(), files: new Map() };
@@ -103,13 +109,10 @@ export class Compiler {
     for (const definition of definitions) {
       const result = this.#checked.get(definition) ?? lowerAndCheck(definition, config);
       this.#checked.set(definition, result);
-      count += result.tools.length;
-      if (count > MAX_TOOLS) {
-        report({
-          code: 'limit-exceeded',
-          message: 'The project is past the limit of 20,000 tools.',
-          span: definition.span,
-        });
+      count += result.entries.length;
+      if (count > MAX_ENTRIES) {
+        const message = 'The project is past the limit of 20,000 tools.';
+        report({ code: 'limit-exceeded', message, span: definition.span });
         return [];
       }
       results.push(result);
@@ -120,42 +123,21 @@ export class Compiler {
 }
 
 function lowerAndCheck(definition: Definition, config: Config): Checked {
-  const findings: Finding[] = [];
-  const report: Report = (finding) => void findings.push(finding);
-  const lowered = lower(definition, config, report);
-  // A `type` or `$ref` that was refused has been left out, and its absence is no second problem.
-  const hasRefusals = findings.some(({ code }) => code === 'schema-invalid');
-  const reportPortability: Report = (finding) => {
-    if (!hasRefusals || finding.code !== 'client-untyped-property') report(finding);
-  };
-  for (const tool of lowered.tools) checkToolPortability(tool, config, reportPortability);
-  const sizes = lowered.tools.map(
-    ({ path, wireName: name, title, description, inputSchema, outputSchema, annotations }) => {
-      const listing = JSON.stringify({ name, title, description, inputSchema, outputSchema, annotations });
-      return { path, bytes: Buffer.byteLength(listing) };
-    },
-  );
-  return { ...lowered, findings, sizes };
+  const kind = KINDS[definition.kind];
+  const earlier: Finding[] = [];
+  const lowered = lower(definition, kind, config, (finding) => earlier.push(finding));
+  const findings = [...earlier];
+  for (const entry of lowered.entries) kind.check(entry, config, (finding) => findings.push(finding), earlier);
+  return { ...lowered, findings };
 }
 
-function checkSomethingWasFound({ definitions, unbridged, skipped }: Collected, config: Config, report: Report): void {
+function checkSomethingWasFound({ definitions, unbridged, skipped }: Found, config: Config, report: Report): void {
   if (definitions.length + unbridged + skipped > 0) return;
   const places = config.sources.map(({ path }) => quoted(portablePath(config.root, path) || '.'));
   report({ code: 'no-tools', message: `No tool definition was found in ${oneOf(places) || 'an empty `sources`'}.` });
 }
 
-function byPathThenPlace(left: Tool, right: Tool): number {
+export function byPathThenPlace(left: Entry, right: Entry): number {
   const [first, second] = [left.definition.span, right.definition.span];
   return compareText(left.path, right.path) || compareText(first.file, second.file) || first.start - second.start;
-}
-
-function summarise(checked: readonly Checked[], { unbridged }: Collected): Summary {
-  const sizes = checked.flatMap((result) => result.sizes);
-  return {
-    tools: sizes.length,
-    disabled: checked.reduce((sum, { disabled }) => sum + disabled, 0),
-    unbridged,
-    listBytes: sizes.reduce((sum, { bytes }) => sum + bytes, 0),
-    largest: sizes.reduce((largest, size) => (largest && largest.bytes >= size.bytes ? largest : size), sizes[0]),
-  };
 }

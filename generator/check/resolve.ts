@@ -3,6 +3,7 @@ import type { RuleSetting } from '../config/config.js';
 import { catalogue } from '../diagnostics/catalogue/index.js';
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import type { Finding } from '../diagnostics/finding.js';
+import { remember } from '../helpers.js';
 import type { Span } from '../model/places.js';
 import { portablePath } from '../source/paths.js';
 import { compareText, type Workspace } from '../source/workspace.js';
@@ -20,18 +21,17 @@ export function resolveFindings(
 ): Diagnostic[] {
   const lineStarts = new Map<string, number[]>();
   const positionOf = ({ file, start, end }: Span): Position => {
-    const starts = lineStarts.get(file) ?? findLineStarts(workspace.read(file) ?? '');
-    lineStarts.set(file, starts);
+    const starts = remember(lineStarts, file, () => findLineStarts(workspace.read(file) ?? ''));
     const [line, column] = lineAndColumn(starts, start);
     const [endLine, endColumn] = lineAndColumn(starts, end);
     return { file: portablePath(root, file), line, column, endLine, endColumn };
   };
   const unique = new Map<string, Diagnostic>();
   for (const finding of findings) {
-    const { code, message, span, tool } = finding;
+    const { code, message, span, entry, edits } = finding;
     const rule = rules?.get(code);
     const severity = rule?.level ?? finding.severity ?? catalogue[code].severity;
-    if (severity === 'off' || (tool !== undefined && rule?.except?.some((glob) => matchesGlob(glob, tool)))) continue;
+    if (severity === 'off' || (entry !== undefined && rule?.except?.some((glob) => matchesGlob(glob, entry)))) continue;
     const identity = JSON.stringify([code, message, span?.file, span?.start, span?.end]);
     if (unique.has(identity)) continue;
     unique.set(identity, {
@@ -41,6 +41,7 @@ export function resolveFindings(
       hint: finding.hint ?? catalogue[code].fix,
       ...(span && positionOf(span)),
       related: (finding.related ?? []).map((other) => ({ message: other.message, ...positionOf(other.span) })),
+      ...(edits && { edits }),
     });
   }
   return [...unique.values()].sort(inReadingOrder);

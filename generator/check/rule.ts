@@ -1,10 +1,6 @@
-import type { JsonObject } from '../../runtime/shared/json.js';
 import type { Client, Config } from '../config/config.js';
 import type { Code } from '../diagnostics/catalogue/index.js';
-import type { Finding } from '../diagnostics/finding.js';
-import type { Span } from '../model/places.js';
-import type { Tool } from '../model/tool.js';
-import type { SchemaKeys } from '../schema/walk.js';
+import type { Finding, Report } from '../diagnostics/finding.js';
 
 const CLIENT_NAMES: Readonly<Record<Client, string>> = {
   anthropic: 'Anthropic',
@@ -25,10 +21,10 @@ export interface RuleContext {
   readonly clients: readonly Client[];
   /** The same, for a sentence: "Anthropic and Bedrock". */
   readonly who: string;
-  readonly report: (finding: Omit<Finding, 'code' | 'tool'>) => void;
+  readonly report: (finding: Omit<Finding, 'code' | 'entry'>) => void;
 }
 
-/** Messages leave out the tool's path where the subject is a schema, so that one which tools share is reported once. */
+/** Messages leave out the entry's path where the subject is a schema, so that one which entries share is reported once. */
 export interface Rule<Subject> {
   readonly code: Code;
   /** Absent for a rule that holds whoever the clients are. */
@@ -36,19 +32,32 @@ export interface Rule<Subject> {
   readonly check: (subject: Subject, context: RuleContext) => void;
 }
 
-/** One schema within a tool's input or output schema. */
-export interface SchemaNode {
-  readonly schema: JsonObject;
-  readonly root: JsonObject;
-  readonly keys: SchemaKeys;
-  readonly side: 'input' | 'output';
-  readonly tool: Tool;
-  /** Where the value, or the key, of a member was written; with no keys, of this schema itself. */
-  readonly valueSpan: (...keys: SchemaKeys) => Span;
-  readonly keySpan: (...keys: SchemaKeys) => Span;
-}
-
 export function nameClients(clients: readonly Client[]): string {
   const names = clients.map((client) => CLIENT_NAMES[client]);
   return names.length < 2 ? names.join() : `${names.slice(0, -1).join(', ')} and ${names.at(-1)}`;
+}
+
+/** One check made of the rules that the project has on. */
+export function selectRules<Subject>(
+  rules: readonly Rule<Subject>[],
+  config: Config,
+  report: Report,
+): (subject: Subject) => void {
+  // Strict mode adds to OpenAI's own limits.
+  const isNamed = (client: Client): boolean =>
+    config.clients.includes(client) || (client === 'openai' && config.clients.includes('openai-strict'));
+  const checks = rules.flatMap(({ code, clients: affected, check }) => {
+    const clients = affected?.filter(isNamed) ?? [];
+    if ((affected && clients.length === 0) || config.rules.get(code)?.level === 'off') return [];
+    const context: RuleContext = {
+      config,
+      clients,
+      who: nameClients(clients),
+      report: (finding) => report({ code, ...finding }),
+    };
+    return [(subject: Subject) => check(subject, context)];
+  });
+  return (subject) => {
+    for (const check of checks) check(subject);
+  };
 }

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/registry.js';
 import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
-import { loadShape, mismatches } from '../schema/mismatches.js';
+import { loadSchema, mismatches } from '../schema/mismatches.js';
 import { readDataFile } from '../source/data-file.js';
 import { isInside } from '../source/paths.js';
 import type { Workspace } from '../source/workspace.js';
@@ -56,7 +56,7 @@ function readConfigFile({ root, paths, workspace, report }: LoadOptions): JsonOb
   }
   // A heading whose entries are all commented out reads as null.
   for (const key of ['nodes', 'build', 'rules', 'drupal', 'upstreams']) if (value[key] === null) delete value[key];
-  const wrong = mismatches(value, loadShape('config'), span);
+  const wrong = mismatches(value, loadSchema('config'), span);
   for (const { message, hint, span } of wrong) report({ code: 'config-invalid', message, hint, span });
   const wellFormed = Object.entries(value).filter(([key]) => !wrong.some(({ keys }) => keys[0] === key));
   const exists = (path: string): boolean => Boolean(paths?.length || workspace.kindOf(resolve(root, path)));

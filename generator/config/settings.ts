@@ -10,7 +10,7 @@ import { idProblem } from './ids.js';
 
 type Strings = Readonly<Record<string, string>>;
 
-/** The file's content, once it has the shape of schemas/config.schema.json. */
+/** The file's content, once it meets schemas/config.schema.json. */
 export interface WrittenConfig extends Partial<Omit<Config, 'sources' | 'rules' | 'upstreams' | 'drupal' | 'build'>> {
   readonly sources?: readonly (string | Source)[];
   readonly rules?: Readonly<Record<string, NonNullable<RuleSetting['level']> | RuleSetting>>;

@@ -1,3 +1,5 @@
+import type { Edit } from './finding.js';
+
 /** Lines and columns count from 1; `file` is relative to the project, with forward slashes. */
 export interface Position {
   readonly file: string;
@@ -14,6 +16,8 @@ export interface Diagnostic extends Partial<Position> {
   readonly message: string;
   readonly hint: string;
   readonly related: readonly (Position & { readonly message: string })[];
+  /** @internal Only a `Compilation` has them. */
+  readonly edits?: readonly Edit[];
 }
 
 export interface Summary {

@@ -1,6 +1,12 @@
 import type { Span } from '../model/places.js';
 import type { Code } from './catalogue/index.js';
 
+/** Replaces a span with text. Together, a finding's edits are its one right fix. */
+export interface Edit {
+  readonly span: Span;
+  readonly text: string;
+}
+
 /** A problem as a phase reports it. The catalogue and `rules` settle its severity later. */
 export interface Finding {
   readonly code: Code;
@@ -10,11 +16,27 @@ export interface Finding {
   readonly hint?: string;
   /** Absent only for a problem with the project as a whole. */
   readonly span?: Span;
+  readonly edits?: readonly Edit[];
   readonly related?: readonly { readonly message: string; readonly span: Span }[];
-  /** The path of the tool concerned, so that `rules` can excuse it. */
-  readonly tool?: string;
+  /** The path of the entry concerned, so that `rules` can excuse it. */
+  readonly entry?: string;
   /** In place of the catalogue's default, where that depends on the case. `rules` still has the last word. */
   readonly severity?: 'error' | 'warning';
 }
 
 export type Report = (finding: Finding) => void;
+
+/** Thrown to give up on a value from deep inside it. */
+export class Refusal {
+  constructor(readonly finding: Finding) {}
+}
+
+/** Undefined once the refusal has been reported. */
+export function unlessRefused<Result>(work: () => Result, report: Report): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return void report(error.finding);
+  }
+}

@@ -1,60 +1,44 @@
 import { join } from 'node:path';
 import { CONTRACT } from '../../runtime/shared/registry.js';
 import type { Config } from '../config/config.js';
-import type { Report } from '../diagnostics/finding.js';
-import type { Tool } from '../model/tool.js';
-import { type Fragments, renderTools } from './fragments.js';
+import { portablePath } from '../source/paths.js';
 import { render } from './templates.js';
-import { commandView, importSpecifier, unwrapsDefault } from './views.js';
 
-/** The generated files, by their path under `out`. A file comes after those that it imports. */
-export async function emit(sorted: readonly Tool[], config: Config, report: Report): Promise<Map<string, string>> {
-  const tools = await renderTools(sorted, config, report);
-  const devices = new Map<string, Fragments[]>();
-  for (const fragments of tools) {
-    const { device } = fragments.tool;
-    if (device !== undefined && !devices.get(device)?.push(fragments)) devices.set(device, [fragments]);
-  }
-  const sibling = (file: string, from = config.out): string => importSpecifier(from, join(config.out, file), config);
-  const files = new Map(tools.map(({ validatorFile, validator }) => [validatorFile, validator]));
-  files.set('validators.mjs', render('validators', { tools }));
-  files.set('validators.d.mts', render('validators-types', { tools }));
-  files.set('types.ts', render('types', { tools }));
-  files.set('client.ts', render('client', { typesImport: sibling('types.ts') }));
-  const directory = join(config.out, 'devices');
-  for (const [id, commands] of devices) {
-    const view = {
-      id,
-      contract: CONTRACT,
-      ...needsOf(commands, config),
-      typesImport: sibling('types.ts', directory),
-      commands: commands.map((command) => commandView(command.tool, command, directory, config)),
-    };
-    files.set(`devices/${id}.ts`, render('device', view));
-  }
-  const local = tools.filter(({ tool }) => tool.provider.kind === 'handler' && tool.device === undefined);
-  const registry = {
-    ...config,
-    tools,
-    contract: CONTRACT,
-    nodes: Object.entries(config.nodes).map(([path, description]) => ({
-      path: path.replace(/^\/|\/$/g, ''),
-      description,
-    })),
-    runtimeTypes: [...(local.length > 0 ? ['Handler'] : []), 'Registry', ...(tools.length > 0 ? ['RegistryTool'] : [])],
-    ...needsOf(local, config),
-    typesImport: sibling('types.ts'),
-    deviceImports: [...devices.keys()].map((id) => sibling(`devices/${id}.ts`)),
-  };
-  files.set('registry.ts', render('registry', registry));
-  files.set('catalog.json', render('catalog', { ...config, tools }));
-  return files;
+type File = readonly [name: string, text: string];
+
+/** What one kind adds to the output. */
+export interface Emission {
+  /** Its part of the view that the shared templates see. */
+  readonly view: object;
+  /** Its own files: those that import nothing, and those that import types.ts. */
+  readonly files: readonly File[];
+  readonly typedFiles: readonly File[];
 }
 
-/** What a file must import or declare for these handlers. */
-function needsOf(handlers: readonly Fragments[], config: Config): { usesTypes: boolean; unwrapsDefault: boolean } {
-  return {
-    usesTypes: handlers.some(({ usesTypes }) => usesTypes),
-    unwrapsDefault: handlers.some(({ tool }) => unwrapsDefault(tool, config)),
-  };
+/** A file comes after those that it imports. */
+const EMITTERS: readonly ((view: object, kinds: readonly Emission[]) => readonly File[])[] = [
+  (_, kinds) => kinds.flatMap(({ files }) => files),
+  (view) => [['types.ts', render('types', view)]],
+  (view) => [['client.ts', render('client', view)]],
+  (_, kinds) => kinds.flatMap(({ typedFiles }) => typedFiles),
+  (view) => [['registry.ts', render('registry', view)]],
+  (view) => [['catalog.json', render('catalog', view)]],
+];
+
+/** The generated files, by their path under `out`. */
+export function emit(kinds: readonly Emission[], config: Config): Map<string, string> {
+  const nodes = Object.entries(config.nodes).map(([path, description]) => ({
+    path: path.replace(/^\/|\/$/g, ''),
+    description,
+  }));
+  const typesImport = importSpecifier(config.out, join(config.out, 'types.ts'), config);
+  const view = Object.assign({ ...config, contract: CONTRACT, nodes, typesImport }, ...kinds.map((kind) => kind.view));
+  return new Map(EMITTERS.flatMap((emitter) => emitter(view, kinds)));
+}
+
+export function importSpecifier(fromDirectory: string, file: string, { importExtension }: Config): string {
+  const path = portablePath(fromDirectory, file).replace(/\.([cm]?)tsx?$/, (written, kind) =>
+    importExtension === '.ts' ? written : importExtension === '' && !kind ? '' : `.${kind}js`,
+  );
+  return path.startsWith('../') ? path : `./${path}`;
 }

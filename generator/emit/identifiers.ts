@@ -1,7 +1,7 @@
+import type { Entry } from '../model/entry.js';
 import { shortHash } from '../model/names.js';
-import type { Tool } from '../model/tool.js';
 
-/** Every name that generated code has for one tool. */
+/** Every name that generated code has for one entry. */
 export interface Names {
   /** Goes in front of `Input`, `Output` and `Arguments`, so no type can shadow a global. */
   readonly stem: string;
@@ -10,17 +10,17 @@ export interface Names {
 }
 
 /** The one allocator of identifiers. */
-export function allocateNames(tools: readonly Tool[]): Names[] {
+export function allocateNames(entries: readonly Entry[]): Names[] {
   // `ToolInput` and `ToolOutput` are the file's own helpers.
   const uses = new Map([['Tool', 1]]);
-  return tools.map(({ wireName }) => {
+  return entries.map(({ kind, wireName }) => {
     const words = wireName.replace(/(?:^|_+)(.?)/g, (_, first: string) => first.toUpperCase());
     const count = (uses.get(words) ?? 0) + 1;
     uses.set(words, count);
     const stem = count > 1 ? `${words}_${count}` : words;
     return {
       stem,
-      identifier: `${stem.charAt(0).toLowerCase()}${stem.slice(1)}Tool`,
+      identifier: `${stem.charAt(0).toLowerCase()}${stem.slice(1)}${kind.charAt(0).toUpperCase()}${kind.slice(1)}`,
       validatorFile: `validators/${portableFileName(wireName)}.mjs`,
     };
   });

@@ -1,4 +1,5 @@
 import Handlebars from 'handlebars';
+import { remember } from '../helpers.js';
 import { readPackageFile } from '../package-files.js';
 import { access, comment, json, literal } from './quoting.js';
 
@@ -6,12 +7,9 @@ const handlebars = Handlebars.create();
 const templates = new Map<string, HandlebarsTemplateDelegate>();
 
 function template(name: string): HandlebarsTemplateDelegate {
-  const known = templates.get(name);
-  if (known) return known;
   // HTML escaping is of no use in code: each value goes through the helper for its context.
-  const compiled = handlebars.compile(readPackageFile(`templates/${name}.hbs`), { noEscape: true });
-  templates.set(name, compiled);
-  return compiled;
+  const compile = () => handlebars.compile(readPackageFile(`templates/${name}.hbs`), { noEscape: true });
+  return remember(templates, name, compile);
 }
 
 handlebars.registerPartial({

@@ -73,7 +73,7 @@ function compile(schema: JsonObject): Standalone {
 
 /** Only what decides validity, in a form that Ajv reads as the specification does. */
 function forValidation(schema: JsonObject): JsonObject {
-  const copy = mapSubschemas(schema, forValidation);
+  const copy = mapSubschemas(schema, (inner) => (isObject(inner) ? forValidation(inner) : inner));
   for (const keyword of Object.keys(copy)) {
     if (ANNOTATION_KEYWORDS.has(keyword) || AJV_EXTENSIONS.has(keyword) || keyword.startsWith('x-'))
       delete copy[keyword];

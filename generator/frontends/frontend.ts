@@ -1,7 +1,6 @@
 import type { Config, Source } from '../config/config.js';
 import type { Report } from '../diagnostics/finding.js';
 import type { Definition } from '../model/definition.js';
-import type { Span } from '../model/places.js';
 import type { Workspace } from '../source/workspace.js';
 
 /** A file under one of the `sources`. */
@@ -17,18 +16,20 @@ export interface FrontEndContext {
   readonly report: Report;
 }
 
-/** A manifest's `handler`, which only the TypeScript front end can look into. */
-export interface HandlerRequest {
-  readonly file: string;
-  readonly exportName: string;
-  readonly span: Span;
-  /** Whether the manifest leaves that schema to the handler's types. */
-  readonly needsInput: boolean;
-  readonly needsOutput: boolean;
+/** What the front ends have found. Each is handed this, and returns it with its own part added. */
+export interface Found {
+  readonly definitions: readonly Definition[];
+  /** Drupal Tool API tools that no bridge config names. */
+  readonly unbridged: number;
+  /** What looks like a definition but gives none, and so counts against `no-tools`. */
+  readonly skipped: number;
+  /** The tsconfig to give a bundler, where it would not find the right one itself. */
+  readonly tsconfig?: string;
 }
 
-export interface ManifestEntry {
-  /** Without a provider, if it has a `handler`. */
-  readonly definition: Definition;
-  readonly handler?: HandlerRequest;
+/** It lives across builds, so it may keep results. */
+export interface FrontEnd {
+  read(files: readonly SourceFile[], context: FrontEndContext, found: Found): Found | Promise<Found>;
+  /** Called with the files whose content has changed since the last build. */
+  invalidate?(changed: readonly string[]): void;
 }

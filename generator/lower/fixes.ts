@@ -1,20 +1,12 @@
 import type { Form } from '../model/definition.js';
 
-interface Fixes {
-  readonly description: string;
-  readonly enabled: string;
-  readonly permission: string;
-  readonly readOnly: string;
-}
-
 const typescript = {
   description: 'Add a `description`, or put a doc comment on the declaration.',
   permission: 'Add `permission: \'its name\'` or a `checkAccess`, or say "none, on purpose" with `permission: []`.',
-  readOnly: 'If it only reads, set `readOnly: true, destructive: false`.',
 };
 
 /** Each fix in the syntax that the definition was written in. */
-export const FIXES: Readonly<Record<Form, Fixes>> = {
+export const FIXES: Readonly<Record<Form, Record<'description' | 'enabled' | 'permission', string>>> = {
   defineTool: { ...typescript, enabled: 'Add `enabled: true`, or `enabled: false` to leave the tool out.' },
   class: {
     ...typescript,
@@ -25,7 +17,6 @@ export const FIXES: Readonly<Record<Form, Fixes>> = {
     description: 'Add a `description`.',
     enabled: 'Add `defaultConfiguration: { enabled: true }`, or `false` to leave the tool out.',
     permission: 'Add `permission: its name`, or say "none, on purpose" with `permission: []`.',
-    readOnly: 'If it only reads, set `readOnly: true` and `destructive: false`.',
   },
   drupal: {
     description: "Add `description: new TranslatableMarkup('…')` to the attribute.",
@@ -34,12 +25,10 @@ export const FIXES: Readonly<Record<Form, Fixes>> = {
     permission:
       'Add this to the class:\npublic function checkAccess(AccountInterface $account): AccessResultInterface {\n' +
       "  return AccessResult::allowedIfHasPermission($account, 'its name');\n}",
-    readOnly: 'If it only reads, its attribute should say `readOnly: TRUE, destructive: FALSE`.',
   },
   'drupal-bridge': {
     description: 'Add a `description` to the config file or to the attribute.',
     enabled: 'Add `status: true` to the config file.',
     permission: "Check a permission in the tool's `checkAccess()`.",
-    readOnly: 'If it only reads, use `operation: ToolOperation::Read` and leave `destructive` FALSE.',
   },
 };

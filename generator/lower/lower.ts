@@ -1,99 +1,108 @@
-import type { JsonObject } from '../../runtime/shared/json.js';
+import { getOwn, type JsonObject } from '../../runtime/shared/json.js';
 import type { Config } from '../config/config.js';
+import type { Code } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
+import { nearest } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
 import { type Definition, isDisabled } from '../model/definition.js';
-import { locate, mergeMembers, setMember } from '../model/places.js';
-import { fieldSpan, type Tool } from '../model/tool.js';
-import { adviseOnAccess, adviseOnHints } from './advice.js';
-import { checkFields, type Fields } from './fields.js';
+import { type Entry, fieldSpan } from '../model/entry.js';
+import { locate, mergeMembers, placeIn, placeOf, restorePlaces, type Span, setMember } from '../model/places.js';
+import { mapAt } from '../schema/accessors.js';
+import { mismatches } from '../schema/mismatches.js';
 import { FIXES } from './fixes.js';
-import { checkId, nameTool } from './naming.js';
-import { lowerProvider } from './provider.js';
-import { lowerSchemas } from './schemas.js';
+import { checkId, nameEntry } from './naming.js';
 import type { Variant } from './variant.js';
+
+/** What lowering needs from a kind. */
+export interface Lowering {
+  /** The JSON Schema of a definition's fields, and the code for a wrong one where it has its own. */
+  readonly fields: JsonObject;
+  readonly fieldCodes?: Readonly<Record<string, Code>>;
+  /** Adds the kind's own part to an entry. */
+  lower(entry: Entry, variant: Variant): Entry;
+}
 
 export interface Lowered {
   /** With errors, these hold stand-ins for what was wrong, so that later checks can report in the same run. */
-  readonly tools: Tool[];
+  readonly entries: Entry[];
   readonly disabled: number;
 }
 
-/** Turns one definition, of any form, into its tools. */
-export function lower(definition: Definition, config: Config, report: Report): Lowered {
-  if (isDisabled(definition.fields)) return { tools: [], disabled: 1 };
-  const { fields, reported } = checkFields(definition, report);
-  const base: Variant = { definition, config, report, reported, fields, values: fields };
+/** Turns one definition, of any form, into its entries. */
+export function lower(definition: Definition, lowering: Lowering, config: Config, report: Report): Lowered {
+  if (isDisabled(definition.fields)) return { entries: [], disabled: 1 };
+  restorePlaces(definition.fields, definition.places);
+  const base = checkFields(definition, lowering, config, report);
+  const { kind, span } = definition;
   const { id, derivatives } = base.values;
-  if (id === undefined && !reported.has('id')) {
+  if (id === undefined && !base.reported.has('id')) {
     const hint = 'Add an `id`, such as `weather/forecast`.';
-    report({ code: 'definition-invalid', message: 'This tool has no `id`.', hint, span: definition.span });
+    report({ code: 'definition-invalid', message: `This ${kind} has no \`id\`.`, hint, span });
   }
   if (derivatives && Object.keys(derivatives).length === 0) {
-    const message = '`derivatives` is empty, so this definition gives no tool.';
-    const hint = 'Add an entry, or remove `derivatives` to list the tool itself.';
+    const message = `\`derivatives\` is empty, so this definition gives no ${kind}.`;
+    const hint = `Add an entry, or remove \`derivatives\` to list the ${kind} itself.`;
     report({ code: 'definition-invalid', message, hint, span: fieldSpan(base, 'derivatives') });
   }
   const hasValidId = checkId(base);
   const variants = derivatives ? Object.keys(derivatives).map((key) => derive(base, key)) : [base];
   const enabled = variants.filter((variant) => variant.values.enabled !== false);
-  const tools = enabled.flatMap((variant) => {
+  const entries = enabled.flatMap((variant) => {
     const isNamed = hasValidId && (variant === base || checkId(variant));
-    const tool = lowerVariant(variant, isNamed);
-    return isNamed ? [tool] : [];
+    const entry = lowerVariant(variant, lowering, isNamed);
+    return isNamed ? [entry] : [];
   });
-  return { tools, disabled: variants.length - enabled.length };
+  return { entries, disabled: variants.length - enabled.length };
+}
+
+/** Derivatives share their base's mistakes, and naming the base makes those one diagnostic. */
+export function subjectOf({ kind, fields, places, span }: Definition): [subject: string, span: Span] {
+  return [typeof fields.id === 'string' ? quoted(fields.id) : `This ${kind}`, placeIn(places, ['id'])?.value ?? span];
+}
+
+function checkFields(definition: Definition, lowering: Lowering, config: Config, report: Report): Variant {
+  const reported = new Set(definition.reported);
+  const values = mergeMembers(definition.fields);
+  for (const { keys, ...mismatch } of mismatches(values, lowering.fields, definition.span)) {
+    report({ code: getOwn(lowering.fieldCodes ?? {}, String(keys.at(-1))) ?? 'definition-invalid', ...mismatch });
+    const field = String(keys[0]);
+    delete values[field];
+    reported.add(nearest(field, Object.keys(mapAt(lowering.fields, 'properties'))) ?? field);
+  }
+  return { definition, config, report, reported, values, places: fieldPlaces(values, definition) };
+}
+
+function fieldPlaces(values: JsonObject, { span }: Definition): Entry['places'] {
+  return Object.fromEntries(Object.keys(values).map((field) => [field, placeOf(values, field) ?? { value: span }]));
 }
 
 function derive(base: Variant, derivative: string): Variant {
-  const overrides: JsonObject & Fields = base.values.derivatives?.[derivative] ?? {};
-  const fields = mergeMembers(base.fields, overrides);
-  const key = locate(base.fields, ['derivatives', derivative])?.key ?? fieldSpan(base, 'derivatives');
-  setMember(fields, 'id', `${base.values.id}__${derivative}`, { value: key });
-  fields.configuration = mergeMembers(base.values.configuration ?? {}, overrides.configuration ?? {});
+  const overrides: Variant['values'] = base.values.derivatives?.[derivative] ?? {};
+  const values = mergeMembers(base.values, overrides);
+  const key = locate(base.values, ['derivatives', derivative])?.key ?? fieldSpan(base, 'derivatives');
+  setMember(values, 'id', `${base.values.id}__${derivative}`, { value: key });
+  values.configuration = mergeMembers(base.values.configuration ?? {}, overrides.configuration ?? {});
   // It overrides `defaultConfiguration`, which is where a class or a manifest says `enabled`.
-  if (overrides.configuration?.enabled === false) fields.enabled = false;
-  return { ...base, fields, values: fields, derivative };
+  if (overrides.configuration?.enabled === false) values.enabled = false;
+  return { ...base, values, places: fieldPlaces(values, base.definition), derivative };
 }
 
-function lowerVariant(unnamed: Variant, isNamed: boolean): Tool {
-  const { path, wireName } = nameTool(unnamed, isNamed);
-  const variant: Variant = { ...unnamed, report: (finding) => unnamed.report({ tool: path, ...finding }) };
-  const { definition, fields, values, reported, report, derivative } = variant;
-  // Derivatives share their base's mistakes, and naming the base makes those one diagnostic.
-  const subject = typeof definition.fields.id === 'string' ? quoted(definition.fields.id) : 'This tool';
-  const span = fieldSpan({ fields: definition.fields, definition }, 'id');
-  const fixes = FIXES[definition.form];
-  if (values.description === undefined && !reported.has('description')) {
-    report({ code: 'definition-invalid', message: `${subject} has no description.`, hint: fixes.description, span });
-  }
-  if (values.enabled === undefined && !reported.has('enabled')) {
-    const message = `${subject} does not say whether it is enabled.`;
-    report({ code: 'enabled-missing', message, hint: fixes.enabled, span });
-  }
-  adviseOnAccess(variant, subject, span);
-  adviseOnHints(variant, subject, span);
-  const schemas = lowerSchemas(variant);
-  return {
-    path,
-    wireName,
-    title: values.label,
-    description: values.description ?? path,
-    ...schemas,
-    annotations: {
-      readOnlyHint: values.readOnly ?? false,
-      destructiveHint: values.destructive ?? true,
-      idempotentHint: values.idempotent ?? false,
-      openWorldHint: values.openWorld ?? true,
-    },
-    permissions: [...new Set([values.permission ?? []].flat())],
-    delivery: values.delivery ?? 'realtime',
-    device: values.device,
-    timeoutMs: values.timeoutMs ?? 30_000,
-    configuration: values.configuration ?? {},
-    provider: lowerProvider(variant, schemas.argumentSchema),
-    derivative,
-    definition,
-    fields,
+function lowerVariant(variant: Variant, lowering: Lowering, isNamed: boolean): Entry {
+  const { definition, derivative, places, values, reported } = variant;
+  const { kind, form, provider } = definition;
+  const { path, wireName } = nameEntry(variant, isNamed);
+  const report: Report = (finding) => variant.report({ entry: path, ...finding });
+  const [subject, span] = subjectOf(definition);
+  const need = (field: keyof (typeof FIXES)[typeof form], code: Code, problem: string): void => {
+    if (values[field] !== undefined || reported.has(field)) return;
+    report({ code, message: `${subject} ${problem}.`, hint: FIXES[form][field], span });
   };
+  need('description', 'definition-invalid', 'has no description');
+  need('enabled', 'enabled-missing', 'does not say whether it is enabled');
+  const checksAccess = provider?.kind === 'handler' && provider.checksAccess;
+  if (!checksAccess) need('permission', 'access-unrestricted', 'needs no permission');
+  const { label: title, description = path } = values;
+  const permissions = [...new Set([values.permission ?? []].flat())];
+  const entry = { kind, path, wireName, title, description, permissions, derivative, definition, places };
+  return lowering.lower(entry, { ...variant, report });
 }

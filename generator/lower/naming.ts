@@ -1,7 +1,7 @@
 import { idProblem, repairId } from '../config/ids.js';
 import { quoted } from '../diagnostics/wording.js';
+import { fieldSpan, wireNameSpan } from '../model/entry.js';
 import { encodeWireName, pathOf, RESERVED_PREFIX, WIRE_NAME } from '../model/names.js';
-import { fieldSpan } from '../model/tool.js';
 import type { Variant } from './variant.js';
 
 export function checkId(variant: Variant): boolean {
@@ -19,12 +19,12 @@ export function checkId(variant: Variant): boolean {
   return false;
 }
 
-export function nameTool(variant: Variant, hasValidId: boolean): { path: string; wireName: string } {
+export function nameEntry(variant: Variant, hasValidId: boolean): { path: string; wireName: string } {
   const { definition, values, config, report } = variant;
   const path = pathOf(definition.mount, values.id ?? '');
   const encoded = encodeWireName(path, config.maxWireNameLength);
   const wireName = values.wireName ?? encoded;
-  const span = fieldSpan(variant, values.wireName === undefined ? 'id' : 'wireName');
+  const span = wireNameSpan(variant);
   if (values.wireName === undefined && !hasValidId) return { path, wireName };
   if (!WIRE_NAME.test(wireName) || wireName.length > config.maxWireNameLength) {
     const hint = `Use a letter, then letters, digits or \`_\`, up to ${config.maxWireNameLength} in all.`;

@@ -1,16 +1,24 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
 import type { Config } from '../config/config.js';
 import type { Report } from '../diagnostics/finding.js';
-import type { Definition } from '../model/definition.js';
-import type { Fields } from './fields.js';
+import type { Entry } from '../model/entry.js';
 
-/** A definition, or one of its derivatives, on its way to becoming a tool. */
-export interface Variant {
-  readonly definition: Definition;
-  readonly derivative?: string;
-  /** One object twice: as JSON for its places, and typed for its values. */
-  readonly fields: JsonObject;
-  readonly values: Fields;
+/** The fields that every kind has, once those of the wrong type have been reported and taken out. */
+interface Fields {
+  readonly id?: string;
+  readonly label?: string;
+  readonly description?: string;
+  readonly enabled?: boolean;
+  readonly configuration?: JsonObject;
+  readonly permission?: string | string[];
+  readonly derivatives?: Record<string, JsonObject & Fields>;
+  readonly wireName?: string;
+}
+
+/** A definition, or one of its derivatives, on its way to becoming an entry. */
+export interface Variant<OwnFields = object> extends Pick<Entry, 'definition' | 'derivative' | 'places'> {
+  readonly values: JsonObject & Fields & OwnFields;
+  /** Fields that were wrong or misspelt, so that they are not also called missing. */
   readonly reported: ReadonlySet<string>;
   readonly config: Config;
   readonly report: Report;

@@ -1,37 +1,46 @@
 import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import type { HttpProvider, UpstreamProvider } from '../../runtime/shared/registry.js';
-import type { Span } from './places.js';
+import { type Places, placesOf, type Span } from './places.js';
+
+/** What an entry is. Each kind has a folder in kinds/. */
+export type Kind = 'tool';
 
 /** Which syntax a definition was written in, so that a fix can be shown in the same one. */
 export type Form = 'defineTool' | 'class' | 'manifest' | 'drupal' | 'drupal-bridge';
 
-/** An export of the user's that runs a tool. */
+/** An export of the user's that runs an entry. */
 export interface HandlerReference {
   readonly kind: 'handler';
   /** Absolute. */
   readonly file: string;
   readonly exportName: string;
-  readonly shape: 'object' | 'class' | 'function';
+  readonly style: 'object' | 'class' | 'function';
   readonly checksAccess: boolean;
+}
+
+/** A manifest's `handler`, which only the TypeScript front end can look into. */
+export interface HandlerRequest {
+  readonly file: string;
+  readonly exportName: string;
+  readonly span: Span;
 }
 
 /** What a front end found, before names, defaults, derivatives and schemas are worked out. */
 export interface Definition {
+  readonly kind: Kind;
   readonly form: Form;
   /** A short span that stands for the whole definition, for problems with no better place. */
   readonly span: Span;
-  /**
-   * `id`, `label`, `description`, `enabled`, `configuration`, `inputSchema`, `outputSchema`, the four hints,
-   * `permission`, `derivatives`, `device`, `delivery`, `wireName` and `timeoutMs`, as written and with their places.
-   */
+  /** As written: `id`, `description`, `enabled` and the other common ones, and those of its kind. */
   readonly fields: JsonObject;
+  readonly places: Places;
   /** Fields that the front end has already reported on, so that their absence is not reported a second time. */
-  readonly reported: ReadonlySet<string>;
+  readonly reported: readonly string[];
   /**
    * Schemas that came from the handler's own types or Zod schemas, which it therefore cannot disagree with:
    * `inputSchema`, `outputSchema`, or for a derivative's own, `<derivative>/inputSchema`.
    */
-  readonly derivedSchemas?: ReadonlySet<string>;
+  readonly derivedSchemas: readonly string[];
   /** Absent where the front end has reported that it is missing. An upstream's `remoteName` defaults to the id. */
   readonly provider?:
     | HandlerReference
@@ -39,10 +48,23 @@ export interface Definition {
     | (Omit<UpstreamProvider, 'remoteName'> & { remoteName?: string });
   /** Where the upstream's name or the URL was written. */
   readonly providerSpan?: Span;
+  /** Until the TypeScript front end has turned it into a provider. */
+  readonly handlerRequest?: HandlerRequest;
   readonly mount?: string;
 }
 
-/** A definition that gives no tool is left out unchecked, so that a broken one can be switched off. */
+type Gathered = Omit<Definition, 'places' | 'reported' | 'derivedSchemas'> & {
+  readonly reported: Iterable<string>;
+  readonly derivedSchemas?: Iterable<string>;
+};
+
+/** What a front end gathered, as plain data. */
+export function createDefinition(gathered: Gathered): Definition {
+  const { fields, reported, derivedSchemas = [] } = gathered;
+  return { ...gathered, places: placesOf(fields), reported: [...reported], derivedSchemas: [...derivedSchemas] };
+}
+
+/** A definition that gives no entry is left out unchecked, so that a broken one can be switched off. */
 export function isDisabled({ enabled, derivatives }: JsonObject): boolean {
   const overrides = isObject(derivatives) ? Object.values(derivatives) : [];
   return enabled === false && !overrides.some((fields) => isObject(fields) && fields.enabled === true);

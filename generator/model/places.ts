@@ -1,6 +1,6 @@
-// Front ends produce plain JSON and note here where each member was written. Schemas stay ordinary objects, and a
-// check can still point at the TypeScript property, YAML key or PHP array entry behind any part of one.
-import { type Json, type JsonObject, setOwn, valueAt } from '../../runtime/shared/json.js';
+// While a phase builds JSON, it notes here where each member was written, so schemas stay ordinary objects. What it
+// hands on carries those notes as `Places`, which lead to the TypeScript property, YAML key or PHP array entry.
+import { getOwn, type Json, type JsonObject, setOwn } from '../../runtime/shared/json.js';
 
 /** An absolute path, and UTF-16 offsets into the text that `Workspace.read` gives for it. */
 export interface Span {
@@ -14,21 +14,24 @@ export interface Place {
   readonly key?: Span;
 }
 
+/** The places of a value's members, at every depth, as plain data. */
+export type Places = { readonly [key: string]: { readonly place?: Place; readonly members?: Places } };
+
 type Container = JsonObject | Json[];
 type Key = string | number;
 
-const places = new WeakMap<object, Map<string, Place>>();
+const notes = new WeakMap<object, Map<string, Place>>();
 
 export function setMember(container: Container, key: Key, value: Json, place: Place | undefined): void {
   setOwn(container as JsonObject, String(key), value);
   if (!place) return;
-  const members = places.get(container);
+  const members = notes.get(container);
   if (members) members.set(String(key), place);
-  else places.set(container, new Map([[String(key), place]]));
+  else notes.set(container, new Map([[String(key), place]]));
 }
 
 export function placeOf(container: object, key: Key): Place | undefined {
-  return places.get(container)?.get(String(key));
+  return notes.get(container)?.get(String(key));
 }
 
 /** A shallow merge that keeps places. Later objects win. */
@@ -40,14 +43,32 @@ export function mergeMembers(...objects: JsonObject[]): JsonObject {
   return merged;
 }
 
-/** The place of the deepest member along `keys` that has one. */
-export function locate(root: object, keys: readonly Key[]): Place | undefined {
-  let nearest: Place | undefined;
-  let container: unknown = root;
-  for (const key of keys) {
-    if (typeof container !== 'object' || container === null) break;
-    nearest = placeOf(container, key) ?? nearest;
-    container = valueAt(container, [key]);
+export function placesOf(container: object): Places {
+  const places = {};
+  for (const [key, value] of Object.entries(container)) {
+    const members = typeof value === 'object' && value !== null ? placesOf(value) : undefined;
+    setOwn(places, key, { place: placeOf(container, key), members });
   }
-  return nearest;
+  return places;
+}
+
+/** The reverse of `placesOf`, for a copy that came from a cache or another thread. */
+export function restorePlaces(container: JsonObject, places: Places): void {
+  if (notes.has(container)) return;
+  for (const [key, { place, members }] of Object.entries(places)) {
+    setMember(container, key, container[key] as Json, place);
+    if (members) restorePlaces(container[key] as JsonObject, members);
+  }
+}
+
+/** The place of the deepest member along `keys` that has one. */
+export function placeIn(places: Places | undefined, [key, ...rest]: readonly Key[]): Place | undefined {
+  const member = places && key !== undefined ? getOwn(places, String(key)) : undefined;
+  return member && (placeIn(member.members, rest) ?? member.place);
+}
+
+/** The same, in a value that is still being built. */
+export function locate(root: unknown, [key, ...rest]: readonly Key[]): Place | undefined {
+  if (typeof root !== 'object' || root === null || key === undefined) return undefined;
+  return locate(getOwn(root as JsonObject, String(key)), rest) ?? placeOf(root, key);
 }

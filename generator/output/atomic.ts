@@ -1,10 +1,11 @@
-import { renameSync, writeFileSync } from 'node:fs';
+import { readdirSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { messageOf, UsageError } from '../../runtime/shared/errors.js';
 
 /** A reader sees the old file or the new one, never a part. The temporary file is beside it, so on the same disk. */
-export function writeAtomically(file: string, text: string): void {
+export function writeAtomically(file: string, content: string | Buffer): void {
   const temporary = join(dirname(file), `.${basename(file)}.toolwright-${process.pid}`);
-  writeFileSync(temporary, text);
+  writeFileSync(temporary, content);
   renameSync(temporary, file);
 }
 
@@ -17,5 +18,19 @@ export function isAbandoned(name: string): boolean {
     return !process.kill(Number(owner), 0);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
+export function removeIfEmpty(folders: readonly string[]): void {
+  for (const folder of new Set(folders)) if (readdirSync(folder).length === 0) rmdirSync(folder);
+}
+
+/** Turns a failure of the file system into a message that starts with `problem`. */
+export function onDisk<T>(problem: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).syscall) throw error;
+    throw new UsageError(`${problem}: ${messageOf(error)}`, { cause: error });
   }
 }

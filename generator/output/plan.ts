@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { messageOf, UsageError } from '../../runtime/shared/errors.js';
-import { isAbandoned, writeAtomically } from './atomic.js';
+import { UsageError } from '../../runtime/shared/errors.js';
+import { isAbandoned, onDisk, removeIfEmpty, writeAtomically } from './atomic.js';
 
 /** How `out` differs from what a build gives. Paths are relative to `out`. */
 export interface Drift {
@@ -37,7 +37,7 @@ export function findDrift(
   files: ReadonlyMap<string, string>,
   written?: ReadonlyMap<string, string>,
 ): Drift {
-  return inFolder(out, () => {
+  return onDisk(`The output folder ${out} cannot be used`, () => {
     const present = new Set(listOutput(out));
     const differs = (name: string): boolean => (written?.get(name) ?? readOutput(out, name)) !== files.get(name);
     const names = [...files.keys()];
@@ -52,7 +52,7 @@ export function findDrift(
 }
 
 export function writeOutput(out: string, files: ReadonlyMap<string, string>, { changed, missing, extra }: Drift): void {
-  inFolder(out, () => {
+  onDisk(`The output folder ${out} cannot be used`, () => {
     // Once the registry shows that the folder is Toolwright's, a file that lost its mark is merely damaged.
     const isOurs = (name: string): boolean => MARK.test(readOutput(out, name));
     const foreign = ['registry.ts', 'validators.mjs'].some(isOurs) ? undefined : changed.find((name) => !isOurs(name));
@@ -66,9 +66,7 @@ export function writeOutput(out: string, files: ReadonlyMap<string, string>, { c
     // Stale files go first: on a disk that ignores case, one may have the name of a new file.
     for (const name of [...extra, ...listOutput(out).filter(isAbandoned)]) rmSync(join(out, name), { force: true });
     for (const [name, text] of files) if (due.has(name)) writeAtomically(join(out, name), text);
-    for (const folder of new Set(extra.map((name) => join(out, dirname(name))))) {
-      if (readdirSync(folder).length === 0) rmdirSync(folder);
-    }
+    removeIfEmpty(extra.map((name) => join(out, dirname(name))));
   });
 }
 
@@ -79,14 +77,5 @@ export function readOutput(out: string, name: string): string {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
     throw error;
-  }
-}
-
-function inFolder<T>(out: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).syscall) throw error;
-    throw new UsageError(`The output folder ${out} cannot be used: ${messageOf(error)}`, { cause: error });
   }
 }

@@ -1,6 +1,5 @@
 // Readers for the parts of a schema that is already known to be valid.
-import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/shared/json.js';
-import { walkSchema } from './walk.js';
+import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 
 export function listAt(schema: JsonObject, keyword: string): Json[] {
   const value = schema[keyword];
@@ -31,26 +30,7 @@ export function admitsType(schema: JsonObject, type: string): boolean {
   return !types || types.includes(type) || (type === 'integer' && types.includes('number'));
 }
 
-/** What a reference within `root` points at. */
-export function referenceTarget(root: JsonObject, reference: string): Json | undefined {
-  const keys = pointerKeys(reference);
-  if (keys) return valueAt(root, keys);
-  let anchored: Json | undefined;
-  walkSchema(root, (schema) => {
-    if (typeof schema.$anchor === 'string' && `#${schema.$anchor}` === reference) anchored = schema;
-  });
-  return anchored;
-}
-
 /** The schema for one position of an array. */
 export function itemSchema(schema: JsonObject, index: number): Json {
   return listAt(schema, 'prefixItems')[index] ?? schema.items ?? true;
-}
-
-/** Text that is the same exactly for values that JSON Schema calls equal. */
-export function canonical(value: Json | undefined): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (!isObject(value)) return JSON.stringify(value) ?? '';
-  const names = Object.keys(value).sort();
-  return `{${names.map((name) => `${JSON.stringify(name)}:${canonical(value[name])}`).join()}}`;
 }

@@ -2,10 +2,11 @@
 // reads the schema directly instead, and says "unknown" for the rare keywords that it does not know.
 
 import type { Format } from 'ajv';
-import { getOwn, isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
+import { canonicalJson, getOwn, isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { requireDependency } from '../package-files.js';
-import { admitsType, canonical, itemSchema, listAt, mapAt, referenceTarget, typeOfValue } from './accessors.js';
+import { admitsType, itemSchema, listAt, mapAt, typeOfValue } from './accessors.js';
 import { matchesPattern } from './match-pattern.js';
+import { referenceTarget } from './references.js';
 
 export interface Rejection {
   /** The subschema and keyword that refuse the value, or a part of it. Absent for the schema `false`. */
@@ -92,10 +93,10 @@ class Judge {
       case 'type':
         return admitsType(schema, typeOfValue(value));
       case 'const':
-        return canonical(argument) === canonical(value);
+        return canonicalJson(argument) === canonicalJson(value);
       case 'enum':
         return typeof value === 'object'
-          ? listAt(schema, keyword).map(canonical).includes(canonical(value))
+          ? listAt(schema, keyword).map(canonicalJson).includes(canonicalJson(value))
           : listAt(schema, keyword).includes(value);
       case '$ref': {
         const target = referenceTarget(this.root, argument as string);
@@ -149,7 +150,7 @@ function meetsLimit(value: Json, keyword: string, argument: Json): boolean | und
     case 'number format':
       return meetsFormat(value as string | number, argument as string);
     case 'array uniqueItems':
-      return !argument || new Set((value as Json[]).map(canonical)).size === sizeOf(value);
+      return !argument || new Set((value as Json[]).map(canonicalJson)).size === sizeOf(value);
     case 'object required':
       return (argument as string[]).every((name) => Object.hasOwn(value as JsonObject, name));
     default:

@@ -1,13 +1,13 @@
 import { isObject, type Json, type JsonObject, pointerKeys } from '../../runtime/shared/json.js';
-import type { Finding, Report } from '../diagnostics/finding.js';
+import { Refusal, type Report, unlessRefused } from '../diagnostics/finding.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { describeValue, quoted } from '../diagnostics/wording.js';
+import { freeName, remember } from '../helpers.js';
 import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../model/limits.js';
 import { mergeMembers, placeOf, type Span, setMember } from '../model/places.js';
 import { type Dialect, dialectOf, lift } from './dialect.js';
 import { type KeywordProblem, keyProblem, keywordProblem } from './keywords.js';
 import { References } from './references.js';
-import { withObjectRoot } from './root.js';
 import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from './walk.js';
 
 export interface NormaliseOptions {
@@ -19,22 +19,30 @@ export interface NormaliseOptions {
   readonly report: Report;
 }
 
-class TooLarge {
-  constructor(readonly finding: Finding) {}
-}
-
 /**
  * A valid 2020-12 copy with the same meaning, in the form that most clients accept. Whatever is invalid is reported and
  * left out of the copy, so that later checks can still look at the rest.
  */
 export function normaliseSchema(schema: JsonObject, options: NormaliseOptions): JsonObject {
-  try {
-    return withObjectRoot(new Normaliser(schema, options).run(), options);
-  } catch (error) {
-    if (!(error instanceof TooLarge)) throw error;
-    options.report(error.finding);
-    return withObjectRoot({}, options);
+  return withObjectRoot(unlessRefused(() => new Normaliser(schema, options).run(), options.report) ?? {}, options);
+}
+
+/** MCP clients drop the whole server unless each root says `type: object`, and OpenAI wants `properties` too. */
+function withObjectRoot(schema: JsonObject, { role, span, report }: NormaliseOptions): JsonObject {
+  if (schema.type !== undefined && String(schema.type) !== 'object') {
+    const message = `The root of the ${role} schema has the type ${quoted(String(schema.type))}, not \`object\`.`;
+    const place = placeOf(schema, 'type')?.value ?? span;
+    // Forcing an output's type would fail every call, where an input's merely loosens it.
+    if (role === 'output' && ![schema.type].flat().includes('object')) {
+      const hint = 'A structured result is always an object. Put the value in one of its properties, such as `items`.';
+      report({ code: 'schema-invalid', message, hint, span: place });
+    } else {
+      report({ code: 'schema-root-type', message, span: place });
+    }
   }
+  const root = Object.assign(mergeMembers({ type: 'object' }, schema), { type: 'object' });
+  if (role === 'input') root.properties ??= {};
+  return root;
 }
 
 class Normaliser {
@@ -76,7 +84,7 @@ class Normaliser {
   #node(written: JsonObject, span: Span, depth: number, isRoot = false): JsonObject {
     if (depth > MAX_NESTING) {
       const message = `This schema is past the limit of ${MAX_NESTING} levels of nesting.`;
-      throw new TooLarge({ code: 'limit-exceeded', message, span });
+      throw new Refusal({ code: 'limit-exceeded', message, span });
     }
     // A lower bound of the size, so that references which multiply are stopped early.
     this.#bytes += 3;
@@ -172,23 +180,18 @@ class Normaliser {
   }
 
   #hoist(target: JsonObject, reference: string, span: Span): string {
-    const known = this.#hoisted.get(target);
-    if (known) return known.name;
     const stem = (pointerKeys(reference)?.at(-1) ?? reference).replace(/^[\W_]+/, '').replace(/\W/g, '_') || 'Root';
-    const taken = new Set(Array.from(this.#hoisted.values(), ({ name }) => name));
-    let name = stem;
-    for (let count = 2; taken.has(name); count++) name = `${stem}${count}`;
-    this.#hoisted.set(target, { name, span });
-    return name;
+    const taken = (): string[] => Array.from(this.#hoisted.values(), ({ name }) => name);
+    return remember(this.#hoisted, target, () => ({ name: freeName(stem, taken()), span })).name;
   }
 
   #refuse(problem: KeywordProblem, span: Span = this.options.span): undefined {
     this.options.report({ code: 'schema-invalid', ...problem, span });
   }
 
-  #overweight(): TooLarge {
+  #overweight(): Refusal {
     const message = 'With its references expanded, this schema is past the limit of 1 MB.';
-    return new TooLarge({ code: 'limit-exceeded', message, span: this.options.span });
+    return new Refusal({ code: 'limit-exceeded', message, span: this.options.span });
   }
 }
 

@@ -1,20 +1,22 @@
-import { isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../runtime/shared/json.js';
+import { isObject, type JsonObject, pointerKeys, valueAt } from '../../runtime/shared/json.js';
+import { remember } from '../helpers.js';
 import { subschemasOf } from './walk.js';
+
+export function referenceTarget(root: JsonObject, reference: string): JsonObject | boolean | undefined {
+  return new References(root).resolve(reference);
+}
 
 /** Finds what the `$ref`s of one schema point at. It never leaves that schema. */
 export class References {
-  readonly #root: JsonObject;
   readonly #recursion = new Map<JsonObject, boolean>();
   #named: Map<string, JsonObject> | undefined;
 
-  constructor(root: JsonObject) {
-    this.#root = root;
-  }
+  constructor(private readonly root: JsonObject) {}
 
   resolve(reference: string): JsonObject | boolean | undefined {
     const hash = reference.includes('#') ? reference.indexOf('#') : reference.length;
     const [address, fragment] = [reference.slice(0, hash), reference.slice(hash) || '#'];
-    const document = address === '' ? this.#root : this.#names().get(address);
+    const document = address === '' ? this.root : this.#names().get(address);
     const keys = pointerKeys(fragment);
     const target = document && (keys ? valueAt(document, keys) : this.#names().get(fragment));
     return isObject(target) || typeof target === 'boolean' ? target : undefined;
@@ -22,13 +24,8 @@ export class References {
 
   /** Whether expanding `target` would meet a reference to it again. */
   recurses(target: JsonObject): boolean {
-    if (!this.#recursion.has(target)) {
-      this.#recursion.set(
-        target,
-        this.#reaches(target, (keyword) => keyword !== '$defs' && keyword !== 'definitions'),
-      );
-    }
-    return this.#recursion.get(target) as boolean;
+    const follows = (keyword: string): boolean => keyword !== '$defs' && keyword !== 'definitions';
+    return remember(this.#recursion, target, () => this.#reaches(target, follows));
   }
 
   /** Whether it meets itself without stepping into a property or an item, so that validation would never end. */
@@ -52,7 +49,7 @@ export class References {
   #names(): Map<string, JsonObject> {
     if (this.#named) return this.#named;
     this.#named = new Map();
-    const seen = new Set<Json>([this.#root]);
+    const seen = new Set<unknown>([this.root]);
     for (const node of seen) {
       if (!isObject(node)) continue;
       if (typeof node.$anchor === 'string') this.#named.set(`#${node.$anchor}`, node);

@@ -1,27 +1,15 @@
 import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 
+type Holds = 'one' | 'list' | 'map';
+
+const each = (holds: Holds, keywords: string) => keywords.split(' ').map((keyword) => [keyword, holds] as const);
+
 /** How each 2020-12 keyword that holds schemas holds them. Whatever is under any other keyword is data. */
-export const SUBSCHEMA_KEYWORDS: ReadonlyMap<string, 'one' | 'list' | 'map'> = new Map([
-  ['properties', 'map'],
-  ['patternProperties', 'map'],
-  ['dependentSchemas', 'map'],
-  ['$defs', 'map'],
-  ['definitions', 'map'],
-  ['prefixItems', 'list'],
-  ['allOf', 'list'],
-  ['anyOf', 'list'],
-  ['oneOf', 'list'],
-  ['items', 'one'],
-  ['contains', 'one'],
-  ['additionalProperties', 'one'],
-  ['unevaluatedProperties', 'one'],
-  ['unevaluatedItems', 'one'],
-  ['propertyNames', 'one'],
-  ['contentSchema', 'one'],
-  ['not', 'one'],
-  ['if', 'one'],
-  ['then', 'one'],
-  ['else', 'one'],
+export const SUBSCHEMA_KEYWORDS: ReadonlyMap<string, Holds> = new Map([
+  ...each('map', 'properties patternProperties dependentSchemas $defs definitions'),
+  ...each('list', 'prefixItems allOf anyOf oneOf'),
+  ...each('one', 'items contains additionalProperties unevaluatedProperties unevaluatedItems propertyNames'),
+  ...each('one', 'contentSchema not if then else'),
 ]);
 
 export type SchemaKeys = readonly (string | number)[];
@@ -41,42 +29,27 @@ export function subschemasOf(schema: JsonObject): [keys: SchemaKeys, subschema: 
   return found;
 }
 
-/** Visits the root and every object subschema, parents first. `locate(root, keys)` gives each one's place. */
-export function walkSchema(
-  schema: JsonObject,
-  visit: (subschema: JsonObject, keys: SchemaKeys) => void,
-  keys: SchemaKeys = [],
-): void {
-  visit(schema, keys);
-  for (const [steps, subschema] of subschemasOf(schema)) {
-    if (isObject(subschema)) walkSchema(subschema, visit, [...keys, ...steps]);
-  }
+/** The root and every object subschema, parents first, each with the keys that lead to it. */
+export function walkSchema(schema: JsonObject, keys: SchemaKeys = []): [schema: JsonObject, keys: SchemaKeys][] {
+  const inner = subschemasOf(schema).flatMap(([steps, it]) =>
+    isObject(it) ? walkSchema(it, [...keys, ...steps]) : [],
+  );
+  return [[schema, keys], ...inner];
 }
 
 /** Keywords that describe a value and never refuse one. */
-export const ANNOTATION_KEYWORDS: ReadonlySet<string> = new Set([
-  'title',
-  'description',
-  'default',
-  'examples',
-  'deprecated',
-  'readOnly',
-  'writeOnly',
-  '$comment',
-]);
+export const ANNOTATION_KEYWORDS: ReadonlySet<string> = new Set(
+  'title description default examples deprecated readOnly writeOnly $comment'.split(' '),
+);
 
-/** A copy of one node, with `convert` applied to each of its direct object subschemas. Places are not kept. */
-export function mapSubschemas(schema: JsonObject, convert: (subschema: JsonObject) => JsonObject): JsonObject {
-  const apply = (value: Json): Json => (isObject(value) ? convert(value) : value);
-  return Object.fromEntries(
-    Object.entries(schema).map(([keyword, value]): [string, Json] => {
-      const holds = SUBSCHEMA_KEYWORDS.get(keyword);
-      if (holds === 'list') return [keyword, (value as Json[]).map(apply)];
-      if (holds !== 'map') return [keyword, holds ? apply(value) : value];
-      return [
-        keyword,
-        Object.fromEntries(Object.entries(value as JsonObject).map(([key, item]) => [key, apply(item)])),
-      ];
-    }),
-  );
+/** A copy of one node, with `convert` applied to whatever stands where a subschema should. Places are not kept. */
+export function mapSubschemas(schema: JsonObject, convert: (subschema: Json) => Json): JsonObject {
+  const mapMembers = (object: JsonObject, map: (value: Json, key: string) => Json): JsonObject =>
+    Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+  return mapMembers(schema, (value, keyword) => {
+    const holds = SUBSCHEMA_KEYWORDS.get(keyword);
+    if (holds === 'map' && isObject(value)) return mapMembers(value, (member) => convert(member));
+    if (holds && Array.isArray(value) && value.length > 0) return value.map((item) => convert(item));
+    return holds ? convert(value) : value;
+  });
 }

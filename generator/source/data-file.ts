@@ -1,6 +1,6 @@
 import { type Document, isAlias, isMap, isScalar, isSeq, type Node, parseAllDocuments, type YAMLError } from 'yaml';
 import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
-import type { Finding, Report } from '../diagnostics/finding.js';
+import { type Finding, Refusal, type Report, unlessRefused } from '../diagnostics/finding.js';
 import { MAX_NESTING } from '../model/limits.js';
 import { type Place, placeOf, type Span, setMember } from '../model/places.js';
 import { notUtf8, readSource } from './read-source.js';
@@ -16,10 +16,6 @@ interface DataDocument {
   readonly span: Span;
 }
 
-class Refusal {
-  constructor(readonly finding: Finding) {}
-}
-
 /** The documents of a YAML or JSON file, with places; undefined once the reason why there are none has been reported. */
 export function readDataFile(workspace: Workspace, file: string, report: Report): DataDocument[] | undefined {
   const written = readSource(workspace, file, report);
@@ -33,13 +29,7 @@ export function readDataFile(workspace: Workspace, file: string, report: Report)
   const errors = documents.flatMap((document) => document.errors.slice(0, 1));
   for (const error of errors) report(syntaxFinding(error, file, text));
   if (errors.length > 0) return undefined;
-  try {
-    return documents.flatMap((document) => new Converter(file, document, report).convertRoot());
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    report(error.finding);
-    return undefined;
-  }
+  return unlessRefused(() => documents.flatMap((each) => new Converter(file, each, report).convertRoot()), report);
 }
 
 /** JSON is YAML, but for comments and tab indents. Spaces in their stead keep every offset. */

@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join, normalize, relative, sep } from 'node:path';
+import { attempt, remember } from '../helpers.js';
+import { isInside } from './paths.js';
 
-type EntryKind = 'file' | 'directory';
+type FileType = 'file' | 'directory';
 
-interface DirectoryEntry {
+interface DirectoryItem {
   readonly name: string;
-  readonly kind: EntryKind;
+  readonly kind: FileType;
   readonly isLink: boolean;
 }
 
@@ -23,13 +25,15 @@ const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
  */
 export class Workspace {
   readonly #texts = new Map<string, string | undefined>();
-  readonly #listings = new Map<string, readonly DirectoryEntry[]>();
-  readonly #kinds = new Map<string, EntryKind | undefined>();
+  readonly #listings = new Map<string, readonly DirectoryItem[]>();
+  readonly #kinds = new Map<string, FileType | undefined>();
   readonly #realPaths = new Map<string, string>();
   readonly #digests = new Map<string, string>();
   readonly #asked = { read: this.#texts, list: this.#listings, kind: this.#kinds, real: this.#realPaths };
   /** Left out of listings, so that a build's own output is not among its inputs. */
   readonly hidden: Set<string> = new Set();
+  /** An editor's text by absolute path, which wins over the disk. After changing it, call `refresh`. */
+  readonly unsaved: Map<string, string> = new Map();
 
   /** UTF-8 text without its byte order mark, or undefined if the file cannot be read. */
   read(file: string): string | undefined {
@@ -42,17 +46,18 @@ export class Workspace {
   }
 
   /** Sorted by name, with links followed and no dot files; empty if the folder cannot be read. */
-  list(directory: string): readonly DirectoryEntry[] {
-    return remember(this.#listings, directory, () =>
-      (attempt(() => readdirSync(directory, { withFileTypes: true })) ?? [])
+  list(directory: string): readonly DirectoryItem[] {
+    return remember(this.#listings, directory, () => {
+      const saved = attempt(() => readdirSync(directory, { withFileTypes: true })) ?? [];
+      const items = [...this.#unsavedIn(directory), ...saved.flatMap((entry) => describeItem(directory, entry))];
+      return [...new Map(items.map((item) => [item.name, item])).values()]
         .filter(({ name }) => !name.startsWith('.') && !this.hidden.has(directory + sep + name))
-        .flatMap((entry) => describeEntry(directory, entry))
-        .sort((left, right) => compareText(left.name, right.name)),
-    );
+        .sort((left, right) => compareText(left.name, right.name));
+    });
   }
 
-  kindOf(path: string): EntryKind | undefined {
-    return remember(this.#kinds, path, () => kindOnDisk(path));
+  kindOf(path: string): FileType | undefined {
+    return remember(this.#kinds, path, () => kindOnDisk(path) ?? this.#unsavedKind(path));
   }
 
   realPath(path: string): string {
@@ -84,8 +89,25 @@ export class Workspace {
     return this.#answer(question, path) === answer;
   }
 
+  #unsavedKind(path: string): FileType | undefined {
+    if (this.unsaved.has(normalize(path))) return 'file';
+    return this.#unsavedIn(path).length > 0 ? 'directory' : undefined;
+  }
+
+  /** The files and folders directly in `directory` that unsaved files call for. */
+  #unsavedIn(directory: string): DirectoryItem[] {
+    return [...this.unsaved.keys()].flatMap((file) => {
+      const [name, deeper] = isInside(directory, file) ? relative(directory, file).split(sep) : [];
+      return name ? { name, kind: deeper ? 'directory' : 'file', isLink: false } : [];
+    });
+  }
+
   #wholeText(file: string): string | undefined {
-    return remember(this.#texts, file, () => attempt(() => utf8.decode(readFileSync(file))));
+    return remember(
+      this.#texts,
+      file,
+      () => this.unsaved.get(normalize(file)) ?? attempt(() => utf8.decode(readFileSync(file))),
+    );
   }
 
   #answer(question: Question, path: string): string {
@@ -114,29 +136,16 @@ export function compareText(left: string, right: string): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
 
-function describeEntry(directory: string, entry: Dirent): DirectoryEntry[] {
+function describeItem(directory: string, entry: Dirent): DirectoryItem[] {
   const isLink = entry.isSymbolicLink();
   const kind = isLink ? kindOnDisk(join(directory, entry.name)) : kindOf(entry);
   return kind ? [{ name: entry.name, kind, isLink }] : [];
 }
 
-function kindOnDisk(path: string): EntryKind | undefined {
+function kindOnDisk(path: string): FileType | undefined {
   return kindOf(attempt(() => statSync(path, { throwIfNoEntry: false })));
 }
 
-function kindOf(entry: Pick<Dirent, 'isFile' | 'isDirectory'> | undefined): EntryKind | undefined {
+function kindOf(entry: Pick<Dirent, 'isFile' | 'isDirectory'> | undefined): FileType | undefined {
   return entry?.isFile() ? 'file' : entry?.isDirectory() ? 'directory' : undefined;
-}
-
-function remember<T>(answers: Map<string, T>, path: string, ask: () => T): T {
-  if (!answers.has(path)) answers.set(path, ask());
-  return answers.get(path) as T;
-}
-
-function attempt<T>(ask: () => T): T | undefined {
-  try {
-    return ask();
-  } catch {
-    return undefined;
-  }
 }

@@ -3,12 +3,12 @@ import { between, foldersOnCircles, imports, packagesOf } from './imports.js';
 
 /** A part imports only from the rows above its own, so the parts of one row never import each other. */
 const LAYERS = [
-  ['model', 'package-files.ts'],
+  ['model', 'helpers.ts', 'package-files.ts'],
   ['diagnostics'],
   ['source', 'schema'],
   ['config'],
-  ['frontends', 'lower', 'check', 'emit', 'output'],
-  ['collect.ts'],
+  ['frontends', 'lower', 'check', 'emit', 'output', 'compare'],
+  ['kinds'],
   ['compile.ts'],
   ['commands'],
   ['cli', 'index.ts'],
@@ -27,6 +27,14 @@ test('no front end imports another', () => {
   const frontEndOf = (file) => /^generator\/frontends\/([^/]+)\//.exec(file)?.[1];
   const crossing = within.filter(({ from, to }) => frontEndOf(from) && frontEndOf(to));
   expect(crossing.filter(({ from, to }) => frontEndOf(from) !== frontEndOf(to))).toEqual([]);
+});
+
+test('kinds meet only in their table, and the phases know none of them', () => {
+  const kindOf = (file) => /^generator\/kinds\/([^/]+)\//.exec(file)?.[1];
+  const intoKinds = within.filter(({ from, to }) => kindOf(to) && kindOf(from) !== kindOf(to));
+  expect(intoKinds.filter(({ from }) => !/^generator\/(kinds\/index\.ts|compile\.ts|commands\/)/.test(from))).toEqual(
+    [],
+  );
 });
 
 test('the commands form no circle', () => {

@@ -133,7 +133,7 @@ outputSchema:
   properties: { any: true, pair: { items: [{ $ref: "#/definitions/n" }] } }
   definitions: { n: { type: number } }`);
     expect(codes(found)).toEqual([]);
-    const [{ wireName, inputSchema, outputSchema }] = found.tools;
+    const [{ wireName, inputSchema, outputSchema }] = found.entries;
     expect({ wireName, inputSchema, outputSchema }).toEqual({
       wireName: 't_1_a_b__c',
       inputSchema: { type: 'object', properties: {} },

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { render } from '../../generator/emit/templates.js';
 import { compileValidators } from '../../generator/emit/validators.js';
-import { withDeliveryArgument, withDeliveryResults } from '../../generator/schema/delivery.js';
+import { withDeliveryArgument, withDeliveryResults } from '../../generator/kinds/tool/delivery.js';
 import { normaliseSchema } from '../../generator/schema/normalise.js';
 import { validatorSupport } from '../../runtime/validation/support.js';
 import { choosers, likelyValue, oracle, randomDocument } from '../support/random-schemas.js';

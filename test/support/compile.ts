@@ -28,7 +28,8 @@ export async function compileFiles(files) {
   return {
     ...compilation,
     project,
-    tool: (path) => compilation.tools.find((tool) => tool.path === path),
+    tools: compilation.entries,
+    tool: (path) => compilation.entries.find((tool) => tool.path === path),
     problems: (file) =>
       compilation.diagnostics
         .filter((diagnostic) => file === undefined || diagnostic.file === file)

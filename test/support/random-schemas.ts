@@ -153,8 +153,7 @@ export function similarSchemas(choose, length) {
 export function edited(choose, document) {
   const copy = structuredClone(document);
   for (let edits = 1 + choose.below(2); edits > 0; edits--) {
-    const nodes = [];
-    walkSchema(copy, (node) => nodes.push(node));
+    const nodes = walkSchema(copy).map(([node]) => node);
     const node = choose.pick(nodes);
     const makers = keywordMakers(choose, 1, '$defs' in copy);
     const all = Object.assign({}, ...Object.values(makers));

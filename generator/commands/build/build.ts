@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { resolveFindings } from '../../check/resolve.js';
 import { Compiler } from '../../compile.js';
 import { hasErrors, type Verdict } from '../../diagnostics/diagnostic.js';
+import { toolsOf } from '../../kinds/tool/tool.js';
 import { packageRoot } from '../../package-files.js';
 import { applyCompilation } from '../generate.js';
 import { writeDist } from './dist.js';
@@ -37,7 +38,8 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
   const compilation = await compiler.run('emit');
   const { diagnostics, summary } = applyCompilation(compilation);
   const failed = { root, diagnostics, summary, files: new Map() };
-  const { config, tools } = compilation;
+  const { config } = compilation;
+  const tools = toolsOf(compilation.entries);
   if (!config || hasErrors(compilation) || diagnostics.length > (maxWarnings ?? Infinity)) return failed;
 
   const plan = planBundle(config, tools, compilation.tsconfig);

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { UsageError } from '../../../runtime/shared/errors.js';
 import { oneOf } from '../../diagnostics/wording.js';
+import { attempt } from '../../helpers.js';
 import { requireDependency } from '../../package-files.js';
 
 /** SQLite's binding for each platform, by its path under dist/. With none named, for this machine. */
@@ -17,19 +18,11 @@ export function sqliteBindings(root: string, platforms: readonly string[]): [str
       throw new UsageError(`SQLite has no binding for ${platform}. Give --platform ${oneOf(known)}.`);
     const name = `@libsql/${platform}`;
     const installed = [fromLibsql, createRequire(join(root, 'package.json'))].find(
-      (from) => installedVersion(from, name) === versions[name],
+      (from) => attempt(() => from(`${name}/package.json`).version) === versions[name],
     );
     if (installed) return [`native/libsql-${platform}.node`, readFileSync(installed.resolve(name))];
     throw new UsageError(
       `SQLite's binding for ${platform} is not installed. Run: npm install --no-save --force ${name}@${versions[name]}`,
     );
   });
-}
-
-function installedVersion(from: NodeJS.Require, name: string): string | undefined {
-  try {
-    return from(`${name}/package.json`).version;
-  } catch {
-    return undefined;
-  }
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import { allocateNames, type Names } from '../../emit/identifiers.js';
 import { render } from '../../emit/templates.js';
-import type { Tool } from '../../model/tool.js';
+import type { Tool } from '../../kinds/tool/tool.js';
 import { portablePath } from '../../source/paths.js';
 
 /** What to bundle, as plain data, since it crosses to another thread. */

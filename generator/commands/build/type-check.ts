@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import type { Compiler } from '../../compile.js';
 import type { Config } from '../../config/config.js';
 import type { Finding } from '../../diagnostics/finding.js';
+import { FRONT_ENDS } from '../../frontends/index.js';
 import ts from '../../frontends/typescript/compiler.cjs';
+import type { Tool } from '../../kinds/tool/tool.js';
 import type { Span } from '../../model/places.js';
-import type { Tool } from '../../model/tool.js';
 import { requireDependency } from '../../package-files.js';
 import { isInside } from '../../source/paths.js';
 
@@ -37,7 +38,7 @@ async function programOf({ compiler, config, roots }: TypeCheck): Promise<ts.Pro
   const { workspace } = compiler;
   // What was known of `out` dates from before it was written.
   workspace.refresh((path) => isInside(config.out, path) || isInside(path, config.out));
-  const frontEnd = await compiler.collector.typescript();
+  const frontEnd = await compiler.collector.frontEnd(FRONT_ENDS.typescript);
   // A tsconfig that cannot be read has failed the compilation already, if any tool is written in TypeScript.
   const context = { config, workspace, report: (): void => {} };
   const program = frontEnd.programOf(roots, context);

@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import { basename } from 'node:path';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { remember } from '../../helpers.js';
 import { explainFailure } from './errors.js';
 import { runtimeCode } from './own-code.js';
 import type { BundlePlan, Program } from './plan.js';
@@ -20,9 +21,7 @@ const port = parentPort as MessagePort;
 const runtimes = new Map<string, Promise<string>>();
 
 function runtimeOf(kind: Program['kind'], unused: readonly string[]): Promise<string> {
-  const key = String([kind, ...unused]);
-  if (!runtimes.has(key)) runtimes.set(key, runtimeCode(kind, unused));
-  return runtimes.get(key) as Promise<string>;
+  return remember(runtimes, String([kind, ...unused]), () => runtimeCode(kind, unused));
 }
 
 async function bundle(plan: BundlePlan, program: Program): Promise<Bundle> {

@@ -1,57 +1,22 @@
 import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
 import { UsageError } from '../../../runtime/shared/errors.js';
 import { isDeeperThan, isObject, type JsonObject } from '../../../runtime/shared/json.js';
-import type { Annotations, Delivery } from '../../../runtime/shared/registry.js';
+import type { CatalogEntry, Comparison } from '../../compare/entry-changes.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
+import { toolComparison } from '../../kinds/tool/diff.js';
+import type { Kind } from '../../model/definition.js';
 import { MAX_NESTING } from '../../model/limits.js';
 
 const FORMAT = 1;
 // A schema level takes two levels of data, and data under `default` may nest as deeply again.
 const MAX_DEPTH = MAX_NESTING * 4;
 
-/** The parts of catalog.json that callers depend on. */
-export interface Catalog {
-  readonly deliveryKey?: string;
-  readonly tools: readonly CatalogTool[];
-}
+export const COMPARISONS: Readonly<Record<Kind, Comparison>> = { tool: toolComparison };
 
-export interface CatalogTool {
-  readonly path: string;
-  readonly wireName: string;
-  readonly title?: string;
-  readonly description: string;
-  readonly inputSchema: JsonObject;
-  readonly outputSchema?: JsonObject;
-  readonly resultSchema?: JsonObject;
-  readonly annotations: Annotations;
-  readonly delivery: Delivery;
-  readonly permissions: string[];
-}
-
-const text = { type: 'string' };
-const schema = { type: 'object', $ref: 'https://json-schema.org/draft/2020-12/schema' };
-const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
-const TOOL = {
-  type: 'object',
-  required: ['path', 'wireName', 'description', 'inputSchema', 'annotations', 'delivery', 'permissions'],
-  properties: {
-    path: text,
-    wireName: text,
-    title: text,
-    description: text,
-    inputSchema: schema,
-    outputSchema: schema,
-    resultSchema: schema,
-    annotations: { type: 'object', required: HINTS, patternProperties: { Hint$: { type: 'boolean' } } },
-    delivery: { enum: ['realtime', 'mailbox', 'both'] },
-    permissions: { type: 'array', items: text },
-  },
-};
-
-let validate: ValidateFunction<Catalog> | undefined;
+let validate: ValidateFunction | undefined;
 
 /** Refuses anything but a catalog of a format that this release knows. `name` says which one it is. */
-export function asCatalog(value: unknown, name: string): Catalog {
+export function asCatalog(value: unknown, name: string): JsonObject {
   if (!isObject(value) || !Number.isInteger(value.format) || (value.format as number) < 1) {
     throw notACatalog(name, 'it has no `format` number');
   }
@@ -62,21 +27,27 @@ export function asCatalog(value: unknown, name: string): Catalog {
   }
   if (isDeeperThan(value, MAX_DEPTH))
     throw notACatalog(name, `it is past the limit of ${MAX_NESTING} levels of nesting`);
-  validate ??= new Ajv2020({ validateFormats: false }).compile<Catalog>({
+  const kinds = Object.values(COMPARISONS);
+  const lists = kinds.map(({ list, schema }) => [list, { type: 'array', items: schema }]);
+  validate ??= new Ajv2020({ validateFormats: false }).compile({
     type: 'object',
     required: ['tools'],
-    properties: { deliveryKey: text, tools: { type: 'array', items: TOOL } },
+    properties: { deliveryKey: { type: 'string' }, ...Object.fromEntries(lists) },
   });
   if (!validate(value)) {
     const [error] = validate.errors ?? [];
     throw notACatalog(name, `${error?.instancePath || 'it'} ${error?.message}`);
   }
   const paths = new Set<string>();
-  for (const { path } of value.tools) {
+  for (const { path } of kinds.flatMap((kind) => entriesIn(value, kind))) {
     if (paths.has(path)) throw notACatalog(name, `it lists \`${path}\` twice`);
     paths.add(path);
   }
   return value;
+}
+
+export function entriesIn(catalog: JsonObject, { list }: Comparison): CatalogEntry[] {
+  return (catalog[list] ?? []) as CatalogEntry[];
 }
 
 export function notACatalog(name: string, reason: string): UsageError {

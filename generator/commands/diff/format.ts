@@ -1,13 +1,13 @@
 import type { Json } from '../../../runtime/shared/json.js';
+import { type CatalogChange, type CatalogDiff, IMPACTS } from '../../compare/change.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
-import { type ContractChange, type ContractDiff, IMPACTS } from './change.js';
 
 export type DiffFormat = 'text' | 'json' | 'markdown';
 
 const MAX_VALUE_LENGTH = 160;
 const SHARED_CONTEXT = 40;
 
-export function formatDiff(diff: ContractDiff, format: DiffFormat): string {
+export function formatDiff(diff: CatalogDiff, format: DiffFormat): string {
   if (format === 'json') return JSON.stringify(diff, null, 2);
   if (format === 'text') return [...diff.changes.map(textEntry), summaryOf(diff)].join('\n\n');
   const heading = `### Tool contract: ${diff.compatible ? 'compatible' : 'not compatible'}\n\n${summaryOf(diff)}`;
@@ -20,13 +20,13 @@ export function formatDiff(diff: ContractDiff, format: DiffFormat): string {
   return `${heading}\n\n${table.join('\n')}`;
 }
 
-function summaryOf({ changes }: ContractDiff): string {
+function summaryOf({ changes }: CatalogDiff): string {
   if (changes.length === 0) return 'No changes.';
   const counts = IMPACTS.map((impact) => `${changes.filter((change) => change.impact === impact).length} ${impact}`);
   return `${counts.join(', ')}.`;
 }
 
-function textEntry(change: ContractChange): string {
+function textEntry(change: CatalogChange): string {
   const { impact, code, path, at, message } = change;
   const [before = '(none)', after = '(none)'] = valuesOf(change);
   const lines = [
@@ -38,14 +38,14 @@ function textEntry(change: ContractChange): string {
   return lines.map(makeVisible).join('\n');
 }
 
-function row(change: ContractChange): string {
+function row(change: CatalogChange): string {
   const { impact, path, at, message } = change;
   const label = impact === 'compatible' ? impact : `**${impact}**`;
   return `| ${[label, codeSpan(path), codeSpan(at), message, ...valuesOf(change).map(codeSpan)].join(' | ')} |`;
 }
 
 /** Long values are cut to the part where they start to differ. JSON output has them whole. */
-function valuesOf(change: ContractChange): (string | undefined)[] {
+function valuesOf(change: CatalogChange): (string | undefined)[] {
   const spell = (value: Json): string[] => (value === null ? [] : [...JSON.stringify(value)]);
   const [before, after] = [spell(change.old), spell(change.new)];
   const isLong = Math.max(before.length, after.length) > MAX_VALUE_LENGTH;

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { messageOf, UsageError } from '../../../runtime/shared/errors.js';
-import { asCatalog, type Catalog, notACatalog } from './catalog.js';
+import { asCatalog, notACatalog } from './catalog.js';
 
-export async function readCatalog(file: string): Promise<Catalog> {
+export async function readCatalog(file: string): Promise<unknown> {
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new UsageError(`Cannot read the catalog ${file}: ${messageOf(error)}.`);
   });

@@ -1,7 +1,6 @@
-import { getOwn, isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
+import { canonicalJson, getOwn, isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import type { Config } from '../../config/config.js';
-import type { Tool } from '../../model/tool.js';
-import { canonical } from '../../schema/accessors.js';
+import type { Tool } from '../../kinds/tool/tool.js';
 import { normaliseSchema } from '../../schema/normalise.js';
 import type { Inventory, Known } from './inventory.js';
 import { COMPARED, type Compared, type Outcome } from './outcome.js';
@@ -60,7 +59,7 @@ export function changesOf(remote: RemoteTool, tool: Tool, config: Config, ignore
 /** The deepest places at which two values differ. */
 function differences(left: Json | undefined, right: Json | undefined, keys: readonly string[]): string[] {
   // An empty `required` says the same as none.
-  if (keys.at(-1) === 'required' && canonical(left ?? []) === canonical(right ?? [])) return [];
+  if (keys.at(-1) === 'required' && canonicalJson(left ?? []) === canonicalJson(right ?? [])) return [];
   if ((isObject(left) && isObject(right)) || (Array.isArray(left) && Array.isArray(right))) {
     const isSet = Array.isArray(left) && SETS.has(keys.at(-1) ?? '');
     if (isSet) return asSet(left) === asSet(right as Json[]) ? [] : [keys.join('.')];
@@ -72,5 +71,5 @@ function differences(left: Json | undefined, right: Json | undefined, keys: read
 }
 
 function asSet(items: readonly Json[]): string {
-  return String(items.map(canonical).sort());
+  return String(items.map(canonicalJson).sort());
 }

@@ -1,8 +1,10 @@
 import { UsageError } from '../../../runtime/shared/errors.js';
 import { isObject, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
 import type { Config, Source } from '../../config/config.js';
+import type { Tool } from '../../kinds/tool/tool.js';
+import { toolsOf } from '../../kinds/tool/tool.js';
+import type { Entry } from '../../model/entry.js';
 import { encodeWireName, pathOf } from '../../model/names.js';
-import type { Tool } from '../../model/tool.js';
 import { readDataFile } from '../../source/data-file.js';
 import { filesUnder, MANIFEST_FILE } from '../../source/discover.js';
 import { portablePath } from '../../source/paths.js';
@@ -40,8 +42,8 @@ interface Manifest {
 }
 
 /** `target` is where new manifests go, which may be outside the sources. */
-export function takeInventory(config: Config, tools: readonly Tool[], upstream: string, target: Source): Inventory {
-  const taken = new Set(tools.flatMap(({ path, wireName }) => [path, wireName]));
+export function takeInventory(config: Config, entries: readonly Entry[], upstream: string, target: Source): Inventory {
+  const taken = new Set(entries.flatMap(({ path, wireName }) => [path, wireName]));
   const found = new Map<string, Known>();
   const add = (known: Known): void => {
     const key = JSON.stringify([known.file, known.name, known.path]);
@@ -56,7 +58,7 @@ export function takeInventory(config: Config, tools: readonly Tool[], upstream: 
     const untouched = isUntouched(text) ? { id: String(written.id), upstream, permission, text } : undefined;
     add({ name: String(written.upstreamName ?? written.id), file, path, isDisabled, untouched });
   }
-  for (const tool of tools) {
+  for (const tool of toolsOf(entries)) {
     const { provider, definition, path } = tool;
     if (provider.kind !== 'upstream') continue;
     const lacksUpstream = provider.upstream === undefined && definition.form.startsWith('drupal');

@@ -8,7 +8,7 @@ import type { Upstream } from '../../../runtime/shared/registry.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
 import { MAX_NESTING } from '../../model/limits.js';
 import { mendEmptyMaps } from '../../schema/empty-maps.js';
-import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../../schema/walk.js';
+import { ANNOTATION_KEYWORDS, mapSubschemas } from '../../schema/walk.js';
 import { compareText } from '../../source/workspace.js';
 import type { Outcome } from './outcome.js';
 
@@ -98,12 +98,7 @@ function cleanSchema(schema: Json, secrets: Secrets): Json {
   const clean = (subschema: Json): Json => cleanSchema(subschema, secrets);
   if (Array.isArray(schema)) return schema.length === 0 ? {} : schema.map(clean);
   if (!isObject(schema)) return schema;
-  const members = Object.entries(schema).flatMap(([keyword, value]): [string, Json][] => {
-    const holds = SUBSCHEMA_KEYWORDS.get(keyword);
-    if (holds === 'map' && isObject(value)) {
-      return [[keyword, Object.fromEntries(Object.entries(value).map(([key, member]) => [key, clean(member)]))]];
-    }
-    if (holds) return [[keyword, clean(value)]];
+  const members = Object.entries(mapSubschemas(schema, clean)).flatMap(([keyword, value]): [string, Json][] => {
     if (!ANNOTATION_KEYWORDS.has(keyword)) return [[keyword, value]];
     if (typeof value === 'string' && keyword !== 'default') return [[keyword, secrets.redactDistinctive(value)]];
     // Without its `default`, the upstream still fills in its own.

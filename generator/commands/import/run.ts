@@ -41,7 +41,7 @@ export async function runImport(options: ImportOptions): Promise<ImportReport> {
   const { root, upstream: name } = options;
   checkOptions(options);
   if (!options.check) createFirstSource(root, name);
-  const { config, tools, diagnostics, summary } = await new Compiler({ root }).run('check');
+  const { config, entries, diagnostics, summary } = await new Compiler({ root }).run('check');
   // A file that cannot be read hides its tools, which would then look new.
   const fatal = diagnostics.filter(({ code }) => !config || code === 'syntax-error');
   if (!config || fatal.length > 0) {
@@ -50,7 +50,7 @@ export async function runImport(options: ImportOptions): Promise<ImportReport> {
   }
   const upstream = findUpstream(config, name);
   const { target, isCompiled } = findTarget(config, options);
-  const inventory = takeInventory(config, tools, name, target);
+  const inventory = takeInventory(config, entries, name, target);
   const listing = await listRemoteTools(upstream, root);
 
   if (options.check) {

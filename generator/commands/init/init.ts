@@ -1,6 +1,6 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { messageOf, UsageError } from '../../../runtime/shared/errors.js';
+import { onDisk } from '../../output/atomic.js';
 import { packageRoot, readPackageFile } from '../../package-files.js';
 import { originSpec } from './origin.js';
 
@@ -31,13 +31,10 @@ const VENDORED = 'vendor/toolwright';
 
 /** Writes the starter project's files that `directory` does not have yet. */
 export function init(directory: string): Initialised {
-  try {
+  return onDisk(`A project cannot be made in ${directory}`, () => {
     mkdirSync(directory, { recursive: true });
     return writeStarter(realpathSync(directory));
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).syscall) throw error;
-    throw new UsageError(`A project cannot be made in ${directory}: ${messageOf(error)}`, { cause: error });
-  }
+  });
 }
 
 function writeStarter(root: string): Initialised {

@@ -1,6 +1,5 @@
 import type { Verdict } from '../../diagnostics/diagnostic.js';
 import { formatGithub } from './github.js';
-import { formatJson } from './json.js';
 import { formatPretty } from './pretty.js';
 import { formatSarif } from './sarif.js';
 
@@ -10,7 +9,7 @@ export type Format = (typeof FORMATS)[number];
 
 const reporters: Record<Format, (verdict: Verdict, color: boolean) => string> = {
   pretty: formatPretty,
-  json: formatJson,
+  json: ({ summary: { tools, ...summary }, diagnostics }) => JSON.stringify({ tools, diagnostics, summary }, null, 2),
   github: formatGithub,
   sarif: formatSarif,
 };

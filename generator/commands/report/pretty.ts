@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { type Diagnostic, hasErrors, type Position, type Verdict } from '../../diagnostics/diagnostic.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
+import { remember } from '../../helpers.js';
 import { Workspace } from '../../source/workspace.js';
 import { excerptOf } from './excerpt.js';
 import { notesOf, positionOf, summaryLine } from './words.js';
@@ -66,11 +67,6 @@ class Printer {
   }
 
   #linesOf(file: string): readonly string[] {
-    let lines = this.#lines.get(file);
-    if (!lines) {
-      lines = this.#workspace.read(resolve(this.root, file))?.split(/\r\n?|\n/) ?? [];
-      this.#lines.set(file, lines);
-    }
-    return lines;
+    return remember(this.#lines, file, () => this.#workspace.read(resolve(this.root, file))?.split(/\r\n?|\n/) ?? []);
   }
 }

@@ -13,3 +13,8 @@ export const catalogue: Readonly<Record<Code, CatalogueEntry>> = entries;
 export function isCode(name: string): name is Code {
   return Object.hasOwn(entries, name);
 }
+
+/** A code's entry in the catalogue, or undefined if there is no such code. */
+export function explain(code: string): CatalogueEntry | undefined {
+  return isCode(code) ? catalogue[code] : undefined;
+}

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { Source } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
-import type { Definition, Form } from '../../model/definition.js';
+import { createDefinition, type Definition, type Form } from '../../model/definition.js';
 import { pathOf } from '../../model/names.js';
 import { type Span, setMember } from '../../model/places.js';
 import type { Entry } from './php/values.js';
@@ -21,7 +21,7 @@ export class Draft {
   /** Names the tool in each finding, so that `rules` can excuse it. */
   readonly report: Report = (finding) => {
     const { id } = this.fields;
-    this.reportToBuild({ tool: typeof id === 'string' ? pathOf(this.source.mount, id) : undefined, ...finding });
+    this.reportToBuild({ entry: typeof id === 'string' ? pathOf(this.source.mount, id) : undefined, ...finding });
   };
 
   /** NULL is how an optional argument is left out. */
@@ -34,13 +34,7 @@ export class Draft {
 
   finish(form: Form): Definition {
     const { fields, reported, span, source } = this;
-    return {
-      form,
-      span,
-      fields,
-      reported,
-      provider: { kind: 'upstream', upstream: source.upstream },
-      mount: source.mount,
-    };
+    const provider = { kind: 'upstream', upstream: source.upstream } as const;
+    return createDefinition({ kind: 'tool', form, span, fields, reported, provider, mount: source.mount });
   }
 }

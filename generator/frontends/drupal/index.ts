@@ -1,22 +1,13 @@
 import { basename, dirname, sep } from 'node:path';
-import type { Definition } from '../../model/definition.js';
 import { isInside } from '../../source/paths.js';
-import type { FrontEndContext, SourceFile } from '../frontend.js';
+import type { Found, FrontEndContext, SourceFile } from '../frontend.js';
 import { readBridge } from './bridge.js';
 import { readNativePlugin } from './native.js';
 import { findPlugins } from './plugins.js';
 import { openSite } from './site.js';
 
-interface DrupalFindings {
-  readonly definitions: Definition[];
-  /** Tool API tools that no enabled bridge config names. */
-  readonly unbridged: number;
-  /** Plugins that give no definition, such as misplaced ones and derivers. They count against `no-tools`. */
-  readonly skipped: number;
-}
-
 /** `files` holds every `.php` and `.yml` file under the sources, but for manifests. */
-export async function readDrupal(files: readonly SourceFile[], context: FrontEndContext): Promise<DrupalFindings> {
+export async function readDrupal(files: readonly SourceFile[], context: FrontEndContext, found: Found): Promise<Found> {
   const relevant = withoutTestsAndCore(files);
   const site = openSite(
     context,
@@ -38,9 +29,10 @@ export async function readDrupal(files: readonly SourceFile[], context: FrontEnd
     site,
   );
   return {
-    definitions: [...definitions, ...bridged.definitions],
+    ...found,
+    definitions: [...found.definitions, ...definitions, ...bridged.definitions],
     unbridged: bridged.unbridged,
-    skipped: discovery.unreadable.length + native.length - definitions.length + bridged.skipped,
+    skipped: found.skipped + discovery.unreadable.length + native.length - definitions.length + bridged.skipped,
   };
 }
 

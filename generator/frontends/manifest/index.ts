@@ -1,24 +1,45 @@
 import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
-import type { Report } from '../../diagnostics/finding.js';
+import type { Finding, Report } from '../../diagnostics/finding.js';
 import { nearest } from '../../diagnostics/suggest.js';
 import { describeValue } from '../../diagnostics/wording.js';
-import { isDisabled } from '../../model/definition.js';
+import { createDefinition, type Definition, isDisabled } from '../../model/definition.js';
 import { locate, placeOf, type Span, setMember } from '../../model/places.js';
-import { loadShape, mismatches, type Shape } from '../../schema/mismatches.js';
+import { mapAt } from '../../schema/accessors.js';
+import { loadSchema, mismatches } from '../../schema/mismatches.js';
 import { readDataFile } from '../../source/data-file.js';
-import type { FrontEndContext, ManifestEntry, SourceFile } from '../frontend.js';
+import type { Found, FrontEnd, FrontEndContext, SourceFile } from '../frontend.js';
 import { checkForCutText } from './cut-text.js';
 import { readProvider } from './provider.js';
 
-const allKeys = loadShape('manifest', '#/definitions/tool').properties ?? {};
+const allKeys = mapAt(loadSchema('manifest', '#/definitions/tool'), 'properties');
 const OWN_KEYS = ['$schema', 'defaultConfiguration', 'handler', 'upstream', 'upstreamName', 'http'];
 // The other fields are common to every form, and are checked when they are lowered.
-const shape: Shape = {
+const ownSchema: JsonObject = {
   additionalProperties: false,
   properties: Object.fromEntries(Object.entries(allKeys).map(([key, own]) => [key, OWN_KEYS.includes(key) ? own : {}])),
 };
 
-export function readManifest(file: SourceFile, context: FrontEndContext): ManifestEntry[] {
+export class ManifestFrontEnd implements FrontEnd {
+  readonly #known = new Map<string, { text: string | undefined; definitions: Definition[] }>();
+
+  read(files: readonly SourceFile[], context: FrontEndContext, found: Found): Found {
+    return { ...found, definitions: [...found.definitions, ...files.flatMap((file) => this.#readOnce(file, context))] };
+  }
+
+  #readOnce(file: SourceFile, context: FrontEndContext): Definition[] {
+    const key = `${file.source.mount}:${file.path}`;
+    const text = context.workspace.read(file.path);
+    const known = this.#known.get(key);
+    if (known && known.text === text) return known.definitions;
+    const findings: Finding[] = [];
+    const definitions = readManifest(file, { ...context, report: (finding) => findings.push(finding) });
+    findings.forEach(context.report);
+    if (findings.length === 0) this.#known.set(key, { text, definitions });
+    return definitions;
+  }
+}
+
+function readManifest(file: SourceFile, context: FrontEndContext): Definition[] {
   const { workspace, report } = context;
   const documents = readDataFile(workspace, file.path, report);
   if (!documents) return [];
@@ -38,14 +59,14 @@ export function readManifest(file: SourceFile, context: FrontEndContext): Manife
       : [{ value, span }],
   );
   return items.flatMap(({ value, span }) => {
-    if (isObject(value)) return [readEntry(value, span, file, context)];
+    if (isObject(value)) return [readDefinition(value, span, file, context)];
     const message = `A definition must be an object, but this is ${describeValue(value)}.`;
     report({ code: 'definition-invalid', message, hint: 'Start it with `id:` and a space.', span });
     return [];
   });
 }
 
-function readEntry(written: JsonObject, whole: Span, file: SourceFile, context: FrontEndContext): ManifestEntry {
+function readDefinition(written: JsonObject, whole: Span, file: SourceFile, context: FrontEndContext): Definition {
   const span = placeOf(written, 'id')?.value ?? placeOf(written, Object.keys(written)[0] ?? '')?.key ?? whole;
   const fields: JsonObject = {};
   const reported = new Set<string>();
@@ -59,15 +80,14 @@ function readEntry(written: JsonObject, whole: Span, file: SourceFile, context: 
       setMember(fields, 'enabled', configuration.enabled, placeOf(configuration, 'enabled'));
     }
   }
-  const definition = { form: 'manifest', span, fields, reported, mount: file.source.mount } as const;
-  if (isDisabled(fields)) return { definition };
+  const definition = { kind: 'tool', form: 'manifest', span, fields, reported, mount: file.source.mount } as const;
+  if (isDisabled(fields)) return createDefinition(definition);
   checkKeys(written, span, reported, context.report);
-  const { handler, ...provider } = readProvider(written, { ...context, file, span, reported });
-  return { definition: { ...definition, ...provider }, handler };
+  return createDefinition({ ...definition, ...readProvider(written, { ...context, file, span, reported }) });
 }
 
 function checkKeys(written: JsonObject, span: Span, reported: Set<string>, report: Report): void {
-  for (const { keys, ...mismatch } of mismatches(written, shape, span)) {
+  for (const { keys, ...mismatch } of mismatches(written, ownSchema, span)) {
     const key = String(keys[0]);
     const meant = nearest(key, Object.keys(allKeys)) ?? key;
     reported.add(meant === 'defaultConfiguration' ? 'enabled' : meant);

@@ -4,22 +4,22 @@ import type { HttpProvider } from '../../../runtime/shared/registry.js';
 import { headerProblems, urlProblem } from '../../config/endpoint.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
-import type { Definition } from '../../model/definition.js';
+import type { Definition, HandlerRequest } from '../../model/definition.js';
 import { locate, type Span } from '../../model/places.js';
-import type { FrontEndContext, HandlerRequest, SourceFile } from '../frontend.js';
+import type { FrontEndContext, SourceFile } from '../frontend.js';
 
 const PROVIDERS = ['handler', 'upstream', 'http'];
 
-interface EntryContext extends FrontEndContext {
+interface ProviderContext extends FrontEndContext {
   readonly file: SourceFile;
   readonly span: Span;
-  /** The keys whose values were of the wrong shape. */
+  /** The keys whose values were of the wrong type. */
   readonly reported: ReadonlySet<string>;
 }
 
-type Provider = Pick<Definition, 'provider' | 'providerSpan'> & { handler?: HandlerRequest };
+type Provider = Pick<Definition, 'provider' | 'providerSpan' | 'handlerRequest'>;
 
-export function readProvider(written: JsonObject, context: EntryContext): Provider {
+export function readProvider(written: JsonObject, context: ProviderContext): Provider {
   const { span, reported, report } = context;
   const at = (side: 'key' | 'value', ...keys: string[]): Span => locate(written, keys)?.[side] ?? span;
   const [kind, ...others] = Object.keys(written).filter((key) => PROVIDERS.includes(key));
@@ -46,7 +46,7 @@ export function readProvider(written: JsonObject, context: EntryContext): Provid
       span: at('key', 'upstreamName'),
     });
   }
-  if (kind === 'handler') return { handler: findHandler(written, at('value', 'handler'), context) };
+  if (kind === 'handler') return { handlerRequest: findHandler(written, at('value', 'handler'), context) };
   if (kind === 'upstream') {
     const remoteName = typeof written.upstreamName === 'string' ? written.upstreamName : undefined;
     return {
@@ -64,7 +64,7 @@ export function readProvider(written: JsonObject, context: EntryContext): Provid
   return problem ? {} : { provider: { kind: 'http', method, url, headers }, providerSpan };
 }
 
-function findHandler(written: JsonObject, span: Span, context: EntryContext): HandlerRequest | undefined {
+function findHandler(written: JsonObject, span: Span, context: ProviderContext): HandlerRequest | undefined {
   const { file: manifest, workspace, report } = context;
   const [, path = '', exportName = 'default'] = /^(.*?)(?:#([^#/]*))?$/s.exec(String(written.handler)) ?? [];
   const named = resolve(dirname(manifest.path), path.replaceAll('\\', '/'));
@@ -72,15 +72,7 @@ function findHandler(written: JsonObject, span: Span, context: EntryContext): Ha
   const file = [named, named.replace(/\.([cm]?)js$/, '.$1ts'), `${named}.ts`].find(
     (candidate) => /\.[cm]?[jt]sx?$/.test(candidate) && workspace.kindOf(candidate) === 'file',
   );
-  if (file) {
-    return {
-      file,
-      exportName,
-      span,
-      needsInput: !('inputSchema' in written),
-      needsOutput: !('outputSchema' in written),
-    };
-  }
+  if (file) return { file, exportName, span };
   const siblings = workspace.list(dirname(named)).map(({ name }) => path.replace(/[^/]*$/, () => name));
   const hint = didYouMean(
     path,

@@ -66,9 +66,9 @@ function readField(key: string, value: Value, use: ts.Node, draft: Draft, reader
       report,
     });
   }
-  const isShape = isMembers(value) && Object.values(value).some(isZodSchema);
-  if (!isShape && !evaluator.zod.owns(value)) return toJson(value, use, report);
-  const [message, hint] = isShape
+  const isRawShape = isMembers(value) && Object.values(value).some(isZodSchema);
+  if (!isRawShape && !evaluator.zod.owns(value)) return toJson(value, use, report);
+  const [message, hint] = isRawShape
     ? [`\`${key}\` is a plain object of Zod schemas.`, 'Wrap it in `z.object(…)`.']
     : [`\`${key}\` is not a Zod 4 schema.`, "Build it with Zod 4, from `'zod'` or `'zod/v4'`."];
   report({

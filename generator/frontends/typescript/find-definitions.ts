@@ -1,5 +1,5 @@
 import type { Finding } from '../../diagnostics/finding.js';
-import { type Definition, isDisabled } from '../../model/definition.js';
+import { createDefinition, type Definition, isDisabled } from '../../model/definition.js';
 import { readToolClass } from './class-form.js';
 import ts from './compiler.cjs';
 import { readDefineTool } from './define-tool.js';
@@ -58,18 +58,15 @@ function read(
     ? readToolClass(declared.class, declared.call, buffered)
     : readDefineTool(declared.call, buffered);
   if (!tool || !isDisabled(tool.draft.fields)) findings.forEach(reader.report);
-  return (
-    tool && {
-      ...tool.draft,
-      form: declared.class ? 'class' : 'defineTool',
-      span: spanOf(declared.call.expression),
-      provider: {
-        kind: 'handler',
-        ...handler,
-        shape: declared.class ? 'class' : 'object',
-        checksAccess: tool.checksAccess,
-      },
-      mount,
-    }
-  );
+  if (!tool) return undefined;
+  const [form, style] = declared.class ? (['class', 'class'] as const) : (['defineTool', 'object'] as const);
+  const provider = { kind: 'handler', ...handler, style, checksAccess: tool.checksAccess } as const;
+  return createDefinition({
+    ...tool.draft,
+    kind: 'tool',
+    form,
+    span: spanOf(declared.call.expression),
+    provider,
+    mount,
+  });
 }

@@ -2,7 +2,7 @@ import { sep } from 'node:path';
 import type { Finding } from '../../diagnostics/finding.js';
 import type { Definition } from '../../model/definition.js';
 import { readSource } from '../../source/read-source.js';
-import type { FrontEndContext, ManifestEntry, SourceFile } from '../frontend.js';
+import type { Found, FrontEnd, FrontEndContext, SourceFile } from '../frontend.js';
 import ts from './compiler.cjs';
 import { Evaluator } from './evaluate/evaluator.js';
 import { findDefinitions } from './find-definitions.js';
@@ -11,9 +11,9 @@ import { isTooDeep, Programs } from './program.js';
 import { isForeign } from './syntax.js';
 import { readProjectSettings } from './tsconfig.js';
 
-/** One source file, or one manifest entry with a handler: the grain at which results are kept between builds. */
+/** One source file, or one manifest's definition with a handler: the grain at which results are kept between builds. */
 interface Unit {
-  readonly key: string | ManifestEntry;
+  readonly key: string | Definition;
   readonly path: string;
   readonly mount?: string;
 }
@@ -25,8 +25,8 @@ interface UnitResult {
 }
 
 /** Reads TypeScript definitions. Across builds, it reads again only the files that a change can have reached. */
-export class TypeScriptFrontEnd {
-  referencedTsconfig: string | undefined;
+export class TypeScriptFrontEnd implements FrontEnd {
+  #referencedTsconfig: string | undefined;
   readonly #results = new Map<Unit['key'], UnitResult>();
   #programs: Programs | undefined;
   #settings = '';
@@ -41,7 +41,7 @@ export class TypeScriptFrontEnd {
     for (const [key, { path }] of this.#results) if (reachesAll || reached.has(path)) this.#results.delete(key);
   }
 
-  read(files: readonly SourceFile[], entries: readonly ManifestEntry[], context: FrontEndContext): Definition[] {
+  read(files: readonly SourceFile[], context: FrontEndContext, found: Found): Found {
     const isDeclaration = ({ path }: SourceFile): boolean => /\.d\.[cm]?ts$/.test(path);
     const programs = this.#configure(files.filter(isDeclaration), context);
     const usable = (path: string): boolean => readSource(context.workspace, path, context.report) !== undefined;
@@ -49,8 +49,10 @@ export class TypeScriptFrontEnd {
       ...files
         .filter((file) => !isDeclaration(file) && usable(file.path))
         .map(({ path, source: { mount } }) => ({ key: `${mount}:${path}`, path: compilerPath(path), mount })),
-      ...entries.flatMap((entry) =>
-        entry.handler && usable(entry.handler.file) ? [{ key: entry, path: compilerPath(entry.handler.file) }] : [],
+      ...found.definitions.flatMap((key) =>
+        key.handlerRequest && usable(key.handlerRequest.file)
+          ? { key, path: compilerPath(key.handlerRequest.file) }
+          : [],
       ),
     ];
     const current = new Set(units.map(({ key }) => key));
@@ -65,7 +67,9 @@ export class TypeScriptFrontEnd {
     this.#globalFiles = globalFiles;
     const results = units.map(({ key }) => this.#results.get(key) as UnitResult);
     for (const { findings } of results) findings.forEach(context.report);
-    return withoutReExports(results.flatMap(({ definitions }) => definitions));
+    const complete = found.definitions.filter(({ handlerRequest }) => !handlerRequest);
+    const own = withoutReExports(results.flatMap(({ definitions }) => definitions));
+    return { ...found, definitions: [...complete, ...own], tsconfig: this.#referencedTsconfig };
   }
 
   /** A program of `roots` under the project's own options, for a type check that need not parse everything again. */
@@ -75,7 +79,7 @@ export class TypeScriptFrontEnd {
 
   #configure(declarations: readonly SourceFile[], context: FrontEndContext): Programs {
     const { options, ambientFiles, referenced } = readProjectSettings(context);
-    this.referencedTsconfig = referenced;
+    this.#referencedTsconfig = referenced;
     this.#ambientFiles = [...new Set([...ambientFiles, ...declarations.map(({ path }) => compilerPath(path))])];
     const settings = JSON.stringify([options, this.#ambientFiles]);
     if (!this.#programs || settings !== this.#settings) {
@@ -99,11 +103,11 @@ export class TypeScriptFrontEnd {
       );
       const file = program.getSourceFile(path);
       const reader = { checker, evaluator, report: (finding: Finding) => void findings.push(finding) };
-      let definitions = typeof key === 'string' ? [] : [withoutHandler(key.definition)];
+      let definitions = typeof key === 'string' ? [] : [withoutHandler(key)];
       // What is read from broken syntax gives only echoes of that one mistake.
       if (file && findings.length === 0) {
         if (typeof key === 'string') definitions = findDefinitions(file, mount, reader);
-        else if (key.handler) definitions = [withHandler(key.definition, key.handler, file, reader)];
+        else if (key.handlerRequest) definitions = [withHandler(key, key.handlerRequest, file, reader)];
       }
       this.#results.set(key, { path, definitions, findings });
     }

@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import type { Definition } from '../../model/definition.js';
+import { createDefinition, type HandlerRequest } from '../../model/definition.js';
 import { mergeMembers } from '../../model/places.js';
-import type { HandlerRequest } from '../frontend.js';
 import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
 import { createDraft, deriveSchemas } from './signature.js';
@@ -40,21 +40,19 @@ export function withHandler(
     return withoutHandler(definition);
   }
   const draft = createDraft();
-  const wanted = [
-    ...(request.needsInput ? (['inputSchema'] as const) : []),
-    ...(request.needsOutput ? (['outputSchema'] as const) : []),
-  ];
+  const wanted = (['inputSchema', 'outputSchema'] as const).filter((field) => !(field in definition.fields));
   deriveSchemas(draft, { checker, signature, wanted, span, report });
-  return {
+  return createDefinition({
     ...definition,
     fields: mergeMembers(definition.fields, draft.fields),
-    reported: new Set([...definition.reported, ...draft.reported]),
+    reported: [...definition.reported, ...draft.reported],
     derivedSchemas: draft.derivedSchemas,
-    provider: { kind: 'handler', file: request.file, exportName, shape: 'function', checksAccess: false },
-  };
+    provider: { kind: 'handler', file: request.file, exportName, style: 'function', checksAccess: false },
+    handlerRequest: undefined,
+  });
 }
 
 /** What is left to check of a definition whose handler cannot be read. */
 export function withoutHandler(definition: Definition): Definition {
-  return { ...definition, reported: new Set([...definition.reported, 'inputSchema']) };
+  return { ...definition, reported: [...definition.reported, 'inputSchema'], handlerRequest: undefined };
 }

@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import { remember } from '../../helpers.js';
 import { OWN_ENTRY_POINTS, packageRoot, requireDependency } from '../../package-files.js';
 import type { Workspace } from '../../source/workspace.js';
 import ts from './compiler.cjs';
@@ -85,9 +86,7 @@ export class Programs {
   dependants(changed: Iterable<string>): Set<string> {
     const importers = new Map<string, string[]>();
     for (const path of this.#parsed.keys()) {
-      for (const imported of this.#importsOf(path)) {
-        if (!importers.get(imported)?.push(path)) importers.set(imported, [path]);
-      }
+      for (const imported of this.#importsOf(path)) remember(importers, imported, () => []).push(path);
     }
     const reached = new Set(changed);
     for (const path of reached) for (const importer of importers.get(path) ?? []) reached.add(importer);

@@ -36,7 +36,11 @@ export async function readSite(root, paths) {
   const files = config.sources.flatMap((source) =>
     filesUnder(workspace, source.path).map((path) => ({ path, source })),
   );
-  return { ...(await readDrupal(files, { config, workspace, report })), findings, workspace };
+  return {
+    ...(await readDrupal(files, { config, workspace, report }, { definitions: [], skipped: 0 })),
+    findings,
+    workspace,
+  };
 }
 
 /** Checks a site made of `files` and the module `acme`. Each diagnostic gains `text`, the source that it marks. */
@@ -52,7 +56,7 @@ export async function check(files, { config = {}, paths } = {}) {
 }
 
 export async function checkSite(root, paths) {
-  const { tools, summary, diagnostics: found } = await new Compiler({ root, paths }).run('check');
+  const { entries: tools, summary, diagnostics: found } = await new Compiler({ root, paths }).run('check');
   const workspace = new Workspace();
   const diagnostics = found.map((diagnostic) => {
     const { file, line, column, endLine, endColumn } = diagnostic;

@@ -216,7 +216,7 @@ describe('a definition', () => {
     expect(result.problems('tools/classes.ts')).toEqual([]);
     expect(result.tool('inherits')).toMatchObject({
       configuration: { enabled: true, retries: 5, mode: 'x' },
-      provider: { shape: 'class', checksAccess: true },
+      provider: { style: 'class', checksAccess: true },
       inputSchema: { required: ['to'] },
     });
   });

@@ -1,6 +1,7 @@
 import { type JsonObject, setOwn } from '../../../../runtime/shared/json.js';
-import type { Finding, Report } from '../../../diagnostics/finding.js';
+import { Refusal, type Report, unlessRefused } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
+import { freeName, remember } from '../../../helpers.js';
 import { MAX_NESTING, NODE_BYTES, RUNAWAY_BYTES } from '../../../model/limits.js';
 import { mergeMembers, type Span, setMember } from '../../../model/places.js';
 import { compareText } from '../../../source/workspace.js';
@@ -36,23 +37,13 @@ interface Site {
   readonly depth: number;
 }
 
-class TooLarge {
-  constructor(readonly finding: Finding) {}
-}
-
 /** Undefined once every part of the type that JSON cannot carry has been reported. */
 export function schemaFromType(
   type: ts.Type,
   written: WrittenType | undefined,
   request: SchemaRequest,
 ): JsonObject | undefined {
-  try {
-    return new Converter(request).run(type, written);
-  } catch (error) {
-    if (!(error instanceof TooLarge)) throw error;
-    request.report(error.finding);
-    return undefined;
-  }
+  return unlessRefused(() => new Converter(request).run(type, written), request.report);
 }
 
 class Converter {
@@ -110,9 +101,9 @@ class Converter {
     if (this.#bytes > RUNAWAY_BYTES) throw this.#past('1 MB a schema');
   }
 
-  #past(limit: string): TooLarge {
+  #past(limit: string): Refusal {
     const message = `The ${this.request.role} type expands past the limit of ${limit}.`;
-    return new TooLarge({ code: 'limit-exceeded', message, span: this.request.span });
+    return new Refusal({ code: 'limit-exceeded', message, span: this.request.span });
   }
 
   #structure(type: ts.Type, written: WrittenType | undefined, site: Site): JsonObject {
@@ -159,14 +150,8 @@ class Converter {
   }
 
   #reference(type: ts.Type): JsonObject {
-    if (!this.#recursive.has(type)) {
-      const stem = (type.aliasSymbol ?? type.symbol)?.name.replace(/^__.*|\W/g, '') || 'Node';
-      const taken = new Set(this.#recursive.values());
-      let name = stem;
-      for (let count = 2; taken.has(name); count++) name = `${stem}${count}`;
-      this.#recursive.set(type, name);
-    }
-    return { $ref: `#/$defs/${this.#recursive.get(type)}` };
+    const stem = (type.aliasSymbol ?? type.symbol)?.name.replace(/^__.*|\W/g, '') || 'Node';
+    return { $ref: `#/$defs/${remember(this.#recursive, type, () => freeName(stem, [...this.#recursive.values()]))}` };
   }
 
   #union(type: ts.UnionType, written: WrittenType | undefined, site: Site): JsonObject {

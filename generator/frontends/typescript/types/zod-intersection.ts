@@ -1,14 +1,7 @@
 // Zod exports `A.and(B)` as `allOf`. In an output both parts are closed, so each refuses the other's properties and no
 // value fits. At an input's root, model APIs refuse `allOf` itself.
-import {
-  getOwn,
-  isObject,
-  type Json,
-  type JsonObject,
-  pointerKeys,
-  setOwn,
-  valueAt,
-} from '../../../../runtime/shared/json.js';
+import { getOwn, isObject, type Json, type JsonObject, setOwn } from '../../../../runtime/shared/json.js';
+import { referenceTarget } from '../../../schema/references.js';
 
 const OBJECT_KEYWORDS = /^(type|properties|required|additionalProperties|title|description|id|x-.*)$/;
 
@@ -40,7 +33,7 @@ function partsOf(node: JsonObject, root: JsonObject): JsonObject[] {
 }
 
 function resolved(schema: JsonObject, root: JsonObject): JsonObject {
-  const target = typeof schema.$ref === 'string' ? valueAt(root, pointerKeys(schema.$ref) ?? []) : undefined;
+  const target = typeof schema.$ref === 'string' ? referenceTarget(root, schema.$ref) : undefined;
   return isObject(target) && target !== root ? target : schema;
 }
 

@@ -1,0 +1,72 @@
+import { basename, dirname } from 'node:path';
+import { filesUnder, MANIFEST_FILE } from '../source/discover.js';
+import type { Found, FrontEnd, FrontEndContext, SourceFile } from './frontend.js';
+import { type Candidate, FRONT_ENDS, type Row } from './index.js';
+
+const ROWS: readonly Row[] = Object.values(FRONT_ENDS);
+
+/** Hands each source file to its front end, and keeps the front ends between builds. */
+export class Collector {
+  readonly #loaded = new Map<Row, FrontEnd>();
+
+  invalidate(changed: readonly string[]): void {
+    for (const frontEnd of this.#loaded.values()) frontEnd.invalidate?.(changed);
+  }
+
+  async frontEnd<Own extends Row>(row: Own): Promise<Awaited<ReturnType<Own['load']>>> {
+    if (!this.#loaded.has(row)) this.#loaded.set(row, await row.load());
+    return this.#loaded.get(row) as Awaited<ReturnType<Own['load']>>;
+  }
+
+  async collect(claimed: ReadonlyMap<Row, readonly SourceFile[]>, context: FrontEndContext): Promise<Found> {
+    let found: Found = { definitions: [], unbridged: 0, skipped: 0 };
+    for (const [row, files] of claimed) {
+      const isNeeded = row.isNeeded?.(files, found) ?? files.length > 0;
+      if (isNeeded) found = await (await this.frontEnd(row)).read(files, context, found);
+    }
+    return found;
+  }
+}
+
+/** The files under the sources, by the front end that claims them. */
+export function claimFiles({ config, workspace, report }: FrontEndContext): Map<Row, SourceFile[]> {
+  const claimed = new Map(ROWS.map((row): [Row, SourceFile[]] => [row, []]));
+  const seen = new Set<string>();
+  for (const source of config.sources) {
+    // A source inside another one has the say over its own files.
+    const nested = config.sources.map(({ path }) => path).filter((path) => path !== source.path);
+    const files = filesUnder(workspace, source.path, nested);
+    const isInDrupal = insideDrupalCode(files);
+    for (const path of files) {
+      const key = `${source.mount}:${path}`;
+      const isNew = !seen.has(key) && !nested.includes(path);
+      seen.add(key);
+      if (!isNew) continue;
+      const holds = (pattern: RegExp): boolean => pattern.test(workspace.read(path) ?? '');
+      const file = { path, source, holds, isInDrupal: () => isInDrupal(path) };
+      const slip = misnaming(file);
+      if (slip) report({ code: 'tool-undeclared', ...slip, span: { file: path, start: 0, end: 0 } });
+      else claimed.get(ROWS.find((row) => row.claims(file)) as Row)?.push({ path, source });
+    }
+  }
+  return claimed;
+}
+
+function misnaming({ path, isInDrupal, holds }: Candidate): { message: string; hint: string } | undefined {
+  if (MANIFEST_FILE.test(path)) return undefined;
+  if (/\.(ya?ml|json)$/i.test(path) && !isInDrupal() && holds(/\bdefaultConfiguration"?:/)) {
+    const hint = 'End its name in `.tool.yml` or `.tool.json`.';
+    return { message: 'This looks like a manifest, but is not named like one.', hint };
+  }
+  if (!path.endsWith('.cjs') || isInDrupal() || !holds(/\bdefineTool\(/)) return undefined;
+  const hint = 'Write it with `import` and `export`, in a `.ts` or `.mjs` file.';
+  return { message: 'A tool cannot be read from a `.cjs` file.', hint };
+}
+
+function insideDrupalCode(files: readonly string[]): (path: string) => boolean {
+  const folders = new Set(
+    files.filter((path) => /\.info\.yml$|^core\.services\.yml$/.test(basename(path))).map(dirname),
+  );
+  const isInside = (path: string): boolean => folders.has(path) || (dirname(path) !== path && isInside(dirname(path)));
+  return (path) => folders.size > 0 && isInside(path);
+}

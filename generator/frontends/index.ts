@@ -1,0 +1,40 @@
+import { MANIFEST_FILE } from '../source/discover.js';
+import type { Found, FrontEnd, SourceFile } from './frontend.js';
+import { ManifestFrontEnd } from './manifest/index.js';
+
+/** A file under the sources that no front end has claimed yet. */
+export interface Candidate extends SourceFile {
+  /** Whether it is in Drupal's core, or in a module, theme or profile. */
+  readonly isInDrupal: () => boolean;
+  readonly holds: (pattern: RegExp) => boolean;
+}
+
+export interface Row {
+  claims(file: Candidate): boolean;
+  /** By default, a front end is loaded only if it has claimed a file. */
+  isNeeded?(files: readonly SourceFile[], found: Found): boolean;
+  load(): Promise<FrontEnd>;
+}
+
+const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$|[\\/]__tests__[\\/]/;
+const NAMES_TOOLWRIGHT = /['"]toolwright['"]|\b(defineTool|ToolPluginBase)\b/;
+
+/** The first row that claims a file gets it, and the front ends read in this order. */
+export const FRONT_ENDS = {
+  manifest: { claims: ({ path }) => MANIFEST_FILE.test(path), load: async () => new ManifestFrontEnd() },
+  typescript: {
+    claims({ path, isInDrupal, holds }) {
+      if (TEST_FILE.test(path)) return false;
+      // Drupal's own scripts are for browsers, and a site has thousands.
+      if (/\.[cm]?tsx?$/.test(path)) return !isInDrupal() || holds(NAMES_TOOLWRIGHT);
+      return /\.m?js$/.test(path) && !isInDrupal() && holds(NAMES_TOOLWRIGHT);
+    },
+    isNeeded: (files, { definitions }) => files.length > 0 || definitions.some((each) => each.handlerRequest),
+    load: async () => new (await import('./typescript/index.js')).TypeScriptFrontEnd(),
+  },
+  drupal: {
+    claims: ({ path }) => /\.(php|yml)$/.test(path),
+    isNeeded: (files) => files.some(({ path }) => /\.php$|mcp_tool_config\./.test(path)),
+    load: async () => ({ read: (await import('./drupal/index.js')).readDrupal }),
+  },
+} satisfies Record<string, Row>;

@@ -1,0 +1,20 @@
+export function remember<Key, Value>(known: Map<Key, Value>, key: Key, find: () => Value): Value {
+  if (!known.has(key)) known.set(key, find());
+  return known.get(key) as Value;
+}
+
+/** Undefined if it throws. */
+export function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The first of `stem`, `stem2`, `stem3` and so on that is free. */
+export function freeName(stem: string, taken: readonly string[]): string {
+  let name = stem;
+  for (let count = 2; taken.includes(name); count++) name = `${stem}${count}`;
+  return name;
+}

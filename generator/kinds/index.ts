@@ -1,0 +1,5 @@
+import type { Kind } from '../model/definition.js';
+import type { EntryKind } from './kind.js';
+import { tool } from './tool/index.js';
+
+export const KINDS: Readonly<Record<Kind, EntryKind>> = { tool };

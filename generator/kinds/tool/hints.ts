@@ -1,0 +1,38 @@
+import type { Annotations } from '../../../runtime/shared/registry.js';
+import { subjectOf } from '../../lower/lower.js';
+import type { Form } from '../../model/definition.js';
+import { fieldSpan } from '../../model/entry.js';
+import type { ToolVariant } from './tool.js';
+
+const READING_VERB = /^(get|list|search)(?:[_.-]|(?=[A-Z])|$)/;
+const WRITING_VERB = /(^|[_.-])(or|and)[_.-]/;
+const FIXES: Partial<Record<Form, string>> = {
+  manifest: 'set `readOnly: true` and `destructive: false`',
+  drupal: 'its attribute should say `readOnly: TRUE, destructive: FALSE`',
+  'drupal-bridge': 'use `operation: ToolOperation::Read` and leave `destructive` FALSE',
+};
+
+export function lowerHints(variant: ToolVariant): Annotations {
+  const { readOnly = false, destructive = true, idempotent = false, openWorld = true } = variant.values;
+  if (destructive && !variant.reported.has('readOnly') && !variant.reported.has('destructive')) advise(variant);
+  return { readOnlyHint: readOnly, destructiveHint: destructive, idempotentHint: idempotent, openWorldHint: openWorld };
+}
+
+function advise(variant: ToolVariant): void {
+  const { definition, values, report } = variant;
+  const [subject, span] = subjectOf(definition);
+  const hint = `If it only reads, ${FIXES[definition.form] ?? 'set `readOnly: true, destructive: false`'}.`;
+  const name = values.id?.split('/').at(-1) ?? '';
+  if (values.readOnly) {
+    const message = `${subject} is read-only, but also destructive${values.destructive ? '' : ', which is the default'}.`;
+    report({ code: 'hints-suspect', message, hint, span: fieldSpan(variant, 'readOnly') });
+  } else if (
+    values.readOnly === undefined &&
+    !values.destructive &&
+    READING_VERB.test(name) &&
+    !WRITING_VERB.test(name)
+  ) {
+    const message = `${subject} is named like a tool that only reads, but by default its hints say that it is destructive.`;
+    report({ code: 'hints-suspect', message, hint, span });
+  }
+}

@@ -1,0 +1,59 @@
+import type { Summary } from '../../diagnostics/diagnostic.js';
+import type { Entry } from '../../model/entry.js';
+import { placesOf } from '../../model/places.js';
+import { mapAt } from '../../schema/accessors.js';
+import { loadSchema } from '../../schema/mismatches.js';
+import type { EntryKind } from '../kind.js';
+import { lowerHints } from './hints.js';
+import { lowerProvider } from './provider.js';
+import { checkTool, checkToolList } from './rules/index.js';
+import { lowerSchemas } from './schemas.js';
+import { type Tool, type ToolVariant, toolsOf } from './tool.js';
+
+const derivative = loadSchema('manifest', '#/definitions/derivative');
+const derivatives = { type: 'object', additionalProperties: derivative };
+
+export const tool: EntryKind = {
+  fields: { ...derivative, properties: { id: { type: 'string' }, ...mapAt(derivative, 'properties'), derivatives } },
+  fieldCodes: { delivery: 'delivery-invalid' },
+  lower: lowerTool,
+  check: checkTool,
+  checkAll: checkToolList,
+  emit: async (entries, config, report) => (await import('./emit.js')).emitTools(toolsOf(entries), config, report),
+};
+
+function lowerTool(entry: Entry, variant: ToolVariant): Tool {
+  const { delivery = 'realtime', device, timeoutMs = 30_000, configuration = {} } = variant.values;
+  const annotations = lowerHints(variant);
+  const schemas = lowerSchemas(variant);
+  const { wireName: name, title, description } = entry;
+  const { argumentSchema, resultSchema, inputSchema, outputSchema } = schemas;
+  return {
+    ...entry,
+    ...schemas,
+    annotations,
+    delivery,
+    device,
+    timeoutMs,
+    configuration,
+    schemaPlaces: { input: placesOf(argumentSchema), output: resultSchema && placesOf(resultSchema) },
+    writtenSchemas: (['inputSchema', 'outputSchema'] as const).filter((field) => isWritten(variant, field)),
+    provider: lowerProvider(variant, argumentSchema),
+    listBytes: Buffer.byteLength(JSON.stringify({ name, title, description, inputSchema, outputSchema, annotations })),
+  };
+}
+
+function isWritten({ definition, derivative, values }: ToolVariant, field: string): boolean {
+  const isOverridden = derivative !== undefined && values[field] !== definition.fields[field];
+  return field in values && !definition.derivedSchemas.includes(isOverridden ? `${derivative}/${field}` : field);
+}
+
+export function summariseTools(entries: readonly Entry[], counts: Pick<Summary, 'disabled' | 'unbridged'>): Summary {
+  const sizes = toolsOf(entries).map(({ path, listBytes }) => ({ path, bytes: listBytes }));
+  return {
+    tools: sizes.length,
+    ...counts,
+    listBytes: sizes.reduce((sum, { bytes }) => sum + bytes, 0),
+    largest: sizes.reduce((largest, size) => (largest && largest.bytes >= size.bytes ? largest : size), sizes[0]),
+  };
+}

@@ -1,0 +1,90 @@
+import { getOwn, isObject, type JsonObject } from '../../../runtime/shared/json.js';
+import { DEVICE_ID, type HttpProvider } from '../../../runtime/shared/registry.js';
+import { VARIABLE } from '../../../runtime/shared/variables.js';
+import { didYouMean } from '../../diagnostics/suggest.js';
+import { quoted } from '../../diagnostics/wording.js';
+import { fieldSpan } from '../../model/entry.js';
+import { locate } from '../../model/places.js';
+import type { Tool, ToolVariant } from './tool.js';
+
+export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject): Tool['provider'] {
+  const { provider } = variant.definition;
+  const id = variant.values.id ?? '';
+  checkDelivery(variant);
+  if (provider?.kind === 'handler') return provider;
+  if (provider?.kind === 'http') {
+    checkPlaceholders(variant, provider, argumentSchema);
+    return provider;
+  }
+  if (provider) checkUpstream(variant, provider.upstream);
+  return { kind: 'upstream', upstream: provider?.upstream, remoteName: provider?.remoteName ?? id };
+}
+
+function checkDelivery(variant: ToolVariant): void {
+  const { definition, values, reported, report } = variant;
+  const { device, delivery = 'realtime' } = values;
+  const refuse = (field: string, message: string, hint: string): void =>
+    report({ code: 'delivery-invalid', message, hint, span: fieldSpan(variant, field) });
+  if (device === undefined) {
+    if (delivery === 'realtime' || reported.has('device')) return;
+    refuse(
+      'delivery',
+      `\`delivery: ${delivery}\` needs a device to queue for.`,
+      'Add a `device`, or remove `delivery`.',
+    );
+  } else if (!DEVICE_ID.test(device)) {
+    const hint = 'Use 1 to 64 of `a-z A-Z 0-9 . _ -`, starting with a letter or a digit.';
+    const message = `${quoted(device)} is not a valid device id.`;
+    report({ code: 'name-invalid', message, hint, span: fieldSpan(variant, 'device') });
+  } else if (definition.provider && definition.provider.kind !== 'handler') {
+    const message = `A device runs only handlers, and this tool has \`${definition.provider.kind}\`.`;
+    refuse('device', message, 'Remove `device`, or give the tool a `handler`.');
+  } else if (definition.provider?.checksAccess) {
+    const message = "A device's code stays out of the gateway, so the gateway could not run this tool's `checkAccess`.";
+    refuse('device', message, 'Guard the tool with `permission`.');
+  }
+}
+
+function checkUpstream({ definition, config, report }: ToolVariant, name: string | undefined): void {
+  const names = config.upstreams.map((upstream) => upstream.name);
+  if (name !== undefined && names.includes(name)) return;
+  const sources = Array.isArray(config.written.sources) ? config.written.sources : [];
+  const index = sources.findIndex((source) => isObject(source) && source.upstream === name);
+  const inConfig = index < 0 ? undefined : locate(config.written, ['sources', index, 'upstream'])?.value;
+  if (name === undefined) {
+    // With no place of its own, it is said once for the project and not once for each plugin.
+    const hint = 'To serve them, add the site under `upstreams`, and give their source `upstream: NAME`.';
+    report({ code: 'upstream-missing', message: 'No upstream is named for the Drupal tools.', hint, span: inConfig });
+    return;
+  }
+  const message = `There is no upstream ${quoted(name)} in the configuration.`;
+  const span = definition.providerSpan ?? inConfig ?? definition.span;
+  report({ code: 'upstream-missing', message, hint: didYouMean(name, names), span });
+}
+
+function checkPlaceholders(
+  { definition, reported, report }: ToolVariant,
+  { url }: HttpProvider,
+  schema: JsonObject,
+): void {
+  const template = url.replace(VARIABLE, 'x');
+  const pathStart = /^(?:https?:\/\/)?[^/?#]*/i.exec(template)?.[0].length ?? 0;
+  const pathEnd = template.search(/[?#]|$/);
+  const properties = schema.properties as JsonObject;
+  const refuse = (message: string, hint: string): void =>
+    report({ code: 'definition-invalid', message, hint, span: definition.providerSpan ?? definition.span });
+  for (const { 0: placeholder, 1: name = '', index } of template.matchAll(/\{([^{}]*)\}/g)) {
+    const property = getOwn(properties, name);
+    if (index < pathStart || index > pathEnd) {
+      const hint = "Put it in the URL's path. Arguments that the path does not use go in the query or the body.";
+      refuse(`${quoted(placeholder)} is outside the URL's path.`, hint);
+    } else if (reported.has('inputSchema')) {
+      return;
+    } else if (!isObject(property)) {
+      const hint = didYouMean(name, Object.keys(properties)) ?? 'Add it to `inputSchema`, as a required property.';
+      refuse(`${quoted(placeholder)} names no argument.`, hint);
+    } else if (!(schema.required as string[] | undefined)?.includes(name) && property.default === undefined) {
+      refuse(`The URL needs ${quoted(name)}, but a call may leave it out.`, 'Make it required, or give it a default.');
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import { selectRules } from '../../../check/rule.js';
+import type { Config } from '../../../config/config.js';
+import type { Finding, Report } from '../../../diagnostics/finding.js';
+import { placeIn, type Span } from '../../../model/places.js';
+import { type SchemaKeys, walkSchema } from '../../../schema/walk.js';
+import type { Tool } from '../tool.js';
+import { clientSchemaRules } from './client-schema-rules.js';
+import { listRules, toolRules } from './client-tool-rules.js';
+import { headerRule } from './header-rule.js';
+import { invisibleRules } from './invisible-rules.js';
+import { keywordRules } from './keyword-rules.js';
+import { schemaRules } from './schema-rules.js';
+import { subsetRules } from './subset-rules.js';
+
+const NODE_RULES = [
+  ...schemaRules,
+  ...keywordRules,
+  invisibleRules.node,
+  ...clientSchemaRules,
+  headerRule,
+  ...subsetRules,
+];
+const TOOL_RULES = [...toolRules, invisibleRules.tool];
+const LIST_RULES = [...listRules, invisibleRules.list];
+
+export function checkTool(tool: Tool, config: Config, report: Report, earlier: readonly Finding[]): void {
+  // A `type` or `$ref` that was refused has been left out, and its absence is no second problem.
+  const hasRefusals = earlier.some(({ code }) => code === 'schema-invalid');
+  const reportOnTool: Report = (finding) => {
+    if (!hasRefusals || finding.code !== 'client-untyped-property') report({ ...finding, entry: tool.path });
+  };
+  selectRules(TOOL_RULES, config, reportOnTool)(tool);
+  const checkNode = selectRules(NODE_RULES, config, reportOnTool);
+  for (const side of ['input', 'output'] as const) {
+    // As written and not as advertised, since the parts that delivery adds are sound and have no source.
+    const root = side === 'input' ? tool.argumentSchema : tool.resultSchema;
+    if (!root) continue;
+    for (const [schema, keys] of walkSchema(root)) {
+      const spanOf = (more: SchemaKeys, part: 'key' | 'value'): Span => {
+        const place = placeIn(tool.schemaPlaces[side], [...keys, ...more]) ?? tool.places[`${side}Schema`];
+        return place?.[part] ?? place?.value ?? tool.definition.span;
+      };
+      const valueSpan = (...more: SchemaKeys): Span => spanOf(more, 'value');
+      const keySpan = (...more: SchemaKeys): Span => spanOf(more, 'key');
+      checkNode({ schema, root, keys, side, tool, valueSpan, keySpan });
+    }
+  }
+}
+
+export function checkToolList(tools: readonly Tool[], config: Config, report: Report): void {
+  selectRules(LIST_RULES, config, report)(tools);
+}

@@ -1,0 +1,108 @@
+// Parts of a schema that validators pass over in silence, though their author meant them to count.
+import { isObject, type JsonObject } from '../../../../runtime/shared/json.js';
+import type { Rule } from '../../../check/rule.js';
+import { nearest } from '../../../diagnostics/suggest.js';
+import { oneOf, quoted } from '../../../diagnostics/wording.js';
+import { admitsType, typesOf } from '../../../schema/accessors.js';
+import { boundKeywords } from '../../../schema/bounds.js';
+import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
+import type { SchemaNode } from './schema-node.js';
+
+const KEYWORDS = new Set([
+  ...`type enum const required format pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength
+    maxLength minItems maxItems uniqueItems minContains maxContains minProperties maxProperties dependentRequired
+    contentEncoding contentMediaType $ref $schema $anchor x-mcp-header`.split(/\s+/),
+  ...ANNOTATION_KEYWORDS,
+  ...SUBSCHEMA_KEYWORDS.keys(),
+]);
+/** Too short to tell a misspelling from another word. */
+const SHORT_KEYWORDS = ['if', 'then', 'else', 'not'];
+const SUGGESTIONS = [...KEYWORDS].filter((keyword) => !SHORT_KEYWORDS.includes(keyword));
+const OTHER_DIALECTS = new Set(['example', 'tsType']);
+/** What each unknown key was probably meant to be. It starts with abbreviations. */
+const meanings = new Map<string, string | undefined>([
+  ['min', 'minimum'],
+  ['max', 'maximum'],
+  ['desc', 'description'],
+  ['regex', 'pattern'],
+]);
+
+const FORMATS = 'date-time date time duration email hostname ipv4 ipv6 uri uri-reference uuid'.split(' ');
+
+/** The keywords that constrain only one type of value. `integer` stands for all numbers. */
+const TYPE_OF_KEYWORD = new Map(
+  Object.entries({
+    integer: ['multipleOf'],
+    string: ['pattern'],
+    array: ['items', 'uniqueItems'],
+    object: ['properties'],
+  }).flatMap(([type, others]) => [...boundKeywords(type).flat(), ...others].map((keyword) => [keyword, type])),
+);
+
+export const keywordRules: Rule<SchemaNode>[] = [
+  {
+    code: 'schema-keyword-unknown',
+    check({ schema, keySpan }, { report }) {
+      for (const key of Object.keys(schema)) {
+        const hint = KEYWORDS.has(key) || OTHER_DIALECTS.has(key) ? undefined : adviceOn(key, schema);
+        if (hint) report({ message: `${quoted(key)} is not a schema keyword.`, hint, span: keySpan(key) });
+      }
+    },
+  },
+  {
+    code: 'schema-keyword-unknown',
+    check({ schema: { format }, valueSpan }, { report }) {
+      if (typeof format !== 'string' || FORMATS.includes(format)) return;
+      // Formats are an open set, in which `ulid` is no misspelling of `uuid`.
+      const letters = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
+      const meant = FORMATS.find((name) => letters(name) === letters(format));
+      if (!meant) return;
+      const message = `${quoted(format)} is not a format.`;
+      report({ message, hint: `Did you mean \`${meant}\`?`, span: valueSpan('format') });
+    },
+  },
+  {
+    code: 'schema-keyword-ignored',
+    check({ schema, keys, keySpan }, { report }) {
+      // A root of another type has been reported, and made an object.
+      if (keys.length === 0) return;
+      for (const keyword of Object.keys(schema)) {
+        const type = TYPE_OF_KEYWORD.get(keyword);
+        if (!type || admitsType(schema, type)) continue;
+        const fitting = forTypeOf(schema, keyword);
+        report({
+          message: `\`${keyword}\` has no effect on a value of type ${oneOf(typesOf(schema) ?? [])}.`,
+          hint: fitting === keyword ? undefined : `Did you mean \`${fitting}\`?`,
+          span: keySpan(keyword),
+        });
+      }
+    },
+  },
+];
+
+/** Undefined for a key that may be the author's own word. */
+function adviceOn(key: string, schema: JsonObject): string | undefined {
+  const value = schema[key];
+  const isExtension = /^x-/i.test(key);
+  if (!meanings.has(key)) {
+    const candidate = nearest(key, SUGGESTIONS);
+    // MCP defines one extension.
+    meanings.set(key, isExtension === (candidate === 'x-mcp-header') ? candidate : undefined);
+  }
+  const meant = meanings.get(key);
+  const isProperty = !isExtension && isObject(value) && typeof value.type === 'string' && admitsType(schema, 'object');
+  if (isProperty && !SUBSCHEMA_KEYWORDS.has(meant ?? '')) return 'If it is a property, move it into `properties`.';
+  if (value === null && !isExtension && (schema.description || schema.title)) {
+    return "Inside YAML's `{ }`, a comma ends a text. Put the whole text in quotes.";
+  }
+  return meant && `Did you mean \`${forTypeOf(schema, meant)}\`?`;
+}
+
+/** For a bound, the one on the same side that suits the schema's type. Any other keyword stays as it is. */
+function forTypeOf(schema: JsonObject, keyword: string): string {
+  const own = TYPE_OF_KEYWORD.get(keyword);
+  const side = ['min', 'max'].indexOf(keyword.slice(0, 3));
+  if (!own || side < 0 || admitsType(schema, own)) return keyword;
+  const type = typesOf(schema)?.find((each) => each !== 'null' && each !== 'boolean');
+  return (type && boundKeywords(type)[side]?.[0]) ?? keyword;
+}

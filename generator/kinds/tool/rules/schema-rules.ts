@@ -1,0 +1,112 @@
+// Schemas that are valid, but cannot do what their author meant.
+import { getOwn, type Json, type JsonObject } from '../../../../runtime/shared/json.js';
+import type { Rule } from '../../../check/rule.js';
+import { didYouMean } from '../../../diagnostics/suggest.js';
+import { quoted } from '../../../diagnostics/wording.js';
+import { admitsType, listAt, mapAt } from '../../../schema/accessors.js';
+import { crossedBounds } from '../../../schema/bounds.js';
+import { isRejection, judgeValue, propertySchemas, type Rejection } from '../../../schema/judge-value.js';
+import { SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
+import { backtrackingPart } from './backtracking.js';
+import { patternsOf, type SchemaNode } from './schema-node.js';
+
+/** Shorter names, such as `x` and `y`, resemble each other by chance. */
+const MIN_MISSPELT_LENGTH = 4;
+
+/** Each type, and the keyword that any crossing of its bounds needs. */
+const UPPER_BOUNDS = [
+  ['number', 'maximum'],
+  ['number', 'exclusiveMaximum'],
+  ['string', 'maxLength'],
+  ['array', 'maxItems'],
+  ['object', 'maxProperties'],
+] as const;
+
+export const schemaRules: Rule<SchemaNode>[] = [
+  {
+    code: 'schema-required-unknown',
+    check({ schema, valueSpan }, { report }) {
+      const required = listAt(schema, 'required') as string[];
+      const properties = mapAt(schema, 'properties');
+      const isClosed = schema.additionalProperties === false;
+      for (const [index, name] of required.entries()) {
+        if (isClosed ? !propertySchemas(schema, name)?.includes(false) : Object.hasOwn(properties, name)) continue;
+        const optional = Object.keys(properties).filter((other) => !required.includes(other));
+        const hint = didYouMean(name, optional);
+        // An open object may require what it does not describe, so only a near miss is taken for a mistake.
+        if (!isClosed && (!hint || name.length < MIN_MISSPELT_LENGTH)) continue;
+        report({
+          message: `${quoted(name)} is required, but the object ${isClosed ? 'is closed and has' : 'describes'} no such property.`,
+          hint,
+          severity: isClosed ? undefined : 'warning',
+          span: valueSpan('required', index),
+        });
+      }
+    },
+  },
+  {
+    code: 'schema-bounds-crossed',
+    check({ schema, valueSpan }, { report }) {
+      for (const [measured, upper] of UPPER_BOUNDS) {
+        if (schema[upper] === undefined) continue;
+        const type = measured === 'number' && !admitsType(schema, 'number') ? 'integer' : measured;
+        const [low, high] = crossedBounds([schema], type) ?? [];
+        if (!low?.keyword || high?.keyword !== upper || !admitsType(schema, type)) continue;
+        report({
+          message: `No ${type} meets both \`${low.keyword}: ${low.value}\` and \`${upper}: ${high.value}\`.`,
+          span: valueSpan(low.keyword),
+          related: [{ message: 'the upper bound', span: valueSpan(upper) }],
+        });
+      }
+    },
+  },
+  {
+    code: 'schema-default-invalid',
+    check({ schema, root, side, valueSpan }, { report }) {
+      if (schema.default === undefined) return;
+      const judgement = judgeValue(schema.default, schema, root);
+      if (!isRejection(judgement)) return;
+      report({
+        message: `The default ${shown(schema.default)} fails ${failed(judgement)}.`,
+        // Schema libraries write `default: null` for "optional", and an output's default is never filled in.
+        severity: schema.default === null || side === 'output' ? 'warning' : undefined,
+        span: valueSpan('default'),
+      });
+    },
+  },
+  {
+    code: 'schema-enum-invalid',
+    check({ schema, root, valueSpan }, { report }) {
+      if (schema.enum === undefined && schema.const === undefined) return;
+      const { enum: _members, ...rest } = schema;
+      const check = (value: Json, against: JsonObject, ...keys: (string | number)[]): void => {
+        const judgement = judgeValue(value, against, root);
+        if (!isRejection(judgement)) return;
+        report({ message: `${shown(value)} is listed, but fails ${failed(judgement)}.`, span: valueSpan(...keys) });
+      };
+      if (schema.const !== undefined) check(schema.const, schema, 'const');
+      else for (const [index, member] of listAt(schema, 'enum').entries()) check(member, rest, 'enum', index);
+    },
+  },
+  {
+    code: 'pattern-slow',
+    check(node, { report }) {
+      for (const [pattern, spanOf] of patternsOf(node)) {
+        const part = backtrackingPart(pattern);
+        if (part === undefined) continue;
+        const message = `In this pattern, ${quoted(part)} can match the same text in exponentially many ways.`;
+        report({ message, span: spanOf() });
+      }
+    },
+  },
+];
+
+function shown(value: Json): string {
+  return quoted(JSON.stringify(value));
+}
+
+function failed({ schema, keyword }: Rejection): string {
+  const argument = schema && getOwn(schema, keyword);
+  if (argument === undefined) return 'its schema, which does not allow one of its members';
+  return SUBSCHEMA_KEYWORDS.has(keyword) ? `its \`${keyword}\`` : quoted(`${keyword}: ${JSON.stringify(argument)}`);
+}

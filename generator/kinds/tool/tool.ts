@@ -1,0 +1,36 @@
+import type { JsonObject } from '../../../runtime/shared/json.js';
+import type { Annotations, Delivery, HttpProvider, UpstreamProvider } from '../../../runtime/shared/registry.js';
+import type { Variant } from '../../lower/variant.js';
+import type { HandlerReference } from '../../model/definition.js';
+import type { Entry } from '../../model/entry.js';
+import type { Places } from '../../model/places.js';
+
+/** A tool on its way through lowering, with the fields that only a tool has. */
+export type ToolVariant = Variant<
+  Partial<Pick<Tool, 'inputSchema' | 'outputSchema' | 'delivery' | 'device' | 'timeoutMs'>> &
+    Partial<Record<'readOnly' | 'destructive' | 'idempotent' | 'openWorld', boolean>>
+>;
+
+export interface Tool extends Entry {
+  /** What the handler takes and gives. */
+  readonly argumentSchema: JsonObject;
+  readonly resultSchema?: JsonObject;
+  readonly schemaPlaces: { readonly input: Places; readonly output?: Places };
+  /** Those that the author wrote out, as opposed to their coming from the handler's types. */
+  readonly writtenSchemas: readonly ('inputSchema' | 'outputSchema')[];
+  /** As advertised: the same as the handler's, unless `delivery` adds to them. */
+  readonly inputSchema: JsonObject;
+  readonly outputSchema?: JsonObject;
+  readonly annotations: Annotations;
+  readonly delivery: Delivery;
+  readonly device?: string;
+  readonly timeoutMs: number;
+  readonly configuration: JsonObject;
+  readonly provider: HandlerReference | HttpProvider | UpstreamProvider;
+  /** What it adds to the tool list. */
+  readonly listBytes: number;
+}
+
+export function toolsOf(entries: readonly Entry[]): Tool[] {
+  return entries.filter((entry): entry is Tool => entry.kind === 'tool');
+}

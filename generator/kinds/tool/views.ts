@@ -1,0 +1,132 @@
+import { isObject, type JsonObject } from '../../../runtime/shared/json.js';
+import { DELIVERY_CHOICES, type RegistryTool } from '../../../runtime/shared/registry.js';
+import type { Config } from '../../config/config.js';
+import { importSpecifier } from '../../emit/emit.js';
+import type { Names } from '../../emit/identifiers.js';
+import type { TypeRequest } from '../../emit/type-view.js';
+import type { HandlerReference } from '../../model/definition.js';
+import { walkSchema } from '../../schema/walk.js';
+import { portablePath } from '../../source/paths.js';
+import type { Tool } from './tool.js';
+
+export function typesView(tool: Tool, { stem }: Names): { entry: object; requests: TypeRequest[] } {
+  const input = { schema: tool.argumentSchema, isWritten: tool.writtenSchemas.includes('inputSchema') };
+  const requests: TypeRequest[] = [{ ...input, name: `${stem}Input` }];
+  if (hasArgumentsType(tool)) requests.push({ ...input, name: `${stem}Arguments`, withDefaults: true });
+  if (tool.resultSchema) {
+    requests.push({
+      name: `${stem}Output`,
+      schema: tool.resultSchema,
+      isWritten: tool.writtenSchemas.includes('outputSchema'),
+    });
+  }
+  const output = tool.resultSchema ? `${stem}Output` : 'unknown';
+  return {
+    entry: { path: tool.path, input: `${stem}Input`, output, choices: DELIVERY_CHOICES[tool.delivery] },
+    requests,
+  };
+}
+
+/** A handler is checked against the schemas that were written out; the others came from its own types. */
+export function isChecked(tool: Tool, field: 'inputSchema' | 'outputSchema'): boolean {
+  return tool.provider.kind === 'handler' && tool.writtenSchemas.includes(field);
+}
+
+function hasArgumentsType(tool: Tool): boolean {
+  return isChecked(tool, 'inputSchema') && walkSchema(tool.argumentSchema).some(([schema]) => 'default' in schema);
+}
+
+/** Under Node's rules, importing CommonJS gives all its exports as `default`; under a bundler's, it does not. */
+export function unwrapsDefault({ provider }: Tool, { isModulePackage }: Config): boolean {
+  if (provider.kind !== 'handler' || provider.exportName !== 'default') return false;
+  return provider.file.endsWith('.cts') || (!isModulePackage && !/\.m[jt]s$/.test(provider.file));
+}
+
+function handlerView(tool: Tool, handler: HandlerReference, { stem }: Names, directory: string, config: Config) {
+  const input = isChecked(tool, 'inputSchema')
+    ? `types.${stem}${hasArgumentsType(tool) ? 'Arguments' : 'Input'}`
+    : undefined;
+  const typeArguments = isChecked(tool, 'outputSchema') ? `${input ?? 'never'}, types.${stem}Output` : input;
+  return {
+    type: typeArguments ? `Handler<${typeArguments}>` : 'Handler',
+    specifier: importSpecifier(directory, handler.file, config),
+    exportName: handler.exportName,
+    unwrapsDefault: unwrapsDefault(tool, config),
+    isClass: handler.style === 'class',
+    isFunction: handler.style === 'function',
+    fields: present({
+      checksAccess: handler.checksAccess || undefined,
+      derivative: tool.derivative,
+      configuration: Object.keys(tool.configuration).length > 0 ? tool.configuration : undefined,
+    }),
+  };
+}
+
+/** What a client is sent for the tool. */
+function advertised({ path, wireName, title, description, inputSchema, outputSchema, annotations }: Tool): object {
+  return { path, wireName, title, description, inputSchema, outputSchema, annotations };
+}
+
+export function registryView(tool: Tool, names: Names, config: Config): object {
+  const { provider, permissions, delivery, timeoutMs, device } = tool;
+  const headers = headerArguments(tool.argumentSchema);
+  return {
+    identifier: names.identifier,
+    source: sourceOf(tool, config),
+    fields: present({
+      ...advertised(tool),
+      resultSchema: separateResult(tool),
+      permissions,
+      delivery,
+      timeoutMs,
+      headerArguments: headers.length > 0 ? headers : undefined,
+    }),
+    ...(device !== undefined
+      ? { provider: { kind: 'device', device } }
+      : provider.kind === 'handler'
+        ? { handler: handlerView(tool, provider, names, config.out, config) }
+        : { provider }),
+  };
+}
+
+export function commandView(tool: Tool, names: Names, directory: string, config: Config): object {
+  const { path, resultSchema, timeoutMs } = tool;
+  const handler = handlerView(tool, tool.provider as HandlerReference, names, directory, config);
+  const fields = present({ path, resultSchema, timeoutMs, ...handler.fields });
+  return { identifier: names.identifier, source: sourceOf(tool, config), fields, handler };
+}
+
+export function catalogView(tool: Tool, config: Config): object {
+  const { provider, device, delivery, permissions } = tool;
+  return {
+    ...advertised(tool),
+    resultSchema: separateResult(tool),
+    delivery,
+    permissions,
+    provider:
+      device === undefined
+        ? { kind: provider.kind, upstream: provider.kind === 'upstream' ? provider.upstream : undefined }
+        : { kind: 'device', device },
+    source: sourceOf(tool, config),
+  };
+}
+
+function separateResult({ resultSchema, delivery }: Tool): JsonObject | undefined {
+  return delivery === 'realtime' ? undefined : resultSchema;
+}
+
+function sourceOf({ definition }: Tool, config: Config): string {
+  return portablePath(config.root, definition.span.file);
+}
+
+function headerArguments(schema: JsonObject, keys: string[] = []): NonNullable<RegistryTool['headerArguments']> {
+  return Object.entries(isObject(schema.properties) ? schema.properties : {}).flatMap(([key, property]) => {
+    if (!isObject(property)) return [];
+    const header = property['x-mcp-header'];
+    return typeof header === 'string' ? [{ keys: [...keys, key], header }] : headerArguments(property, [...keys, key]);
+  });
+}
+
+function present(fields: object): object {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
