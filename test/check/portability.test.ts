@@ -31,7 +31,7 @@ async function check(files, config = '', goal = 'emit') {
     'toolwright.config.yml': config,
     ...files,
   });
-  const { diagnostics, tools } = await new Compiler({ root: project.root }).run(goal);
+  const { diagnostics, entries: tools } = await new Compiler({ root: project.root }).run(goal);
   const found = diagnostics.map((it) => ({
     ...it,
     marked:
@@ -133,7 +133,7 @@ outputSchema:
   properties: { any: true, pair: { items: [{ $ref: "#/definitions/n" }] } }
   definitions: { n: { type: number } }`);
     expect(codes(found)).toEqual([]);
-    const [{ wireName, inputSchema, outputSchema }] = found.entries;
+    const [{ wireName, inputSchema, outputSchema }] = found.tools;
     expect({ wireName, inputSchema, outputSchema }).toEqual({
       wireName: 't_1_a_b__c',
       inputSchema: { type: 'object', properties: {} },

@@ -44,7 +44,7 @@ test('imports every page into a project that compiles, whatever the names', asyn
   expect(report.tools.map(({ status }) => status)).toEqual([...Array(8).fill('created'), 'skipped', 'skipped']);
   expect(new Set(readdirSync(join(project.root, 'tools/site')).map((name) => name.toLowerCase())).size).toBe(8);
 
-  const { tools, diagnostics } = await compile({ root: project.root });
+  const { entries: tools, diagnostics } = await compile({ root: project.root });
   expect(tools.map(({ provider }) => provider.remoteName).sort()).toEqual([...names, 'php'].sort());
   expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
   expect(diagnostics.filter(({ code }) => code === 'access-unrestricted')).toHaveLength(8);
