@@ -11,6 +11,7 @@ import { mapAt } from '../schema/accessors.js';
 import { mismatches } from '../schema/mismatches.js';
 import { FIXES } from './fixes.js';
 import { checkId, nameEntry } from './naming.js';
+import { respell, type Spellings } from './spellings.js';
 import type { Variant } from './variant.js';
 
 /** What lowering needs from a kind. */
@@ -18,6 +19,7 @@ export interface Lowering {
   /** The JSON Schema of a definition's fields, and the code for a wrong one where it has its own. */
   readonly fields: JsonObject;
   readonly fieldCodes?: Readonly<Record<string, Code>>;
+  readonly spellings?: Spellings;
   /** Adds the kind's own part to an entry. */
   lower(entry: Entry, variant: Variant): Entry;
 }
@@ -62,13 +64,14 @@ export function subjectOf({ kind, fields, places, span }: Definition): [subject:
 
 function checkFields(definition: Definition, lowering: Lowering, config: Config, report: Report): Variant {
   const reported = new Set(definition.reported);
-  const values = mergeMembers(definition.fields);
-  for (const { keys, ...mismatch } of mismatches(values, lowering.fields, definition.span)) {
+  const written = mergeMembers(definition.fields);
+  for (const { keys, ...mismatch } of mismatches(written, lowering.fields, definition.span)) {
     report({ code: getOwn(lowering.fieldCodes ?? {}, String(keys.at(-1))) ?? 'definition-invalid', ...mismatch });
     const field = String(keys[0]);
-    delete values[field];
+    delete written[field];
     reported.add(nearest(field, Object.keys(mapAt(lowering.fields, 'properties'))) ?? field);
   }
+  const values = respell(written, { title: 'label', ...lowering.spellings }, definition.span, report);
   return { definition, config, report, reported, values, places: fieldPlaces(values, definition) };
 }
 

@@ -1,4 +1,5 @@
 import type { Account, ClientGateway } from './client-gateway.js';
+import type { McpResult } from './results.js';
 
 /** The part of a Zod 4 schema that carries its types. */
 interface TypedSchema<Accepted, Parsed> {
@@ -9,9 +10,27 @@ type WrittenSchema = { readonly '~standard'?: never; readonly [keyword: string]:
 
 type Schema = WrittenSchema | TypedSchema<unknown, unknown>;
 
+export interface Icon {
+  /** An `https:` or `data:` URL. */
+  readonly src: string;
+  readonly mimeType?: string;
+  /** Such as `48x48` or `any`. */
+  readonly sizes?: readonly string[];
+  readonly theme?: 'light' | 'dark';
+}
+
 interface OverridableFields {
   /** Sent as the MCP `title`. */
   label?: string;
+  /** Another spelling of `label`. */
+  title?: string;
+  /** Another spelling of `label` and the four hints. */
+  annotations?: { title?: string } & {
+    [Hint in `${'readOnly' | 'destructive' | 'idempotent' | 'openWorld'}Hint`]?: boolean;
+  };
+  icons?: readonly Icon[];
+  /** Sent to clients as it is. */
+  _meta?: Readonly<Record<string, unknown>>;
   /** The declaration's doc comment may stand in. */
   description?: string;
   /** JSON Schema or Zod 4. Default: the type of `execute`'s first parameter. */
@@ -65,14 +84,24 @@ interface SchemaTypes<Input, Result> {
   outputSchema?: WrittenSchema | TypedSchema<Result, unknown>;
 }
 
+type AcceptedBy<Output> = Output extends TypedSchema<infer Accepted, unknown> ? Accepted : unknown;
+
+/** Nothing where a handler never calls `result()`, so that its return type stays its own. */
+type Whole<Structured> = [Structured] extends [never] ? never : McpResult<Structured>;
+
 /** Declares a tool. Export the result from a file under one of the project's `sources`. */
 export function defineTool<
   Input = Readonly<Record<string, unknown>>,
   Result = unknown,
   Configuration = Readonly<Record<string, unknown>>,
+  Output = unknown,
+  Structured extends AcceptedBy<Output> = never,
 >(
-  definition: Omit<ToolDefinition<Input, Result, Configuration>, 'inputSchema' | 'outputSchema'> &
-    SchemaTypes<Input, Result>,
-): ToolDefinition<Input, Result, Configuration> {
-  return definition;
+  definition: Omit<
+    ToolDefinition<Input, Result | McpResult<Structured>, Configuration>,
+    'inputSchema' | 'outputSchema'
+  > &
+    SchemaTypes<Input, Result> & { outputSchema?: Output },
+): ToolDefinition<Input, Result | Whole<Structured>, Configuration> {
+  return definition as ToolDefinition<Input, Result | Whole<Structured>, Configuration>;
 }

@@ -1,6 +1,7 @@
 // Registered symbols, because a project and its gateway may each load their own copy of this package.
 const TOOL_ERROR = Symbol.for('toolwright.ToolError');
 const CONTENT = Symbol.for('toolwright.content');
+const RESULT = Symbol.for('toolwright.result');
 
 /** A business error whose message the caller sees. Any other throw is logged and answered as `internal`. */
 export class ToolError extends Error {
@@ -33,6 +34,32 @@ export interface Content {
 /** A result made of MCP content blocks: images, audio, resources and text. */
 export function content(blocks: readonly ContentBlock[]): Content {
   return { [CONTENT]: true, blocks };
+}
+
+interface ResultParts<Structured> {
+  readonly content: readonly ContentBlock[];
+  readonly structuredContent?: Structured;
+  readonly isError?: boolean | undefined;
+  /** For the client, and not for the model. */
+  readonly _meta?: Readonly<Record<string, unknown>> | undefined;
+}
+
+/** What `result()` returns. As a handler's declared return type, it gives the output schema of `Structured`. */
+export interface McpResult<Structured = unknown> extends ResultParts<Structured> {
+  readonly [RESULT]: true;
+}
+
+/** A whole MCP result. Unless it is an error, its `structuredContent` is pruned and checked like any other result. */
+export function result(parts: ResultParts<object> & { readonly isError: true }): McpResult<never>;
+export function result<Structured extends object | undefined = undefined>(
+  parts: ResultParts<Structured>,
+): McpResult<Structured>;
+export function result(parts: ResultParts<unknown>): McpResult {
+  return { ...parts, [RESULT]: true };
+}
+
+export function isMcpResult(value: unknown): value is McpResult {
+  return typeof value === 'object' && value !== null && RESULT in value;
 }
 
 export function isToolError(value: unknown): value is ToolError {

@@ -13,6 +13,8 @@ export interface Entry {
   readonly timeoutMs: number;
   /** Search also finds an entry by the names of its arguments, which are this schema's properties. */
   readonly inputSchema?: JsonSchema;
+  /** Meant for an MCP App and not for a model, so the control tools leave it out. */
+  readonly isAppOnly?: boolean;
   /** Set where the entry has a `checkAccess` of its own, and loads the code that holds it. */
   readonly loadGuard?: () => Promise<{ checkAccess?(account: Account): boolean | Promise<boolean> }>;
 }

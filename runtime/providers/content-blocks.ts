@@ -50,15 +50,15 @@ const FIELDS: Readonly<Record<string, Fields>> = {
 };
 
 /** The SDKs answer one malformed block with "invalid params", as though the call had not run. */
-export function checkedBlocks(blocks: Json | undefined): ContentBlock[] {
-  if (!Array.isArray(blocks)) throw new Error('content() takes a list of blocks.');
+export function checkedBlocks(blocks: Json | undefined, maker = 'content()'): ContentBlock[] {
+  if (!Array.isArray(blocks)) throw new Error(`${maker} takes a list of blocks.`);
   for (const [index, block] of blocks.entries()) {
     const fields = isObject(block) && typeof block.type === 'string' && getOwn(FIELDS, block.type);
     if (!fields)
-      throw new Error(`Block ${index} of content(): \`type\` must be one of ${Object.keys(FIELDS).join(', ')}.`);
+      throw new Error(`Block ${index} of ${maker}: \`type\` must be one of ${Object.keys(FIELDS).join(', ')}.`);
     for (const [field, [expected, accepts]] of Object.entries(fields)) {
       if (!accepts(valueAt(block, field.split('.')))) {
-        throw new Error(`Block ${index} of content(): \`${field}\` must be ${expected}.`);
+        throw new Error(`Block ${index} of ${maker}: \`${field}\` must be ${expected}.`);
       }
     }
   }

@@ -1,6 +1,6 @@
 import { metadataOf } from '../authoring/class-form.js';
 import type { ClientGateway } from '../authoring/client-gateway.js';
-import { isContent, isToolError } from '../authoring/results.js';
+import { isContent, isMcpResult, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
 import { getOwn, type Json, type JsonObject } from '../shared/json.js';
 import { lazy, memoise } from '../shared/lazy.js';
@@ -12,6 +12,7 @@ import { resultSchemaOf } from '../validation/validate.js';
 import { checkedBlocks } from './content-blocks.js';
 import { withLazySignal } from './lazy-signal.js';
 import type { ToolCall } from './provider.js';
+import { wholeResult } from './whole-result.js';
 
 interface StandardIssue {
   readonly message: string;
@@ -82,19 +83,27 @@ async function execute(
     progress: (update) => gateway.progress(update),
     elicit: (key, request) => gateway.elicit(key, request),
   };
-  let returned: unknown = await handler.execute(
+  const returned: unknown = await handler.execute(
     input as never,
     withLazySignal(fields, () => gateway.signal),
   );
   if (isContent(returned)) return { content: checkedBlocks(copyOf(returned.blocks)) };
-  if (output) {
-    const parsed = await output.validate(returned);
-    if (parsed.issues) throw new Error(`The result is off its schema. ${describeIssues(parsed.issues, 'The result')}`);
-    returned = parsed.value;
-  }
-  const result = copyOf(returned);
-  if (command.resultSchema && result !== undefined) pruneResult(command.resultSchema, result);
-  return toolResult(result);
+  if (!isMcpResult(returned)) return toolResult(await dataOf(returned, output, command.resultSchema));
+  const { structuredContent: data, ...parts } = returned;
+  const structuredContent = parts.isError ? copyOf(data) : await dataOf(data, output, command.resultSchema);
+  return wholeResult(copyOf(parts) as JsonObject, structuredContent, command.resultSchema !== undefined);
+}
+
+async function dataOf(
+  returned: unknown,
+  output: StandardSchema | undefined,
+  resultSchema: JsonSchema | undefined,
+): Promise<Json | undefined> {
+  const parsed = output ? await output.validate(returned) : { value: returned };
+  if (parsed.issues) throw new Error(`The result is off its schema. ${describeIssues(parsed.issues, 'The result')}`);
+  const result = copyOf(parsed.value);
+  if (resultSchema && result !== undefined) pruneResult(resultSchema, result);
+  return result;
 }
 
 function copyOf(value: unknown): Json | undefined {

@@ -1,6 +1,10 @@
 // The contract between generated code and the runtime. A registry from an earlier release must keep loading, so
 // fields may be added as optional, and anything else needs a new `contract` number.
 import type { Account, ClientGateway } from '../authoring/client-gateway.js';
+import type { Icon } from '../authoring/definition.js';
+import type { McpResult } from '../authoring/results.js';
+
+export type { Icon };
 
 export const CONTRACT = 1;
 
@@ -59,6 +63,8 @@ export interface RegistryTool {
   /** The handler's own result, where `outputSchema` was widened. */
   readonly resultSchema?: JsonSchema;
   readonly annotations: Annotations;
+  readonly icons?: readonly Icon[];
+  readonly _meta?: Readonly<Record<string, unknown>>;
   readonly permissions: readonly string[];
   readonly delivery: Delivery;
   readonly timeoutMs: number;
@@ -129,8 +135,10 @@ export interface Handler<Input = never, Result = unknown> extends LoadedHandler 
   readonly execute: (
     input: Input,
     gateway: ClientGateway<never>,
-  ) => unknown extends Result ? unknown : Returned<Result> | Promise<Returned<Result>>;
+  ) => unknown extends Result ? unknown : Answer<Result> | Promise<Answer<Result>>;
 }
+
+type Answer<Wire> = Returned<Wire> | McpResult<Returned<Wire>>;
 
 /** The values that serialise to `Wire`: read-only data will do, and so will a Date where any string will. */
 type Returned<Wire> = unknown extends Wire

@@ -1,11 +1,12 @@
 import type { ContentBlock } from '../authoring/results.js';
 import { isObject, type Json, type JsonObject } from './json.js';
 
-/** A success, or with `isError` an upstream's own failure, whose blocks pass through. Other failures throw `GatewayError`. */
+/** A success, or with `isError` a failure in the tool's own blocks. Other failures throw `GatewayError`. */
 export interface ToolResult {
   readonly content: readonly ContentBlock[];
   readonly structuredContent?: JsonObject;
   readonly isError?: boolean;
+  readonly _meta?: JsonObject;
 }
 
 /** A string is text; an object is `structuredContent` and its JSON as text; any other value is its JSON as text. */
@@ -22,4 +23,9 @@ export function plainResult({ content, structuredContent }: ToolResult): Json {
   const [block] = content;
   const isPlainText = content.length === 1 && block?.type === 'text' && !block.annotations && !block._meta;
   return isPlainText ? block.text : { content: content as unknown as Json[] };
+}
+
+/** A failed result where only a message fits: over plain HTTP, and in an operation. */
+export function errorText({ content }: ToolResult): string {
+  return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n') || 'The tool failed.';
 }

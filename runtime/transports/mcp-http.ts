@@ -96,7 +96,8 @@ async function answer(method: McpMethod, view: View, request: HttpRequest, messa
     }
     const clientCapabilities = meta[`${META}clientCapabilities`];
     const result = await method.answer(view, { params, meta, isModern, clientCapabilities, signal: request.signal });
-    return jsonReply({ jsonrpc: '2.0', id, result: fields ? { ...fields, ...result } : result });
+    const _meta = fields && { ...(result as { _meta?: object })._meta, ...fields._meta };
+    return jsonReply({ jsonrpc: '2.0', id, result: fields ? { ...fields, ...result, _meta } : result });
   } catch (error) {
     if (!(error instanceof RpcError)) throw error;
     return rpcErrorReply(id, error, error.code === MISSING_CAPABILITY ? 400 : 200);

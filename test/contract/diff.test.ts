@@ -189,3 +189,14 @@ test('an edited description or default has its own line, beside other changes an
   ]);
   expect(outputs(before, after)).toEqual(['breaking output-widened output.b', 'compatible output-changed output.a']);
 });
+
+test('icons and _meta may change, but hiding a tool from the model breaks its callers', () => {
+  const appOnly = { _meta: { ui: { visibility: ['app'] } } };
+  expect(diff({}, { icons: [{ src: 'https://example.com/a.png' }] })).toEqual(['compatible meta-changed icons']);
+  expect(diff({ _meta: { a: 1, b: 2 } }, { _meta: { b: 2, a: 1 } })).toEqual([]);
+  expect(diff(appOnly, {})).toEqual(['compatible meta-changed _meta']);
+  expect(diff({}, appOnly)).toEqual([
+    'breaking visibility-narrowed _meta.ui.visibility',
+    'compatible meta-changed _meta',
+  ]);
+});

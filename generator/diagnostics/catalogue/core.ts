@@ -164,6 +164,17 @@ export const coreCodes = {
     consequence: 'Clients ask the user for a confirmation that is not needed.',
     fix: 'For a tool that only reads, set `readOnly` to true and `destructive` to false.',
   },
+  'result-ambiguous': {
+    severity: 'warning',
+    summary: 'A handler returns a plain object that has the shape of an MCP result.',
+    consequence: 'It is sent as data: the client gets its JSON as text, and an `isError` in it marks no error.',
+    fix: 'Wrap it in `result(…)`. If it is data, give the tool an `outputSchema` that declares `content`.',
+    example: {
+      language: 'ts',
+      wrong: "return { content: [{ type: 'text', text }] };",
+      right: "return result({ content: [{ type: 'text', text }] });",
+    },
+  },
   'upstream-missing': {
     severity: 'warning',
     summary: 'A tool that lives elsewhere has no configured upstream.',

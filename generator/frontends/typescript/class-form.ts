@@ -1,5 +1,6 @@
 import { isDisabled } from '../../model/definition.js';
 import { placeOf, setMember } from '../../model/places.js';
+import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
 import type { ReadTool } from './define-tool.js';
 import { notStatic, toJson } from './evaluate/to-json.js';
@@ -65,6 +66,7 @@ export function readToolClass(
   }
   const execute = ownMember(instance, 'execute');
   const signature = execute && checker.getTypeOfSymbol(execute).getCallSignatures()[0];
+  checkResultShape(signature?.declaration, draft.fields, span, reader);
   if (signature) deriveSchemas(draft, { checker, signature, wanted: unwrittenSchemas(draft), span, report });
   else
     report({

@@ -1,6 +1,7 @@
 import { nearest } from '../../diagnostics/suggest.js';
 import { isDisabled } from '../../model/definition.js';
 import { placeOf } from '../../model/places.js';
+import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
 import { force, nodeOf, Unknown } from './evaluate/values.js';
 import { copyFields, describeFrom, type Reader, readArgument, unwrittenSchemas } from './fields.js';
@@ -56,9 +57,11 @@ export function readDefineTool(call: ts.CallExpression, reader: Reader): ReadToo
     });
     return tool;
   }
+  const member = nodeOf(members, 'execute') ?? execute.node;
+  checkResultShape(functionOf(checker, member), draft.fields, span, reader);
   const wanted = unwrittenSchemas(draft);
   if (wanted.length === 0) return tool;
-  const signature = signatureOf(checker, nodeOf(members, 'execute') ?? execute.node);
+  const signature = signatureOf(checker, member);
   if (signature) deriveSchemas(draft, { checker, signature, wanted, span, report });
   else if (wanted.includes('inputSchema')) {
     const hint = 'Correct its import or type, or give the tool an `inputSchema`.';
@@ -81,4 +84,9 @@ function signatureOf(checker: ts.TypeChecker, member: ts.Node): ts.Signature | u
   // A parameter with no annotation gets its type only when the call is resolved.
   if (call && node.parameters[0] && !node.parameters[0].type) checker.getResolvedSignature(call);
   return checker.getSignatureFromDeclaration(node);
+}
+
+function functionOf(checker: ts.TypeChecker, member: ts.Node): ts.Node | undefined {
+  const node = ts.isPropertyAssignment(member) ? member.initializer : member;
+  return ts.isFunctionLike(node) ? node : signatureOf(checker, member)?.declaration;
 }

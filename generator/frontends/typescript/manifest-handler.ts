@@ -4,6 +4,7 @@ import { quoted } from '../../diagnostics/wording.js';
 import type { Definition } from '../../model/definition.js';
 import { createDefinition, type HandlerRequest } from '../../model/definition.js';
 import { mergeMembers } from '../../model/places.js';
+import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
 import { createDraft, deriveSchemas } from './signature.js';
@@ -39,6 +40,7 @@ export function withHandler(
     });
     return withoutHandler(definition);
   }
+  checkResultShape(signature.declaration, definition.fields, span, reader);
   const draft = createDraft();
   const wanted = (['inputSchema', 'outputSchema'] as const).filter((field) => !(field in definition.fields));
   deriveSchemas(draft, { checker, signature, wanted, span, report });

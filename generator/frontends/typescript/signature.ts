@@ -113,7 +113,8 @@ function outputOf({ checker, signature }: Derivation): TypeSource | undefined {
   const node = signature.declaration?.type;
   if (!node || !ts.isTypeNode(node)) return undefined;
   const returned = signature.getReturnType();
-  const type = checker.getAwaitedType(returned) ?? returned;
+  const awaited = checker.getAwaitedType(returned) ?? returned;
+  const type = structuredPart(checker, awaited);
   const isStructured = (member: ts.Type): boolean =>
     (member.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection | ts.TypeFlags.NonPrimitive)) !== 0 &&
     !checker.isArrayLikeType(member) &&
@@ -121,6 +122,20 @@ function outputOf({ checker, signature }: Derivation): TypeSource | undefined {
     member.symbol?.name !== 'Date' &&
     !(member.isIntersection() && member.types.some((part) => !(part.flags & ts.TypeFlags.Object)));
   if (!isUnresolved(checker, type) && !(type.isUnion() ? type.types : [type]).every(isStructured)) return undefined;
-  const written = type === returned ? writtenAs(node) : writtenElement(expand(checker, writtenAs(node)).written);
-  return { type, node, written };
+  const inside = (outer: TypeSource['written']): TypeSource['written'] =>
+    writtenElement(expand(checker, outer).written);
+  const written = awaited === returned ? writtenAs(node) : inside(writtenAs(node));
+  return { type, node, written: type === awaited ? written : awaited.isUnion() ? undefined : inside(written) };
+}
+
+/** The type with `T` in place of each `McpResult<T>`. */
+function structuredPart(checker: ts.TypeChecker, type: ts.Type): ts.Type {
+  const members = type.isUnion() ? type.types : [type];
+  const isWhole = (member: ts.Type): boolean => isOurs(member.symbol, 'McpResult');
+  if (!members.some(isWhole)) return type;
+  const parts = members.flatMap((each) =>
+    isWhole(each) ? checker.getTypeArguments(each as ts.TypeReference)[0] : each,
+  );
+  // The checker has this method, but does not declare it.
+  return (checker as unknown as { getUnionType(types: unknown[]): ts.Type }).getUnionType(parts);
 }

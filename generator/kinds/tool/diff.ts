@@ -1,5 +1,6 @@
-import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
+import { canonicalJson, isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import { type Annotations, DEFAULT_DELIVERY_KEY } from '../../../runtime/shared/registry.js';
+import { audienceOf } from '../../../runtime/shared/visibility.js';
 import { change, type EntryChange } from '../../compare/change.js';
 import { type CatalogEntry, type Comparison, permissionChanges, textChanges } from '../../compare/entry-changes.js';
 import { schemaChanges } from '../../compare/schema-changes.js';
@@ -7,7 +8,7 @@ import { listAt } from '../../schema/accessors.js';
 import type { Tool } from './tool.js';
 
 type CatalogTool = CatalogEntry &
-  Pick<Tool, 'inputSchema' | 'outputSchema' | 'resultSchema' | 'annotations' | 'delivery'>;
+  Pick<Tool, 'inputSchema' | 'outputSchema' | 'resultSchema' | 'annotations' | '_meta' | 'delivery'> & { icons?: Json };
 
 /** A tool, with the key that its catalog advertises for delivery. */
 type Listed = CatalogTool & { readonly deliveryKey: Json };
@@ -34,6 +35,8 @@ const TOOL = {
     outputSchema: schema,
     resultSchema: schema,
     annotations: { type: 'object', required: HINTS, patternProperties: { Hint$: { type: 'boolean' } } },
+    icons: { type: 'array' },
+    _meta: { type: 'object' },
     delivery: { enum: ['realtime', 'mailbox', 'both'] },
     permissions: { type: 'array', items: text },
   },
@@ -52,6 +55,7 @@ export const toolComparison: Comparison = {
       ...deliveryChanges(before, after),
       ...permissionChanges(before.permissions, after.permissions),
       ...hintChanges(before.annotations, after.annotations),
+      ...metaChanges(before, after),
     ];
   },
 };
@@ -108,4 +112,14 @@ function hintChanges(before: Annotations, after: Annotations): EntryChange[] {
       ? change('compatible', 'hint-safer', hint, 'The hint became safer.', before[hint], after[hint])
       : change('breaking', 'hint-less-safe', hint, 'The hint became less safe.', before[hint], after[hint]),
   );
+}
+
+function metaChanges(before: CatalogTool, after: CatalogTool): EntryChange[] {
+  const [was, is] = [audienceOf(before._meta), audienceOf(after._meta)];
+  const message = 'A model or an app that could call the tool will not see it.';
+  const changes = (['icons', '_meta'] as const)
+    .filter((field) => canonicalJson(before[field]) !== canonicalJson(after[field]))
+    .map((field) => change('compatible', 'meta-changed', field, `\`${field}\` changed.`, before[field], after[field]));
+  if (was.every((each) => is.includes(each))) return changes;
+  return [change('breaking', 'visibility-narrowed', '_meta.ui.visibility', message, was, is), ...changes];
 }

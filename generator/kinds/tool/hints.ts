@@ -1,5 +1,7 @@
+import { valueAt } from '../../../runtime/shared/json.js';
 import type { Annotations } from '../../../runtime/shared/registry.js';
 import { subjectOf } from '../../lower/lower.js';
+import type { Spellings } from '../../lower/spellings.js';
 import type { Form } from '../../model/definition.js';
 import { fieldSpan } from '../../model/entry.js';
 import type { ToolVariant } from './tool.js';
@@ -12,9 +14,21 @@ const FIXES: Partial<Record<Form, string>> = {
   'drupal-bridge': 'use `operation: ToolOperation::Read` and leave `destructive` FALSE',
 };
 
+export const ANNOTATION_SPELLINGS: Spellings = {
+  'annotations.title': 'label',
+  'annotations.readOnlyHint': 'readOnly',
+  'annotations.destructiveHint': 'destructive',
+  'annotations.idempotentHint': 'idempotent',
+  'annotations.openWorldHint': 'openWorld',
+};
+
 export function lowerHints(variant: ToolVariant): Annotations {
-  const { readOnly = false, destructive = true, idempotent = false, openWorld = true } = variant.values;
-  if (destructive && !variant.reported.has('readOnly') && !variant.reported.has('destructive')) advise(variant);
+  const { values, definition, reported } = variant;
+  const { readOnly = false, idempotent = false, openWorld = true } = values;
+  // In MCP's own spelling, `destructiveHint` means nothing for a tool that only reads, so authors leave it out.
+  const isMcpSpelling = [values, definition.fields].some((each) => valueAt(each, ['annotations', 'readOnlyHint']));
+  const { destructive = !(readOnly && isMcpSpelling) } = values;
+  if (destructive && !['readOnly', 'destructive', 'annotations'].some((field) => reported.has(field))) advise(variant);
   return { readOnlyHint: readOnly, destructiveHint: destructive, idempotentHint: idempotent, openWorldHint: openWorld };
 }
 

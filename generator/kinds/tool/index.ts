@@ -4,7 +4,8 @@ import { placesOf } from '../../model/places.js';
 import { mapAt } from '../../schema/accessors.js';
 import { loadSchema } from '../../schema/mismatches.js';
 import type { EntryKind } from '../kind.js';
-import { lowerHints } from './hints.js';
+import { ANNOTATION_SPELLINGS, lowerHints } from './hints.js';
+import { lowerIcons } from './icons.js';
 import { lowerProvider } from './provider.js';
 import { checkTool, checkToolList } from './rules/index.js';
 import { lowerSchemas } from './schemas.js';
@@ -16,6 +17,7 @@ const derivatives = { type: 'object', additionalProperties: derivative };
 export const tool: EntryKind = {
   fields: { ...derivative, properties: { id: { type: 'string' }, ...mapAt(derivative, 'properties'), derivatives } },
   fieldCodes: { delivery: 'delivery-invalid' },
+  spellings: ANNOTATION_SPELLINGS,
   lower: lowerTool,
   check: checkTool,
   checkAll: checkToolList,
@@ -24,14 +26,14 @@ export const tool: EntryKind = {
 
 function lowerTool(entry: Entry, variant: ToolVariant): Tool {
   const { delivery = 'realtime', device, timeoutMs = 30_000, configuration = {} } = variant.values;
-  const annotations = lowerHints(variant);
+  const forClients = { annotations: lowerHints(variant), icons: lowerIcons(variant), _meta: variant.values._meta };
   const schemas = lowerSchemas(variant);
   const { wireName: name, title, description } = entry;
   const { argumentSchema, resultSchema, inputSchema, outputSchema } = schemas;
   return {
     ...entry,
     ...schemas,
-    annotations,
+    ...forClients,
     delivery,
     device,
     timeoutMs,
@@ -39,7 +41,9 @@ function lowerTool(entry: Entry, variant: ToolVariant): Tool {
     schemaPlaces: { input: placesOf(argumentSchema), output: resultSchema && placesOf(resultSchema) },
     writtenSchemas: (['inputSchema', 'outputSchema'] as const).filter((field) => isWritten(variant, field)),
     provider: lowerProvider(variant, argumentSchema),
-    listBytes: Buffer.byteLength(JSON.stringify({ name, title, description, inputSchema, outputSchema, annotations })),
+    listBytes: Buffer.byteLength(
+      JSON.stringify({ name, title, description, inputSchema, outputSchema, ...forClients }),
+    ),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../runtime/shared/json.js';
-import type { Annotations, Delivery, HttpProvider, UpstreamProvider } from '../../../runtime/shared/registry.js';
+import type { Annotations, Delivery, HttpProvider, Icon, UpstreamProvider } from '../../../runtime/shared/registry.js';
 import type { Variant } from '../../lower/variant.js';
 import type { HandlerReference } from '../../model/definition.js';
 import type { Entry } from '../../model/entry.js';
@@ -7,7 +7,7 @@ import type { Places } from '../../model/places.js';
 
 /** A tool on its way through lowering, with the fields that only a tool has. */
 export type ToolVariant = Variant<
-  Partial<Pick<Tool, 'inputSchema' | 'outputSchema' | 'delivery' | 'device' | 'timeoutMs'>> &
+  Partial<Pick<Tool, 'inputSchema' | 'outputSchema' | 'delivery' | 'device' | 'timeoutMs' | 'icons' | '_meta'>> &
     Partial<Record<'readOnly' | 'destructive' | 'idempotent' | 'openWorld', boolean>>
 >;
 
@@ -22,6 +22,8 @@ export interface Tool extends Entry {
   readonly inputSchema: JsonObject;
   readonly outputSchema?: JsonObject;
   readonly annotations: Annotations;
+  readonly icons?: readonly Icon[];
+  readonly _meta?: JsonObject;
   readonly delivery: Delivery;
   readonly device?: string;
   readonly timeoutMs: number;

@@ -63,8 +63,9 @@ function handlerView(tool: Tool, handler: HandlerReference, { stem }: Names, dir
 }
 
 /** What a client is sent for the tool. */
-function advertised({ path, wireName, title, description, inputSchema, outputSchema, annotations }: Tool): object {
-  return { path, wireName, title, description, inputSchema, outputSchema, annotations };
+function advertised(tool: Tool): object {
+  const { path, wireName, title, description, inputSchema, outputSchema, annotations, icons, _meta } = tool;
+  return { path, wireName, title, description, inputSchema, outputSchema, annotations, icons, _meta };
 }
 
 export function registryView(tool: Tool, names: Names, config: Config): object {

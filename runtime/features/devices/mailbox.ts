@@ -51,5 +51,5 @@ async function provide(mailbox: Mailbox, call: Call<ToolEntry>): Promise<CallOut
   const wrapper = toolResult({ delivery: 'realtime', result: plainResult(outcome.result) });
   // A model cannot look at an image that is only inside JSON.
   const media = outcome.result.content.filter((block) => block.type !== 'text');
-  return { result: { ...wrapper, content: [...wrapper.content, ...media] } };
+  return { result: { ...outcome.result, ...wrapper, content: [...wrapper.content, ...media] } };
 }

@@ -4,6 +4,7 @@ import type { Entry } from '../../catalog/catalog.js';
 import { lazy } from '../../shared/lazy.js';
 import type { RegistryTool } from '../../shared/registry.js';
 import type { ToolResult } from '../../shared/results.js';
+import { audienceOf } from '../../shared/visibility.js';
 
 export type ToolEntry = RegistryTool & Entry;
 
@@ -19,7 +20,7 @@ export function toEntry(tool: RegistryTool): ToolEntry {
   const { provider } = tool;
   const isGuarded = provider.kind === 'handler' && provider.checksAccess === true;
   const loadGuard = isGuarded ? async () => (await loadHandlerProvider()).loadHandler(provider) : undefined;
-  return { kind: 'tool', loadGuard, ...tool };
+  return { kind: 'tool', loadGuard, isAppOnly: !audienceOf(tool._meta).includes('model'), ...tool };
 }
 
 type Provider = RegistryTool['provider'];

@@ -3,7 +3,7 @@ import type { Core } from '../../core/core.js';
 import type { Feature } from '../../core/feature.js';
 import { type HttpReply, type HttpRequest, jsonReply, queryNumber, readJson } from '../../core/http.js';
 import { GatewayError } from '../../shared/errors.js';
-import { plainResult, type ToolResult } from '../../shared/results.js';
+import { errorText, plainResult, type ToolResult } from '../../shared/results.js';
 import { loadValidation } from '../../validation/index.js';
 import type { ControlTool } from './control-tools.js';
 import { takeDelivery } from './delivery.js';
@@ -28,8 +28,8 @@ export function toolsFeature(core: Core, controlTools: readonly ControlTool[]): 
     mcp: async () => (await import('./mcp.js')).toolsCapability(core, controlTools),
     help(entry) {
       if (!isTool(entry)) return undefined;
-      const { title, inputSchema, outputSchema, annotations, delivery } = entry;
-      return { title, inputSchema, outputSchema, annotations, delivery };
+      const { title, inputSchema, outputSchema, annotations, icons, _meta, delivery } = entry;
+      return { title, inputSchema, outputSchema, annotations, icons, _meta, delivery };
     },
     describe: (readable) => ({ tools: readable.filter(isTool).length }),
   };
@@ -70,8 +70,4 @@ async function callOverHttp(core: Core, request: HttpRequest, view: View, path: 
   if ('questions' in outcome) throw new GatewayError('tool_error', CANNOT_ASK);
   if (outcome.result.isError) throw new GatewayError('tool_error', errorText(outcome.result));
   return jsonReply(plainResult(outcome.result), outcome.isQueued ? 202 : 200);
-}
-
-function errorText({ content }: ToolResult): string {
-  return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n') || 'The tool failed.';
 }

@@ -86,7 +86,8 @@ function hasOnly(params: JsonObject, ...keys: string[]): boolean {
   return Object.keys(params).every((key) => keys.includes(key));
 }
 
-function listing({ wireName, title, description, inputSchema, outputSchema, annotations }: ListedTool): object {
+function listing(tool: ListedTool): object {
+  const { wireName, title, description, inputSchema, outputSchema, annotations, icons, _meta } = tool;
   return {
     name: wireName,
     ...(title !== undefined && { title }),
@@ -94,6 +95,8 @@ function listing({ wireName, title, description, inputSchema, outputSchema, anno
     inputSchema,
     ...(outputSchema && { outputSchema }),
     annotations,
+    ...(icons && { icons }),
+    ...(_meta && { _meta }),
   };
 }
 
@@ -114,13 +117,11 @@ async function callTool(
   request: McpRequest,
 ): Promise<ToolResult | InputRequired> {
   try {
-    const result = await runRound(core, view, request, (round) =>
+    return await runRound(core, view, request, (round) =>
       'path' in tool
         ? core.chain.call<ToolResult>(view, 'tool', tool.path, round)
         : callControl(core, view, tool, round),
     );
-    // Clients check `structuredContent` against the output schema even on an error.
-    return 'isError' in result && result.isError ? { content: result.content, isError: true } : result;
   } catch (error) {
     if (error instanceof RpcError) throw error;
     return { content: [{ type: 'text', text: errorLine(asGatewayError(error)) }], isError: true };
@@ -141,8 +142,12 @@ async function callControl(
   } catch (error) {
     return chain.answer(view, wireName, request, () => Promise.reject(error));
   }
-  if (!answer)
-    return chain.call(view, 'tool', trimSlashes(String(input.path)), { ...request, arguments: input.arguments });
+  if (!answer) {
+    const path = trimSlashes(String(input.path));
+    if (view.catalog.byPath.get(path)?.isAppOnly)
+      return chain.answer(view, path, request, () => Promise.reject(notFound(path)));
+    return chain.call(view, 'tool', path, { ...request, arguments: input.arguments });
+  }
   // Through JSON, which drops the properties that are undefined.
   return chain.answer(view, wireName, request, async () => ({
     result: toolResult(JSON.parse(JSON.stringify(await answer(input, view)))),

@@ -4,6 +4,7 @@ import { runHandler } from '../../providers/handler.js';
 import { GatewayError } from '../../shared/errors.js';
 import { describeCause, type Log } from '../../shared/log.js';
 import type { DeviceCommand } from '../../shared/registry.js';
+import { errorText } from '../../shared/results.js';
 import type { Assignment, Outcome } from '../protocol.js';
 
 /** Why a handler's `signal` was aborted, and how the operation ends if the handler gives up because of it. */
@@ -33,6 +34,7 @@ export async function execute(
         throw new ToolError('A device command cannot ask questions, because the answer would run its handler again.');
       },
     });
+    if (result.isError) return { state: 'failed', code: 'tool_error', message: errorText(result) };
     return { state: 'succeeded', result };
   } catch (error) {
     if (error instanceof GatewayError && error.code !== 'internal') {

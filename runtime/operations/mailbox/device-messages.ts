@@ -76,6 +76,7 @@ function isResult(value: Json | undefined): boolean {
     Array.isArray(value.content) &&
     value.content.every((block) => isObject(block) && typeof block.type === 'string') &&
     (value.structuredContent === undefined || isObject(value.structuredContent)) &&
+    (value._meta === undefined || isObject(value._meta)) &&
     value.isError === undefined
   );
 }

@@ -178,7 +178,7 @@ export function writtenElement(list: WrittenType | undefined, index?: number): W
   if (node && ts.isArrayTypeNode(node)) return writtenAs(node.elementType, list);
   if (node && ts.isTupleTypeNode(node) && index !== undefined) return writtenAs(node.elements[index], list);
   if (!node || !ts.isTypeReferenceNode(node) || index !== undefined) return undefined;
-  return /^(Readonly)?Array$|^Promise$/.test(node.typeName.getText())
+  return /^(Readonly)?Array$|^Promise$|^McpResult$/.test(node.typeName.getText())
     ? writtenAs(node.typeArguments?.[0], list)
     : undefined;
 }

@@ -1,0 +1,120 @@
+// A handler that was written for an SDK returns `{ content: […] }`, which here is data like any other object.
+
+import { valueAt } from '../../../runtime/shared/json.js';
+import type { Edit } from '../../diagnostics/finding.js';
+import type { Span } from '../../model/places.js';
+import ts from './compiler.cjs';
+import type { Reader } from './fields.js';
+import { isOurs } from './symbols.js';
+import { forEachDescendant, isForeign, spanOf, unwrap } from './syntax.js';
+
+const MEMBERS = ['content', 'structuredContent', 'isError', '_meta'];
+const BLOCK_TYPES = ['text', 'image', 'audio', 'resource', 'resource_link'];
+
+/** `written` holds the fields before any schema was derived, and `fallback` stands in for a package's handler. */
+export function checkResultShape(handler: ts.Node | undefined, written: object, fallback: Span, reader: Reader): void {
+  const { checker, report } = reader;
+  if (!handler || !ts.isFunctionLike(handler) || valueAt(written, ['outputSchema', 'properties', 'content'])) return;
+  const isAmbiguous = (node: ts.Node): boolean => hasResultShape(checker, checker.getTypeAtLocation(node));
+  const returned = returnedBy(handler);
+  const culprits = returned.filter((value) => mayBeResult(value) && isAmbiguous(value));
+  const declared = handler.type && isAmbiguous(handler.type) ? handler.type : undefined;
+  const first = culprits[0] ?? declared;
+  if (!first) return;
+  const isFixable =
+    !isForeign(handler) &&
+    ts.isExternalModule(handler.getSourceFile()) &&
+    culprits.length > 0 &&
+    culprits.every((value) => !isPromise(checker, checker.getTypeAtLocation(value))) &&
+    (!handler.type || culprits.length === returned.length);
+  report({
+    code: 'result-ambiguous',
+    message: 'This handler returns an object that looks like an MCP result, but it will be sent as data.',
+    span: isForeign(first) ? fallback : spanOf(first),
+    edits: isFixable ? wrapping(handler, culprits) : undefined,
+  });
+}
+
+function returnedBy(handler: ts.SignatureDeclaration): ts.Expression[] {
+  const { body } = handler as ts.FunctionLikeDeclaration;
+  const branches = (value: ts.Expression): ts.Expression[] => {
+    const inner = unwrap(value);
+    return ts.isConditionalExpression(inner) ? [inner.whenTrue, inner.whenFalse].flatMap(branches) : [value];
+  };
+  if (!body || !ts.isBlock(body)) return body ? branches(body) : [];
+  const values: ts.Expression[] = [];
+  forEachDescendant(body, (node) => {
+    const isOwn = ts.isReturnStatement(node) && ts.findAncestor(node, ts.isFunctionLike) === handler;
+    if (isOwn && node.expression) values.push(...branches(node.expression));
+  });
+  return values;
+}
+
+/** Asking for a type can mean checking the whole definition, so the syntax answers where it can. */
+function mayBeResult(value: ts.Expression): boolean {
+  const node = unwrap(value);
+  if (!ts.isObjectLiteralExpression(node)) {
+    return ts.isCallExpression(node) || ts.isAwaitExpression(node) || ts.isIdentifier(node);
+  }
+  return node.properties.some(({ name }) => !name || (name as ts.Identifier).text === 'content');
+}
+
+function isPromise(checker: ts.TypeChecker, type: ts.Type): boolean {
+  return checker.getAwaitedType(type) !== type;
+}
+
+function hasResultShape(checker: ts.TypeChecker, returned: ts.Type): boolean {
+  const membersOf = (type: ts.Type | undefined): readonly ts.Type[] =>
+    type?.isUnion() ? type.types : type ? [type] : [];
+  const typeAt = (type: ts.Type, name: string): ts.Type | undefined => {
+    const property = type.getProperty(name);
+    return property && checker.getTypeOfSymbol(property);
+  };
+  const isBlock = (block: ts.Type): boolean =>
+    ['text', 'data', 'resource', 'uri'].some((name) => block.getProperty(name)) &&
+    membersOf(typeAt(block, 'type')).some((kind) => !kind.isStringLiteral() || BLOCK_TYPES.includes(kind.value));
+  return membersOf(checker.getAwaitedType(returned)).some(
+    (type) =>
+      !isOurs(type.symbol, 'McpResult') &&
+      type.getProperties().every(({ name }) => MEMBERS.includes(name)) &&
+      membersOf(typeAt(type, 'content')?.getNumberIndexType()).some(isBlock),
+  );
+}
+
+function wrapping(handler: ts.SignatureDeclaration, values: readonly ts.Expression[]): Edit[] {
+  const file = handler.getSourceFile();
+  const { name, edits } = importOfResult(file);
+  for (const value of values) {
+    const inner = ts.isParenthesizedExpression(value) ? value.expression : value;
+    edits.push({ span: spanOf(value), text: `${name}(${inner.getText()})` });
+  }
+  // The declared type describes the bare object, and would become the output schema.
+  if (handler.type) edits.push({ span: { ...spanOf(handler.type), start: handler.type.pos - 1 }, text: '' });
+  return edits;
+}
+
+function importOfResult(file: ts.SourceFile): { name: string; edits: Edit[] } {
+  const imports = file.statements.filter(ts.isImportDeclaration);
+  const specifiers = imports.flatMap(({ moduleSpecifier, importClause }) => {
+    const bindings = importClause?.isTypeOnly ? undefined : importClause?.namedBindings;
+    const isOwn = (moduleSpecifier as ts.StringLiteral).text === 'toolwright';
+    return isOwn && bindings && ts.isNamedImports(bindings) ? [...bindings.elements] : [];
+  });
+  const uses = new Map<string, number>();
+  forEachDescendant(file, (node) => {
+    if (ts.isIdentifier(node) && !ts.isCallExpression(node.parent)) uses.set(node.text, (uses.get(node.text) ?? 0) + 1);
+  });
+  const present = specifiers.find(
+    ({ name, propertyName }) => (propertyName ?? name).text === 'result' && uses.get(name.text) === 1,
+  );
+  if (present) return { name: present.name.text, edits: [] };
+  let name = uses.has('result') ? 'mcpResult' : 'result';
+  while (uses.has(name)) name += '_';
+  const specifier = name === 'result' ? name : `result as ${name}`;
+  const last = specifiers.at(-1) ?? imports.at(-1);
+  const line = `import { ${specifier} } from 'toolwright';`;
+  const newline = file.text.includes('\r\n') ? '\r\n' : '\n';
+  if (!last) return { name, edits: [{ span: { ...spanOf(file), start: 0, end: 0 }, text: line + newline }] };
+  const text = last.getText() + (specifiers.length > 0 ? `, ${specifier}` : newline + line);
+  return { name, edits: [{ span: spanOf(last), text }] };
+}
