@@ -7,7 +7,7 @@ export function pathOf(mount: string | undefined, id: string): string {
   return mount ? `${mount}/${id}` : id;
 }
 
-/** A pure function of the path, so that adding a tool never renames another. */
+/** A pure function of the path, so that adding an entry never renames another. */
 export function encodeWireName(path: string, maxLength = 64): string {
   const encoded = path.replaceAll('/', '__').replace(/[.-]/g, '_');
   const name = /^[a-zA-Z]/.test(encoded) ? encoded : `t_${encoded}`;

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readCatalog } from '../../generator/commands/diff/read-catalog.js';
 import { UsageError } from '../../runtime/shared/errors.js';
-import { catalogOf } from '../contract/catalogs.js';
+import { catalogOf } from '../commands/diff/catalogs.js';
 import { createProject, repository } from '../support/project.js';
 
-const fixture = (name) => join(repository, 'fixtures/contract', name);
+const fixture = (name) => join(repository, 'fixtures/diff', name);
 const project = createProject();
 
 test.each([

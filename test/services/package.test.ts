@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
 import { beforeAll, expect, test } from 'vitest';
-import { shipped } from '../bundle/support.js';
+import { shipped } from '../commands/build/support.js';
 import { connectHttp, ERAS } from '../support/mcp.js';
 import { startPostgres } from '../support/postgres.js';
 import { createProject, repository, runNode, startNode, temporaryDirectory, writeFiles } from '../support/project.js';

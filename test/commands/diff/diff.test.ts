@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { diffCatalogs } from '../../generator/commands/diff/diff.js';
-import { withDeliveryArgument, withDeliveryResults } from '../../generator/kinds/tool/delivery.js';
+import { diffCatalogs } from '../../../generator/commands/diff/diff.js';
+import { withDeliveryArgument, withDeliveryResults } from '../../../generator/kinds/tool/delivery.js';
 import { catalogOf } from './catalogs.js';
 
 const string = { type: 'string' };

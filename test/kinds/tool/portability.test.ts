@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { Compiler } from '../../generator/compile.js';
-import { portabilityCodes } from '../../generator/diagnostics/catalogue/portability.js';
-import { MODULE, plugin, TOOLS } from '../frontends/drupal/site.js';
-import { LEAN } from '../support/compile.js';
-import { createProject } from '../support/project.js';
+import { Compiler } from '../../../generator/compile.js';
+import { portabilityCodes } from '../../../generator/diagnostics/catalogue/portability.js';
+import { MODULE, plugin, TOOLS } from '../../frontends/drupal/site.js';
+import { LEAN } from '../../support/compile.js';
+import { createProject } from '../../support/project.js';
 import { CASES } from './rule-cases.js';
 
 const BASE = {

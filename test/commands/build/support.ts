@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { temporaryDirectory } from '../support/project.js';
+import { temporaryDirectory } from '../../support/project.js';
 
 export const tool = (id, body, { head = '', fields = '' } = {}) => `import { defineTool } from 'toolwright';
 ${head}

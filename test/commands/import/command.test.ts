@@ -2,10 +2,10 @@ import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { runImport } from '../../generator/commands/import/run.js';
-import { compile } from '../../generator/compile.js';
-import { JSON_TYPE, startSite } from '../providers/support/remote.js';
-import { createProject } from '../support/project.js';
+import { runImport } from '../../../generator/commands/import/run.js';
+import { compile } from '../../../generator/compile.js';
+import { JSON_TYPE, startSite } from '../../providers/support/remote.js';
+import { createProject } from '../../support/project.js';
 
 const inputSchema = {
   $schema: 'http://json-schema.org/draft-07/schema#',

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffCatalogs } from '../../generator/commands/diff/diff.js';
-import { choosers, edited, likelyValue, oracle, randomDocument, similarSchemas } from '../support/random-schemas.js';
+import { diffCatalogs } from '../../../generator/commands/diff/diff.js';
+import { choosers, edited, likelyValue, oracle, randomDocument, similarSchemas } from '../../support/random-schemas.js';
 import { catalogOf } from './catalogs.js';
 
 const numRuns = Number(process.env.FUZZ_RUNS ?? 1000);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { backtrackingPart } from '../../generator/kinds/tool/rules/backtracking.js';
+import { backtrackingPart } from '../../../generator/kinds/tool/rules/backtracking.js';
 
 test.each([
   ['^(a+)+$', '(a+)+'],

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { writeDist } from '../../generator/commands/build/dist.js';
-import { externalsManifest } from '../../generator/commands/build/externals.js';
-import { Workspace } from '../../generator/source/workspace.js';
-import { LEAN } from '../support/compile.js';
-import { createProject, repository, startNode, temporaryDirectory, writeFiles } from '../support/project.js';
+import { writeDist } from '../../../generator/commands/build/dist.js';
+import { externalsManifest } from '../../../generator/commands/build/externals.js';
+import { Workspace } from '../../../generator/source/workspace.js';
+import { LEAN } from '../../support/compile.js';
+import { createProject, repository, startNode, temporaryDirectory, writeFiles } from '../../support/project.js';
 import { manifest, shipped, snapshot, tool } from './support.js';
 
 const ping = tool('ping', 'execute: () => `pong ${typeof process.pid}`');

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
-import { formatVerdict, wantsColor } from '../../generator/commands/report/index.js';
-import { temporaryDirectory, writeFiles } from '../support/project.js';
+import { formatVerdict, wantsColor } from '../../../generator/commands/report/index.js';
+import { temporaryDirectory, writeFiles } from '../../support/project.js';
 
 const root = temporaryDirectory();
 const summary = { tools: 0, disabled: 0, unbridged: 0, listBytes: 0 };

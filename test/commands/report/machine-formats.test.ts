@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import addFormats from 'ajv-formats';
 import { afterEach, expect, test, vi } from 'vitest';
-import { formatVerdict } from '../../generator/commands/report/index.js';
-import { repository, temporaryDirectory, writeFiles } from '../support/project.js';
+import { formatVerdict } from '../../../generator/commands/report/index.js';
+import { repository, temporaryDirectory, writeFiles } from '../../support/project.js';
 
 const checkout = temporaryDirectory();
 writeFiles(checkout, { '.git/HEAD': '' });

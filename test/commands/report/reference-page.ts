@@ -1,5 +1,5 @@
-import { factsOf } from '../../generator/commands/report/reference.js';
-import { catalogue } from '../../generator/diagnostics/catalogue/index.js';
+import { factsOf } from '../../../generator/commands/report/reference.js';
+import { catalogue } from '../../../generator/diagnostics/catalogue/index.js';
 
 const CODES = Object.keys(catalogue).sort();
 

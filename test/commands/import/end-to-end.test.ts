@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { JSON_TYPE, startService, startSite } from '../providers/support/remote.js';
-import { createProject, repository } from '../support/project.js';
+import { JSON_TYPE, startService, startSite } from '../../providers/support/remote.js';
+import { createProject, repository } from '../../support/project.js';
 
 const env = { SITE_TOKEN: 'site-secret-value', GATEWAY_SECRET: 'gateway-secret-value' };
 const serverPath = (name) => join(repository, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);

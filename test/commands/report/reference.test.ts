@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { catalogue } from '../../generator/diagnostics/catalogue/index.js';
-import { createProject, repository } from '../support/project.js';
+import { catalogue } from '../../../generator/diagnostics/catalogue/index.js';
+import { createProject, repository } from '../../support/project.js';
 import { referenceMarkdown } from './reference-page.js';
 
 const project = createProject();
 
-test('the reference page holds the catalogue (`npx vitest run test/report/reference -u` rewrites it)', async () => {
+test('the reference page holds the catalogue (`npx vitest run test/commands/report/reference -u` rewrites it)', async () => {
   const page = join(repository, 'docs/diagnostics.md');
   const [introduction] = /^.*?\n## Codes\n/s.exec(readFileSync(page, 'utf8'));
   await expect(`${introduction}\n${referenceMarkdown()}\n`).toMatchFileSnapshot(page);

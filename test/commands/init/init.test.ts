@@ -1,8 +1,8 @@
 import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { snapshot } from '../bundle/support.js';
-import { createProject, repository, runCli, runNode, temporaryDirectory, writeFiles } from '../support/project.js';
+import { createProject, repository, runCli, runNode, temporaryDirectory, writeFiles } from '../../support/project.js';
+import { snapshot } from '../build/support.js';
 
 const manifestOf = (root) => JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 

@@ -2,9 +2,16 @@
 import { cpSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { JSON_TYPE, startService } from '../providers/support/remote.js';
-import { connectHttp, connectStdio, ERAS, textOf } from '../support/mcp.js';
-import { createProject, repository, runNode, startNode, temporaryDirectory, writeFiles } from '../support/project.js';
+import { JSON_TYPE, startService } from '../../providers/support/remote.js';
+import { connectHttp, connectStdio, ERAS, textOf } from '../../support/mcp.js';
+import {
+  createProject,
+  repository,
+  runNode,
+  startNode,
+  temporaryDirectory,
+  writeFiles,
+} from '../../support/project.js';
 import { manifest, shipped, snapshot, tool } from './support.js';
 
 const SECRET = 'secret-in-the-environment';

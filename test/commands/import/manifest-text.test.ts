@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isUntouched, manifestText } from '../../generator/commands/import/manifest-text.js';
-import { readDataFile } from '../../generator/source/data-file.js';
+import { isUntouched, manifestText } from '../../../generator/commands/import/manifest-text.js';
+import { readDataFile } from '../../../generator/source/data-file.js';
 
 const hints = { readOnly: true, destructive: false, idempotent: false, openWorld: true };
 const tool = {

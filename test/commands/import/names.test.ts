@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { allocateFileName, allocateIds } from '../../generator/commands/import/names.js';
-import { idProblem } from '../../generator/config/ids.js';
-import { encodeWireName } from '../../generator/model/names.js';
+import { allocateFileName, allocateIds } from '../../../generator/commands/import/names.js';
+import { idProblem } from '../../../generator/config/ids.js';
+import { encodeWireName } from '../../../generator/model/names.js';
 
 const rules = { maxWireNameLength: 64, taken: [] };
 

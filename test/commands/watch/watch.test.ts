@@ -2,14 +2,14 @@ import { readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { compiledRegistry } from '../../generator/commands/cli/sources.js';
-import { Compiler, compile } from '../../generator/compile.js';
-import { capture } from '../support/cli.js';
-import { BASICS, IMPORTS, LEAN, MANIFEST } from '../support/compile.js';
-import { gatewayOf } from '../support/gateway.js';
-import { connectHttp, ERAS, textOf } from '../support/mcp.js';
-import { createProject } from '../support/project.js';
-import { serveProject } from '../support/serve.js';
+import { compiledRegistry } from '../../../generator/commands/cli/sources.js';
+import { Compiler, compile } from '../../../generator/compile.js';
+import { capture } from '../../support/cli.js';
+import { BASICS, IMPORTS, LEAN, MANIFEST } from '../../support/compile.js';
+import { gatewayOf } from '../../support/gateway.js';
+import { connectHttp, ERAS, textOf } from '../../support/mcp.js';
+import { createProject } from '../../support/project.js';
+import { serveProject } from '../../support/serve.js';
 
 const tool = (id, type, preamble = '', result = '') =>
   `${IMPORTS}${preamble}\nexport default defineTool({ id: ${id}, ${BASICS}, execute(input: ${type}) { return ${result}; } });`;

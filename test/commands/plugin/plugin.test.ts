@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import esbuildPlugin from '../../generator/commands/plugin/esbuild.js';
-import vitePlugin from '../../generator/commands/plugin/vite.js';
-import { manifest } from '../bundle/support.js';
-import { LEAN } from '../support/compile.js';
-import { createProject, runNode } from '../support/project.js';
+import esbuildPlugin from '../../../generator/commands/plugin/esbuild.js';
+import vitePlugin from '../../../generator/commands/plugin/vite.js';
+import { LEAN } from '../../support/compile.js';
+import { createProject, runNode } from '../../support/project.js';
+import { manifest } from '../build/support.js';
 
 const remote = (id, fields) => manifest(id, { http: { method: 'GET', url: 'https://example.com' }, ...fields });
 const patiently = (read) => expect.poll(read, { timeout: 60_000 });
