@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { count } from '../fixtures/examples/starter/tools/text/text.js';
 import { typecheck } from './support/compile.js';
 import { connectHttp, connectStdio, ERAS, textOf } from './support/mcp.js';
 import { cliPath, createProject, repository } from './support/project.js';
@@ -17,6 +19,24 @@ beforeAll(async () => {
 test('the example builds with no warning, and passes tsc', async () => {
   expect(await project.run(['generate', '--check', '--max-warnings', '0'])).toMatchObject({ code: 0 });
   expect(await typecheck(project)).toBe('');
+});
+
+test('text/count gives the counts of the whole text, though it reads a window at a time', () => {
+  const pieces = fc.constantFrom('word', ' ', '\r\n', "can't", '3.14', '👩‍👩‍👧', '🇳🇴', 'e\u0301', 'x'.repeat(450), '.');
+  const whole = (text, granularity) => [...new Intl.Segmenter('en', { granularity }).segment(text)];
+  const agrees = fc.property(fc.array(pieces, { maxLength: 60, size: 'max' }), (parts) => {
+    const text = parts.join('');
+    expect(count({ text, locale: 'en' })).toMatchObject({
+      characters: whole(text, 'grapheme').length,
+      words: whole(text, 'word').filter(({ isWordLike }) => isWordLike).length,
+    });
+  });
+  fc.assert(agrees, { seed: 1, numRuns: 30 });
+  expect(count({ text: 'word '.repeat(20_000), locale: 'en' })).toEqual({
+    characters: 100_000,
+    words: 20_000,
+    lines: 1,
+  });
 });
 
 describe.each(ERAS)('the %s client', (era) => {

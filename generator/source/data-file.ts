@@ -1,6 +1,17 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, type Node, parseAllDocuments, type YAMLError } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  type Node,
+  parseAllDocuments,
+  type Scalar,
+  type YAMLError,
+} from 'yaml';
 import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { type Finding, Refusal, type Report, unlessRefused } from '../diagnostics/finding.js';
+import { reportInexact } from '../diagnostics/inexact.js';
 import { MAX_NESTING } from '../model/limits.js';
 import { type Place, placeOf, type Span, setMember } from '../model/places.js';
 import { notUtf8, readSource } from './read-source.js';
@@ -10,6 +21,8 @@ import type { Workspace } from './workspace.js';
 const MAX_DEPTH = MAX_NESTING * 2 + 16;
 // A source file is too small to hold this many values, unless aliases multiply them.
 const MAX_VALUES = 1_000_000;
+// A bound such as that of a 64-bit integer does its job when rounded, and an example is never used.
+const MAY_BE_ROUNDED = /^(minimum|maximum|exclusiveM(in|ax)imum|examples?)$/;
 
 interface DataDocument {
   readonly value: Json;
@@ -85,7 +98,7 @@ class Converter {
     return [{ value: this.#convert(root, 0), span: this.#span(root) }];
   }
 
-  #convert(node: Node | null, depth: number): Json {
+  #convert(node: Node | null, depth: number, under = ''): Json {
     if (!node) return null;
     const span = this.#span(node);
     if (depth > MAX_DEPTH) throw new Refusal(tooDeep(span));
@@ -96,14 +109,14 @@ class Converter {
     if (isAlias(node)) {
       if (!this.#anchors.has(node)) this.#anchors.set(node, node.resolve(this.document));
       const target = this.#anchors.get(node);
-      if (target) return this.#convert(target, depth);
+      if (target) return this.#convert(target, depth, under);
       const message = `No anchor \`&${node.source}\` comes before this alias.`;
       throw new Refusal({ code: 'syntax-error', message, hint: 'If it is text, put it in quotes.', span });
     }
     if (isSeq<Node>(node)) {
       const list: Json[] = [];
       for (const item of node.items) {
-        setMember(list, list.length, this.#convert(item, depth + 1), { value: this.#span(item) });
+        setMember(list, list.length, this.#convert(item, depth + 1, under), { value: this.#span(item) });
       }
       return list;
     }
@@ -111,7 +124,7 @@ class Converter {
       const object: JsonObject = {};
       const merged: Json[] = [];
       for (const { key, value } of node.items) {
-        const converted = this.#convert(value, depth + 1);
+        const converted = this.#convert(value, depth + 1, isScalar(key) ? String(key.value) : '');
         const keySpan = this.#span(key ?? node);
         const hasText = value?.range && value.range[1] > value.range[0];
         if (isScalar(key) && key.type === 'PLAIN' && key.source === '<<') merged.push(...[converted].flat());
@@ -126,6 +139,8 @@ class Converter {
     }
     const value = (node as { value?: unknown }).value ?? null;
     if (typeof value === 'string' && value.includes('\ufffd')) this.report(notUtf8(span));
+    if (typeof value === 'number' && !MAY_BE_ROUNDED.test(under))
+      reportInexact((node as Scalar).source ?? '', span, this.report);
     if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) {
       return value as Json;
     }

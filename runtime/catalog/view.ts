@@ -8,7 +8,7 @@ const MAX_CHECK_MS = 5000;
 
 const guardedIn = memoise((selection: Selection) => selection.filter((entry) => entry.loadGuard));
 
-/** The catalog as one caller sees it. It lasts for one request, or on stdio for the run. */
+/** The catalog as one caller sees it. It lasts for one request. */
 export class View {
   #checks: Map<Entry, Promise<boolean>> | undefined;
 
@@ -23,16 +23,34 @@ export class View {
     return this.caller.isGranted(entry, visibility) && (!entry.loadGuard || this.#checkAccess(entry));
   }
 
-  async visible(visibility: Visibility): Promise<Selection> {
+  /** By mounts, scopes and permissions alone. Pass those that matter to `admitted`, which asks their `checkAccess`. */
+  granted(visibility: Visibility): Selection {
     const { catalog, caller } = this;
-    const key = JSON.stringify([visibility, caller.identity.scopes, caller.identity.permissions, caller.unmounted]);
-    const granted = catalog.selection(key, () => catalog.entries.filter((each) => caller.isGranted(each, visibility)));
-    const guarded = guardedIn(granted);
-    if (guarded.length === 0) return granted;
+    return catalog.selection(this.#keyOf(visibility), () =>
+      catalog.entries.filter((each) => caller.isGranted(each, visibility)),
+    );
+  }
+
+  /** The same selection, if no `checkAccess` in it denies. */
+  async admitted(entries: Selection): Promise<Selection> {
+    const guarded = guardedIn(entries);
     const verdicts = await Promise.all(guarded.map((entry) => this.#checkAccess(entry)));
     const denied = new Set(guarded.filter((_, at) => !verdicts[at]));
-    if (denied.size === 0) return granted;
-    return catalog.selection(key + verdicts.map(Number).join(''), () => granted.filter((entry) => !denied.has(entry)));
+    return denied.size === 0 ? entries : entries.filter((entry) => !denied.has(entry));
+  }
+
+  /** All that the caller sees, as a selection that is shared with callers who see the same. */
+  async visible(visibility: Visibility): Promise<Selection> {
+    const granted = this.granted(visibility);
+    const admitted = await this.admitted(granted);
+    if (admitted === granted) return granted;
+    const paths = guardedIn(admitted).map(({ path }) => path);
+    return this.catalog.selection(`${this.#keyOf(visibility)} ${paths}`, () => admitted);
+  }
+
+  #keyOf(visibility: Visibility): string {
+    const { identity, unmounted } = this.caller;
+    return JSON.stringify([visibility, identity.scopes, identity.permissions, unmounted]);
   }
 
   #checkAccess(entry: Entry): Promise<boolean> {

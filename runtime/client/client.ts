@@ -1,6 +1,7 @@
 import { GatewayError } from '../shared/errors.js';
 import { connectionCode, connectionProblem } from '../shared/network.js';
 import { DEFAULT_DELIVERY_KEY, type DeliveryChoice } from '../shared/registry.js';
+import { toJson } from '../shared/to-json.js';
 import type { Client, ClientOptions, DeliveryOptions, Operation, RequestOptions, ToolMap } from './types.js';
 import { bodyOf, isWellFormedKey, sendWith, Wire, type WireRequest } from './wire.js';
 
@@ -27,11 +28,25 @@ export function createClient<Tools extends ToolMap<Tools>>({
     `~operations/${encodeURIComponent(typeof operation === 'string' ? operation : operation.operationId)}`;
 
   const client = {
-    call(path: string, input: object = {}, options: Partial<DeliveryOptions<DeliveryChoice>> = {}): Promise<unknown> {
+    async call(
+      path: string,
+      input: object = {},
+      options: Partial<DeliveryOptions<DeliveryChoice>> = {},
+    ): Promise<unknown> {
       const { delivery, idempotencyKey, ttlSeconds, signal } = options;
       const query = ttlSeconds === undefined ? '' : `?${new URLSearchParams({ ttlSeconds: String(ttlSeconds) })}`;
+      const {
+        json,
+        losses: [loss],
+      } = toJson(delivery ? { ...input, [DEFAULT_DELIVERY_KEY]: delivery } : input);
+      if (loss) {
+        throw new GatewayError(
+          'invalid_argument',
+          `\`${loss.keys.join('.')}\` is ${loss.what}, which JSON cannot carry.`,
+        );
+      }
       return ask(path.split('/').map(encodeURIComponent).join('/') + query, {
-        body: JSON.stringify(delivery ? { ...input, [DEFAULT_DELIVERY_KEY]: delivery } : input),
+        body: JSON.stringify(json),
         headers: idempotencyKey === undefined ? {} : { 'idempotency-key': idempotencyKey },
         signal,
       });

@@ -2,7 +2,7 @@ import type { Step } from '../call/chain.js';
 import type { Entry, Selection } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { Registry } from '../shared/registry.js';
-import { type HttpReply, type HttpRequest, jsonReply } from './http.js';
+import { type HttpBody, type HttpReply, type HttpRequest, jsonReply } from './http.js';
 import type { McpCapability } from './mcp.js';
 
 /** One part of the gateway, as all that it adds to the core. `gateway.ts` lists the features. */
@@ -38,7 +38,7 @@ export type Route = {
   /** `parameter` is what the pattern captured, or empty. */
   | {
       readonly for: 'callers' | 'devices';
-      serve(request: HttpRequest, view: View, parameter: string): Promise<HttpReply>;
+      serve(request: HttpRequest, view: View, parameter: string, body: HttpBody): Promise<HttpReply>;
     }
 );
 
@@ -46,7 +46,7 @@ export type Route = {
 export function jsonRoute(
   method: Route['method'],
   pattern: RegExp,
-  answer: (request: HttpRequest, view: View, parameter: string) => Promise<unknown>,
+  answer: (request: HttpRequest, view: View, parameter: string, body: HttpBody) => Promise<unknown>,
 ): Route {
   return { method, pattern, for: 'callers', serve: async (...asked) => jsonReply(await answer(...asked)) };
 }

@@ -2,17 +2,21 @@
 
 import type { Credentials } from '../identity/authenticator.js';
 import { type ErrorCode, GatewayError, messageOf } from '../shared/errors.js';
+import type { Json } from '../shared/json.js';
+import { markedJsonOf, markInexact } from '../shared/numbers.js';
 
 export interface HttpRequest extends Credentials {
   readonly method: string;
   /** Still percent-encoded. */
   readonly path: string;
   readonly query: string;
-  /** Throws `BodyTooLarge` as soon as the limit is passed. */
-  text(maxBytes: number): Promise<string>;
+  /** The bytes, or what the host's middleware made of them. Throws `BodyTooLarge` as soon as the limit is passed. */
+  read(maxBytes: number): Promise<HttpBody>;
   /** Aborted when the caller goes away. */
   readonly signal: () => AbortSignal;
 }
+
+export type HttpBody = Uint8Array | { readonly parsed: unknown };
 
 export interface HttpReply {
   readonly status: number;
@@ -64,16 +68,17 @@ export function withHeaders(reply: HttpReply, headers: HttpReply['headers']): Ht
 }
 
 /** Also drops a byte order mark. */
-export const utf8 = new TextDecoder();
+const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function toHeaders(headers: Readonly<Record<string, string | string[] | undefined>>): Headers {
   const present = Object.entries(headers).filter(([name, value]) => value !== undefined && !name.startsWith(':'));
   return new Headers(present.map(([name, value]): [string, string] => [name, String(value)]));
 }
 
-export async function readJson(request: HttpRequest, maxBytes: number): Promise<unknown> {
-  const text = await request.text(maxBytes);
+/** Undefined for an empty body. A number that would be rounded is marked, for `checkArguments` to refuse. */
+export function parseBody(body: HttpBody): Json | undefined {
   try {
+    const text = 'parsed' in body ? markedJsonOf(body.parsed) : markInexact(utf8.decode(body));
     return text.trim() === '' ? undefined : JSON.parse(text);
   } catch (error) {
     throw new GatewayError('invalid_argument', `The request body is not valid JSON: ${messageOf(error)}.`);

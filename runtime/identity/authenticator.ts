@@ -8,9 +8,16 @@ export interface Credentials {
   toRequest(): Request;
 }
 
+type HostAnswer = Identity | null | undefined | Promise<Identity | null | undefined>;
+
 export interface IdentityOptions {
   /** Brings the host's own identities, in place of stored keys. Return nothing for a 401, and throw for a 503. */
-  readonly authenticate?: (request: Request) => Identity | null | undefined | Promise<Identity | null | undefined>;
+  readonly authenticate?: (request: Request) => HostAnswer;
+  /**
+   * Gives the present state of an identity that `authenticate` returned earlier, or nothing if it has lost its access.
+   * It is asked before a queued call goes to its device. Default: the identity stays as it was at the call.
+   */
+  readonly refreshIdentity?: (identity: Identity) => HostAnswer;
   /** Lets every request in, with every path and these permissions. */
   readonly localAccount?: { readonly permissions?: readonly string[] };
 }
@@ -23,14 +30,17 @@ interface AccessRecords {
 
 export class Authenticator {
   readonly #authenticate: IdentityOptions['authenticate'];
+  readonly #refreshIdentity: IdentityOptions['refreshIdentity'];
   readonly #local: Identity | undefined;
 
   constructor(
-    { authenticate, localAccount }: IdentityOptions,
+    { authenticate, refreshIdentity, localAccount }: IdentityOptions,
     private readonly findRecords: () => Promise<AccessRecords> | undefined,
   ) {
     if (authenticate && localAccount) throw new UsageError('Give `authenticate` or `localAccount`, not both.');
+    if (refreshIdentity && !authenticate) throw new UsageError('`refreshIdentity` needs `authenticate`.');
     this.#authenticate = authenticate;
+    this.#refreshIdentity = refreshIdentity;
     this.#local = localAccount && {
       id: 'local',
       name: 'local',
@@ -55,14 +65,13 @@ export class Authenticator {
     return identity ? this.#withMounts(identity) : this.#ofKey(credentials);
   }
 
-  async #askHost(credentials: Credentials): Promise<Identity | null | undefined> {
-    try {
-      const identity = await this.#authenticate?.(credentials.toRequest());
-      return identity && checkIdentity(identity);
-    } catch (cause) {
-      // Not `unauthenticated`, on which devices and clients give up for good.
-      throw new GatewayError('unavailable', 'The credentials could not be checked. Try again.', { cause });
-    }
+  /** A host's identity as it stands now. Nothing means that it has lost its access. */
+  async refresh(recorded: Identity): Promise<Identity | null | undefined> {
+    return this.#refreshIdentity ? askHost(() => this.#refreshIdentity?.(recorded)) : recorded;
+  }
+
+  #askHost(credentials: Credentials): Promise<Identity | null | undefined> {
+    return askHost(() => this.#authenticate?.(credentials.toRequest()));
   }
 
   async #ofKey(credentials: Credentials): Promise<Caller> {
@@ -80,6 +89,16 @@ export class Authenticator {
   /** Undefined while there is no store. */
   #read<Value>(read: (records: AccessRecords) => Promise<Value>): Promise<Value> | undefined {
     return this.findRecords()?.then(read).catch(refuse);
+  }
+}
+
+async function askHost(ask: () => HostAnswer): Promise<Identity | null | undefined> {
+  try {
+    const identity = await ask();
+    return identity && checkIdentity(identity);
+  } catch (cause) {
+    // Not `unauthenticated`, on which devices and clients give up for good.
+    throw new GatewayError('unavailable', 'The credentials could not be checked. Try again.', { cause });
   }
 }
 

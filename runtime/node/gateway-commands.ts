@@ -21,8 +21,8 @@ const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
 /** `serve`, `keys`, `mount` and `unmount`: what both `toolwright` and `dist/server.mjs` offer. */
 export function addGatewayCommands(program: Command, source: RegistrySource): void {
   addServeCommand(program, source);
-  addKeysCommand(program);
-  addMountCommands(program);
+  addKeysCommand(program, source);
+  addMountCommands(program, source);
 }
 
 function addServeCommand(program: Command, source: RegistrySource): void {

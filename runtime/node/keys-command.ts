@@ -7,7 +7,9 @@ import { collect } from './flags.js';
 import { formatScope, parseExpiry, parseScopes } from './key-flags.js';
 import { print, printable, printJson, printTable, remark } from './output.js';
 import { withExample } from './program.js';
+import type { RegistrySource } from './registry-source.js';
 import { type StoreOptions, storeExists, storeOption, withStore } from './store-option.js';
+import { warnOfUnmatchedGlob } from './unmatched.js';
 
 interface KeyOptions extends StoreOptions {
   readonly allow?: string[];
@@ -18,7 +20,7 @@ interface KeyOptions extends StoreOptions {
   readonly json?: boolean;
 }
 
-export function addKeysCommand(program: Command): void {
+export function addKeysCommand(program: Command, source: RegistrySource): void {
   const keys = program.command('keys').description('make and manage the keys that clients and devices use');
   const prefix = `${program.name()} keys`;
   const createExample = `${prefix} create ci --allow 'billing/**:read,call' --permission 'issue refunds' --expires 30d`;
@@ -29,9 +31,12 @@ export function addKeysCommand(program: Command): void {
       .addOption(storeOption())
       .option('--json', 'print JSON');
 
-  withGrantOptions(add('create <name>', 'make a key and show its secret, this once', createExample)).action(create);
+  withGrantOptions(source, add('create <name>', 'make a key and show its secret, this once', createExample)).action(
+    create,
+  );
   add('list', 'list the keys, without their secrets', `${prefix} list --json`).action(list);
   withGrantOptions(
+    source,
     add(
       'update <id>',
       'change a key: each flag given replaces its own list, and an empty value clears it',
@@ -41,8 +46,9 @@ export function addKeysCommand(program: Command): void {
   add('revoke <id>', 'end a key, from its next request on', `${prefix} revoke key_0123456789abcdef`).action(revoke);
 }
 
-function withGrantOptions(command: Command): Command {
+function withGrantOptions(source: RegistrySource, command: Command): Command {
   return command
+    .hook('postAction', () => warnOfUnmatchedScopes(command.opts(), source))
     .option('--allow <glob:actions>', 'grant read, call or admin on these paths (repeatable)', collect)
     .option('--deny <glob:actions>', 'refuse them, whatever is allowed (repeatable)', collect)
     .option('--permission <name>', 'a permission that tools may require (repeatable)', collect)
@@ -118,6 +124,12 @@ function changesOf({ allow, deny, permission, device, expires }: KeyOptions, cur
     device: device === '' ? null : device,
     expiresAt: expires === undefined ? undefined : parseExpiry(expires),
   };
+}
+
+async function warnOfUnmatchedScopes({ allow = [], deny = [] }: KeyOptions, source: RegistrySource): Promise<void> {
+  const scopes = [...parseScopes('allow', allow), ...parseScopes('deny', deny)].filter(({ glob }) => glob !== '**');
+  const names = scopes.length > 0 ? await source.names() : [];
+  for (const { effect, glob } of scopes) warnOfUnmatchedGlob(`--${effect}`, glob, names);
 }
 
 function warnIfIdle({ scopes, device }: KeyRecord): void {

@@ -5,8 +5,17 @@ import type { DeviceRegistry, Registry } from '../shared/registry.js';
 export interface RegistrySource {
   /** Adds the flags that only this source understands, such as `--watch`. */
   addOptions?(command: Command): void;
+  /** The real paths of the folders that may hold this project's default store. A new one goes in the first. */
+  projectFolders(options: OptionValues): readonly string[];
+  /** For checking what a user types. Empty where no project is known. */
+  names(): Promise<readonly EntryName[]>;
   /** Undefined if the build failed; the reasons have been printed to stderr, and the command exits with 1. */
   open(options: OptionValues, onChange: (registry: Registry) => void): Promise<OpenedRegistry | undefined>;
+}
+
+export interface EntryName {
+  readonly path: string;
+  readonly wireName: string;
 }
 
 interface OpenedRegistry {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
+import { resolve } from 'node:path';
 import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
 import { Core } from '../core/core.js';
 import type { GatewayOptions } from '../core/options.js';
@@ -34,7 +35,8 @@ interface Front {
   close?(): Promise<void>;
 }
 
-export async function serve(programName: string, source: RegistrySource, options: ServeOptions): Promise<void> {
+export async function serve(programName: string, source: RegistrySource, flags: ServeOptions): Promise<void> {
+  const options = flags.stdio ? withProjectStore(flags, source) : flags;
   const isLocal = checkUsage(options);
   // Before any of the project's code can load and print.
   const protocolOutput = options.stdio ? takeStdout() : undefined;
@@ -86,6 +88,19 @@ export async function serve(programName: string, source: RegistrySource, options
     for (const cleanUp of cleanUps.reverse()) await cleanUp();
   }
   await exit(protocolOutput);
+}
+
+/** A client starts a stdio server in a folder of its own choice, whose store may be another project's. */
+function withProjectStore(options: ServeOptions, source: RegistrySource): ServeOptions {
+  if (options.store !== undefined) return options;
+  const folders = source.projectFolders(options);
+  if (folders.includes(process.cwd())) return options;
+  if (storeExists(options)) {
+    remark(
+      `${resolve(storeLocation(options))} is outside the project, so it is not used. To use it, name it with --store.`,
+    );
+  }
+  return { ...options, storeFolder: folders.find((storeFolder) => storeExists({ storeFolder })) ?? folders[0] };
 }
 
 /** True if requests act as the local account. */

@@ -1,11 +1,12 @@
-import { PassThrough, type Readable, type Writable } from 'node:stream';
+import { type Readable, Transform, type Writable } from 'node:stream';
 import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
+import { markInexact } from '../shared/numbers.js';
 import { timerDelay } from '../shared/timers.js';
 import { dropNullArguments } from '../transports/mcp-messages.js';
-import { createMcpServer } from '../transports/mcp-server.js';
+import { createMcpServer, MAX_UNREAD_BYTES } from '../transports/mcp-server.js';
 
 interface StdioSession {
   /** Settles when the client has gone, or has closed its end and had all its answers. */
@@ -15,20 +16,17 @@ interface StdioSession {
 }
 
 export async function serveOverStdio(core: Core, input: Readable, output: Writable): Promise<StdioSession> {
-  const [caller, capabilities] = await Promise.all([core.authenticator.ofCaller(undefined), core.mcpCapabilities()]);
-  let current = core.viewOf(caller);
-  const view = (): View => {
-    if (current.catalog !== core.catalog) current = core.viewOf(caller);
-    return current;
-  };
+  const capabilities = await core.mcpCapabilities();
+  const view = async (): Promise<View> => core.viewOf(await core.authenticator.ofCaller(undefined));
+  const mayNotify = (): boolean => output.writableLength < MAX_UNREAD_BYTES;
 
   // The SDK drops unanswered requests when its input ends, which would leave `echo … | serve --stdio` with nothing.
-  const endless = input.pipe(new PassThrough(), { end: false });
+  const endless = input.pipe(markingLines(core.limits.maxBodyBytes), { end: false });
   const transport = new StdioServerTransport(endless, output, { maxBufferSize: core.limits.maxBodyBytes });
   let server: Server | undefined;
   serveStdio(
     ({ era }) => {
-      server = createMcpServer(core, { capabilities, view, era, isConnected: true, canStream: true });
+      server = createMcpServer(core, { capabilities, view, era, isConnected: true, mayNotify });
       return server;
     },
     {
@@ -49,6 +47,26 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
       }
     },
   };
+}
+
+/** The SDK parses each line itself, so the numbers that it would round are marked on their way to it. */
+function markingLines(maxBytes: number): Transform {
+  // As Latin-1, each byte is one character, and passes through unchanged.
+  let unfinished = '';
+  return new Transform({
+    transform(chunk: Buffer, _encoding, done) {
+      const lines = chunk.toString('latin1').split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() as string;
+      for (const line of lines) this.push(`${markInexact(line)}\n`, 'latin1');
+      // The SDK ends the connection for a line this long, once it is given it.
+      if (unfinished.length > maxBytes) {
+        this.push(unfinished, 'latin1');
+        unfinished = '';
+      }
+      done();
+    },
+  });
 }
 
 /** Parsers and the SDK go on to quote the message that they could not use, arguments and all. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Option } from 'commander';
 import type { StoreFinder } from '../core/core.js';
 import { openStore } from '../store/open.js';
@@ -9,6 +9,8 @@ const DEFAULT_STORE = '.toolwright/store.db';
 
 export interface StoreOptions {
   readonly store?: string;
+  /** Where the default store is. Default: the working directory. */
+  readonly storeFolder?: string;
 }
 
 export function storeOption(): Option {
@@ -16,8 +18,8 @@ export function storeOption(): Option {
   return new Option('--store <location>', description).env('TOOLWRIGHT_STORE');
 }
 
-export function storeLocation({ store }: StoreOptions): string {
-  return store ?? DEFAULT_STORE;
+export function storeLocation({ store, storeFolder = '.' }: StoreOptions): string {
+  return store ?? join(storeFolder, DEFAULT_STORE);
 }
 
 /** False where opening the store would make a new file. */

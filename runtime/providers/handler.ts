@@ -2,10 +2,11 @@ import { metadataOf } from '../authoring/class-form.js';
 import type { ClientGateway } from '../authoring/client-gateway.js';
 import { isContent, isMcpResult, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
-import { getOwn, type Json, type JsonObject } from '../shared/json.js';
+import { getOwn, type Json, type JsonObject, valueAt } from '../shared/json.js';
 import { lazy, memoise } from '../shared/lazy.js';
 import type { Handler, HandlerBinding, HandlerProvider, JsonSchema } from '../shared/registry.js';
 import { type ToolResult, toolResult } from '../shared/results.js';
+import { toJson } from '../shared/to-json.js';
 import { describeKeys, joinProblems } from '../validation/problems.js';
 import { pruneResult } from '../validation/prune-result.js';
 import { resultSchemaOf } from '../validation/validate.js';
@@ -101,15 +102,16 @@ async function dataOf(
 ): Promise<Json | undefined> {
   const parsed = output ? await output.validate(returned) : { value: returned };
   if (parsed.issues) throw new Error(`The result is off its schema. ${describeIssues(parsed.issues, 'The result')}`);
-  const result = copyOf(parsed.value);
-  if (resultSchema && result !== undefined) pruneResult(resultSchema, result);
-  return result;
+  return copyOf(parsed.value, resultSchema);
 }
 
-function copyOf(value: unknown): Json | undefined {
-  if (typeof value === 'string') return value;
-  const text = JSON.stringify(value);
-  return text === undefined ? undefined : JSON.parse(text);
+/** What is pruned is never sent, so only the rest has to be something that JSON can carry. */
+function copyOf(value: unknown, schema?: JsonSchema): Json | undefined {
+  const { json, losses } = toJson(value);
+  if (schema && json !== undefined) pruneResult(schema, json);
+  const loss = losses.find(({ keys }) => valueAt(json, keys) !== undefined);
+  if (loss) throw new Error(`${describeKeys(loss.keys, 'The result')} is ${loss.what}, which JSON cannot carry.`);
+  return json;
 }
 
 function describeIssues(issues: readonly StandardIssue[], whole: string): string {

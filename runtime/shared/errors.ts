@@ -1,3 +1,5 @@
+import { wellFormed } from './json.js';
+
 export type ErrorCode =
   | 'unauthenticated'
   | 'not_found'
@@ -27,7 +29,7 @@ export class GatewayError extends Error {
   readonly operationId: string | undefined;
 
   constructor(code: ErrorCode, message: string, options: ErrorOptions & { operationId?: string } = {}) {
-    super(message, options);
+    super(wellFormed(message), options);
     this.code = code;
     this.retryable = code === 'unavailable' || code === 'rate_limited';
     this.operationId = options.operationId;
@@ -64,5 +66,5 @@ export function errorLine({ code, message, operationId }: GatewayError): string 
 }
 
 export function shorten(text: string, length = 80): string {
-  return text.length > length ? `${text.slice(0, length)}…` : text;
+  return text.length > length ? `${wellFormed(text.slice(0, length))}…` : text;
 }

@@ -62,3 +62,15 @@ export function isDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels === 0 || Object.values(value).some((member) => isDeeperThan(member, levels - 1));
 }
+
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+
+/** Strict JSON parsers refuse half of a surrogate pair, so each becomes U+FFFD. A value with none is returned itself. */
+export function wellFormed<Value>(value: Value): Value {
+  if (typeof value === 'string') return value.replace(LONE_SURROGATE, '\uFFFD') as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  const members = Object.entries(value);
+  const mended = members.map(([key, member]) => [wellFormed(key), wellFormed(member)]);
+  if (members.every(([key, member], at) => key === mended[at]?.[0] && member === mended[at]?.[1])) return value;
+  return (Array.isArray(value) ? mended.map(([, member]) => member) : Object.fromEntries(mended)) as Value;
+}

@@ -101,6 +101,8 @@ export interface HttpProvider {
   /** May hold `${NAME}` anywhere, and `{argument}` in its path. */
   readonly url: string;
   readonly headers?: Readonly<Record<string, string>>;
+  /** The arguments that `headers` names as `{argument}`. Any other braces in them are text. */
+  readonly inHeaders?: readonly string[];
 }
 
 /** A device's id is also the name of its files. */

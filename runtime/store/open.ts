@@ -2,6 +2,9 @@ import { UsageError } from '../shared/errors.js';
 import { connectionProblem } from '../shared/network.js';
 import type { Store } from './store.js';
 
+/** A URL behind stray text or without its scheme, or libpq's `key=value` form. */
+const MANGLED_ADDRESS = /:\/\/|^\W*postgres(ql)?(:|\/\/)|:[^/\\]*@|\b(host|dbname|password)=/i;
+
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */
 export async function openStore(location: string): Promise<Store> {
   const scheme = /^\s*([a-z][\w+.:-]+):\/\//i.exec(location)?.[1];
@@ -12,8 +15,10 @@ export async function openStore(location: string): Promise<Store> {
     );
   }
   // As a path, it would make an empty store whose name holds the password.
-  if (!isPostgres && /^\s*postgres(ql)?(:|\/\/)|(^|\s)(host|dbname|password)=/i.test(location)) {
-    throw new UsageError('Write a PostgreSQL store as postgres://USER:PASSWORD@HOST:PORT/DATABASE.');
+  if (!isPostgres && MANGLED_ADDRESS.test(location)) {
+    throw new UsageError(
+      'Write a PostgreSQL store as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with no quotes or other text around it.',
+    );
   }
   const name = isPostgres ? withoutCredentials(location) : location;
   try {

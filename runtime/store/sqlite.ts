@@ -18,9 +18,10 @@ export async function openSqlite(location: string): Promise<Database> {
   const connection = new Libsql(path ?? location);
   const assertInPlace = path === undefined ? undefined : watchPlace(path);
   try {
-    connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma synchronous = full`);
-    await enableWriteAheadLog(connection);
-    migrate(connection);
+    await whenFree(() =>
+      connection.exec('pragma busy_timeout = 0; pragma synchronous = full; pragma journal_mode = wal'),
+    );
+    await whenFree(() => migrate(connection));
   } catch (error) {
     connection.close();
     throw error;
@@ -65,10 +66,10 @@ export async function openSqlite(location: string): Promise<Database> {
     wakeups,
     rows: async (query) => {
       const compiled = query.compile();
-      return run(compiled.sql, compiled.parameters);
+      return whenFree(() => run(compiled.sql, compiled.parameters));
     },
     // `get` is quicker than `all`, but adds a `_metadata` key to the row.
-    prepare: (_name, query) => async (parameter) => statementOf(query.sql).get([parameter]) as never,
+    prepare: (_name, query) => (parameter) => whenFree(() => statementOf(query.sql).get([parameter]) as never),
     close: async () => {
       clearInterval(changeCheck);
       statements.clear();
@@ -104,24 +105,26 @@ function watchPlace(path: string): () => void {
   };
 }
 
-/** Changing the journal mode ignores the busy timeout when two processes try it at once. */
-async function enableWriteAheadLog(connection: Libsql.Database): Promise<void> {
-  for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; await sleep(10 + Math.random() * 20)) {
+/** Waits for another process's lock between tries. SQLite's own wait would block every other request meanwhile. */
+async function whenFree<Result>(work: () => Result): Promise<Result> {
+  for (let tries = 1, deadline: number | undefined; ; tries++) {
     try {
-      connection.exec('pragma journal_mode = wal');
-      return;
+      return work();
     } catch (error) {
-      if (!String((error as { code?: string }).code).startsWith('SQLITE_BUSY') || Date.now() > deadline) throw error;
+      deadline ??= performance.now() + BUSY_TIMEOUT_MS;
+      if (!String((error as { code?: string }).code).startsWith('SQLITE_BUSY') || performance.now() > deadline)
+        throw error;
     }
+    await sleep(1 + Math.random() * Math.min(tries * 2, 50));
   }
 }
 
 function migrate(connection: Libsql.Database): void {
-  const upgrade = connection.transaction(() => {
-    connection.exec(CREATE_SETTINGS);
+  const pendingScript = (): string | undefined => {
     const [version] = connection.prepare(READ_VERSION).all() as { value: string }[];
-    const script = migrationScript(version?.value, 'integer primary key autoincrement');
-    if (script) connection.exec(script);
-  });
-  upgrade.immediate();
+    return migrationScript(version?.value, 'integer primary key autoincrement');
+  };
+  // Neither takes the write lock in a store that is up to date.
+  connection.exec(CREATE_SETTINGS);
+  if (pendingScript()) connection.transaction(() => connection.exec(pendingScript() ?? '')).immediate();
 }

@@ -1,4 +1,4 @@
-import { BodyTooLarge, type HttpHandler, utf8 } from '../core/http.js';
+import { BodyTooLarge, type HttpHandler } from '../core/http.js';
 
 export function toFetch(handle: HttpHandler): (request: Request) => Promise<Response> {
   return async (request) => {
@@ -9,7 +9,7 @@ export function toFetch(handle: HttpHandler): (request: Request) => Promise<Resp
       query: url.search,
       // A request that was made in this process has no Host header.
       header: (name) => request.headers.get(name) ?? (name === 'host' ? url.host : undefined),
-      text: (maxBytes) => readText(request, maxBytes),
+      read: (maxBytes) => readBytes(request, maxBytes),
       signal: () => request.signal,
       toRequest: () => request,
     });
@@ -18,7 +18,7 @@ export function toFetch(handle: HttpHandler): (request: Request) => Promise<Resp
   };
 }
 
-async function readText(request: Request, maxBytes: number): Promise<string> {
+async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array> {
   if (Number(request.headers.get('content-length')) > maxBytes) throw new BodyTooLarge(maxBytes);
   const chunks: Uint8Array[] = [];
   let size = 0;
@@ -27,5 +27,5 @@ async function readText(request: Request, maxBytes: number): Promise<string> {
     if (size > maxBytes) throw new BodyTooLarge(maxBytes);
     chunks.push(chunk);
   }
-  return utf8.decode(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
 }

@@ -8,7 +8,7 @@ import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type HttpReply, type HttpRequest, JSON_HEADERS } from '../core/http.js';
 import { type Json, valueAt } from '../shared/json.js';
-import { createMcpServer } from './mcp-server.js';
+import { createMcpServer, MAX_UNREAD_BYTES } from './mcp-server.js';
 
 const FORWARDED_HEADERS = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'];
 
@@ -26,15 +26,28 @@ export async function serveWithSdk(core: Core, view: View, request: HttpRequest,
 
   const capabilities = await core.mcpCapabilities();
   const canStream = /text\/event-stream|\*\/\*/.test(request.header('accept') ?? '*/*');
+  let unreadBytes = 0;
+  const mayNotify = (bytes: number): boolean => {
+    const hasRoom = canStream && unreadBytes < MAX_UNREAD_BYTES;
+    if (hasRoom) unreadBytes += bytes;
+    return hasRoom;
+  };
   const create = (era: 'legacy' | 'modern'): Server =>
-    createMcpServer(core, { capabilities, view: () => view, era, isConnected: false, canStream });
+    createMcpServer(core, { capabilities, view: () => view, era, isConnected: false, mayNotify });
   const response = (await isLegacyRequest(forwarded, parsedBody))
     ? await serveLegacy(create('legacy'), forwarded, parsedBody, canStream)
     : await createMcpHandler(() => create('modern'), { legacy: 'reject' }).fetch(forwarded, { parsedBody });
 
   const { status, body } = response;
   if (body && response.headers.get('content-type')?.startsWith('text/event-stream')) {
-    return { status, headers: Object.fromEntries(response.headers), body };
+    // The SDK queues whatever is sent, however slowly the client reads, so the reading is counted here.
+    const counter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, stream) {
+        unreadBytes = Math.max(0, unreadBytes - chunk.byteLength);
+        stream.enqueue(chunk);
+      },
+    });
+    return { status, headers: Object.fromEntries(response.headers), body: body.pipeThrough(counter) };
   }
   return body ? { status, headers: JSON_HEADERS, body: await response.text() } : { status, headers: {} };
 }

@@ -3,9 +3,9 @@
 
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
-import { type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply } from '../core/http.js';
+import { type HttpBody, type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply, parseBody } from '../core/http.js';
 import { type McpCapability, type McpMethod, MISSING_CAPABILITY, RpcError } from '../core/mcp.js';
-import { isObject, type Json, type JsonObject, tryParseJson } from '../shared/json.js';
+import { isObject, type Json, type JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
 import { dropNullArguments, PRIVATE, serverInfo } from './mcp-messages.js';
 
@@ -24,8 +24,8 @@ interface UsualMessage {
   readonly isModern: boolean;
 }
 
-export async function serveMcp(core: Core, request: HttpRequest, view: View): Promise<HttpReply> {
-  const body = tryParseJson(await request.text(core.limits.maxBodyBytes));
+export async function serveMcp(core: Core, request: HttpRequest, view: View, sent: HttpBody): Promise<HttpReply> {
+  const body = tryParseBody(sent);
   if (body === undefined)
     return rpcErrorReply(null, new RpcError(PARSE_ERROR, 'The request body is not valid JSON.'), 400);
   dropNullArguments(body);
@@ -40,6 +40,14 @@ export async function serveMcp(core: Core, request: HttpRequest, view: View): Pr
     if (message && method.isUsual?.(message.params)) return answer(method, view, request, message);
   }
   return (await loadSdk()).serveWithSdk(core, view, request, body);
+}
+
+function tryParseBody(body: HttpBody): Json | undefined {
+  try {
+    return parseBody(body);
+  } catch {
+    return undefined;
+  }
 }
 
 function methodOf(capabilities: readonly McpCapability[], name: Json | undefined): McpMethod | undefined {

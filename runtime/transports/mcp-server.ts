@@ -7,18 +7,21 @@ import { PRIVATE, serverInfo } from './mcp-messages.js';
 
 interface ServerSetup {
   readonly capabilities: readonly McpCapability[];
-  readonly view: () => View;
+  readonly view: () => View | Promise<View>;
   readonly era: 'legacy' | 'modern';
   /** True on stdio, where the server can speak first. */
   readonly isConnected: boolean;
-  /** False for a client that accepts only JSON replies. */
-  readonly canStream: boolean;
+  /** Says whether an update of about this size may be sent, and counts it as sent if so. */
+  readonly mayNotify: (bytes: number) => boolean;
 }
 
+/** A later update replaces an earlier one, so progress is dropped while a client has this much left to read. */
+export const MAX_UNREAD_BYTES = 1024 * 1024;
+
 /** Cheap enough to make for each request, since it registers no entries. */
-export function createMcpServer(core: Core, { capabilities, view, era, isConnected, canStream }: ServerSetup): Server {
+export function createMcpServer(core: Core, { capabilities, view, era, isConnected, mayNotify }: ServerSetup): Server {
   const methods = capabilities.flatMap((capability) => Object.entries(capability.methods));
-  const server = new Server(serverInfo(view().catalog.registry), {
+  const server = new Server(serverInfo(core.catalog.registry), {
     capabilities: Object.fromEntries(capabilities.map(({ name }) => [name, isConnected ? { listChanged: true } : {}])),
     cacheHints: Object.fromEntries(
       methods.flatMap(([name, method]) => (method.hasCacheHints ? [[name, PRIVATE]] : [])),
@@ -30,10 +33,10 @@ export function createMcpServer(core: Core, { capabilities, view, era, isConnect
     },
   });
   for (const [name, method] of methods) {
-    server.setRequestHandler(name as RequestMethod, ({ params = {} }, { mcpReq }) => {
+    server.setRequestHandler(name as RequestMethod, async ({ params = {} }, { mcpReq }) => {
       const envelope: Readonly<Record<string, unknown>> | undefined = mcpReq.envelope;
       const initialized = isConnected ? (server.getClientCapabilities() ?? {}) : undefined;
-      return method.answer(view(), {
+      return method.answer(await view(), {
         params,
         meta: mcpReq._meta,
         inputResponses: mcpReq.inputResponses,
@@ -41,9 +44,10 @@ export function createMcpServer(core: Core, { capabilities, view, era, isConnect
         isModern: era === 'modern',
         clientCapabilities: era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : initialized,
         signal: () => mcpReq.signal,
-        notifyProgress: canStream
-          ? (update) => mcpReq.notify({ method: 'notifications/progress', params: { ...update } })
-          : undefined,
+        async notifyProgress(update) {
+          const notification = { method: 'notifications/progress', params: { ...update } };
+          if (mayNotify(Buffer.byteLength(JSON.stringify(notification)))) await mcpReq.notify(notification);
+        },
       }) as never;
     });
   }

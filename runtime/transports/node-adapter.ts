@@ -1,7 +1,14 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { BodyTooLarge, type HttpHandler, type HttpReply, type HttpRequest, toHeaders, utf8 } from '../core/http.js';
+import {
+  BodyTooLarge,
+  type HttpBody,
+  type HttpHandler,
+  type HttpReply,
+  type HttpRequest,
+  toHeaders,
+} from '../core/http.js';
 import { GatewayError } from '../shared/errors.js';
 
 export type Listener = (request: IncomingMessage, response: ServerResponse) => void;
@@ -53,12 +60,12 @@ class NodeRequest implements HttpRequest {
     return new Request(url, { method: this.method, headers: toHeaders(headers) });
   }
 
-  text(maxBytes: number): Promise<string> {
+  read(maxBytes: number): Promise<HttpBody> {
     const { incoming } = this;
     return new Promise((resolve, reject) => {
       if (Number(incoming.headers['content-length']) > maxBytes) return reject(new BodyTooLarge(maxBytes));
       // Middleware such as `express.json()` has read the stream already.
-      if (incoming.readableEnded) return resolve(textOf(incoming.body));
+      if (incoming.readableEnded) return resolve(bodyOf(incoming.body));
       const cutOff = (): void => reject(new GatewayError('invalid_argument', 'The request body was cut off.'));
       if (incoming.destroyed) return cutOff();
       const chunks: Buffer[] = [];
@@ -68,15 +75,15 @@ class NodeRequest implements HttpRequest {
         if (size <= maxBytes) chunks.push(chunk);
         else if (size - chunk.length <= maxBytes) reject(new BodyTooLarge(maxBytes));
       });
-      incoming.on('end', () => resolve(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
+      incoming.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
       incoming.on('error', cutOff);
     });
   }
 }
 
-function textOf(body: unknown): string {
-  if (body instanceof Uint8Array) return utf8.decode(body);
-  return typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
+function bodyOf(body: unknown): HttpBody {
+  if (body instanceof Uint8Array) return body;
+  return typeof body === 'string' ? Buffer.from(body) : { parsed: body };
 }
 
 function send({ status, headers, body = '' }: HttpReply, outgoing: ServerResponse): Promise<void> | undefined {

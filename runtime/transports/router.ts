@@ -2,6 +2,7 @@ import type { Core } from '../core/core.js';
 import type { Route } from '../core/feature.js';
 import {
   errorReply,
+  type HttpBody,
   type HttpHandler,
   type HttpReply,
   type HttpRequest,
@@ -9,11 +10,14 @@ import {
   methodNotAllowed,
   withHeaders,
 } from '../core/http.js';
+import type { Caller } from '../identity/caller.js';
 import { asGatewayError, GatewayError, notFound, UsageError } from '../shared/errors.js';
 import { lazy } from '../shared/lazy.js';
 import { describeCause } from '../shared/log.js';
 import { trimSlashes } from '../shared/paths.js';
 import { OriginGuard } from './origin-guard.js';
+
+const NO_BODY = new Uint8Array();
 
 const loadMcp = lazy(() => import('./mcp-http.js'));
 
@@ -25,7 +29,7 @@ function ownRoutes(core: Core): Route[] {
       method: 'POST',
       pattern: /^~mcp$/,
       for: 'callers',
-      serve: async (request, view) => (await loadMcp()).serveMcp(core, request, view),
+      serve: async (request, view, _parameter, body) => (await loadMcp()).serveMcp(core, request, view, body),
     },
     { method: 'GET', pattern: /^~health$/, for: 'anyone', serve: health },
   ];
@@ -71,17 +75,30 @@ async function route(core: Core, routes: readonly Route[], request: HttpRequest,
       return methodNotAllowed(each.method);
     }
     if (each.for === 'anyone') return each.serve(request);
-    const { authenticator } = core;
-    const caller = await (each.for === 'devices'
-      ? authenticator.ofDevice(request)
-      : authenticator.ofCaller(request)
-    ).catch((error: GatewayError) => {
-      core.log({ level: 'warn', event: 'request_refused', outcome: error.code, cause: describeCause(error.cause) });
-      throw error;
-    });
-    return each.serve(request, core.viewOf(caller), match[1] ?? '');
+    const identify = (): Promise<Caller> => identifyOrLog(core, each.for, request);
+    let caller = await identify();
+    let body: HttpBody = NO_BODY;
+    if (each.method === 'POST') {
+      let hadToWait = false;
+      const turn = setImmediate(() => {
+        hadToWait = true;
+      });
+      body = await request.read(core.limits.maxBodyBytes);
+      clearImmediate(turn);
+      // A sender can hold a body back for minutes, and its key may be revoked meanwhile.
+      if (hadToWait) caller = await identify();
+    }
+    return each.serve(request, core.viewOf(caller), match[1] ?? '', body);
   }
   throw new GatewayError('not_found', `There is no such route. Start with GET ${prefix}~help or POST ${prefix}~mcp.`);
+}
+
+function identifyOrLog({ authenticator, log }: Core, sender: Route['for'], request: HttpRequest): Promise<Caller> {
+  const caller = sender === 'devices' ? authenticator.ofDevice(request) : authenticator.ofCaller(request);
+  return caller.catch((error: GatewayError) => {
+    log({ level: 'warn', event: 'request_refused', outcome: error.code, cause: describeCause(error.cause) });
+    throw error;
+  });
 }
 
 function pathUnder(prefix: string, encoded: string): string {

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { requestJson, rpc } from '../support/gateway.js';
 import { connectHttp, connectStdio, ERAS, textOf } from '../support/mcp.js';
-import { cliPath } from '../support/project.js';
+import { cliPath, createProject } from '../support/project.js';
 import { createShop, echoQuestion } from './support.js';
 
 const shop = await createShop();
@@ -68,6 +69,58 @@ test('--no-auth is a local account with only the permissions given, makes no sto
   await shop.succeed('mount', 'depot');
   expect(await status()).toBe(200);
   expect(await server.stop()).toBe(0);
+});
+
+test('on stdio, a number that would be rounded is refused, however the line is cut', async () => {
+  const { child } = shop.start(['serve', '--stdio']);
+  const output = text(child.stdout);
+  const { body } = rpc(ERAS[0], 'tools/call', { name: 'shop__price', arguments: { count: 0, é: 1 } });
+  const [start, end] = JSON.stringify(body).split('"count":0');
+  child.stdin.write(`${start}"count":123456789`);
+  await setTimeout(20);
+  child.stdin.end(`0123456789${end}\n`);
+  expect(textOf(JSON.parse(await output).result)).toMatch(/^invalid_argument: `count` is a number that cannot/);
+});
+
+test("stdio obeys the project's store on every request, and not one in the client's folder", async () => {
+  const elsewhere = createProject();
+  await elsewhere.run(['unmount', 'shop']);
+  const client = await connectStdio(ERAS[0], [cliPath, 'serve', '--stdio', '--project', shop.root], {
+    cwd: elsewhere.root,
+  });
+  expect(await client.names()).toEqual(expect.arrayContaining(['shop__price', 'depot__stock']));
+  expect(client.stderr()).toContain('is outside the project, so it is not used');
+  await shop.succeed('unmount', 'depot');
+  expect(await client.names()).not.toContain('depot__stock');
+  await shop.succeed('mount', 'depot');
+  expect(await client.names()).toContain('depot__stock');
+});
+
+test.each([
+  [
+    ['unmount', 'shop__price'],
+    "No tool is at or under shop__price, so this has no effect. shop__price is a wire name. Write the tool's path: shop/price",
+  ],
+  [['unmount', 'dpot'], 'Did you mean depot?'],
+  [
+    ['keys', 'create', 'a', '--allow', '**', '--deny', 'shop__refund'],
+    "--deny 'shop__refund' matches no tool, so it has no effect. shop__refund is a wire name",
+  ],
+  [['keys', 'create', 'a', '--allow', '**', '--deny', 'shop'], "For everything under shop, write 'shop/**'."],
+  [['keys', 'create', 'a', '--allow', 'shpo/**'], 'Did you mean shop/**?'],
+])('%j says that it matches nothing', async (args, warning) => {
+  expect(await shop.run([...args, '--store', 'other.db'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining(warning),
+  });
+});
+
+test('a path that matches draws no warning, and a project need not have been generated', async () => {
+  const project = createProject({ 'tools/shop.ts': shop.read('tools/shop.ts') });
+  const stderrOf = async (deny) => (await project.run(['keys', 'create', 'a', '--allow', '**', '--deny', deny])).stderr;
+  expect(await stderrOf('shop/refund')).not.toContain('warning');
+  expect(await stderrOf('shop/refnud')).toContain('Did you mean shop/refund?');
+  expect((await createProject().run(['unmount', 'a__open'])).stderr).toContain('looks like a wire name');
 });
 
 test('a reader that closes the pipe early is no error', async () => {

@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Libsql from 'libsql';
 import { expect, it } from 'vitest';
 import { openStore } from '../../runtime/store/open.js';
 import { freePort } from '../support/postgres.js';
@@ -26,6 +28,23 @@ it.each(['deleted', 'replaced'])('stops accepting keys once its file is %s', asy
   await store.close();
 });
 
+it("opens and reads under another connection's write lock, and waits for it without blocking", async () => {
+  const file = join(temporaryDirectory(), 'store.db');
+  await (await openStore(file)).close();
+  const other = new Libsql(file);
+  other.exec('begin immediate');
+  const store = await openStore(file);
+  const writing = store.setMounted('billing', false);
+  await sleep(30);
+  expect(await store.unmounted()).toEqual([]);
+  // This line is reached only if the wait leaves the event loop free.
+  other.exec('commit');
+  expect(await writing).toBe(true);
+  expect(await store.unmounted()).toEqual(['billing']);
+  other.close();
+  await store.close();
+});
+
 it('names what is wrong with a location, and leaves it as it was', async () => {
   const folder = temporaryDirectory();
   const notes = join(folder, 'notes.txt');
@@ -45,6 +64,10 @@ it.each([
   ['postgres://user:hunter2', /percent-encode/],
   ['postgres:/user:hunter2@HOST/db', /Write a PostgreSQL store as/],
   ['dbname=db password=hunter2', /Write a PostgreSQL store as/],
+  ['"postgres://user:hunter2@HOST/db"', /no quotes/],
+  ["'postgresql://HOST/db?password=hunter2'", /no quotes/],
+  ['DATABASE_URL=postgres://user:hunter2@HOST/db', /no quotes/],
+  ['user:hunter2@HOST/db', /Write a PostgreSQL store as/],
   ['mysql://user:hunter2@HOST/db', /not a mysql:\/\/ URL/],
 ])('never shows the password in %s', async (url, message) => {
   const error = await openStore(url.replace('HOST', `127.0.0.1:${await freePort()}`)).catch((thrown) => thrown);

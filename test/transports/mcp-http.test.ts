@@ -17,7 +17,7 @@ const { gateway, http, logs } = gatewayOf([
     outputSchema: objectSchema({ sum: { type: 'number' } }, 'sum'),
     execute: ({ a, b }) => ({ sum: a + b, secret: 'x' }),
   }),
-  toolAt('picture', { execute: () => content([{ type: 'image', data: 'AA==', mimeType: 'image/png' }]) }),
+  toolAt('picture', { execute: () => content([{ type: 'image', data: 'iVBORw0KGgo=', mimeType: 'image/png' }]) }),
   toolAt('refuse', { execute: () => Promise.reject(new ToolError('Not today.')) }),
   toolAt('ask', { execute: (_, { elicit }) => elicit('q', { message: 'Well?', requestedSchema: objectSchema({}) }) }),
   toolAt('steps', {

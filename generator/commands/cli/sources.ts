@@ -34,6 +34,10 @@ export const compiledRegistry: RegistrySource = {
     );
   },
 
+  projectFolders: (options) => [projectRoot(options)],
+
+  names: async () => (await import('./entry-names.js')).entryNames(projectRoot({})),
+
   async open(options, onChange) {
     const root = projectRoot(options);
     if (!options.watch) {

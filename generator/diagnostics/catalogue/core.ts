@@ -90,9 +90,34 @@ export const coreCodes = {
       right: 'interface Input { /** @format date-time */ since: string }',
     },
   },
+  'result-unsendable': {
+    severity: 'warning',
+    summary: "A handler's result may hold something that JSON cannot carry, such as a `Response` or a promise.",
+    consequence: 'A call that returns it fails with `internal`, after the tool has run.',
+    fix: 'Return the data that it holds.',
+    example: {
+      language: 'ts',
+      wrong: 'return { page: await fetch(url) };',
+      right: 'return { page: await (await fetch(url)).text() };',
+    },
+  },
+  'placeholder-unknown': {
+    severity: 'warning',
+    summary: 'A header of an `http` tool holds `{name}`, and the tool has no argument of that name.',
+    consequence: 'The braces and the name are sent as they are.',
+    fix: 'Add the argument to `inputSchema`. For an environment variable, write `${NAME}`.',
+  },
+  'number-inexact': {
+    severity: 'warning',
+    summary: 'A value in a definition is a number with more digits than JavaScript can hold.',
+    consequence: 'A rounded number is used in its place.',
+    fix: 'Write it as text, in quotes, and give its schema the type `string`.',
+    example: { language: 'yaml', wrong: 'default: 1234567890123456789', right: 'default: "1234567890123456789"' },
+  },
   'tag-unknown': {
     severity: 'warning',
-    summary: 'A comment has what looks like a schema tag, but it is misspelt or is not in a doc comment.',
+    summary:
+      "A comment has what looks like a schema tag, but it is misspelt, is another tool's, or is not in a doc comment.",
     consequence: 'The constraint is left out of the schema, so nothing enforces it.',
     fix: 'Correct the spelling.',
     example: { language: 'ts', wrong: '/** @minLenght 1 */', right: '/** @minLength 1 */' },

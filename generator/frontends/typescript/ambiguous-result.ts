@@ -7,6 +7,7 @@ import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
 import { isOurs } from './symbols.js';
 import { forEachDescendant, isForeign, spanOf, unwrap } from './syntax.js';
+import { checkSendable } from './unsendable-result.js';
 
 const MEMBERS = ['content', 'structuredContent', 'isError', '_meta'];
 const BLOCK_TYPES = ['text', 'image', 'audio', 'resource', 'resource_link'];
@@ -14,9 +15,11 @@ const BLOCK_TYPES = ['text', 'image', 'audio', 'resource', 'resource_link'];
 /** `written` holds the fields before any schema was derived, and `fallback` stands in for a package's handler. */
 export function checkResultShape(handler: ts.Node | undefined, written: object, fallback: Span, reader: Reader): void {
   const { checker, report } = reader;
-  if (!handler || !ts.isFunctionLike(handler) || valueAt(written, ['outputSchema', 'properties', 'content'])) return;
-  const isAmbiguous = (node: ts.Node): boolean => hasResultShape(checker, checker.getTypeAtLocation(node));
+  if (!handler || !ts.isFunctionLike(handler)) return;
   const returned = returnedBy(handler);
+  if (!handler.type) checkSendable(returned, 'outputSchema' in written, fallback, reader);
+  if (valueAt(written, ['outputSchema', 'properties', 'content'])) return;
+  const isAmbiguous = (node: ts.Node): boolean => hasResultShape(checker, checker.getTypeAtLocation(node));
   const culprits = returned.filter((value) => mayBeResult(value) && isAmbiguous(value));
   const declared = handler.type && isAmbiguous(handler.type) ? handler.type : undefined;
   const first = culprits[0] ?? declared;

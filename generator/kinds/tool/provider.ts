@@ -14,7 +14,8 @@ export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject):
   if (provider?.kind === 'handler') return provider;
   if (provider?.kind === 'http') {
     checkPlaceholders(variant, provider, argumentSchema);
-    return provider;
+    const inHeaders = headerPlaceholders(variant, provider, argumentSchema);
+    return inHeaders.length > 0 ? { ...provider, inHeaders } : provider;
   }
   if (provider) checkUpstream(variant, provider.upstream);
   return { kind: 'upstream', upstream: provider?.upstream, remoteName: provider?.remoteName ?? id };
@@ -87,4 +88,23 @@ function checkPlaceholders(
       refuse(`The URL needs ${quoted(name)}, but a call may leave it out.`, 'Make it required, or give it a default.');
     }
   }
+}
+
+/** The arguments that the headers name. Other braces may be meant as text, as in JSON or a GUID, and stay so. */
+function headerPlaceholders(variant: ToolVariant, { headers = {} }: HttpProvider, schema: JsonObject): string[] {
+  const { definition, reported, report } = variant;
+  const known = Object.keys(schema.properties as JsonObject);
+  const named = Object.entries(headers).flatMap(([header, value]) =>
+    Array.from(value.matchAll(/(?<!\$)\{([^{}]+)\}/g), ([, name = '']) => ({ header, name })),
+  );
+  for (const { header, name } of named) {
+    if (known.includes(name) || !/^[a-z_][\w-]{0,30}$/i.test(name) || reported.has('inputSchema')) continue;
+    report({
+      code: 'placeholder-unknown',
+      message: `${quoted(`{${name}}`)} in the header ${quoted(header)} names no argument.`,
+      hint: didYouMean(name, known),
+      span: locate(headers, [header])?.value ?? definition.span,
+    });
+  }
+  return known.filter((key) => named.some(({ name }) => name === key));
 }

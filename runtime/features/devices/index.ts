@@ -2,8 +2,9 @@ import type { Entry, Selection } from '../../catalog/catalog.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
 import { type Feature, jsonRoute } from '../../core/feature.js';
-import { jsonReply, queryValue, readJson } from '../../core/http.js';
+import { jsonReply, parseBody, queryValue } from '../../core/http.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
+import { wellFormed } from '../../shared/json.js';
 import { memoise } from '../../shared/lazy.js';
 import { checkArguments } from '../../validation/index.js';
 import { type ControlTool, objectOf } from '../tools/control-tools.js';
@@ -36,7 +37,7 @@ export function devicesFeature(core: Core): Feature & { controlTools: ControlToo
     if (action === 'list') return core.store ? (await mailbox()).listOperations(caller, cursor) : { operations: [] };
     if (!id) throw new GatewayError('invalid_argument', `\`operationId\` is required for "${action}".`);
     if (!core.store) throw new GatewayError('not_found', 'There is no such operation.');
-    return (await mailbox())[action === 'get' ? 'getOperation' : 'cancelOperation'](caller, id);
+    return wellFormed(await (await mailbox())[action === 'get' ? 'getOperation' : 'cancelOperation'](caller, id));
   };
 
   return {
@@ -49,8 +50,9 @@ export function devicesFeature(core: Core): Feature & { controlTools: ControlToo
         method: 'POST',
         pattern: /^~device\/(.+)$/,
         for: 'devices',
-        async serve(request, { caller }, route) {
-          const body = checkArguments(await readJson(request, core.limits.maxBodyBytes), MAX_RESULT_DEPTH);
+        async serve(request, { caller }, route, sent) {
+          // A device writes its numbers from JavaScript, so a host's parser cannot have rounded them.
+          const body = checkArguments('parsed' in sent ? sent.parsed : parseBody(sent), MAX_RESULT_DEPTH);
           return jsonReply(await (await mailbox()).serveDevice(caller, route, body, request.signal()));
         },
       },
@@ -69,7 +71,10 @@ export function devicesFeature(core: Core): Feature & { controlTools: ControlToo
           'action',
         ),
         annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
-        isOffered: async (view) => hasDeviceTool(await view.visible('callable')),
+        isOffered: (view) => hasDeviceTool(view.granted('callable')),
+        // As on plain HTTP, an operation is within reach of its owner and of `admin`, whatever they may call today.
+        answersUnlisted: async ({ caller }) =>
+          core.store !== undefined && (await (await mailbox()).listOperations(caller)).operations.length > 0,
         answer: ({ action, operationId, cursor }, view) =>
           operate(view, action, operationId as string | undefined, cursor as string | undefined),
       },

@@ -23,6 +23,7 @@ export function openMailbox(core: Core, store: Store): GatewayMailbox {
       return isTool(entry) ? entry : undefined;
     },
     checkResult,
+    refreshIdentity: (recorded) => core.authenticator.refresh(recorded),
     maxPendingOperations: limits.maxPendingOperations,
     maxBodyBytes: limits.maxBodyBytes,
     // Before the stop cuts calls off, so that a waiting caller still gets its operation id.

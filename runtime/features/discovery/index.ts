@@ -1,6 +1,6 @@
 import type { Core } from '../../core/core.js';
 import { type Feature, jsonRoute, type Route } from '../../core/feature.js';
-import { queryNumber, readJson } from '../../core/http.js';
+import { parseBody, queryNumber } from '../../core/http.js';
 import { GatewayError } from '../../shared/errors.js';
 import { lazy } from '../../shared/lazy.js';
 import { checkArguments, loadValidation } from '../../validation/index.js';
@@ -39,11 +39,11 @@ function routes(core: Core): Route[] {
       return (await load()).tree(view, 'readable', path, depth);
     }),
     jsonRoute('GET', /^~describe$/, async (_request, view) => (await load()).describe(core, view)),
-    jsonRoute('POST', /^~search$/, async (request, view) => {
+    jsonRoute('POST', /^~search$/, async (_request, view, _parameter, body) => {
       if (!view.catalog.registry.search) {
         throw new GatewayError('not_found', 'Search is off. Turn it on with `search: true` in toolwright.config.yml.');
       }
-      const given = checkArguments(await readJson(request, core.limits.maxBodyBytes), core.limits.maxArgumentDepth);
+      const given = checkArguments(parseBody(body), core.limits.maxArgumentDepth);
       const input = (await loadValidation()).validateFlatInput(SEARCH_INPUT, given);
       return (await load()).search(view, 'readable', input);
     }),

@@ -4,7 +4,6 @@ import type { Core } from '../../core/core.js';
 import type { Visibility } from '../../identity/caller.js';
 import { notFound } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
-import { memoise } from '../../shared/lazy.js';
 import { isWithin, trimSlashes } from '../../shared/paths.js';
 
 /** A path in the tree. One that is an entry may have children too. */
@@ -21,20 +20,15 @@ export interface TreeNode {
   children?: TreeNode[];
 }
 
-const forModel = memoise((selection: Selection) =>
-  selection.some(({ isAppOnly }) => isAppOnly) ? selection.filter(({ isAppOnly }) => !isAppOnly) : selection,
-);
-
 /** Only the control tools ask for what is callable, and their answers go to a model. */
-async function discoverable(view: View, visibility: Visibility): Promise<Selection> {
-  const selection = await view.visible(visibility);
-  return visibility === 'callable' ? forModel(selection) : selection;
+function discoverable(view: View, visibility: Visibility): Selection {
+  return view.granted(visibility).filter(({ isAppOnly }) => visibility === 'readable' || !isAppOnly);
 }
 
 /** Built from the caller's entries alone, so that a node with none of them does not exist. */
 export async function tree(view: View, visibility: Visibility, at: string, depth: number): Promise<TreeNode> {
   const path = trimSlashes(at);
-  const entries = (await discoverable(view, visibility)).filter((entry) => isWithin(entry.path, path));
+  const entries = await view.admitted(discoverable(view, visibility).filter((entry) => isWithin(entry.path, path)));
   if (entries.length === 0 && path !== '') throw notFound(path);
 
   const nodeAt = (nodePath: string): TreeNode => ({
@@ -85,7 +79,10 @@ export async function describe({ features }: Core, view: View): Promise<object> 
 }
 
 export async function search(view: View, visibility: Visibility, input: JsonObject): Promise<{ results: TreeNode[] }> {
-  const [{ searchEntries }, selection] = await Promise.all([import('./search.js'), discoverable(view, visibility)]);
-  const found = searchEntries(selection, String(input.query), Number(input.limit));
-  return { results: found.map((entry) => summary(view, entry)) };
+  const found = await (await import('./search.js')).searchEntries(
+    view,
+    discoverable(view, visibility),
+    String(input.query),
+  );
+  return { results: found.slice(0, Number(input.limit)).map((entry) => summary(view, entry)) };
 }

@@ -7,8 +7,9 @@ import { INVALID_PARAMS, MAX_ELICITATION_ROUNDS, type McpRequest, RpcError } fro
 import type { InputRequired } from '../../core/mcp-call.js';
 import type { Credentials } from '../../identity/authenticator.js';
 import { asGatewayError } from '../../shared/errors.js';
-import { isObject, type JsonObject } from '../../shared/json.js';
+import { isDeeperThan, isObject, type JsonObject } from '../../shared/json.js';
 import { describeCause } from '../../shared/log.js';
+import { markedJsonOf } from '../../shared/numbers.js';
 import type { ToolResult } from '../../shared/results.js';
 import { timerDelay } from '../../shared/timers.js';
 import { isTool } from './entry.js';
@@ -71,7 +72,8 @@ async function callInRounds(
   extra: SdkExtra,
 ): Promise<object> {
   let call: McpRequest = {
-    params,
+    // What nests too deep to be written again is refused for that.
+    params: isDeeperThan(params, core.limits.maxArgumentDepth + 2) ? params : JSON.parse(markedJsonOf(params)),
     meta: isObject(params._meta) ? params._meta : undefined,
     isModern: false,
     clientCapabilities: server.getClientCapabilities(),

@@ -11,6 +11,8 @@ export type ListedTool = Pick<
 export interface ControlTool extends ListedTool {
   /** Default: always. */
   isOffered?(view: View): boolean | Promise<boolean>;
+  /** Says whether it answers a caller to whom it is not offered. Default: never. */
+  answersUnlisted?(view: View): Promise<boolean>;
   /** Absent for `tb_call`, which hands the call on to the tool at `path`. */
   answer?(input: JsonObject, view: View): Promise<object>;
 }

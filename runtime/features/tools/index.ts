@@ -1,8 +1,9 @@
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
 import type { Feature } from '../../core/feature.js';
-import { type HttpReply, type HttpRequest, jsonReply, queryNumber, readJson } from '../../core/http.js';
+import { type HttpBody, type HttpReply, type HttpRequest, jsonReply, parseBody, queryNumber } from '../../core/http.js';
 import { GatewayError } from '../../shared/errors.js';
+import { lazy } from '../../shared/lazy.js';
 import { errorText, plainResult, type ToolResult } from '../../shared/results.js';
 import { loadValidation } from '../../validation/index.js';
 import type { ControlTool } from './control-tools.js';
@@ -15,14 +16,14 @@ const CANNOT_ASK = 'This tool needs to ask the user a question, which plain HTTP
 export function toolsFeature(core: Core, controlTools: readonly ControlTool[]): Feature {
   return {
     entries: (registry) => registry.tools.map(toEntry),
-    steps: [validationStep, resultStep],
+    steps: [validationStep, mendingStep(core), resultStep],
     routes: [
       {
         method: 'POST',
         pattern: /^([^~]*)$/,
         isCatchAll: true,
         for: 'callers',
-        serve: (request, view, path) => callOverHttp(core, request, view, path),
+        serve: (...asked) => callOverHttp(core, ...asked),
       },
     ],
     mcp: async () => (await import('./mcp.js')).toolsCapability(core, controlTools),
@@ -46,6 +47,21 @@ const validationStep: ToolStep = {
   },
 };
 
+function mendingStep({ log }: Core): ToolStep {
+  const load = lazy(() => import('./mend-result.js'));
+  return {
+    stage: 'result',
+    isFor: isTool,
+    async run({ path, request }, next) {
+      const outcome = await next();
+      if ('questions' in outcome) return outcome;
+      const onMended = (reason: string): void => log({ level: 'warn', event: 'result_mended', path, reason });
+      const result = (await load()).mendResult(outcome.result, { path, isForModel: request.via === 'mcp', onMended });
+      return { ...outcome, result };
+    },
+  };
+}
+
 /** An upstream answers for its own results, and a device's are checked when it reports them. */
 const resultStep: ToolStep = {
   stage: 'result',
@@ -58,10 +74,16 @@ const resultStep: ToolStep = {
   },
 };
 
-async function callOverHttp(core: Core, request: HttpRequest, view: View, path: string): Promise<HttpReply> {
+async function callOverHttp(
+  core: Core,
+  request: HttpRequest,
+  view: View,
+  path: string,
+  body: HttpBody,
+): Promise<HttpReply> {
   const outcome = await core.chain.call<ToolResult>(view, 'tool', path, {
     via: 'http',
-    arguments: await readJson(request, core.limits.maxBodyBytes),
+    arguments: parseBody(body),
     signal: request.signal,
     answers: CANNOT_ASK,
     idempotencyKey: request.header('idempotency-key'),

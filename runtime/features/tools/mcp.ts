@@ -41,7 +41,8 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
     const entry = view.catalog.byWireName.get(name);
     if (isTool(entry)) return (await view.sees(entry, 'callable')) ? entry : undefined;
     const control = controlTools.find(({ wireName }) => wireName === name);
-    return control && ((await control.isOffered?.(view)) ?? true) ? control : undefined;
+    const answers = control && (((await control.isOffered?.(view)) ?? true) || (await control.answersUnlisted?.(view)));
+    return answers ? control : undefined;
   };
 
   const list: ToolsCapability['methods']['tools/list'] = {

@@ -74,7 +74,7 @@ function isLeased(claim: Claim): boolean {
 
 /** Checks access as it stands now, for the device's key (a poll outlives its check) and for each operation's owner. */
 async function clear(
-  { store, toolAt }: MailboxContext,
+  { store, toolAt, refreshIdentity = async (recorded) => recorded }: MailboxContext,
   deviceCaller: Caller,
   device: string,
   operations: readonly (Candidate | Claim)[],
@@ -85,7 +85,10 @@ async function clear(
   }
   const keyHolders = new Map<string, Caller | undefined>();
   const presentOwner = async (owner: string, recorded: Identity): Promise<Caller | undefined> => {
-    if (!isOwnedByKey(owner)) return new Caller(recorded, await store.unmounted(), false);
+    if (!isOwnedByKey(owner)) {
+      const identity = await refreshIdentity(recorded);
+      return identity ? new Caller(identity, await store.unmounted(), false) : undefined;
+    }
     if (!keyHolders.has(owner)) {
       const { key, unmounted } = await store.accessByKeyId(recorded.id);
       keyHolders.set(owner, key && new Caller(key, unmounted, true));

@@ -1,4 +1,4 @@
-import type { Caller } from '../../identity/caller.js';
+import type { Caller, Identity } from '../../identity/caller.js';
 import type { ToolCall } from '../../providers/provider.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { Log } from '../../shared/log.js';
@@ -30,6 +30,8 @@ export interface MailboxOptions {
   readonly toolAt: (path: string) => RegistryTool | undefined;
   /** Checks a handler's result against the tool's output schema, and throws `GatewayError` if it is off. */
   readonly checkResult: (tool: RegistryTool, result: ToolResult) => Promise<void>;
+  /** A host's identity as it stands now, or nothing if it has lost its access. Default: as it was recorded. */
+  readonly refreshIdentity?: (recorded: Identity) => Promise<Identity | null | undefined>;
   readonly maxPendingOperations: number;
   /** Told to devices, so that one reports a result that is too large rather than have it cut off. */
   readonly maxBodyBytes?: number;

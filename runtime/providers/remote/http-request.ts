@@ -19,8 +19,8 @@ export function buildRequest(provider: HttpProvider, input: JsonObject, env: Env
   requireVariables(provider, env);
   const { method } = provider;
   const { url, used } = fillUrl(provider.url, input, env);
-  const others = Object.entries(input).filter(([name]) => !used.has(name));
-  const headers = expandHeaders(provider.headers, env);
+  const others = Object.entries(input).filter(([name]) => !used.has(name) && !provider.inHeaders?.includes(name));
+  const headers = fillHeaders(provider, input, env);
   if (!headers.has('accept')) headers.set('accept', 'application/json, */*;q=0.8');
   if (method === 'GET' || method === 'DELETE') {
     appendQuery(url, others);
@@ -53,6 +53,29 @@ function fillUrl(template: string, input: JsonObject, env: Environment): { url: 
   return { url: parseUrl(text), used: new Set(filled.map(({ name }) => name)) };
 }
 
+/** A header whose argument is left out is not sent. */
+function fillHeaders({ headers = {}, inHeaders = [] }: HttpProvider, input: JsonObject, env: Environment): Headers {
+  const filled = Object.entries(headers).flatMap(([header, template]) => {
+    const parts = template.split(ARGUMENT).map((part, index) => {
+      if (index % 2 === 0) return expand(part, env);
+      return inHeaders.includes(part) ? headerText(header, part, getOwn(input, part) ?? null) : `{${part}}`;
+    });
+    return parts.includes(undefined) ? [] : [[header, parts.join('')]];
+  });
+  // The variables are filled already, and an argument must not be searched for them.
+  return expandHeaders(Object.fromEntries(filled), {});
+}
+
+function headerText(header: string, name: string, value: Json): string | undefined {
+  if (value === null) return undefined;
+  const refuse = (rule: string): GatewayError => refusal(name, rule, `the header ${header}`);
+  if (typeof value === 'object') throw refuse('must be a string, number or boolean');
+  const text = String(value);
+  if (/[^ -~]|^ | $/.test(text)) throw refuse('must be printable ASCII, with no space at either end');
+  if (/^cookie$/i.test(header) && text.includes(';')) throw refuse('cannot hold a semicolon');
+  return text;
+}
+
 function encodeArgument(name: string, value: Json | undefined): string {
   if (value === undefined || typeof value === 'object') throw refusal(name, 'must be a string, number or boolean');
   const text = String(value);
@@ -77,12 +100,14 @@ function encodeForm(members: readonly [string, Json][]): string {
   const form = new URLSearchParams();
   for (const [name, value] of members) {
     for (const item of [value].flat()) {
-      if (item !== null) form.append(name, typeof item === 'object' ? JSON.stringify(item) : String(item));
+      const text = typeof item === 'object' ? JSON.stringify(item) : String(item);
+      if (/\p{Surrogate}/u.test(text)) throw refusal(name, 'must be valid Unicode');
+      if (item !== null) form.append(name, text);
     }
   }
   return form.toString().replaceAll('+', '%20');
 }
 
-function refusal(name: string, rule: string): GatewayError {
-  return new GatewayError('invalid_argument', `The argument "${name}" goes in a URL, so it ${rule}.`);
+function refusal(name: string, rule: string, destination = 'a URL'): GatewayError {
+  return new GatewayError('invalid_argument', `The argument "${name}" goes in ${destination}, so it ${rule}.`);
 }

@@ -91,3 +91,19 @@ test('data that only has a member named content draws nothing', async () => {
   ];
   expect((await compileFiles({ 'tools/a.ts': IMPORTS + tools.join('') })).problems()).toEqual([]);
 });
+
+test('an inferred result that JSON cannot carry is reported at the value', async () => {
+  const tools = [
+    tool('whole', "execute: () => fetch('https://a.example')"),
+    tool('part', "execute: async () => ({ ok: true, pages: [Promise.resolve(1)], cause: new Error('x') })"),
+    tool('read', "execute: async () => (await fetch('https://a.example')).text()"),
+    tool('converted', 'execute: () => ({ id: BigInt(1), byName: new Map(), at: new Date() })'),
+    tool('pruned', `${WRITTEN}, execute: () => ({ count: 1, cause: new Error('x') })`),
+  ];
+  const { problems } = await compileFiles({ 'tsconfig.json': {}, 'tools/a.ts': HEADER + tools.join('') });
+  expect(problems().map(({ code, at }) => [code, at])).toEqual([
+    ['type-unsupported', "fetch('https://a.example')"],
+    ['result-unsendable', 'Promise.resolve(1)'],
+    ['result-unsendable', "new Error('x')"],
+  ]);
+});

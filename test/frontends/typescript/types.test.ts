@@ -173,6 +173,13 @@ beforeAll(async () => {
         /** @minimum: 3 */ c: number;
         /** @TJS-type integer */ d: number;
         // /** @minimum 4 */ gone: number;
+        /** @isInt */ f: number;
+        /** @items.minimum 0 */ g: number[];
+        /** @nullable */ h: string;
+        /** Ask @support first.
+         * @remarks Rarely needed.
+         * @beta */ i: string;
+        /** @default 1234567890123456789 */ j: number;
         /** @pattern /^a$/i */ e: string })`,
     ),
     'tools/row.ts': tool('row', '(): s.Row'),
@@ -267,6 +274,10 @@ test('a tag that would be lost is reported at the tag', () => {
     ['tag-unknown', '@maximum'],
     ['tag-unknown', '@minimum:'],
     ['tag-unknown', '@TJS-type integer'],
+    ['tag-unknown', '@isInt'],
+    ['tag-unknown', '@items.minimum'],
+    ['tag-unknown', '@nullable'],
+    ['number-inexact', '@default 1234567890123456789'],
     ['schema-invalid', '@pattern /^a$/i'],
   ]);
 });

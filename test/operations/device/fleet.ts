@@ -7,7 +7,7 @@ import { createProject, repository, startNode } from '../../support/project.js';
 const runtime = (path) => JSON.stringify(join(repository, 'lib/runtime', path));
 
 const launcher = (imports, configure) => `
-  import { createProgram, runProgram } from ${runtime('cli/program.js')};
+  import { createProgram, runProgram } from ${runtime('node/program.js')};
   ${imports}
   const program = createProgram('test', '');
   ${configure};
@@ -39,7 +39,7 @@ export async function createFleet(files, devices) {
     bundle(
       'server',
       launcher(
-        `import { addGatewayCommands } from ${runtime('cli/gateway-commands.js')};
+        `import { addGatewayCommands } from ${runtime('node/gateway-commands.js')};
          import { registry } from './generated/registry.js';`,
         "addGatewayCommands(program, { open: async () => ({ registry, directory: '.', close: async () => {} }) })",
       ),
@@ -49,7 +49,7 @@ export async function createFleet(files, devices) {
       bundle(
         id,
         launcher(
-          `import { configureDeviceCommand } from ${runtime('cli/device-command.js')};
+          `import { configureDeviceCommand } from ${runtime('node/device-command.js')};
            import { device } from './generated/devices/${id}.js';`,
           'configureDeviceCommand(program, { id: device.id, open: async () => device })',
         ),

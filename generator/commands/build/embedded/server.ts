@@ -1,4 +1,5 @@
 // The files in this folder never run in the compiler: they are bundled into dist/.
+import { dirname } from 'node:path';
 import { addGatewayCommands } from '../../../../runtime/node/gateway-commands.js';
 import { createProgram, runProgram } from '../../../../runtime/node/program.js';
 import type { Registry } from '../../../../runtime/shared/registry.js';
@@ -8,6 +9,9 @@ export function run(name: string, load: () => Promise<{ registry: Registry }>): 
   mapStackTraces();
   const program = createProgram('node server.mjs', `The gateway of ${name}.`);
   addGatewayCommands(program, {
+    // The bundle is in dist/ of its project, unless it has been copied elsewhere.
+    projectFolders: () => [__dirname, dirname(__dirname)],
+    names: async () => (await load()).registry.tools,
     open: async () => ({ registry: (await load()).registry, directory: process.cwd(), close: async () => {} }),
   });
   return runProgram(program);

@@ -19,7 +19,15 @@ export interface DocComment {
   readonly span: Span;
 }
 
-const JSDOC_TAGS = /^(see|link|param|returns?|remarks|since|todo|throws|internal|public|private|readonly|type|author)$/;
+/** The tags of JSDoc, TSDoc and TypeDoc that say nothing about which values are allowed. */
+const PROSE_TAGS = new Set(
+  `abstract access alias alpha async augments author beta borrows callback category class classdesc constant constructor
+  copyright desc event eventProperty experimental exports extends external file fires function global group hidden ignore
+  implements inheritDoc inheritdoc inline inner instance interface internal kind label license link linkcode linkplain
+  member memberof module name namespace note optional override package packageDocumentation param private privateRemarks
+  prop property protected public readonly remark remarks requires return returns satisfies sealed see since static summary
+  template this throws todo TODO tutorial type typedef typeParam version virtual warning yields`.split(/\s+/),
+);
 
 export function docCommentOf(node: ts.Node, report?: Report): DocComment | undefined {
   const file = node.getSourceFile();
@@ -31,17 +39,20 @@ export function docCommentOf(node: ts.Node, report?: Report): DocComment | undef
   const body = file.text.slice(start, range.end - '*/'.length).replace(/(?<=[\r\n][ \t]*)\*/g, ' ');
   const spanAt = (from: number, to: number): Span => ({ file: file.fileName, start: start + from, end: start + to });
   const marks: { name: string; index: number }[] = [];
-  for (const { 1: name, index } of body.matchAll(/`[^`\n]*`|(?<=^|\s)@([a-zA-Z]+)(?=\s|$)/g)) {
+  for (const { 1: name, index } of body.matchAll(/`[^`\n]*`|(?<=^|\s)@([a-zA-Z]+(?:\.[a-zA-Z]+)*)(?=\s|$)/g)) {
     if (!name) continue;
     const startsLine = /(^|[\r\n])[ \t]*$/.test(body.slice(Math.max(0, index - 200), index));
-    const meant = TAG_NAMES.includes(name) || JSDOC_TAGS.test(name) ? undefined : meantTag(name);
-    if (meant && !isForeign(node)) {
-      const span = spanAt(index, index + name.length + 1);
+    const isKnown = TAG_NAMES.includes(name) || PROSE_TAGS.has(name);
+    const meant = isKnown ? undefined : meantTag(name);
+    // Whatever stands where a tag would is taken for one, since other generators' tags cannot all be listed.
+    if (!isKnown && (meant || startsLine) && !isForeign(node)) {
       report?.({
         code: 'tag-unknown',
         message: `\`@${name}\` is not a known tag.`,
-        hint: `Did you mean \`@${meant}\`?`,
-        span,
+        hint: meant
+          ? `Did you mean \`@${meant}\`?`
+          : 'Remove it. For a constraint that has no tag, write the schema out.',
+        span: spanAt(index, index + name.length + 1),
       });
     }
     // In the middle of a sentence, "@name" is only text.
@@ -92,15 +103,22 @@ function reportStrayTags(node: ts.Node, doc: ts.CommentRange | undefined, report
   }
 }
 
+/** How other schema generators and validators spell our tags. */
+const OTHER_SPELLINGS = new Map([
+  ['min', 'minimum'],
+  ['max', 'maximum'],
+  ['int', 'integer'],
+  ['isInt', 'integer'],
+  ['isLong', 'integer'],
+  ['regex', 'pattern'],
+  ['isDate', 'format date'],
+  ['isDateTime', 'format date-time'],
+]);
+
 function meantTag(name: string): string | undefined {
-  return (
-    new Map([
-      ['min', 'minimum'],
-      ['max', 'maximum'],
-      ['int', 'integer'],
-      ['regex', 'pattern'],
-    ]).get(name) ?? nearest(name, TAG_NAMES)
-  );
+  // `@items.minimum` is `@minimum` here, since a tag on a list reaches its items.
+  const last = name.slice(name.lastIndexOf('.') + 1);
+  return OTHER_SPELLINGS.get(last) ?? nearest(last, TAG_NAMES);
 }
 
 function tidy(text: string): string {

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../../../runtime/shared/json.js';
 import type { Report } from '../../../diagnostics/finding.js';
+import { reportInexact } from '../../../diagnostics/inexact.js';
 import { oneOf, quoted } from '../../../diagnostics/wording.js';
 import { mergeMembers, placeOf, setMember } from '../../../model/places.js';
 import type { DocComment, DocTag } from './doc-comments.js';
@@ -28,6 +29,7 @@ export function withDocComment(schema: JsonObject, comment: DocComment | undefin
   if (comment.text) setMember(documented, 'description', comment.text, { value: comment.span });
   for (const tag of comment.tags) {
     const type = CONSTRAINTS.get(tag.name);
+    if (/^default/.test(tag.name) && schema.type !== 'string') reportInexact(tag.text, tag.span, report);
     if (!type) annotate(documented, tag);
     else documented = constrain(documented, tag, type, report);
   }
