@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { runDevice } from '../../../runtime/operations/device/run-device.js';
+import { runDevice } from '../../../runtime/index.js';
 import { openStore } from '../../../runtime/store/open.js';
 import type { Store } from '../../../runtime/store/store.js';
 import { createFleet, createKey, type Fleet, httpCaller } from './fleet.js';

@@ -41,7 +41,7 @@ export async function createFleet(files, devices) {
       launcher(
         `import { addGatewayCommands } from ${runtime('node/gateway-commands.js')};
          import { registry } from './generated/registry.js';`,
-        "addGatewayCommands(program, { open: async () => ({ registry, directory: '.', close: async () => {} }) })",
+        "addGatewayCommands(program, { names: async () => registry.tools, open: async () => ({ registry, directory: '.', close: async () => {} }) })",
       ),
       [join(repository, 'lib/*')],
     ),
