@@ -19,7 +19,7 @@ export interface Gateway {
   readonly listener: Listener;
   /** Takes effect on the next request to this process. */
   setRegistry(registry: Registry): void;
-  /** Adds the tools to a server of `@modelcontextprotocol/sdk`, before it is connected. */
+  /** Adds the tools to a server of `@modelcontextprotocol/sdk` or `@modelcontextprotocol/server`, before it is connected. */
   attach(server: AttachableServer): void;
   /** Refuses new calls, waits for those that are running, and ends upstreams. It leaves the store open. */
   close(): Promise<void>;

@@ -1,7 +1,12 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
-import type { Upstream } from '../../runtime/shared/registry.js';
+import type { SchemaSubset, Upstream } from '../../runtime/shared/registry.js';
 
 export type Client = 'anthropic' | 'openai' | 'bedrock' | 'vscode' | 'cursor' | 'gemini' | 'openai-strict';
+
+/** No schema suits both: strict mode demands the `additionalProperties` that Gemini refuses. Strict mode wins. */
+export function schemaSubsetOf({ clients }: Pick<Config, 'clients'>): SchemaSubset | undefined {
+  return (['openai-strict', 'gemini'] as const).find((client) => clients.includes(client));
+}
 
 export interface Source {
   /** Absolute; a folder or one file. */
@@ -21,6 +26,8 @@ export interface RuleSetting {
 export interface Config {
   readonly root: string;
   readonly name: string;
+  readonly version?: string;
+  readonly instructions?: string;
   /** Whether package.json says `"type": "module"`. */
   readonly isModulePackage: boolean;
   readonly sources: readonly Source[];
@@ -30,6 +37,8 @@ export interface Config {
   readonly clients: readonly Client[];
   readonly deliveryKey: string;
   readonly maxWireNameLength: number;
+  readonly wireHyphens: boolean;
+  readonly controlTools: boolean;
   readonly search: boolean;
   readonly listing: 'full' | 'compact';
   readonly build: { readonly external: readonly string[] };

@@ -81,6 +81,8 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
   return {
     root,
     name: settings.name ?? (typeof manifest.name === 'string' ? manifest.name : 'toolwright'),
+    version: settings.version ?? (typeof manifest.version === 'string' ? manifest.version : undefined),
+    instructions: settings.instructions,
     isModulePackage: manifest.type === 'module',
     sources: given?.length ? given : configured,
     out: resolve(root, options.out ?? settings.out ?? 'generated'),
@@ -89,6 +91,8 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
     clients: settings.clients ?? ['anthropic', 'openai', 'bedrock', 'vscode', 'cursor'],
     deliveryKey: settings.deliveryKey ?? DEFAULT_DELIVERY_KEY,
     maxWireNameLength: settings.maxWireNameLength ?? 64,
+    wireHyphens: settings.wireHyphens ?? false,
+    controlTools: settings.controlTools ?? true,
     search: settings.search ?? false,
     listing: settings.listing ?? 'full',
     build: { external: settings.build?.external ?? [] },

@@ -49,6 +49,10 @@ export function checkSettings(settings: WrittenConfig, { written, exists, report
   for (const [index, path] of (settings.drupal?.include ?? []).entries())
     needFolder(['drupal', 'include', index], path);
   needFolder(['drupal', 'configDirectory'], settings.drupal?.configDirectory);
+  if (settings.controlTools === false && settings.listing === 'compact') {
+    const message = 'With `listing: compact`, a client finds the tools only through the control tools.';
+    refuse(['controlTools'], message, 'Remove `controlTools: false`, or use `listing: full`.');
+  }
   checkRules(settings, refuse);
   checkUpstreams(settings, refuse);
 }

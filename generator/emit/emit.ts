@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { CONTRACT } from '../../runtime/shared/registry.js';
-import type { Config } from '../config/config.js';
+import { type Config, schemaSubsetOf } from '../config/config.js';
 import { portablePath } from '../source/paths.js';
 import { render } from './templates.js';
 
@@ -32,8 +32,23 @@ export function emit(kinds: readonly Emission[], config: Config): Map<string, st
     description,
   }));
   const typesImport = importSpecifier(config.out, join(config.out, 'types.ts'), config);
-  const view = Object.assign({ ...config, contract: CONTRACT, nodes, typesImport }, ...kinds.map((kind) => kind.view));
+  const view = Object.assign(
+    { ...config, contract: CONTRACT, nodes, typesImport, optionalSettings: optionalSettings(config) },
+    ...kinds.map((kind) => kind.view),
+  );
   return new Map(EMITTERS.flatMap((emitter) => emitter(view, kinds)));
+}
+
+/** The registry's members that are left out unless the project needs them. */
+function optionalSettings(config: Config): object {
+  const { version, instructions, controlTools } = config;
+  const schemaSubset = schemaSubsetOf(config);
+  return {
+    ...(version && { version }),
+    ...(instructions && { instructions }),
+    ...(!controlTools && { controlTools }),
+    ...(schemaSubset && { schemaSubset }),
+  };
 }
 
 export function importSpecifier(fromDirectory: string, file: string, { importExtension }: Config): string {

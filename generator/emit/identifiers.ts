@@ -14,7 +14,8 @@ export function allocateNames(entries: readonly Entry[]): Names[] {
   // `ToolInput` and `ToolOutput` are the file's own helpers.
   const uses = new Map([['Tool', 1]]);
   return entries.map(({ kind, wireName }) => {
-    const words = wireName.replace(/(?:^|_+)(.?)/g, (_, first: string) => first.toUpperCase());
+    const joined = wireName.replace(/(?:[_.-]+|^)([a-z\d]?)/gi, (_, first: string) => first.toUpperCase());
+    const words = /^[A-Z]/.test(joined) ? joined : `T${joined}`;
     const count = (uses.get(words) ?? 0) + 1;
     uses.set(words, count);
     const stem = count > 1 ? `${words}_${count}` : words;
@@ -26,7 +27,8 @@ export function allocateNames(entries: readonly Entry[]): Names[] {
   });
 }
 
-/** Some disks ignore case, and Windows keeps a few names for devices. */
+/** Some disks ignore case, Windows keeps a few names for devices, and a dot could hide the file or end such a name. */
 function portableFileName(wireName: string): string {
-  return /[A-Z]|^(con|prn|aux|nul|com\d|lpt\d)$/.test(wireName) ? `${wireName}-${shortHash(wireName)}` : wireName;
+  if (!/[A-Z.-]|^(con|prn|aux|nul|com\d|lpt\d)$/.test(wireName)) return wireName;
+  return `${wireName.replace(/[.-]/g, '_')}-${shortHash(wireName)}`;
 }

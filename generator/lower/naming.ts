@@ -1,7 +1,7 @@
 import { idProblem, repairId } from '../config/ids.js';
 import { quoted } from '../diagnostics/wording.js';
 import { fieldSpan, wireNameSpan } from '../model/entry.js';
-import { encodeWireName, pathOf, RESERVED_PREFIX, WIRE_NAME } from '../model/names.js';
+import { encodeWireName, isReserved, pathOf, RESERVED_PREFIX, WIRE_NAME } from '../model/names.js';
 import type { Variant } from './variant.js';
 
 export function checkId(variant: Variant): boolean {
@@ -22,18 +22,20 @@ export function checkId(variant: Variant): boolean {
 export function nameEntry(variant: Variant, hasValidId: boolean): { path: string; wireName: string } {
   const { definition, values, config, report } = variant;
   const path = pathOf(definition.mount, values.id ?? '');
-  const encoded = encodeWireName(path, config.maxWireNameLength);
+  const encoded = encodeWireName(path, config);
   const wireName = values.wireName ?? encoded;
   const span = wireNameSpan(variant);
   if (values.wireName === undefined && !hasValidId) return { path, wireName };
   if (!WIRE_NAME.test(wireName) || wireName.length > config.maxWireNameLength) {
-    const hint = `Use a letter, then letters, digits or \`_\`, up to ${config.maxWireNameLength} in all.`;
+    const hint = `Use letters, digits, \`_\` or \`-\`, up to ${config.maxWireNameLength} in all.`;
     report({ code: 'name-invalid', message: `${quoted(wireName)} is not a valid wire name.`, hint, span });
     return { path, wireName: encoded };
   }
-  if (wireName.startsWith(RESERVED_PREFIX)) {
-    const message = `The wire name \`${wireName}\` starts with \`${RESERVED_PREFIX}\`, which is kept for the gateway's own tools.`;
-    report({ code: 'name-reserved', message, span });
+  if (isReserved(wireName, config)) {
+    const fault = config.controlTools ? `starts with \`${RESERVED_PREFIX}\`, which is` : 'is';
+    const message = `The wire name \`${wireName}\` ${fault} kept for the gateway's own tools.`;
+    const hint = config.controlTools ? undefined : 'Change the id, or set `wireName`.';
+    report({ code: 'name-reserved', message, hint, span });
   }
   return { path, wireName };
 }

@@ -6,8 +6,12 @@ import type { Json, JsonObject } from '../shared/json.js';
 import type { HttpRequest } from './http.js';
 
 export const INVALID_PARAMS = -32602;
+export const HEADER_MISMATCH = -32020;
 export const MISSING_CAPABILITY = -32021;
 export const MAX_ELICITATION_ROUNDS = 32;
+
+/** Every list depends on who asks, and access is read afresh for each request. */
+export const PRIVATE = { ttlMs: 0, cacheScope: 'private' } as const;
 
 /** Both SDK lines send a thrown error's `code`, `message` and `data` as the JSON-RPC error. */
 export class RpcError extends Error {
@@ -27,6 +31,8 @@ export interface McpRequest {
   readonly requestState?: unknown;
   /** True from protocol 2026-07-28 on. */
   readonly isModern: boolean;
+  /** Undefined on a connection that has had no handshake. */
+  readonly protocolVersion: string | undefined;
   /** Undefined on stateless HTTP before 2026-07-28, where the client cannot be asked anything. */
   readonly clientCapabilities: unknown;
   readonly signal: () => AbortSignal;
@@ -43,7 +49,7 @@ export interface McpMethod {
   /** The members of `answer`'s result as JSON with no braces around them, for a large result that is kept ready. */
   serialised?(view: View): Promise<readonly Uint8Array[]>;
   /** Says how the headers of a 2026-07-28 request disagree with its parameters, if they do. */
-  checkHeaders?(view: View, params: JsonObject, request: HttpRequest): Promise<string | undefined>;
+  checkHeaders?(view: View, params: JsonObject, request: Pick<HttpRequest, 'header'>): Promise<string | undefined>;
 }
 
 export interface McpCapability {

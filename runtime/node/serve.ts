@@ -145,7 +145,7 @@ async function listen(core: Core, { host, port }: ServeOptions): Promise<Front> 
   const authority = `${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
   const base = `http://${authority}${normaliseBase(core.options.base)}`;
   remark(`listening on ${base}/~mcp`);
-  if (core.options.localAccount) remark(connectionAdvice(base));
+  if (core.options.localAccount) remark(connectionAdvice(base, core.catalog.registry));
   return {
     async close(): Promise<void> {
       const closed = once(server.close(), 'close');
@@ -158,10 +158,16 @@ async function listen(core: Core, { host, port }: ServeOptions): Promise<Front> 
   };
 }
 
-function connectionAdvice(base: string): string {
+function connectionAdvice(base: string, { name }: Registry): string {
+  // Claude Code takes only these characters, none of which a shell reads. A leading `-` would make the name a flag.
+  const alias =
+    name
+      .replace(/^@[^/]*\//, '')
+      .replace(/[^\w-]+/g, '-')
+      .replace(/^-+|-+$/g, '') || 'toolwright';
   return (
     `Try the tools in a browser at ${base}/~ui, or give that first URL to an MCP client:\n` +
-    `  claude mcp add --transport http toolwright '${base}/~mcp'`
+    `  claude mcp add --transport http ${alias} '${base}/~mcp'`
   );
 }
 

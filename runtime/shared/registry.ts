@@ -26,9 +26,18 @@ export const DELIVERY_CHOICES: Readonly<Record<Delivery, readonly DeliveryChoice
 /** The gateway accepts this key whatever `deliveryKey` advertises. */
 export const DEFAULT_DELIVERY_KEY = '~delivery';
 
+/** A client that takes only part of JSON Schema. */
+export type SchemaSubset = 'gemini' | 'openai-strict';
+
 export interface Registry {
   readonly contract: number;
   readonly name: string;
+  readonly version?: string;
+  readonly instructions?: string;
+  /** `false` leaves out `tb_help` and `tb_list_nodes`. */
+  readonly controlTools?: boolean;
+  /** The subset that the listed input schemas keep to. */
+  readonly schemaSubset?: SchemaSubset;
   readonly deliveryKey: string;
   readonly listing: 'full' | 'compact';
   readonly search: boolean;
@@ -56,8 +65,10 @@ export interface RegistryTool {
   readonly wireName: string;
   readonly title?: string;
   readonly description: string;
-  /** As advertised, with the delivery argument. */
+  /** What a call may send, with the delivery argument. */
   readonly inputSchema: JsonSchema;
+  /** What `tools/list` gives instead, where a client refuses `inputSchema`. Nothing is checked against it. */
+  readonly listedSchema?: JsonSchema;
   /** As advertised, widened for the delivery wrappers. */
   readonly outputSchema?: JsonSchema;
   /** The handler's own result, where `outputSchema` was widened. */

@@ -7,13 +7,21 @@ import {
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type HttpReply, type HttpRequest, JSON_HEADERS } from '../core/http.js';
+import { versionOfRequest } from '../core/mcp-versions.js';
 import { type Json, valueAt } from '../shared/json.js';
+import { acceptsStream } from './mcp-messages.js';
 import { createMcpServer, MAX_UNREAD_BYTES } from './mcp-server.js';
 
 const FORWARDED_HEADERS = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'];
 
 /** Serves one request with a server of its own, in the protocol era that the request speaks. */
-export async function serveWithSdk(core: Core, view: View, request: HttpRequest, parsedBody: Json): Promise<HttpReply> {
+export async function serveWithSdk(
+  core: Core,
+  view: View,
+  request: HttpRequest,
+  parsedBody: Json,
+  signal: AbortSignal,
+): Promise<HttpReply> {
   // The SDK answers 406 unless both types are named, which locks out clients that name one, or none.
   const headers = new Headers({ accept: 'application/json, text/event-stream' });
   for (const name of FORWARDED_HEADERS) {
@@ -22,10 +30,11 @@ export async function serveWithSdk(core: Core, view: View, request: HttpRequest,
   }
   const forwarded = new Request('http://localhost/', { method: 'POST', headers });
   // A `Request` follows the signal that it is given only for as long as the garbage collector leaves it alone.
-  Object.defineProperty(forwarded, 'signal', { value: request.signal() });
+  Object.defineProperty(forwarded, 'signal', { value: signal });
 
   const capabilities = await core.mcpCapabilities();
-  const canStream = /text\/event-stream|\*\/\*/.test(request.header('accept') ?? '*/*');
+  const canStream = acceptsStream(request);
+  const protocolVersion = versionOfRequest(request.header('mcp-protocol-version'));
   let unreadBytes = 0;
   const mayNotify = (bytes: number): boolean => {
     const hasRoom = canStream && unreadBytes < MAX_UNREAD_BYTES;
@@ -33,7 +42,7 @@ export async function serveWithSdk(core: Core, view: View, request: HttpRequest,
     return hasRoom;
   };
   const create = (era: 'legacy' | 'modern'): Server =>
-    createMcpServer(core, { capabilities, view: () => view, era, isConnected: false, mayNotify });
+    createMcpServer(core, { capabilities, view: () => view, era, isConnected: false, mayNotify, protocolVersion });
   const response = (await isLegacyRequest(forwarded, parsedBody))
     ? await serveLegacy(create('legacy'), forwarded, parsedBody, canStream)
     : await createMcpHandler(() => create('modern'), { legacy: 'reject' }).fetch(forwarded, { parsedBody });

@@ -4,16 +4,24 @@
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type HttpBody, type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply, parseBody } from '../core/http.js';
-import { type McpCapability, type McpMethod, MISSING_CAPABILITY, RpcError } from '../core/mcp.js';
+import {
+  HEADER_MISMATCH,
+  type McpCapability,
+  type McpMethod,
+  MISSING_CAPABILITY,
+  PRIVATE,
+  RpcError,
+} from '../core/mcp.js';
+import { versionOfRequest } from '../core/mcp-versions.js';
 import { isObject, type Json, type JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
-import { dropNullArguments, PRIVATE, serverInfo } from './mcp-messages.js';
+import { withCancellation } from './mcp-cancellation.js';
+import { dropNullArguments, isRequestId, serverInfo } from './mcp-messages.js';
 
 const MODERN_VERSION = '2026-07-28';
 const LEGACY_VERSIONS: readonly unknown[] = [undefined, '2025-11-25', '2025-06-18', '2025-03-26'];
 const META = 'io.modelcontextprotocol/';
 const PARSE_ERROR = -32700;
-const HEADER_MISMATCH = -32020;
 
 const loadSdk = lazy(() => import('./mcp-http-sdk.js'));
 
@@ -22,6 +30,7 @@ interface UsualMessage {
   readonly params: JsonObject;
   readonly meta: JsonObject;
   readonly isModern: boolean;
+  readonly protocolVersion: string;
 }
 
 export async function serveMcp(core: Core, request: HttpRequest, view: View, sent: HttpBody): Promise<HttpReply> {
@@ -29,6 +38,16 @@ export async function serveMcp(core: Core, request: HttpRequest, view: View, sen
   if (body === undefined)
     return rpcErrorReply(null, new RpcError(PARSE_ERROR, 'The request body is not valid JSON.'), 400);
   dropNullArguments(body);
+  return withCancellation(core, view, request, body, (signal) => serveMessage(core, view, request, body, signal));
+}
+
+async function serveMessage(
+  core: Core,
+  view: View,
+  request: HttpRequest,
+  body: Json,
+  signal: () => AbortSignal,
+): Promise<HttpReply> {
   const capabilities = await core.mcpCapabilities();
   const method = isObject(body) && methodOf(capabilities, body.method);
   if (method) {
@@ -37,9 +56,9 @@ export async function serveMcp(core: Core, request: HttpRequest, view: View, sen
     if (problem)
       return rpcErrorReply(isRequestId(body.id) ? body.id : null, new RpcError(HEADER_MISMATCH, problem), 400);
     const message = asUsual(request, body);
-    if (message && method.isUsual?.(message.params)) return answer(method, view, request, message);
+    if (message && method.isUsual?.(message.params)) return answer(method, view, message, signal);
   }
-  return (await loadSdk()).serveWithSdk(core, view, request, body);
+  return (await loadSdk()).serveWithSdk(core, view, request, body, signal());
 }
 
 function tryParseBody(body: HttpBody): Json | undefined {
@@ -69,11 +88,7 @@ function asUsual(request: HttpRequest, body: JsonObject): UsualMessage | undefin
   const isWellFormed = isModern
     ? hasEnvelope(meta) && request.header('mcp-method') === method && request.header('mcp-name') === name
     : LEGACY_VERSIONS.includes(version) && !Object.keys(meta).some((key) => key.startsWith(META));
-  return isWellFormed ? { id, params, meta, isModern } : undefined;
-}
-
-function isRequestId(id: unknown): id is string | number {
-  return typeof id === 'string' || Number.isSafeInteger(id);
+  return isWellFormed ? { id, params, meta, isModern, protocolVersion: versionOfRequest(version) } : undefined;
 }
 
 function hasEnvelope(meta: JsonObject): boolean {
@@ -89,8 +104,13 @@ function hasEnvelope(meta: JsonObject): boolean {
   );
 }
 
-async function answer(method: McpMethod, view: View, request: HttpRequest, message: UsualMessage): Promise<HttpReply> {
-  const { id, params, meta, isModern } = message;
+async function answer(
+  method: McpMethod,
+  view: View,
+  message: UsualMessage,
+  signal: () => AbortSignal,
+): Promise<HttpReply> {
+  const { id, params, meta, isModern, protocolVersion } = message;
   const fields = isModern && {
     resultType: 'complete',
     _meta: { [`${META}serverInfo`]: serverInfo(view.catalog.registry) },
@@ -103,7 +123,7 @@ async function answer(method: McpMethod, view: View, request: HttpRequest, messa
       return { status: 200, headers: JSON_HEADERS, body };
     }
     const clientCapabilities = meta[`${META}clientCapabilities`];
-    const result = await method.answer(view, { params, meta, isModern, clientCapabilities, signal: request.signal });
+    const result = await method.answer(view, { params, meta, isModern, protocolVersion, clientCapabilities, signal });
     const _meta = fields && { ...(result as { _meta?: object })._meta, ...fields._meta };
     return jsonReply({ jsonrpc: '2.0', id, result: fields ? { ...fields, ...result, _meta } : result });
   } catch (error) {

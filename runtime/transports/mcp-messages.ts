@@ -1,13 +1,19 @@
 // What the MCP transports do alike, with or without the SDK.
+import type { HttpRequest } from '../core/http.js';
 import { isObject } from '../shared/json.js';
 import type { Registry } from '../shared/registry.js';
 
-/** Every list depends on who asks, and access is read afresh for each request. */
-export const PRIVATE = { ttlMs: 0, cacheScope: 'private' } as const;
+/** MCP requires a version, even of a project that has none. */
+export function serverInfo({ name, version = '1.0.0' }: Registry): { name: string; version: string } {
+  return { name, version };
+}
 
-export function serverInfo({ name }: Registry): { name: string; version: string } {
-  // MCP requires a version, and a registry has none.
-  return { name, version: '1.0.0' };
+export function isRequestId(id: unknown): id is string | number {
+  return typeof id === 'string' || Number.isSafeInteger(id);
+}
+
+export function acceptsStream(request: HttpRequest): boolean {
+  return /text\/event-stream|\*\/\*/.test(request.header('accept') ?? '*/*');
 }
 
 /** Some clients write absent arguments as `null`, which the SDK refuses. */

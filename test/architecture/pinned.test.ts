@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { McpServer as ModernMcpServer } from '@modelcontextprotocol/server';
 import { expect, test } from 'vitest';
 import { repository } from '../support/project.js';
 
@@ -24,13 +25,29 @@ test('libsql finds its binding in the way that a build replaces, and names the p
   expect(fromLibsql.resolve(binding)).toMatch(/\.node$/);
 });
 
-test("the SDK's server keeps its handlers where attach() looks for them, and sets them with its first tool", async () => {
-  const host = new McpServer({ name: 'host', version: '1' });
-  const handlers = host.server._requestHandlers;
-  expect(handlers.has('tools/list')).toBe(false);
+test.each([
+  ['sdk', McpServer],
+  ['server', ModernMcpServer],
+])(
+  'the %s package keeps its handlers where attach() looks for them, and sets them with its first tool',
+  async (_name, Host) => {
+    const host = new Host({ name: 'host', version: '1' });
+    const handlers = host.server._requestHandlers;
+    expect(handlers.has('tools/list')).toBe(false);
+    host.registerTool('own', {}, () => ({ content: [] }));
+    expect(await handlers.get('tools/list')({ method: 'tools/list' }, {})).toMatchObject({ tools: [{ name: 'own' }] });
+    expect(handlers.has('tools/call')).toBe(true);
+    expect(handlers.has('initialize')).toBe(true);
+  },
+);
+
+test('the newer SDK checks `requestState` inside the stored handler, which attach() passes by for its own tools', async () => {
+  const verify = () => Promise.reject(new Error('Not mine.'));
+  const host = new ModernMcpServer({ name: 'host', version: '1' }, { requestState: { verify } });
   host.registerTool('own', {}, () => ({ content: [] }));
-  expect(await handlers.get('tools/list')({ method: 'tools/list' }, {})).toMatchObject({ tools: [{ name: 'own' }] });
-  expect(handlers.has('tools/call')).toBe(true);
+  const call = host.server._requestHandlers.get('tools/call');
+  const request = { method: 'tools/call', params: { name: 'own' } };
+  await expect(call(request, { mcpReq: { requestState: () => 'state' } })).rejects.toThrow(/requestState/);
 });
 
 test('both SDKs import their schema compilers under the names that a build replaces', () => {

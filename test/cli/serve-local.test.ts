@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { MANIFEST } from '../support/compile.js';
 import { requestJson, rpc } from '../support/gateway.js';
 import { connectHttp, connectStdio, ERAS, textOf } from '../support/mcp.js';
 import { cliPath, createProject } from '../support/project.js';
@@ -121,6 +122,21 @@ test('a path that matches draws no warning, and a project need not have been gen
   expect(await stderrOf('shop/refund')).not.toContain('warning');
   expect(await stderrOf('shop/refnud')).toContain('Did you mean shop/refund?');
   expect((await createProject().run(['unmount', 'a__open'])).stderr).toContain('looks like a wire name');
+});
+
+test.each([
+  ['@acme/shop-tools', 'shop-tools'],
+  ["-Ann's $(shop).v2", 'Ann-s-shop-v2'],
+  ['商店', 'toolwright'],
+])('the advice for a project named %s adds it to Claude Code as %s', async (name, alias) => {
+  const project = createProject({
+    'toolwright.config.json': { name },
+    'tools/a.tool.json': { ...MANIFEST, id: 'a', http: { method: 'GET', url: 'http://127.0.0.1/' } },
+  });
+  const server = project.start(['serve', '--no-auth', '--port', '0']);
+  const line = `  claude mcp add --transport http ${alias} '${await server.listening()}'\n`;
+  await vi.waitFor(() => expect(server.output()).toContain(line));
+  await server.stop();
 });
 
 test('a reader that closes the pipe early is no error', async () => {

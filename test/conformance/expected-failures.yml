@@ -1,9 +1,6 @@
 # The checks that fail or warn, as scenario:check, by protocol revision and reason. An entry that passes fails the test.
 
 "2025-11-25":
-  A warning that there is no session id. The gateway is stateless, and sessions are optional.:
-    - server-sse-multiple-streams:server-sse-multiple-streams-session
-    - server-sse-polling:server-sse-polling-session
   Needs completion.:
     - completion-complete:completion-complete
   Needs elicitation on 2025 HTTP, which takes a session.:

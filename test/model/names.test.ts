@@ -19,8 +19,8 @@ test.each([
 test("a wire name is valid, and if it is cut, it ends at exactly the limit in its path's hash", () => {
   fc.assert(
     fc.property(paths, fc.integer({ min: 16, max: 64 }), (path, limit) => {
-      const wireName = encodeWireName(path, limit);
-      const whole = encodeWireName(path, Number.POSITIVE_INFINITY);
+      const wireName = encodeWireName(path, { maxWireNameLength: limit });
+      const whole = encodeWireName(path, { maxWireNameLength: Number.POSITIVE_INFINITY });
       const hash = createHash('sha256').update(path).digest('hex').slice(0, 8);
       expect(wireName).toMatch(/^[a-zA-Z][a-zA-Z0-9_]{0,63}$/);
       expect(wireName).toBe(whole.length <= limit ? whole : `${whole.slice(0, limit - 9)}_${hash}`);

@@ -50,7 +50,7 @@ export function takeInventory(config: Config, entries: readonly Entry[], upstrea
     found.set(key, { ...found.get(key), ...known });
   };
   for (const { file, path, text, written } of readManifests(config, target)) {
-    taken.add(path).add(encodeWireName(path, config.maxWireNameLength));
+    taken.add(path).add(encodeWireName(path, config));
     const isDisabled = valueAt(written, ['defaultConfiguration', 'enabled']) === false;
     // The names of derivatives are the compiler's to work out.
     if (written.upstream !== upstream || (written.derivatives && !isDisabled)) continue;

@@ -1,10 +1,9 @@
 import { idProblem, MAX_ID_LENGTH, repairId } from '../../config/ids.js';
-import { encodeWireName, pathOf, RESERVED_PREFIX, shortHash } from '../../model/names.js';
+import { encodeWireName, type NameSettings, pathOf, RESERVED_PREFIX, shortHash } from '../../model/names.js';
 
-interface IdRules {
+interface IdRules extends NameSettings {
   readonly prefix?: string;
   readonly mount?: string;
-  readonly maxWireNameLength: number;
   /** The paths and wire names that the project already has. */
   readonly taken: Iterable<string>;
 }
@@ -13,7 +12,7 @@ interface IdRules {
 export function allocateIds(names: readonly string[], rules: IdRules): Map<string, string> {
   const taken = new Set(rules.taken);
   const ids = new Map<string, string>();
-  const wireNameOf = (id: string): string => encodeWireName(pathOf(rules.mount, id), rules.maxWireNameLength);
+  const wireNameOf = (id: string): string => encodeWireName(pathOf(rules.mount, id), rules);
   // Under a mount, the start of the wire name is the mount's doing, and no id could mend it.
   const isReserved = (id: string): boolean => !rules.mount && wireNameOf(id).startsWith(RESERVED_PREFIX);
   const claim = (name: string, id: string): boolean => {

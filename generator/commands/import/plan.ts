@@ -37,6 +37,7 @@ export function planImport(remote: readonly RemoteTool[], inventory: Inventory, 
     prefix,
     mount: target.mount,
     maxWireNameLength: config.maxWireNameLength,
+    wireHyphens: config.wireHyphens,
     taken,
   });
   const fileNames = new Set(options.fileNames.map((name) => name.toLowerCase()));

@@ -37,7 +37,7 @@ export const coreCodes = {
     ...fatal,
     summary: 'An id, a device id or a wire name is not well formed.',
     consequence: 'Servers skip such a tool, and model APIs refuse the whole request.',
-    fix: 'An id has 1 to 64 of `a-z A-Z 0-9 . _ / -`, with no empty, `.` or `..` segment. A wire name is a letter, then letters, digits or `_`.',
+    fix: 'An id has 1 to 64 of `a-z A-Z 0-9 . _ / -`, with no empty, `.` or `..` segment. A wire name has letters, digits, `_`, `-` or `.`.',
     example: { language: 'yaml', wrong: 'id: send email', right: 'id: mail/send' },
   },
   'name-duplicate': {
@@ -48,9 +48,9 @@ export const coreCodes = {
   },
   'name-reserved': {
     ...fatal,
-    summary: 'A wire name starts with `tb_`.',
+    summary: "A wire name starts with `tb_`, or with `controlTools: false`, is that of one of the gateway's own tools.",
     consequence: "It could hide one of the gateway's own tools, such as `tb_help`.",
-    fix: 'Change the id, or set `wireName`.',
+    fix: 'Change the id, or set `wireName`. To keep the name, set `controlTools: false`.',
   },
   'wire-name-collision': {
     ...fatal,

@@ -9,7 +9,23 @@ const clientCodes = {
     consequence: 'A model API fails the whole request; an editor drops the tool.',
     fix: 'Shorten the id, or set `wireName` or `maxWireNameLength`.',
     evidence:
-      "anthropic, openai, bedrock: 64 characters with a prefix such as `mcp__<server>__` (vendor documentation; mims-harvard/ToolUniverse#65), though Anthropic now often takes 128. vscode: 46 (vendor source). cursor: 60 for both names (executeautomation/mcp-playwright#145). The project's `name` stands for the server's.",
+      "anthropic, openai, bedrock: 64 characters with a prefix such as `mcp__<server>__` (vendor documentation; mims-harvard/ToolUniverse#65), though Anthropic now often takes 128. vscode: 46 (vendor source). gemini: 64 (vendor documentation). cursor: 60 for both names (executeautomation/mcp-playwright#145). The project's `name` stands for the server's.",
+  },
+  'client-name-characters': {
+    severity: 'error',
+    summary: 'A wire name holds a dot, or for Gemini, starts with neither a letter nor `_`.',
+    consequence: REQUEST_FAILS,
+    fix: 'Change the `wireName`. To keep a name that your clients already accept, turn this rule off.',
+    example: { language: 'yaml', wrong: 'wireName: files.read', right: 'wireName: files_read' },
+    evidence:
+      'anthropic, openai, bedrock, vscode, cursor: only `a-z A-Z 0-9 _ -` (vendor documentation; microsoft/wassette#56). gemini: dots too, but a letter or `_` first (vendor documentation).',
+  },
+  'client-name-folded': {
+    severity: 'warning',
+    summary: 'Two wire names differ only in that one has `-` where the other has `_`.',
+    consequence: 'Codex turns `-` into `_`, so the model cannot tell the two tools apart by name.',
+    fix: 'Rename one of them, or give it a `wireName`.',
+    evidence: 'openai: openai/codex#8174.',
   },
   'client-property-key': {
     severity: 'error',
@@ -29,7 +45,7 @@ const clientCodes = {
   },
   'client-description-length': {
     severity: 'warning',
-    summary: "A tool's description is longer than a client takes.",
+    summary: "A tool's description, or the server's `instructions`, is longer than a client takes.",
     consequence: 'Claude Code cuts it short, and OpenAI has failed whole requests over it.',
     fix: "Shorten it, and move what concerns one argument to that property's description.",
     evidence:
@@ -84,6 +100,26 @@ const clientCodes = {
     evidence:
       'openai, perhaps only in strict mode: SmartBear/smartbear-mcp#491. Some releases of Zod 4 write one for `z.email()`.',
   },
+  'client-pattern-property': {
+    severity: 'warning',
+    summary: 'A pattern in an input schema has a Unicode property escape, such as `\\p{L}`.',
+    consequence: REQUEST_FAILS,
+    fix: 'List the characters or their ranges, or check the value in the handler.',
+    example: { language: 'yaml', wrong: 'pattern: ^\\p{L}+$', right: 'pattern: ^[A-Za-zÀ-ž]+$' },
+    evidence: 'openai: agigante80/actual-mcp-server#293; langfuse/langfuse#14770.',
+  },
+  'client-output-multiple': {
+    severity: 'warning',
+    summary: 'An output schema has a `multipleOf` that is no exact binary fraction, such as 0.01.',
+    consequence: 'The client refuses a correct result, such as 0.07, after the tool has run.',
+    fix: 'Remove `multipleOf` and state the precision in the description, or return whole units such as cents.',
+    example: {
+      language: 'yaml',
+      wrong: 'price: { type: number, multipleOf: 0.01 }',
+      right: 'cents: { type: integer }',
+    },
+    evidence: 'Any client: reproduced with `@modelcontextprotocol/sdk` 1.32.',
+  },
   'client-boolean-schema': {
     severity: 'error',
     summary: "A top-level property's schema is `false`.",
@@ -120,7 +156,7 @@ const clientCodes = {
   'client-gemini-schema': {
     severity: 'error',
     summary:
-      'An input schema has `const`, a list of types, an enum member that is empty or not a string, a `$ref`, or no `type`.',
+      'An input schema has a `$ref` or no `type`, or as written JSON Schema, `const`, a list of types, or an enum member that is empty or not a string.',
     consequence: REQUEST_FAILS,
     fix: 'Give each value one `type`, and use only enums of strings.',
     example: { language: 'yaml', wrong: 'mode: { const: fast }', right: 'mode: { type: string, enum: [fast] }' },
@@ -128,11 +164,20 @@ const clientCodes = {
   },
   'client-strict-schema': {
     severity: 'error',
-    summary: 'An input schema has an open object, an optional property, `format: uri` or over 10 levels.',
+    summary:
+      'An input schema has an open object, an optional property or over 10 levels, or as written JSON Schema, `format: uri`.',
     consequence: REQUEST_FAILS,
     fix: 'Close every object, and make every property required, nullable if need be.',
     example: { language: 'ts', wrong: 'limit?: number;', right: 'limit: number | null;' },
     evidence: 'openai-strict: vendor documentation.',
+  },
+  'client-subset-keyword': {
+    severity: 'warning',
+    summary: "No form of an input schema suits OpenAI's strict mode, or suits both it and Gemini.",
+    consequence: REQUEST_FAILS,
+    fix: 'Merge the parts of an `allOf`, use `listing: full`, and name only one of `gemini` and `openai-strict`.',
+    evidence:
+      'openai-strict: vendor documentation; docker/docker-agent#4155. gemini refuses `additionalProperties`: promptfoo/promptfoo#6902.',
   },
 } as const satisfies Catalogue;
 

@@ -6,6 +6,7 @@ import { loadSchema } from '../../schema/mismatches.js';
 import type { EntryKind } from '../kind.js';
 import { ANNOTATION_SPELLINGS, lowerHints } from './hints.js';
 import { lowerIcons } from './icons.js';
+import { listedSchemaOf } from './listed-schema.js';
 import { lowerProvider } from './provider.js';
 import { checkTool, checkToolList } from './rules/index.js';
 import { lowerSchemas } from './schemas.js';
@@ -29,17 +30,21 @@ function lowerTool(entry: Entry, variant: ToolVariant): Tool {
   const forClients = { annotations: lowerHints(variant), icons: lowerIcons(variant), _meta: variant.values._meta };
   const schemas = lowerSchemas(variant);
   const { wireName: name, title, description } = entry;
-  const { argumentSchema, resultSchema, inputSchema, outputSchema } = schemas;
+  const { argumentSchema, resultSchema, outputSchema } = schemas;
+  const writtenSchemas = (['inputSchema', 'outputSchema'] as const).filter((field) => isWritten(variant, field));
+  const listedSchema = listedSchemaOf({ ...entry, ...schemas, delivery, writtenSchemas }, variant.config);
+  const inputSchema = listedSchema ?? schemas.inputSchema;
   return {
     ...entry,
     ...schemas,
+    listedSchema,
     ...forClients,
     delivery,
     device,
     timeoutMs,
     configuration,
     schemaPlaces: { input: placesOf(argumentSchema), output: resultSchema && placesOf(resultSchema) },
-    writtenSchemas: (['inputSchema', 'outputSchema'] as const).filter((field) => isWritten(variant, field)),
+    writtenSchemas,
     provider: lowerProvider(variant, argumentSchema),
     listBytes: Buffer.byteLength(
       JSON.stringify({ name, title, description, inputSchema, outputSchema, ...forClients }),

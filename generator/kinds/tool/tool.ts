@@ -18,9 +18,11 @@ export interface Tool extends Entry {
   readonly schemaPlaces: { readonly input: Places; readonly output?: Places };
   /** Those that the author wrote out, as opposed to their coming from the handler's types. */
   readonly writtenSchemas: readonly ('inputSchema' | 'outputSchema')[];
-  /** As advertised: the same as the handler's, unless `delivery` adds to them. */
+  /** What a call may send and get: the same as the handler's, unless `delivery` adds to them. */
   readonly inputSchema: JsonObject;
   readonly outputSchema?: JsonObject;
+  /** Listed instead of `inputSchema`, where a client refuses that. Nothing may be checked or compared by it. */
+  readonly listedSchema?: JsonObject;
   readonly annotations: Annotations;
   readonly icons?: readonly Icon[];
   readonly _meta?: JsonObject;

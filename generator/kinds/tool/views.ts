@@ -76,6 +76,7 @@ export function registryView(tool: Tool, names: Names, config: Config): object {
     source: sourceOf(tool, config),
     fields: present({
       ...advertised(tool),
+      listedSchema: tool.listedSchema,
       resultSchema: separateResult(tool),
       permissions,
       delivery,
@@ -101,6 +102,7 @@ export function catalogView(tool: Tool, config: Config): object {
   const { provider, device, delivery, permissions } = tool;
   return {
     ...advertised(tool),
+    listedSchema: tool.listedSchema,
     resultSchema: separateResult(tool),
     delivery,
     permissions,

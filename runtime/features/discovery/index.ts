@@ -1,3 +1,4 @@
+import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
 import { type Feature, jsonRoute, type Route } from '../../core/feature.js';
 import { parseBody, queryNumber } from '../../core/http.js';
@@ -51,6 +52,16 @@ function routes(core: Core): Route[] {
 }
 
 function controlTools(core: Core): ControlTool[] {
+  const hasHelp = ({ catalog }: View): boolean => catalog.registry.controlTools !== false;
+  const search = (advice: string, withHelp: boolean): ControlTool => ({
+    wireName: 'tb_search',
+    title: 'Search tools',
+    description: `Finds tools by name and description, best match first.${advice}`,
+    inputSchema: SEARCH_INPUT,
+    annotations: READ_ONLY,
+    isOffered: (view) => view.catalog.registry.search && hasHelp(view) === withHelp,
+    answer: async (input, view) => (await load()).search(view, 'callable', input),
+  });
   return [
     {
       wireName: 'tb_help',
@@ -60,6 +71,7 @@ function controlTools(core: Core): ControlTool[] {
         'For a node: what is directly under it.',
       inputSchema: objectOf({ path: PATH }),
       annotations: READ_ONLY,
+      isOffered: hasHelp,
       answer: async ({ path = '' }, view) => (await load()).help(core, view, 'callable', String(path)),
     },
     {
@@ -71,17 +83,11 @@ function controlTools(core: Core): ControlTool[] {
         depth: { type: 'integer', description: 'How many levels to list.', minimum: 1, default: 2 },
       }),
       annotations: READ_ONLY,
+      isOffered: hasHelp,
       answer: async ({ path = '', depth }, view) => (await load()).tree(view, 'callable', String(path), Number(depth)),
     },
-    {
-      wireName: 'tb_search',
-      title: 'Search tools',
-      description: 'Finds tools by name and description, best match first. Use tb_help on a result for its schemas.',
-      inputSchema: SEARCH_INPUT,
-      annotations: READ_ONLY,
-      isOffered: ({ catalog }) => catalog.registry.search,
-      answer: async (input, view) => (await load()).search(view, 'callable', input),
-    },
+    search(' Use tb_help on a result for its schemas.', true),
+    search('', false),
     {
       wireName: 'tb_call',
       title: 'Call a tool',

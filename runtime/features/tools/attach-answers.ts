@@ -2,19 +2,20 @@
 
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { toHeaders } from '../../core/http.js';
-import { INVALID_PARAMS, MAX_ELICITATION_ROUNDS, type McpRequest, RpcError } from '../../core/mcp.js';
+import { HEADER_MISMATCH, INVALID_PARAMS, MAX_ELICITATION_ROUNDS, PRIVATE, RpcError } from '../../core/mcp.js';
 import type { InputRequired } from '../../core/mcp-call.js';
-import type { Credentials } from '../../identity/authenticator.js';
 import { asGatewayError } from '../../shared/errors.js';
-import { isDeeperThan, isObject, type JsonObject } from '../../shared/json.js';
+import { isDeeperThan, type JsonObject } from '../../shared/json.js';
 import { describeCause } from '../../shared/log.js';
 import { markedJsonOf } from '../../shared/numbers.js';
 import type { ToolResult } from '../../shared/results.js';
 import { timerDelay } from '../../shared/timers.js';
+import { type HostRequest, readRequest } from './attach-request.js';
 import { isTool } from './entry.js';
 import type { ToolsCapability } from './mcp.js';
-import type { SdkExtra, SdkHandler, SdkServer } from './sdk-server.js';
+import type { Attachment, SdkHandler, SdkServer } from './sdk-server.js';
+
+type Page = { tools: { name: string }[] };
 
 async function toolsOf(core: Core): Promise<ToolsCapability> {
   return (await core.mcpCapabilities()).find(({ name }) => name === 'tools') as ToolsCapability;
@@ -22,38 +23,50 @@ async function toolsOf(core: Core): Promise<ToolsCapability> {
 
 export async function listBeside(
   core: Core,
+  attachment: Attachment,
   hostList: SdkHandler | undefined,
-  ...[request, extra]: Parameters<SdkHandler>
+  ...asked: Parameters<SdkHandler>
 ): Promise<object> {
-  const page = (await hostList?.(request, extra)) as { tools: { name: string }[] } | undefined;
+  const request = readRequest(attachment, ...asked);
+  const page = (await hostList?.(...asked)) as Page | undefined;
   const clash = page?.tools.find(({ name }) => isTool(core.catalog.byWireName.get(name)));
   if (clash) throw new Error(`The server and the attached registry both have a tool named "${clash.name}".`);
-  const view = request.params?.cursor === undefined ? await viewOf(core, extra) : undefined;
+  const view = request.params.cursor === undefined ? await viewOf(core, request) : undefined;
   const ours = view && (await (await toolsOf(core)).methods['tools/list'].answer(view));
-  return { ...page, tools: [...(page?.tools ?? []), ...(ours?.tools ?? [])] };
+  // Whatever the host says of its own list, this one depends on who asks.
+  return { ...page, tools: [...(page?.tools ?? []), ...(ours?.tools ?? [])], ...(request.isModern && PRIVATE) };
 }
 
 export async function callBeside(
   core: Core,
-  server: SdkServer,
+  attachment: Attachment,
   hostCall: SdkHandler | undefined,
-  ...[request, extra]: Parameters<SdkHandler>
+  ...asked: Parameters<SdkHandler>
 ): Promise<object> {
-  const { params = {} } = request;
-  const name = String(params.name);
-  const view = core.catalog.byWireName.has(name) || name.startsWith('tb_') ? await viewOf(core, extra) : undefined;
-  if (view && (await (await toolsOf(core)).find(view, name))) return callInRounds(core, view, server, params, extra);
+  const request = readRequest(attachment, ...asked);
+  const name = String(request.params.name);
+  const view = core.catalog.byWireName.has(name) || name.startsWith('tb_') ? await viewOf(core, request) : undefined;
+  if (view && (await (await toolsOf(core)).find(view, name))) {
+    const sent = asked[0].params ?? {};
+    // What nests too deep to be written again is refused for that.
+    const params: JsonObject = isDeeperThan(sent, core.limits.maxArgumentDepth + 2)
+      ? sent
+      : JSON.parse(markedJsonOf(sent));
+    if (!request.isModern) return callInRounds(core, view, attachment.server, { ...request, params });
+    // The client carries the rounds. The host's own check of `requestState` never sees ours, which it would refuse.
+    const call = (await toolsOf(core)).methods['tools/call'];
+    const { credentials } = request;
+    const problem = credentials && (await call.checkHeaders?.(view, params, credentials));
+    if (problem) throw new RpcError(HEADER_MISMATCH, problem);
+    return call.answer(view, { ...request, params });
+  }
   // A hidden tool goes to the host too, whose answer for a missing one is its own.
-  if (hostCall) return hostCall(request, extra);
+  if (hostCall) return hostCall(...asked);
   throw new RpcError(INVALID_PARAMS, `Unknown tool: ${name}`);
 }
 
 /** Undefined for a caller that the gateway does not know, who still has the host's own tools. */
-async function viewOf(core: Core, { requestInfo }: SdkExtra): Promise<View | undefined> {
-  const credentials: Credentials | undefined = requestInfo && {
-    header: (name) => requestInfo.headers[name]?.toString(),
-    toRequest: () => new Request(requestInfo.url ?? 'http://localhost/', { headers: toHeaders(requestInfo.headers) }),
-  };
+async function viewOf(core: Core, { credentials }: HostRequest): Promise<View | undefined> {
   try {
     return core.viewOf(await core.authenticator.ofCaller(credentials));
   } catch (error) {
@@ -64,25 +77,11 @@ async function viewOf(core: Core, { requestInfo }: SdkExtra): Promise<View | und
   }
 }
 
-async function callInRounds(
-  core: Core,
-  view: View,
-  server: SdkServer,
-  params: JsonObject,
-  extra: SdkExtra,
-): Promise<object> {
-  let call: McpRequest = {
-    // What nests too deep to be written again is refused for that.
-    params: isDeeperThan(params, core.limits.maxArgumentDepth + 2) ? params : JSON.parse(markedJsonOf(params)),
-    meta: isObject(params._meta) ? params._meta : undefined,
-    isModern: false,
-    clientCapabilities: server.getClientCapabilities(),
-    signal: () => extra.signal,
-    notifyProgress: (update) => extra.sendNotification({ method: 'notifications/progress', params: update }),
-  };
+async function callInRounds(core: Core, view: View, server: SdkServer, request: HostRequest): Promise<object> {
+  let call = request;
   const tools = await toolsOf(core);
   const timeout = timerDelay(core.limits.elicitationSeconds * 1000);
-  const options = { relatedRequestId: extra.requestId, signal: extra.signal, timeout };
+  const options = { relatedRequestId: request.id, signal: request.signal(), timeout };
   for (let round = 0; round <= MAX_ELICITATION_ROUNDS; round++) {
     const result = (await tools.methods['tools/call'].answer(view, call)) as ToolResult | InputRequired;
     if (!('inputRequests' in result)) return result;

@@ -4,7 +4,15 @@ import type { Annotations, JsonSchema, RegistryTool } from '../../shared/registr
 
 export type ListedTool = Pick<
   RegistryTool,
-  'wireName' | 'title' | 'description' | 'inputSchema' | 'outputSchema' | 'annotations' | 'icons' | '_meta'
+  | 'wireName'
+  | 'title'
+  | 'description'
+  | 'inputSchema'
+  | 'listedSchema'
+  | 'outputSchema'
+  | 'annotations'
+  | 'icons'
+  | '_meta'
 >;
 
 /** One of the gateway's own tools, whose names start with `tb_`. Any feature may offer some. */

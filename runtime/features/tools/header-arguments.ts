@@ -4,7 +4,11 @@ import { valueAt } from '../../shared/json.js';
 import type { RegistryTool } from '../../shared/registry.js';
 
 /** Proxies route on `Mcp-Param-*` headers, so each must say what the body says. Returns the first disagreement. */
-export function checkHeaderArguments(tool: RegistryTool, given: unknown, request: HttpRequest): string | undefined {
+export function checkHeaderArguments(
+  tool: RegistryTool,
+  given: unknown,
+  request: Pick<HttpRequest, 'header'>,
+): string | undefined {
   for (const { keys, header } of tool.headerArguments ?? []) {
     const name = `Mcp-Param-${header}`;
     const text = request.header(name.toLowerCase());

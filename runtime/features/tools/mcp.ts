@@ -1,17 +1,19 @@
 // `tools/list` and `tools/call`, as every MCP transport serves them.
 
 import type { CallOutcome, CallRequest } from '../../call/call.js';
-import type { Selection } from '../../catalog/catalog.js';
+import type { Catalog, Selection } from '../../catalog/catalog.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
 import { INVALID_PARAMS, type McpCapability, type McpMethod, type McpRequest, RpcError } from '../../core/mcp.js';
 import { callRequest, type InputRequired, runRound } from '../../core/mcp-call.js';
+import { contentFor } from '../../core/mcp-versions.js';
 import { asGatewayError, errorLine, notFound, shorten } from '../../shared/errors.js';
 import { isObject, type JsonObject } from '../../shared/json.js';
 import { memoise } from '../../shared/lazy.js';
 import { trimSlashes } from '../../shared/paths.js';
 import { type ToolResult, toolResult } from '../../shared/results.js';
 import { checkArguments, loadValidation } from '../../validation/index.js';
+import { listedIn } from './control-listing.js';
 import type { ControlTool, ListedTool } from './control-tools.js';
 import { isTool, type ToolEntry } from './entry.js';
 import { checkHeaderArguments } from './header-arguments.js';
@@ -32,17 +34,21 @@ export interface ToolsCapability extends McpCapability {
 }
 
 export function toolsCapability(core: Core, controlTools: readonly ControlTool[]): ToolsCapability {
+  const controlToolsOf = memoise(({ registry }: Catalog) =>
+    controlTools.map((tool) => listedIn(registry.schemaSubset, tool)),
+  );
   const listed = async (view: View): Promise<[Selection, ControlTool[]]> => {
     const selection = view.catalog.registry.listing === 'compact' ? NO_ENTRIES : await view.visible('callable');
     const verdicts = await Promise.all(controlTools.map((tool) => tool.isOffered?.(view) ?? true));
-    return [selection, controlTools.filter((_, at) => verdicts[at])];
+    return [selection, controlToolsOf(view.catalog).filter((_, at) => verdicts[at])];
   };
   const find = async (view: View, name: string): Promise<ToolEntry | ControlTool | undefined> => {
     const entry = view.catalog.byWireName.get(name);
     if (isTool(entry)) return (await view.sees(entry, 'callable')) ? entry : undefined;
-    const control = controlTools.find(({ wireName }) => wireName === name);
-    const answers = control && (((await control.isOffered?.(view)) ?? true) || (await control.answersUnlisted?.(view)));
-    return answers ? control : undefined;
+    for (const control of controlTools.filter(({ wireName }) => wireName === name)) {
+      if (((await control.isOffered?.(view)) ?? true) || (await control.answersUnlisted?.(view))) return control;
+    }
+    return undefined;
   };
 
   const list: ToolsCapability['methods']['tools/list'] = {
@@ -54,8 +60,13 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
     },
     async serialised(view) {
       const [selection, control] = await listed(view);
-      // There is always a control tool to follow the last comma.
-      return [Buffer.from('"tools":['), serialiseAll(selection), Buffer.from(`${control.map(serialise).join(',')}]`)];
+      const entries = serialiseAll(selection);
+      // Each entry ends in a comma, which only a control tool can follow.
+      return [
+        Buffer.from('"tools":['),
+        control.length > 0 ? entries : entries.subarray(0, -1),
+        Buffer.from(`${control.map(serialise).join(',')}]`),
+      ];
     },
   };
 
@@ -73,7 +84,12 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
     async answer(view, request) {
       const name = String(request.params.name);
       const tool = await find(view, name);
-      if (tool) return callTool(core, view, tool, request);
+      if (tool) {
+        const result = await callTool(core, view, tool, request);
+        return 'content' in result
+          ? { ...result, content: contentFor(request.protocolVersion, result.content) }
+          : result;
+      }
       const path = view.catalog.byWireName.get(name)?.path ?? name;
       // Through the chain for the sake of its log line.
       await core.chain.answer(view, path, callRequest(request), () => Promise.reject(notFound(path))).catch(() => {});
@@ -88,12 +104,12 @@ function hasOnly(params: JsonObject, ...keys: string[]): boolean {
 }
 
 function listing(tool: ListedTool): object {
-  const { wireName, title, description, inputSchema, outputSchema, annotations, icons, _meta } = tool;
+  const { wireName, title, description, inputSchema, listedSchema, outputSchema, annotations, icons, _meta } = tool;
   return {
     name: wireName,
     ...(title !== undefined && { title }),
     description,
-    inputSchema,
+    inputSchema: listedSchema ?? inputSchema,
     ...(outputSchema && { outputSchema }),
     annotations,
     ...(icons && { icons }),

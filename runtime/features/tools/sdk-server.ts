@@ -1,4 +1,4 @@
-// What `attach` uses of the SDK, spelt out so that the host's copy of it is the only one.
+// What `attach` uses of the two SDK lines, spelt out so that the host's copy of its SDK is the only one.
 import type { JsonObject } from '../../shared/json.js';
 
 export interface SdkServer {
@@ -7,6 +7,8 @@ export interface SdkServer {
   readonly _requestHandlers: Map<string, SdkHandler>;
   registerCapabilities(capabilities: object): void;
   getClientCapabilities(): object | undefined;
+  /** Only in `@modelcontextprotocol/server`. */
+  getNegotiatedProtocolVersion?(): string | undefined;
   elicitInput(params: object, options: object): Promise<JsonObject>;
 }
 
@@ -15,11 +17,32 @@ export interface SdkMcpServer {
   registerTool(name: string, config: object, callback: () => void): { remove(): void };
 }
 
-export interface SdkExtra {
+/** A handler's second argument in `@modelcontextprotocol/sdk`. */
+interface SdkExtra {
   readonly signal: AbortSignal;
   readonly requestId: string | number;
   readonly requestInfo?: { readonly headers: Record<string, string | string[] | undefined>; readonly url?: URL };
   sendNotification(notification: object): Promise<void>;
 }
 
-export type SdkHandler = (request: { params?: JsonObject }, extra: SdkExtra) => Promise<object>;
+/** The same in `@modelcontextprotocol/server`. */
+interface SdkContext {
+  readonly mcpReq: {
+    readonly id: string | number;
+    readonly signal: AbortSignal;
+    readonly envelope?: Readonly<Record<string, unknown>>;
+    readonly inputResponses?: unknown;
+    requestState(): unknown;
+    notify(notification: object): Promise<void>;
+  };
+  readonly http?: { readonly req?: Request };
+}
+
+export type SdkHandler = (request: { params?: JsonObject }, context: SdkExtra | SdkContext) => Promise<object>;
+
+/** A server that the registry is attached to. */
+export interface Attachment {
+  readonly server: SdkServer;
+  /** What `initialize` settled on. */
+  protocolVersion?: string;
+}

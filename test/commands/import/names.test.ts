@@ -42,7 +42,7 @@ test('any names give valid ids, distinct wire names, and distinct plain file nam
   const name = fc.array(piece, { minLength: 1, maxLength: 4 }).map((pieces) => pieces.join(''));
   const holds = (names, prefix, maxWireNameLength) => {
     const ids = [...allocateIds(names, { ...rules, prefix, maxWireNameLength }).values()];
-    const wireNames = ids.map((id) => encodeWireName(id, maxWireNameLength));
+    const wireNames = ids.map((id) => encodeWireName(id, { maxWireNameLength }));
     const taken = new Set();
     const files = ids.map((id) => allocateFileName(id, '.tool.yml', taken).toLowerCase());
     expect(ids.filter(idProblem)).toEqual([]);

@@ -85,6 +85,7 @@ test("the count of tools includes the gateway's own, and a compact listing ends 
   expect(codes(await listing(126))).toEqual([]);
   expect(codes(await listing(126, 'search: true'))).toEqual(['client-tool-count']);
   expect(codes(await listing(127, 'listing: compact'))).toEqual([]);
+  expect(codes(await listing(128, 'controlTools: false'))).toEqual([]);
   expect(codes(await listing(127, 'clients: [gemini]'))).toEqual([]);
   expect(codes(await listing(511, 'clients: [gemini]'))).toEqual(['client-tool-count']);
 });
@@ -123,6 +124,15 @@ test("an invisible character in a node's description is found in the configurati
   expect([...found]).toMatchObject([{ code: 'text-invisible', file: 'toolwright.config.yml', marked: '"x\\u2066"' }]);
 });
 
+test.each([
+  ['instructions: "x\\u2066"', 'text-invisible', '"x\\u2066"'],
+  [`instructions: ${'a'.repeat(2049)}`, 'client-description-length', 'a'.repeat(2049)],
+  ['clients: [openai-strict, gemini]', 'client-subset-keyword', 'gemini'],
+  ['{ clients: [openai-strict], listing: compact }', 'client-subset-keyword', 'compact'],
+])('a setting that a client cannot take is a warning in the configuration (%#)', async (config, code, marked) => {
+  expect([...(await checkManifest('', config))]).toMatchObject([{ code, severity: 'warning', marked }]);
+});
+
 describe('what no rule needs to find', () => {
   test('is rewritten', async () => {
     const found = await checkManifest(`id: 1-a.b/c
@@ -142,7 +152,7 @@ outputSchema:
   });
 
   test.each([
-    ['wireName: a.b', 'name-invalid'],
+    ['wireName: a/b', 'name-invalid'],
     ['outputSchema: { type: string }', 'schema-invalid'],
     ['outputSchema: { properties: { x: { items: [{}] } } }', 'schema-invalid'],
     ['outputSchema: { properties: { x: { exclusiveMinimum: true } } }', 'schema-invalid'],

@@ -15,6 +15,11 @@ const TABLE = {
     ['bedrock', '53 for Bedrock', `wireName: «${letters(54)}»`, `wireName: ${letters(53)}`],
     ['cursor', '56 for Cursor', `id: «${letters(57)}»`, `id: ${letters(56)}`],
   ],
+  'client-name-characters': [
+    ['anthropic, cursor', 'a dot, which Anthropic and Cursor', 'wireName: «a.b»', 'wireName: 2-Fast_'],
+    ['gemini', 'neither a letter', 'wireName: «2fast»', 'wireName: _a.b-c'],
+  ],
+  'client-name-folded': [['openai', 'knows `tb-help` as `tb_help`', 'wireName: «tb-help»', 'wireName: tbx-help']],
   'client-property-key': [
     [
       'anthropic',
@@ -73,6 +78,19 @@ const TABLE = {
       nested("{ pattern: «'a(?<!b)'» }"),
       nested("{ pattern: '(?<n>a)[(?=]\\(?!' }"),
     ],
+  ],
+  'client-pattern-property': [
+    [
+      'openai',
+      '`\\p{L}`, which OpenAI',
+      nested("{ pattern: «'^[a\\p{L}]$'» }"),
+      nested("{ pattern: '^\\\\p{2}\\}$' }"),
+    ],
+    ['openai', '`\\P{Lu}`', x("{ patternProperties: { «'\\P{Lu}'»: {} } }"), result("{ pattern: '\\P{Lu}' }")],
+  ],
+  'client-output-multiple': [
+    ['cursor', '`multipleOf: 0.01`', result('{ multipleOf: «0.01» }'), x('{ multipleOf: 0.01 }')],
+    ['gemini', 'SDK v1', result('{ multipleOf: «1.1» }'), result('{ multipleOf: 0.25 }')],
   ],
   'client-boolean-schema': [
     ['cursor', 'SDK v1', x('«false»'), nested('false')],
@@ -140,6 +158,13 @@ const TABLE = {
       x('{ $ref: "#/properties/y" }, y: { type: string }'),
     ],
     ['gemini', 'no `type`', x('{ type: array, «items»: {} }'), x('{ type: string, not: { maxLength: 1 } }')],
+    [
+      'gemini',
+      'no `type`',
+      x('{ type: string, oneOf: [«{ maxLength: 1 }»] }'),
+      x('{ oneOf: [{ type: string }] }'),
+      'warning',
+    ],
   ],
   'client-strict-schema': [
     [
@@ -161,7 +186,9 @@ const TABLE = {
       input(wrapped(9, '{ type: array, «items»: { type: array, items: {} } }')),
       input(wrapped(10, '{ type: string }')),
     ],
-    ['openai-strict', 'optional argument', 'device: d\ndelivery: «both»', 'device: d\ndelivery: mailbox'],
+  ],
+  'client-subset-keyword': [
+    ['openai-strict', '`allOf`', strict('{ «allOf»: [{ type: string }] }'), strict('{ oneOf: [{ type: string }] }')],
   ],
   'schema-required-unknown': [
     [

@@ -1,4 +1,4 @@
-// Two rules rest on how the older SDK client behaves. If it changes, they should too.
+// These rules rest on how the older SDK client behaves. If it changes, they should too.
 import { ListToolsResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { expect, test } from 'vitest';
@@ -14,4 +14,14 @@ test('client-output-tuple: `items` is applied to the leading members too', () =>
   const accepts = (items) =>
     new AjvJsonSchemaValidator().getValidator({ type: 'array', prefixItems: [{ type: 'string' }], items })(['a']).valid;
   expect([false, { type: 'number' }, {}].map(accepts)).toEqual([false, false, true]);
+});
+
+test('client-output-multiple: a multiple is refused unless the step is exact in binary', () => {
+  const accepts = ([multipleOf, value]) => new AjvJsonSchemaValidator().getValidator({ multipleOf })(value).valid;
+  expect(
+    [
+      [0.01, 0.07],
+      [0.25, 1.75],
+    ].map(accepts),
+  ).toEqual([false, true]);
 });

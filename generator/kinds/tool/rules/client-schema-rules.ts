@@ -72,6 +72,29 @@ export const clientSchemaRules: Rule<SchemaNode>[] = [
     },
   },
   {
+    code: 'client-pattern-property',
+    clients: ['openai'],
+    check(node, { who, report }) {
+      if (node.side !== 'input') return;
+      for (const [pattern, spanOf] of patternsOf(node)) {
+        const property = pattern.match(/\\[pP]\{[^}]*\}|\\./gs)?.find((it) => it.endsWith('}') && it.length > 2);
+        if (!property) continue;
+        const message = `The pattern has the Unicode property escape ${quoted(property)}, which ${who} will refuse.`;
+        report({ message, span: spanOf() });
+      }
+    },
+  },
+  {
+    code: 'client-output-multiple',
+    clients: EVERY_CLIENT,
+    check({ schema: { multipleOf }, side, valueSpan }, { report }) {
+      // Halves, quarters and the like are exact in binary, so dividing by them leaves no remainder.
+      if (side !== 'output' || typeof multipleOf !== 'number' || Number.isInteger(multipleOf * 2 ** 20)) return;
+      const message = `Clients built on SDK v1 check \`multipleOf: ${multipleOf}\` with binary fractions, and will refuse some of its multiples.`;
+      report({ message, span: valueSpan('multipleOf') });
+    },
+  },
+  {
     code: 'client-boolean-schema',
     clients: EVERY_CLIENT,
     check({ schema, keys, side, tool, valueSpan }, { report }) {

@@ -34,12 +34,19 @@ function exceeded(
 export const toolRules: Rule<Tool>[] = [
   {
     code: 'client-name-length',
-    clients: ['anthropic', 'openai', 'bedrock', 'vscode', 'cursor'],
+    clients: ['anthropic', 'openai', 'bedrock', 'vscode', 'cursor', 'gemini'],
     check(tool, { config, clients, report }) {
       // Users choose the name under which a client knows a server. The project's, without a scope, is the likely one.
       const server = config.name.slice(config.name.lastIndexOf('/') + 1);
       const room = 64 - `mcp__${server}__`.length;
-      const limits = { anthropic: room, openai: room, bedrock: room, vscode: 46, cursor: 60 - server.length };
+      const limits = {
+        anthropic: room,
+        openai: room,
+        bedrock: room,
+        vscode: 46,
+        cursor: 60 - server.length,
+        gemini: 64,
+      };
       const past = exceeded(tool.wireName.length, limits, clients);
       if (!past) return;
       report({
@@ -75,23 +82,11 @@ export const toolRules: Rule<Tool>[] = [
     code: 'client-schema-size',
     clients: ['openai'],
     check(tool, { report }) {
-      const bytes = Buffer.byteLength(JSON.stringify(tool.inputSchema));
+      const bytes = Buffer.byteLength(JSON.stringify(tool.listedSchema ?? tool.inputSchema));
       if (bytes <= MAX_CODEX_SCHEMA_BYTES) return;
       report({
         message: `The input schema has ${count(bytes, 'byte')}; OpenAI's Codex strips detail from one over ${count(MAX_CODEX_SCHEMA_BYTES, 'byte')}.`,
         span: tool.places.inputSchema?.key ?? fieldSpan(tool, 'inputSchema'),
-      });
-    },
-  },
-  {
-    code: 'client-strict-schema',
-    clients: ['openai-strict'],
-    check(tool, { who, report }) {
-      if (tool.delivery !== 'both') return;
-      report({
-        message: `\`delivery: both\` adds an optional argument, which ${who} will refuse.`,
-        hint: 'Use `realtime` or `mailbox`.',
-        span: fieldSpan(tool, 'delivery'),
       });
     },
   },
@@ -119,11 +114,45 @@ export const listRules: Rule<readonly Tool[]>[] = [
     check(tools, { config, clients, report }) {
       if (config.listing === 'compact') return;
       // tb_help and tb_list_nodes, and tb_search and tb_device_operations where they apply.
-      const own = 2 + Number(config.search) + Number(tools.some((tool) => tool.device !== undefined));
+      const own =
+        (config.controlTools ? 2 : 0) + Number(config.search) + Number(tools.some((tool) => tool.device !== undefined));
       const past = exceeded(tools.length + own, TOOL_LIMITS, clients);
       if (!past) return;
-      const listed = `${count(tools.length + own, 'tool')}, with the gateway's own ${own}`;
+      const listed = `${count(tools.length + own, 'tool')}${own > 0 ? `, with the gateway's own ${own}` : ''}`;
       report({ message: `The list has ${listed}; the limit is ${past.text}.` });
+    },
+  },
+  {
+    code: 'client-description-length',
+    clients: ['anthropic'],
+    check(_tools, { config, clients, report }) {
+      const { length } = [...(config.instructions ?? '')];
+      const past = exceeded(length, DESCRIPTION_LIMITS, clients);
+      if (!past) return;
+      report({
+        message: `The instructions have ${count(length, 'character')}; the limit is ${past.text}.`,
+        hint: "Shorten them, and move what concerns one tool to that tool's description.",
+        span: locate(config.written, ['instructions'])?.value,
+      });
+    },
+  },
+  {
+    code: 'client-subset-keyword',
+    clients: ['openai-strict'],
+    check(_tools, { config: { clients, listing, written }, who, report }) {
+      if (clients.includes('gemini')) {
+        report({
+          message: `Every object has \`additionalProperties: false\` for ${who}, and Gemini will refuse that keyword.`,
+          hint: 'Remove one of the two from `clients`.',
+          span: locate(written, ['clients', clients.indexOf('gemini')])?.value,
+        });
+      }
+      if (listing !== 'compact') return;
+      report({
+        message: `\`tb_call\` takes a tool's arguments as an open object, which ${who} will refuse.`,
+        hint: 'Use `listing: full`, and give each key a scope that shows few enough tools.',
+        span: locate(written, ['listing'])?.value,
+      });
     },
   },
   {

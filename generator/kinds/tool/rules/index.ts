@@ -4,6 +4,7 @@ import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { placeIn, type Span } from '../../../model/places.js';
 import { type SchemaKeys, walkSchema } from '../../../schema/walk.js';
 import type { Tool } from '../tool.js';
+import { foldedNameRule, nameRules } from './client-name-rules.js';
 import { clientSchemaRules } from './client-schema-rules.js';
 import { listRules, toolRules } from './client-tool-rules.js';
 import { headerRule } from './header-rule.js';
@@ -20,8 +21,8 @@ const NODE_RULES = [
   headerRule,
   ...subsetRules,
 ];
-const TOOL_RULES = [...toolRules, invisibleRules.tool];
-const LIST_RULES = [...listRules, invisibleRules.list];
+const TOOL_RULES = [...nameRules, ...toolRules, invisibleRules.tool];
+const LIST_RULES = [foldedNameRule, ...listRules, invisibleRules.list];
 
 export function checkTool(tool: Tool, config: Config, report: Report, earlier: readonly Finding[]): void {
   // A `type` or `$ref` that was refused has been left out, and its absence is no second problem.

@@ -40,7 +40,8 @@ export const invisibleRules: { tool: Rule<Tool>; node: Rule<SchemaNode>; list: R
   list: {
     code,
     check(_tools, context) {
-      const { nodes, written } = context.config;
+      const { nodes, instructions = '', written } = context.config;
+      checkText(instructions, 'The text of `instructions`', () => locate(written, ['instructions'])?.value, context);
       for (const [path, description] of Object.entries(nodes)) {
         checkText(description, 'The description', () => locate(written, ['nodes', path])?.value, context);
       }

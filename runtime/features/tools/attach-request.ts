@@ -1,0 +1,61 @@
+// One reading of a host's request, whichever line of the SDK received it.
+
+import { toHeaders } from '../../core/http.js';
+import type { McpRequest } from '../../core/mcp.js';
+import { versionOfRequest } from '../../core/mcp-versions.js';
+import type { Credentials } from '../../identity/authenticator.js';
+import { isObject } from '../../shared/json.js';
+import type { Attachment, SdkHandler } from './sdk-server.js';
+
+const FIRST_MODERN_VERSION = '2026-07-28';
+const CLIENT_CAPABILITIES = 'io.modelcontextprotocol/clientCapabilities';
+
+type Context = Parameters<SdkHandler>[1];
+
+export interface HostRequest extends McpRequest {
+  readonly id: string | number;
+  /** Absent on a transport that has no headers. */
+  readonly credentials?: Credentials;
+}
+
+export function readRequest(
+  attachment: Attachment,
+  ...[{ params = {} }, context]: Parameters<SdkHandler>
+): HostRequest {
+  const { server } = attachment;
+  const credentials = credentialsOf(context);
+  const negotiated = server.getNegotiatedProtocolVersion?.() ?? attachment.protocolVersion;
+  const isModern = negotiated !== undefined && negotiated >= FIRST_MODERN_VERSION;
+  const { id, signal, notify } =
+    'mcpReq' in context
+      ? context.mcpReq
+      : { id: context.requestId, signal: context.signal, notify: context.sendNotification };
+  const round = isModern && 'mcpReq' in context ? context.mcpReq : undefined;
+  return {
+    id,
+    credentials,
+    params,
+    meta: isObject(params._meta) ? params._meta : undefined,
+    inputResponses: round?.inputResponses,
+    requestState: round?.requestState(),
+    isModern,
+    protocolVersion: negotiated ?? (credentials && versionOfRequest(credentials.header('mcp-protocol-version'))),
+    clientCapabilities: round ? round.envelope?.[CLIENT_CAPABILITIES] : server.getClientCapabilities(),
+    signal: () => signal,
+    notifyProgress: (update) => notify({ method: 'notifications/progress', params: update }),
+  };
+}
+
+function credentialsOf(context: Context): Credentials | undefined {
+  if ('mcpReq' in context) {
+    const request = context.http?.req;
+    return request && { header: (name) => request.headers.get(name) ?? undefined, toRequest: () => request };
+  }
+  const { requestInfo } = context;
+  return (
+    requestInfo && {
+      header: (name) => requestInfo.headers[name]?.toString(),
+      toRequest: () => new Request(requestInfo.url ?? 'http://localhost/', { headers: toHeaders(requestInfo.headers) }),
+    }
+  );
+}
