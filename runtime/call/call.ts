@@ -12,6 +12,8 @@ import { timerDelay } from '../shared/timers.js';
 export interface CallRequest {
   readonly via: 'mcp' | 'http';
   readonly arguments: unknown;
+  /** The `_meta` of an MCP request. */
+  readonly meta?: unknown;
   /** A function, because most calls never need a signal and making one is not free. */
   readonly signal: () => AbortSignal;
   readonly progress?: (update: Progress) => Promise<void>;

@@ -42,6 +42,7 @@ export function callRequest(request: McpRequest, answers: CallRequest['answers']
   return {
     via: 'mcp',
     arguments: params.arguments,
+    meta,
     signal,
     progress:
       notifyProgress && progressToken !== undefined

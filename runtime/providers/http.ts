@@ -8,6 +8,7 @@ import { parseExactly } from './remote/exact-json.js';
 import { Failure } from './remote/failure.js';
 import { buildRequest, type HttpRequest } from './remote/http-request.js';
 import { busyFailure, describeStatus, mediaTypeOf, networkFailure, readBody, readErrorText } from './remote/network.js';
+import { fetchVia } from './remote/proxy.js';
 import { Secrets } from './remote/secrets.js';
 
 interface HttpCallOptions {
@@ -45,7 +46,7 @@ export async function callHttp(call: ToolCall, provider: HttpProvider, options: 
     if (deadline.signal.aborted) throw deadline.failure('unavailable');
     for (let redirects = 0; ; redirects++) {
       const { url, ...init } = request;
-      const response = await fetch(url, { ...init, redirect: 'manual', signal: deadline.signal });
+      const response = await fetchVia(options.env, url, { ...init, signal: deadline.signal });
       if (response.ok) return readResult(response, await readBody(response, options.maxResponseBytes), call);
       if (!REDIRECTS.has(response.status)) throw await statusFailure(response, secrets());
       await response.body?.cancel();

@@ -50,8 +50,7 @@ test('the newer SDK checks `requestState` inside the stored handler, which attac
   await expect(call(request, { mcpReq: { requestState: () => 'state' } })).rejects.toThrow(/requestState/);
 });
 
-test('both SDKs import their schema compilers under the names that a build replaces', () => {
-  expect(installed('@modelcontextprotocol/sdk/dist/esm/client/index.js')).toContain("/validation/ajv-provider.js'");
+test('the server SDK imports its schema compiler under the name that a build replaces', () => {
   const { exports } = JSON.parse(installed('@modelcontextprotocol/server/package.json'));
   expect(exports).toHaveProperty(['./_shims']);
 });

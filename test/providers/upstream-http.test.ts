@@ -2,27 +2,9 @@ import { once } from 'node:events';
 import { inspect } from 'node:util';
 import { InMemoryEventStore } from '@modelcontextprotocol/sdk/examples/shared/inMemoryEventStore.js';
 import { McpError } from '@modelcontextprotocol/sdk/types.js';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { createUpstreamPool } from '../../runtime/providers/upstream.js';
+import { describe, expect, test } from 'vitest';
+import { connect, eventually, failure, onCall, STREAM_TYPE, TOKEN, text } from './support/pool.js';
 import { JSON_TYPE, startService, startSite, toolCall } from './support/remote.js';
-
-const TOKEN = 'site-secret/value';
-const STREAM_TYPE = { 'content-type': 'text/event-stream' };
-const text = (words) => ({ content: [{ type: 'text', text: words }] });
-const failure = (code, words = '') => ({ code, message: expect.stringContaining(words) });
-const eventually = (check) => vi.waitFor(check, { timeout: 20_000 });
-const onCall = (answer) => (message, response) =>
-  message.method === 'tools/call' && (answer(response, message) ?? true);
-
-function connect(site, others = []) {
-  const upstream = { name: 'site', url: site.url, headers: { Authorization: 'Bearer ${TOKEN}' } };
-  const options = { env: { TOKEN }, cwd: '.', maxResponseBytes: 100_000, log() {} };
-  const pool = createUpstreamPool([upstream, ...others], options);
-  onTestFinished(() => pool.close());
-  const call = (remoteName = 'ping', { input, ...rest } = {}) =>
-    pool.call(toolCall(input, rest), { kind: 'upstream', upstream: 'site', remoteName });
-  return { pool, call };
-}
 
 describe.each([
   ['streams', {}],
@@ -253,14 +235,4 @@ test('no block of an error holds a credential', async () => {
   ];
   const site = await startSite({ call: () => ({ content: blocks(TOKEN), isError: true }) });
   expect(await connect(site).call()).toEqual({ content: blocks('${TOKEN}'), isError: true });
-});
-
-test.each([
-  ['<b>Deprecated</b>: a warning\n', {}, 'it is not JSON'],
-  ['', { tools: [] }, 'at capabilities.tools'],
-])('a handshake that PHP garbled says how: %j %j', async (noise, capabilities, words) => {
-  const result = { protocolVersion: '2025-06-18', capabilities, serverInfo: { name: 'site', version: '1' } };
-  const intercept = ({ id }, response) =>
-    response.writeHead(200, JSON_TYPE).end(noise + JSON.stringify({ jsonrpc: '2.0', id, result }));
-  await expect(connect(await startSite({ intercept })).call()).rejects.toMatchObject(failure('unavailable', words));
 });

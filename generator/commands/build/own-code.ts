@@ -37,7 +37,7 @@ function leaveOut(unused: readonly string[]): Plugin {
       bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|features)[\\/]/ }, ({ path }) =>
         files.has(path) ? { contents: "throw new Error('No tool needed this part, so it was left out.');" } : undefined,
       );
-      bundler.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$|\/validation\/ajv-provider\.js$/ }, () => ({
+      bundler.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({
         path: embedded('no-schema-compiler'),
       }));
     },

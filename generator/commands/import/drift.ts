@@ -52,6 +52,8 @@ export function changesOf(remote: RemoteTool, tool: Tool, config: Config, ignore
     ],
     inputSchema: [normalised('input', remote.inputSchema), tool.argumentSchema],
     outputSchema: [normalised('output', remote.outputSchema), tool.resultSchema],
+    icons: [remote.icons, tool.icons as Json | undefined],
+    _meta: [remote._meta, tool._meta],
   };
   return COMPARED.filter((part) => !ignored.includes(part)).flatMap((part) => differences(...sides[part], [part]));
 }

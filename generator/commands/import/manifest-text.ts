@@ -19,7 +19,7 @@ const UNSEEN =
 const ODD_SPACING = /^\s|[^\S\n]$|[^\S\n]\n|\n\n$/;
 
 export function manifestText(tool: RemoteTool, { id, upstream, permission }: Placement): string {
-  const { name, label, description, inputSchema, outputSchema, ...hints } = tool;
+  const { name, label, description, inputSchema, outputSchema, icons, _meta, note, ...hints } = tool;
   const fields = {
     id,
     label,
@@ -29,6 +29,8 @@ export function manifestText(tool: RemoteTool, { id, upstream, permission }: Pla
     defaultConfiguration: { enabled: true },
     permission: permission?.length === 1 ? permission[0] : permission,
     ...hints,
+    icons,
+    _meta,
     inputSchema,
     outputSchema,
   };

@@ -27,7 +27,7 @@ export interface Outcome {
   readonly note?: string;
 }
 
-export const COMPARED = ['label', 'description', 'hints', 'inputSchema', 'outputSchema'] as const;
+export const COMPARED = ['label', 'description', 'hints', 'inputSchema', 'outputSchema', 'icons', '_meta'] as const;
 
 export type Compared = (typeof COMPARED)[number];
 

@@ -47,7 +47,8 @@ export function planImport(remote: readonly RemoteTool[], inventory: Inventory, 
     const fileName = allocateFileName(prefix ? id.replace(`${prefix}/`, '') : id, '.tool.yml', fileNames);
     const file = portablePath(config.root, join(target.path, fileName));
     const text = manifestText(tool, { id, upstream, permission });
-    const note = id === pathOf(prefix, tool.name) ? undefined : `its name cannot be its id, which is ${id}`;
+    const renaming = id === pathOf(prefix, tool.name) ? undefined : `its name cannot be its id, which is ${id}`;
+    const note = [renaming, tool.note].filter(Boolean).join('; ') || undefined;
     return [{ name: tool.name, status: 'created', path: pathOf(target.mount, id), file, note, text }];
   });
   const gone = unlisted(remote, inventory).filter(({ isDisabled }) => !isDisabled);
@@ -80,7 +81,7 @@ function revisit(tool: RemoteTool, known: Known, { config }: Inventory, options:
   if (untouched) {
     const text = manifestText(tool, { ...untouched, permission: options.permission ?? untouched.permission });
     const isCurrent = text === untouched.text.replaceAll('\r\n', '\n');
-    return isCurrent ? { ...common, status: 'unchanged' } : { ...common, status: 'updated', text };
+    return isCurrent ? { ...common, status: 'unchanged' } : { ...common, status: 'updated', note: tool.note, text };
   }
   if (known.tool && known.tool.definition.form !== 'manifest') {
     const note = known.lacksUpstream ? `to serve it, give its source \`upstream: ${options.upstream}\`` : undefined;

@@ -6,11 +6,13 @@ import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../
 import type { LogEntry } from '../../../runtime/shared/log.js';
 import type { Upstream } from '../../../runtime/shared/registry.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
+import { isIconAddress } from '../../kinds/tool/icons.js';
 import { MAX_NESTING } from '../../model/limits.js';
 import { mendEmptyMaps } from '../../schema/empty-maps.js';
 import { ANNOTATION_KEYWORDS, mapSubschemas } from '../../schema/walk.js';
 import { compareText } from '../../source/workspace.js';
 import type { Outcome } from './outcome.js';
+import { mendPatterns } from './patterns.js';
 
 /** A tool of the live server, in a manifest's words. */
 export interface RemoteTool {
@@ -23,6 +25,10 @@ export interface RemoteTool {
   readonly openWorld: boolean;
   readonly inputSchema: JsonObject;
   readonly outputSchema?: JsonObject;
+  readonly icons?: JsonObject[];
+  readonly _meta?: JsonObject;
+  /** What could not be taken over. */
+  readonly note?: string;
 }
 
 interface Listing {
@@ -75,8 +81,13 @@ function readTool(name: string, entry: JsonObject, secrets: Secrets): RemoteTool
     const value = valueAt(entry, ['annotations', key]);
     return typeof value === 'boolean' ? value : fallback;
   };
+  const notes = new Set<string>();
+  const onDropped = (): void =>
+    void notes.add('a pattern that JavaScript cannot read is left for the upstream to check');
   const schema = (value: Json | undefined): JsonObject | undefined =>
-    isObject(value) ? (cleanSchema(value, secrets) as JsonObject) : undefined;
+    isObject(value) ? (cleanSchema(value, secrets, onDropped) as JsonObject) : undefined;
+  const isObjectResult = [valueAt(entry, ['outputSchema', 'type']) ?? 'object'].flat().includes('object');
+  if (!isObjectResult) notes.add('its output schema is left out, since its result is not an object');
   const label = text('title') ?? text('annotations', 'title');
   const readOnly = hint('readOnlyHint', false);
   return {
@@ -89,13 +100,38 @@ function readTool(name: string, entry: JsonObject, secrets: Secrets): RemoteTool
     idempotent: hint('idempotentHint', false),
     openWorld: hint('openWorldHint', true),
     inputSchema: schema(entry.inputSchema) ?? { type: 'object' },
-    outputSchema: schema(entry.outputSchema),
+    outputSchema: isObjectResult ? schema(entry.outputSchema) : undefined,
+    icons: readIcons(entry.icons, secrets),
+    _meta: readMeta(entry._meta, secrets),
+    note: [...notes].join('; ') || undefined,
   };
 }
 
-/** Keeps the meaning. It mends PHP's `[]` for `{}`, and takes out credentials, since manifests get committed. */
-function cleanSchema(schema: Json, secrets: Secrets): Json {
-  const clean = (subschema: Json): Json => cleanSchema(subschema, secrets);
+/** Those that a client could load, without a credential. */
+function readIcons(listed: Json | undefined, secrets: Secrets): JsonObject[] | undefined {
+  const icons = (Array.isArray(listed) ? listed : []).filter(isObject).flatMap(({ src, mimeType, sizes, theme }) => {
+    if (typeof src !== 'string' || !isIconAddress(src) || secrets.redactDistinctive(src) !== src) return [];
+    const texts = [sizes].flat().filter((size) => typeof size === 'string');
+    return {
+      src,
+      ...(typeof mimeType === 'string' && { mimeType }),
+      ...(texts.length > 0 && { sizes: texts }),
+      ...((theme === 'light' || theme === 'dark') && { theme }),
+    };
+  });
+  return icons.length > 0 ? icons : undefined;
+}
+
+function readMeta(meta: Json | undefined, secrets: Secrets): JsonObject | undefined {
+  if (!isObject(meta) || Object.keys(meta).length === 0) return undefined;
+  return JSON.parse(
+    JSON.stringify(meta, (_, value) => (typeof value === 'string' ? secrets.redactDistinctive(value) : value)),
+  );
+}
+
+/** Mends PHP's `[]` for `{}` and other languages' patterns, and takes out credentials, since manifests get committed. */
+function cleanSchema(schema: Json, secrets: Secrets, onDropped: () => void): Json {
+  const clean = (subschema: Json): Json => cleanSchema(subschema, secrets, onDropped);
   if (Array.isArray(schema)) return schema.length === 0 ? {} : schema.map(clean);
   if (!isObject(schema)) return schema;
   const members = Object.entries(mapSubschemas(schema, clean)).flatMap(([keyword, value]): [string, Json][] => {
@@ -105,5 +141,5 @@ function cleanSchema(schema: Json, secrets: Secrets): Json {
     const json = JSON.stringify(value);
     return secrets.redactDistinctive(json) === json ? [[keyword, value]] : [];
   });
-  return mendEmptyMaps(Object.fromEntries(members));
+  return mendPatterns(mendEmptyMaps(Object.fromEntries(members)), onDropped);
 }

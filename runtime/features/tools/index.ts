@@ -62,10 +62,10 @@ function mendingStep({ log }: Core): ToolStep {
   };
 }
 
-/** An upstream answers for its own results, and a device's are checked when it reports them. */
+/** A device's results are checked when it reports them. */
 const resultStep: ToolStep = {
   stage: 'result',
-  isFor: (entry) => isTool(entry) && !!entry.outputSchema && ['handler', 'http'].includes(entry.provider.kind),
+  isFor: (entry) => isTool(entry) && !!entry.outputSchema && entry.provider.kind !== 'device',
   async run({ entry }, next) {
     const outcome = await next();
     if ('result' in outcome && !outcome.result.isError)

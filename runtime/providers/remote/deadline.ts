@@ -1,6 +1,20 @@
 import { timerDelay } from '../../shared/timers.js';
 import { Failure } from './failure.js';
 
+export const FAREWELL_MS = 2000;
+
+/** Waits a little for a courtesy, whose failure changes nothing. */
+export function briefly(courtesy: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      clearTimeout(timer);
+      resolve();
+    };
+    const timer = setTimeout(done, FAREWELL_MS);
+    courtesy.then(done, done);
+  });
+}
+
 /** Ends one call when its time is up or its caller cancels. Once released it never fires. */
 export class Deadline {
   readonly #controller = new AbortController();
@@ -21,6 +35,10 @@ export class Deadline {
 
   get remainingMs(): number {
     return this.#endsAt - performance.now();
+  }
+
+  get isOverrun(): boolean {
+    return this.signal.aborted && !this.cancellation?.aborted;
   }
 
   failure(code: 'unavailable' | 'result_unknown'): Failure {

@@ -7,6 +7,11 @@ interface FailureOptions {
   readonly retryAfterMs?: number;
   /** Set where the request was refused unread because its session is gone. */
   readonly isSessionExpired?: boolean;
+  /** The HTTP status of a refusal that held no answer. */
+  readonly status?: number;
+  /** The code of the other side's JSON-RPC error, and the protocol versions that the error names. */
+  readonly rpcCode?: number;
+  readonly supportedVersions?: readonly unknown[];
 }
 
 /** Why a remote call failed. The message completes "The upstream …" or "The service …", and holds no secret. */

@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { ErrorCode, type JSONRPCMessage, type RequestId } from '@modelcontextprotocol/sdk/types.js';
-import { tryParseJson, valueAt } from '../../shared/json.js';
+import { isObject, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
 import type { Upstream } from '../../shared/registry.js';
 import { expand } from '../../shared/variables.js';
+import { briefly, FAREWELL_MS } from './deadline.js';
+import { EventStream, isEventStream, opensWithEndpoint } from './event-stream.js';
 import { Failure } from './failure.js';
-import type { Link, LinkOptions } from './link.js';
+import { credentialsFailure, statusFailure } from './http-refusals.js';
+import type { Exchange, Link, LinkOptions, Receiver } from './link.js';
 import {
   busyFailure,
-  cappedBody,
-  describeStatus,
   expandHeaders,
   mediaTypeOf,
   networkFailure,
@@ -17,70 +16,47 @@ import {
   readBody,
   readErrorText,
 } from './network.js';
+import { MODERN_VERSION } from './protocol.js';
+import { fetchVia } from './proxy.js';
 
-/** A request that awaits its response. */
-interface Exchange {
-  readonly id: RequestId;
-  readonly controller: AbortController;
-  isStreamed?: boolean;
-  /** Set while the server would resume the response's stream. */
-  lastEventId?: string;
-}
+const MAX_REDIRECTS = 5;
+const NOT_JSON =
+  'sent an answer that is not valid MCP: it is not JSON. Check that the server prints no warnings into it';
+const SSE_ONLY =
+  'speaks only HTTP+SSE, the transport of MCP 2024-11-05. Give the `url` of its Streamable HTTP endpoint, which is ' +
+  'often /mcp, or run a bridge to stdio as its `command`';
 
-const FAREWELL_MS = 2000;
-
-/**
- * Streamable HTTP. By itself the SDK's transport reads responses of any size, leaves a request waiting when its stream
- * breaks, and keeps the socket of a cancelled one, so this follows each request through the `fetch` that it uses.
- */
+/** Streamable HTTP. It opens no standing stream, which would carry nothing for a gateway. */
 export class HttpLink implements Link {
-  onmessage?: (message: JSONRPCMessage) => void;
-  onclose?: () => void;
   loss?: Failure;
-  readonly #transport: StreamableHTTPClientTransport;
-  readonly #exchanges = new Map<unknown, Exchange>();
-  readonly #cancellations = new Set<Promise<unknown>>();
+  protocolVersion?: string;
+  readonly #url: URL;
+  readonly #headers: Headers;
+  /** Ends the messages that are not requests. */
+  readonly #closed = new AbortController();
+  #sessionId: string | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(
     upstream: Extract<Upstream, { url: unknown }>,
     private readonly options: LinkOptions,
+    private readonly receiver: Receiver,
   ) {
-    this.#transport = new StreamableHTTPClientTransport(parseUrl(expand(upstream.url, options.env)), {
-      requestInit: { headers: expandHeaders(upstream.headers, options.env) },
-      fetch: (url, init = {}) => (init.method === 'GET' ? this.#resume(url, init) : this.#request(url, init)),
-    });
-    this.#transport.onmessage = (message): void => {
-      if (!('method' in message)) this.#settle(message.id);
-      this.onmessage?.(message);
-    };
+    this.#url = parseUrl(expand(upstream.url, options.env));
+    this.#headers = expandHeaders(upstream.headers, options.env);
   }
 
-  start(): Promise<void> {
-    return this.#transport.start();
-  }
-
-  setProtocolVersion(version: string): void {
-    this.#transport.setProtocolVersion(version);
-  }
-
-  async send(message: JSONRPCMessage): Promise<void> {
-    if (!('method' in message)) return this.#transport.send(message);
-    if (message.method === 'notifications/cancelled') return this.#cancel(message, message.params?.requestId);
-    if (!('id' in message)) return this.#transport.send(message);
-    const exchange: Exchange = { id: message.id, controller: new AbortController() };
-    this.#exchanges.set(exchange.id, exchange);
-    const onresumptiontoken = (eventId: string): void => {
-      exchange.lastEventId = eventId;
-    };
+  async send(message: JsonObject, exchange?: Exchange): Promise<void> {
     try {
-      await this.#transport.send(message, { onresumptiontoken });
+      const response = await this.#post(message, exchange);
+      if (!response.ok) await this.#refused(response, message);
+      else if (!exchange) await response.body?.cancel();
+      else if (isEventStream(response)) await this.#follow(response, exchange);
+      else await this.#readJson(response);
     } catch (error) {
-      this.#exchanges.delete(exchange.id);
-      throw error;
+      throw networkFailure(error);
     }
-    // A plain response has been delivered by now, unless it was to some other request.
-    if (!exchange.isStreamed) this.#fail(exchange, new Failure('result_unknown', 'sent no answer to the request'));
+    if (exchange?.isWaiting()) throw new Failure('result_unknown', 'sent no answer to the request');
   }
 
   close(): Promise<void> {
@@ -89,133 +65,112 @@ export class HttpLink implements Link {
   }
 
   async #close(): Promise<void> {
-    const isLost = this.loss !== undefined;
+    const hasSession = this.#sessionId !== undefined && !this.loss;
     this.loss ??= new Failure('result_unknown', 'was disconnected');
-    this.onclose?.();
-    await Promise.all(this.#cancellations);
-    if (!isLost) await briefly(this.#transport.terminateSession());
-    for (const { controller } of this.#exchanges.values()) controller.abort();
-    await this.#transport.close();
+    this.#closed.abort();
+    if (hasSession)
+      await briefly(this.#fetch('DELETE', {}, AbortSignal.timeout(FAREWELL_MS)).then(({ body }) => body?.cancel()));
   }
 
-  #settle(id: unknown): void {
-    const exchange = this.#exchanges.get(id);
-    this.#exchanges.delete(id);
-    // The server should now end the stream. Cutting it at once would cost a connection that could be used again.
-    if (exchange?.isStreamed) setTimeout(() => exchange.controller.abort(), FAREWELL_MS).unref();
+  async #post(message: JsonObject, exchange?: Exchange): Promise<Response> {
+    const headers = {
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+      ...(this.protocolVersion === MODERN_VERSION && { 'mcp-method': String(message.method), ...exchange?.headers }),
+    };
+    const response = await this.#fetch('POST', headers, (exchange ?? this.#closed).signal, JSON.stringify(message));
+    if (response.ok) this.#sessionId = response.headers.get('mcp-session-id') || this.#sessionId;
+    return response;
   }
 
-  async #cancel(notification: JSONRPCMessage, id: unknown): Promise<void> {
-    const exchange = this.#exchanges.get(id);
-    this.#exchanges.delete(id);
-    const sent = briefly(this.#transport.send(notification));
-    this.#cancellations.add(sent);
-    await sent;
-    this.#cancellations.delete(sent);
-    exchange?.controller.abort();
-  }
-
-  async #request(url: string | URL, init: RequestInit): Promise<Response> {
-    const message = typeof init.body === 'string' ? JSON.parse(init.body) : {};
-    const isRequest = 'method' in message && 'id' in message;
-    const exchange = isRequest ? this.#exchanges.get(message.id) : undefined;
-    if (isRequest && !exchange) throw new Failure('unavailable', 'was not asked, since the call was cancelled');
-    try {
-      const response = await fetch(url, { ...init, signal: exchange?.controller.signal ?? init.signal });
-      if (response.status >= 400) return await this.#refused(response, exchange);
-      if (response.ok && exchange) return await this.#answered(response, exchange);
-      // A redirect, which the SDK follows within the origin only, or the receipt for a notification.
+  async #fetch(method: string, own: Record<string, string>, signal?: AbortSignal, body?: string): Promise<Response> {
+    const headers = new Headers(this.#headers);
+    for (const [name, value] of Object.entries(own)) headers.set(name, value);
+    if (this.#sessionId) headers.set('mcp-session-id', this.#sessionId);
+    if (this.protocolVersion) headers.set('mcp-protocol-version', this.protocolVersion);
+    let url = this.#url;
+    for (let redirects = 0; ; redirects++) {
+      const response = await fetchVia(this.options.env, url, { method, headers, body, signal });
+      const target = redirects < MAX_REDIRECTS && redirectWithinOrigin(url, response);
+      if (!target) return response;
       await response.body?.cancel();
-      return new Response(null, response);
-    } catch (error) {
-      throw networkFailure(error);
+      url = target;
     }
   }
 
-  async #answered(response: Response, exchange: Exchange): Promise<Response> {
+  async #readJson(response: Response): Promise<void> {
     const type = mediaTypeOf(response);
-    if (type === 'text/event-stream') return this.#streamed(response, exchange);
     if (type !== 'application/json') {
       await response.body?.cancel();
       const shown = this.options.secrets.quote(type) || 'no content';
       throw new Failure('result_unknown', `answered HTTP ${response.status} with ${shown}, which is not MCP`);
     }
-    return new Response(await readBody(response, this.options.maxResponseBytes), response);
+    const text = new TextDecoder().decode(await readBody(response, this.options.maxResponseBytes));
+    if (!this.receiver.receive(text)) throw new Failure('result_unknown', NOT_JSON);
   }
 
-  async #refused(response: Response, exchange: Exchange | undefined): Promise<Response> {
+  /** Reads a stream, and asks for the rest as often as it ends without the answer. */
+  async #follow(first: Response, { signal, isWaiting }: Exchange): Promise<void> {
+    const stream = new EventStream(this.options.maxResponseBytes, (data) => this.receiver.receive(data));
+    for (let response: Response | undefined = first; response?.status === 200 && isEventStream(response); ) {
+      await stream.read(response);
+      if (!isWaiting()) return;
+      if (!stream.lastEventId) break;
+      await sleep(stream.retryMs, undefined, { signal });
+      const headers = { accept: 'text/event-stream', 'last-event-id': stream.lastEventId };
+      response = await this.#fetch('GET', headers, signal).catch(() => undefined);
+    }
+    throw new Failure('result_unknown', 'dropped the connection before it answered');
+  }
+
+  async #refused(response: Response, { id, method }: JsonObject): Promise<void> {
     const { status } = response;
     const text = await readErrorText(response);
-    const isOwnError = exchange !== undefined && isErrorFor(text, exchange.id);
-    // The specification says 404. Servers built from the SDK's examples say 400.
-    const isForgotten = status === 404 || (status === 400 && !isOwnError && /session|not initialized/i.test(text));
-    if (isForgotten && this.#transport.sessionId !== undefined) {
+    const answer = tryParseJson(text);
+    const isOwnError = id !== undefined && isObject(answer) && answer.id === id && isObject(answer.error);
+    if (await this.#hasForgotten(status, text, isOwnError)) {
       this.loss ??= new Failure('unavailable', `ended the session (HTTP ${status})`, { isSessionExpired: true });
-      throw this.loss;
+      // An error that answers this very request, and not about its session, may come from a tool that has run.
+      if (!isOwnError || /session/i.test(text)) throw this.loss;
     }
     const busy = busyFailure(response);
     if (busy) throw busy;
-    if (isOwnError) return new Response(text, { headers: { 'content-type': 'application/json' } });
-    if (status === 401 || status === 403) {
-      throw new Failure('unavailable', `refused the credentials in its \`headers\` (HTTP ${status})`);
+    const isChallenge = !isOwnError || response.headers.has('www-authenticate');
+    if ((status === 401 || status === 403) && isChallenge) throw credentialsFailure(response, this.#headers);
+    if (isOwnError) return void this.receiver.receive(text);
+    if (method === 'initialize' && [400, 404, 405].includes(status) && (await this.#isSseOnly())) {
+      throw new Failure('unavailable', SSE_ONLY);
     }
-    const code = status === 413 ? 'invalid_argument' : status < 500 ? 'unavailable' : 'result_unknown';
-    throw new Failure(code, describeStatus(response, text, this.options.secrets));
+    throw statusFailure(response, text, this.options.secrets);
   }
 
-  /** The SDK asks for the rest of a broken stream, or for the standing stream, which carries nothing for a gateway. */
-  async #resume(url: string | URL, init: RequestInit): Promise<Response> {
-    const notOffered = new Response(null, { status: 405 });
-    const eventId = new Headers(init.headers).get('last-event-id');
-    const exchange = [...this.#exchanges.values()].find(({ lastEventId }) => lastEventId === eventId);
-    if (!exchange) return notOffered;
-    exchange.lastEventId = undefined;
-    const signal = exchange.controller.signal;
-    const response = await fetch(url, { ...init, signal, redirect: 'error' }).catch(() => undefined);
-    if (response?.status === 200) return this.#streamed(response, exchange);
-    this.#fail(exchange, brokenStream());
-    return notOffered;
+  async #hasForgotten(status: number, text: string, isOwnError: boolean): Promise<boolean> {
+    if (this.#sessionId === undefined) return false;
+    // The specification says 404. Servers built from the SDK's examples say 400.
+    if (status !== 404) return status === 400 && !isOwnError && /session|not initialized/i.test(text);
+    const errorIn = (body: string): unknown => valueAt(tryParseJson(body), ['error', 'message']);
+    if (!isOwnError && (errorIn(text) === undefined || /session/i.test(text))) return true;
+    // Some servers send their own errors as 404 too. Only one about the session is the same for any request.
+    const ping = { jsonrpc: '2.0', id: 'session-check', method: 'ping' };
+    const exchange = { signal: AbortSignal.timeout(FAREWELL_MS), isWaiting: () => false };
+    const response = await this.#post(ping, exchange).catch(() => undefined);
+    return (
+      response !== undefined && errorIn(await readErrorText(response)) === errorIn(text) && response.status === 404
+    );
   }
 
-  #streamed(response: Response, exchange: Exchange): Response {
-    exchange.isStreamed = true;
-    const chunks = cappedBody(response, this.options.maxResponseBytes);
-    const pull = async (stream: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
-      let failure: Failure | undefined;
-      try {
-        const { done, value } = await chunks.next();
-        if (!done) return stream.enqueue(value);
-      } catch (error) {
-        if (error instanceof Failure) failure = error;
-      }
-      stream.close();
-      // By then the SDK has parsed the last events, which may hold the response.
-      setImmediate(() => {
-        if (failure || exchange.lastEventId === undefined) this.#fail(exchange, failure ?? brokenStream());
-      });
-    };
-    return new Response(new ReadableStream({ pull }), response);
-  }
-
-  /** Answers a request in the server's stead, which is the only way to end just one of the client's requests. */
-  #fail({ id, controller }: Exchange, failure: Failure): void {
-    if (!this.#exchanges.delete(id)) return;
-    controller.abort();
-    const error = { code: ErrorCode.ConnectionClosed, message: failure.message, data: failure };
-    this.onmessage?.({ jsonrpc: '2.0', id, error });
+  #isSseOnly(): Promise<boolean> {
+    return this.#fetch('GET', { accept: 'text/event-stream' }, AbortSignal.timeout(FAREWELL_MS))
+      .then(opensWithEndpoint)
+      .catch(() => false);
   }
 }
 
-function brokenStream(): Failure {
-  return new Failure('result_unknown', 'dropped the connection before it answered');
-}
-
-function isErrorFor(text: string, id: RequestId): boolean {
-  const message = tryParseJson(text);
-  return valueAt(message, ['id']) === id && valueAt(message, ['error']) !== undefined;
-}
-
-/** For a courtesy, whose failure changes nothing. */
-function briefly(courtesy: Promise<unknown>): Promise<unknown> {
-  return Promise.race([courtesy.catch(() => {}), sleep(FAREWELL_MS, undefined, { ref: false })]);
+/** Only 307 and 308 keep the method, and the headers must not leave the host. */
+function redirectWithinOrigin(from: URL, { status, headers }: Response): URL | undefined {
+  const location = headers.get('location');
+  if ((status !== 307 && status !== 308) || location === null || !URL.canParse(location, from.href)) return undefined;
+  const to = new URL(location, from);
+  const isUpgrade = to.protocol === 'https:' && to.host === from.host && to.port === '';
+  return (to.origin === from.origin || isUpgrade) && !to.username && !to.password ? to : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { JsonObject } from '../../shared/json.js';
 import type { Log } from '../../shared/log.js';
 import type { Environment } from '../../shared/variables.js';
 import type { Failure } from './failure.js';
@@ -12,8 +12,29 @@ export interface LinkOptions {
   readonly secrets: Secrets;
 }
 
-/** One of the SDK's transports, with what it does not tell by itself: whether the other side is still there. */
-export interface Link extends Transport {
+/** Where a link delivers. It hands on text, since the SDKs' transports parse it and so round large integers. */
+export interface Receiver {
+  /** False if the text is not JSON. */
+  receive(text: string): boolean;
+  /** No answer can come any more. */
+  failAll(failure: Failure): void;
+}
+
+/** A request that awaits its answer. */
+export interface Exchange {
+  /** Aborted when its connection is of no further use. */
+  readonly signal: AbortSignal;
+  readonly headers?: Readonly<Record<string, string>>;
+  isWaiting(): boolean;
+}
+
+/** Carries JSON-RPC messages to one upstream and back. */
+export interface Link {
   /** Why the link can carry no more requests, once that is so. */
   readonly loss?: Failure;
+  /** Set by the handshake. */
+  protocolVersion?: string;
+  /** Rejects with a `Failure` where it can tell that this one message failed. */
+  send(message: JsonObject, exchange?: Exchange): Promise<void>;
+  close(): Promise<void>;
 }

@@ -1,167 +1,203 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import {
-  ErrorCode,
-  McpError,
-  ProgressNotificationSchema,
-  type Request,
-  ResultSchema,
-} from '@modelcontextprotocol/sdk/types.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LATEST_PROTOCOL_VERSION, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 import type { Progress } from '../../authoring/client-gateway.js';
-import { messageOf } from '../../shared/errors.js';
 import { isObject, type JsonObject, valueAt } from '../../shared/json.js';
-import { CONTRACT, type Upstream } from '../../shared/registry.js';
-import { LONGEST_TIMER_MS } from '../../shared/timers.js';
+import type { RegistryTool, Upstream } from '../../shared/registry.js';
+import { timerDelay } from '../../shared/timers.js';
 import { Deadline } from './deadline.js';
 import { Failure, requireVariables } from './failure.js';
-import { HttpLink } from './http-link.js';
-import type { Link, LinkOptions } from './link.js';
-import { StdioLink } from './stdio-link.js';
+import type { LinkOptions } from './link.js';
+import { Peer, type RequestOptions } from './peer.js';
+import { CLIENT_INFO, callHeaders, ENVELOPE, MODERN_VERSION, UNSUPPORTED_VERSION } from './protocol.js';
+import { listAll } from './tool-list.js';
 
-interface RemoteCall {
+export interface RemoteCall extends Pick<RegistryTool, 'headerArguments'> {
   readonly name: string;
   readonly input: JsonObject;
+  readonly meta: JsonObject | undefined;
   readonly onProgress: (update: Progress) => void;
 }
 
 // Longer than most calls wait, so that a slow starter is ready for the next one.
 const CONNECT_TIMEOUT_MS = 60_000;
-const MAX_LISTED = 20_000;
-const NOT_JSON =
-  'sent an answer that is not valid MCP: it is not JSON. Check that the server prints no warnings into it';
+const DISCOVER_TIMEOUT_MS = 10_000;
+const PING_TIMEOUT_MS = 2000;
+const ROUND_PAUSE_MS = 250;
 
 /** One MCP session with an upstream. Every rejection is a `Failure`. */
 export class Session {
-  readonly ready: Promise<void>;
-  readonly #client = new Client({ name: 'toolwright', version: String(CONTRACT) });
-  readonly #link: Link;
-  readonly #progressListeners = new Map<unknown, RemoteCall['onProgress']>();
+  /** Settles once the handshake is over, and again once a child that overran a call has been judged. */
+  ready: Promise<unknown>;
+  readonly #peer: Peer;
   #nextProgressToken = 1;
   #taskTools = new Set<unknown>();
   #hasFailed = false;
+  #isSilent = false;
 
   constructor(
-    upstream: Upstream,
+    private readonly upstream: Upstream,
     private readonly options: LinkOptions,
   ) {
     requireVariables(upstream, options.env);
-    this.#link = 'url' in upstream ? new HttpLink(upstream, options) : new StdioLink(upstream, options);
-    // The SDK's own routing drops an update that arrives in the same chunk as the result.
-    this.#client.setNotificationHandler(ProgressNotificationSchema, ({ params }) => {
-      const { progressToken, _meta, ...update } = params;
-      this.#progressListeners.get(progressToken)?.(update);
-    });
+    this.#peer = new Peer(upstream, options);
     this.ready = this.#connect();
   }
 
   get isUsable(): boolean {
-    return !this.#hasFailed && !this.#link.loss;
+    return !this.#hasFailed && !this.#isSilent && !this.#peer.link.loss;
   }
 
-  /** As the server sent them: the SDK's `listTools` refuses the whole list for one odd schema. */
-  async listTools(deadline: Deadline): Promise<JsonObject[]> {
-    let tools: JsonObject[] = [];
-    const cursors = new Set<string>();
-    for (let params = {}; ; ) {
-      const { tools: page, nextCursor: cursor } = await this.#request({ method: 'tools/list', params }, deadline);
-      if (!Array.isArray(page)) throw new Failure('tool_error', 'answered tools/list without a list of tools');
-      tools = tools.concat(page.filter(isObject));
-      if (tools.length > MAX_LISTED) throw new Failure('tool_error', 'lists more than the limit of 20,000 tools');
-      if (typeof cursor !== 'string' || cursor === '') return tools;
-      if (cursors.has(cursor)) throw new Failure('tool_error', 'repeats a page of its tool list without end');
-      cursors.add(cursor);
-      params = { cursor };
-    }
+  get #isModern(): boolean {
+    return this.#peer.link.protocolVersion === MODERN_VERSION;
   }
 
-  async callTool({ name, input, onProgress }: RemoteCall, deadline: Deadline): Promise<JsonObject> {
+  listTools(deadline: Deadline): Promise<JsonObject[]> {
+    return listAll((params) => this.#request('tools/list', params, deadline));
+  }
+
+  async callTool(call: RemoteCall, deadline: Deadline): Promise<JsonObject> {
+    if (this.#isSilent) throw new Failure('unavailable', 'has stopped answering', { isSessionExpired: true });
+    const { name, input, meta } = call;
     const progressToken = this.#nextProgressToken++;
-    const params = { name, arguments: input, _meta: { progressToken } };
-    this.#progressListeners.set(progressToken, onProgress);
+    const params = { name, arguments: input, _meta: { ...meta, progressToken } };
+    this.#peer.progressListeners.set(progressToken, call.onProgress);
     try {
+      if (this.#isModern)
+        return await this.#runRounds(params, callHeaders(name, input, call.headerArguments), deadline);
       if (this.#taskTools.has(name)) return await this.#runTask(params, deadline);
-      return await this.#request({ method: 'tools/call', params }, deadline);
+      return await this.#request('tools/call', params, deadline, { isExact: true });
     } finally {
-      this.#progressListeners.delete(progressToken);
+      this.#peer.progressListeners.delete(progressToken);
+      if (deadline.signal.aborted && 'command' in this.upstream) this.#checkChild(deadline);
     }
   }
 
   close(): Promise<void> {
-    return this.#link.close();
+    return this.#peer.close();
   }
 
   async #connect(): Promise<void> {
     const deadline = new Deadline(CONNECT_TIMEOUT_MS);
     try {
-      await deadline.beforeDispatch(this.#client.connect(this.#link, { timeout: LONGEST_TIMER_MS }));
-      if (this.#client.getServerCapabilities()?.tasks?.requests?.tools?.call) {
-        const tools = await this.listTools(deadline);
-        const required = tools.filter((tool) => valueAt(tool, ['execution', 'taskSupport']) === 'required');
-        this.#taskTools = new Set(required.map((tool) => tool.name));
-      }
+      // The older handshake goes first, because some older servers exit on any other first message.
+      await this.#initialize(deadline).catch((refusal: Failure) => this.#discover(refusal));
     } catch (error) {
       this.#hasFailed = true;
       // However the handshake failed, no tool was called.
-      const failure = this.#explain(error);
+      const failure = error as Failure;
       throw failure.isRetryable ? failure : new Failure('unavailable', failure.message);
     } finally {
       deadline.release();
     }
   }
 
+  async #initialize(deadline: Deadline): Promise<void> {
+    const params = { protocolVersion: LATEST_PROTOCOL_VERSION, capabilities: {}, clientInfo: CLIENT_INFO };
+    const { protocolVersion, capabilities } = await this.#peer.request('initialize', params, deadline);
+    const version = SUPPORTED_PROTOCOL_VERSIONS.find((each) => each === protocolVersion);
+    if (!version) throw this.#noCommonVersion([protocolVersion]);
+    this.#peer.link.protocolVersion = version;
+    await deadline.beforeDispatch(this.#peer.link.send({ jsonrpc: '2.0', method: 'notifications/initialized' }));
+    if (!valueAt(capabilities, ['tasks', 'requests', 'tools', 'call'])) return;
+    const tools = await this.listTools(deadline);
+    const required = tools.filter((tool) => valueAt(tool, ['execution', 'taskSupport']) === 'required');
+    this.#taskTools = new Set(required.map((tool) => tool.name));
+  }
+
+  /** A server that refuses `initialize` may speak only the protocol that has none. */
+  async #discover(refusal: Failure): Promise<void> {
+    const { rpcCode, status, supportedVersions } = refusal.options;
+    const { link } = this.#peer;
+    if (link.protocolVersion || (rpcCode === undefined && status !== 400 && status !== 404)) throw refusal;
+    link.protocolVersion = MODERN_VERSION;
+    const deadline = new Deadline(DISCOVER_TIMEOUT_MS);
+    const found = await this.#request('server/discover', {}, deadline).catch(() => undefined);
+    deadline.release();
+    const versions = found?.supportedVersions ?? supportedVersions;
+    if (!Array.isArray(versions)) throw refusal;
+    if (!versions.includes(MODERN_VERSION)) throw this.#noCommonVersion(versions);
+  }
+
+  #noCommonVersion(versions: readonly unknown[]): Failure {
+    const theirs = this.options.secrets.quote(versions.join(', ')) || 'no version that it names';
+    return new Failure('unavailable', `speaks no version of MCP that the gateway does, but ${theirs}`);
+  }
+
+  /** A server may put a call off with a `requestState`, and expects it again with that state. */
+  async #runRounds(params: JsonObject, headers: RequestOptions['headers'], deadline: Deadline): Promise<JsonObject> {
+    const options = { headers, isExact: true };
+    let answer = await this.#request('tools/call', params, deadline, options);
+    while ((answer.resultType ?? 'complete') !== 'complete') {
+      const { resultType, inputRequests, requestState } = answer;
+      if (resultType !== 'input_required') throw new Failure('result_unknown', 'sent a result of an unknown type');
+      if (typeof requestState !== 'string' || Object.keys(inputRequests ?? {}).length > 0) {
+        throw new Failure(
+          'tool_error',
+          'needs an answer from the user or the client, which the gateway cannot pass on',
+        );
+      }
+      await sleep(Math.min(ROUND_PAUSE_MS, Math.max(0, deadline.remainingMs)));
+      answer = await this.#request('tools/call', { ...params, requestState }, deadline, options).catch(
+        (error: Failure) => {
+          throw error.afterDispatch();
+        },
+      );
+    }
+    return answer;
+  }
+
   /** For a tool that runs only as an MCP task. `tasks/result` answers when the task ends. */
   async #runTask(params: JsonObject, deadline: Deadline): Promise<JsonObject> {
-    const started = await this.#request({ method: 'tools/call', params: { ...params, task: {} } }, deadline);
+    const started = await this.#request('tools/call', { ...params, task: {} }, deadline, { isExact: true });
     const taskId = valueAt(started, ['task', 'taskId']);
     if (taskId === undefined) return started;
     try {
-      return await this.#request({ method: 'tasks/result', params: { taskId } }, deadline);
+      return await this.#request('tasks/result', { taskId }, deadline, { isExact: true });
     } catch (error) {
-      this.#client.request({ method: 'tasks/cancel', params: { taskId } }, ResultSchema).catch(() => {});
+      this.#request('tasks/cancel', { taskId }).catch(() => {});
       throw (error as Failure).afterDispatch();
     }
   }
 
-  async #request(request: Request, deadline: Deadline): Promise<JsonObject> {
-    if (deadline.signal.aborted) throw deadline.failure('unavailable');
-    const { loss } = this.#link;
-    if (loss) throw new Failure('unavailable', loss.message, { isSessionExpired: true });
-    // The SDK never stops listening to a signal, and would later cancel a request that has long been answered.
-    const own = new Deadline(LONGEST_TIMER_MS, deadline.signal);
+  /**
+   * A child that left a call unanswered is slow or stuck, and any reply to a ping, even an error, shows which. It has
+   * the rest of a cancelled call's time too, since it may do one thing at a time.
+   */
+  #checkChild({ remainingMs, isOverrun }: Deadline): void {
+    const verdict = new Promise<void>((resolve) => {
+      const giveUp = (): void => {
+        if (this.isUsable) this.options.log({ level: 'warn', event: 'upstream_silent', upstream: this.upstream.name });
+        this.#isSilent = true;
+        resolve();
+      };
+      const timer = setTimeout(giveUp, timerDelay(Math.max(0, remainingMs) + PING_TIMEOUT_MS)).unref();
+      const forgive = (): void => {
+        clearTimeout(timer);
+        this.#isSilent = false;
+        resolve();
+      };
+      this.#request(this.#isModern ? 'server/discover' : 'ping', {}).then(forgive, forgive);
+    });
+    if (isOverrun) this.ready = verdict;
+  }
+
+  async #request(
+    method: string,
+    params: JsonObject,
+    deadline?: Deadline,
+    options?: RequestOptions,
+  ): Promise<JsonObject> {
+    const own = isObject(params._meta) ? params._meta : {};
+    const sent = this.#isModern ? { ...params, _meta: { ...own, ...ENVELOPE } } : params;
     try {
-      const options = { signal: own.signal, timeout: LONGEST_TIMER_MS };
-      return (await this.#client.request(request, ResultSchema, options)) as JsonObject;
+      return await this.#peer.request(method, sent, deadline, options);
     } catch (error) {
-      throw deadline.signal.aborted ? deadline.failure('result_unknown') : this.#explain(error);
-    } finally {
-      own.release();
+      const { message, options: refusal } = error as Failure;
+      const isOutdated = refusal.supportedVersions?.includes(this.#peer.link.protocolVersion ?? '') === false;
+      if (refusal.rpcCode !== UNSUPPORTED_VERSION || !isOutdated) throw error;
+      // The server has been replaced by one of another era, which left the request unread.
+      this.#hasFailed = true;
+      throw new Failure('unavailable', message, { isSessionExpired: true });
     }
   }
-
-  #explain(error: unknown): Failure {
-    if (error instanceof Failure) return error;
-    if (error instanceof StreamableHTTPError) {
-      const predicate = `redirects elsewhere (HTTP ${error.code}); give the final address as its \`url\``;
-      return new Failure('result_unknown', predicate);
-    }
-    const words = this.options.secrets.quote(messageOf(error).replace(/^(?:MCP error -?\d+: )+/, ''));
-    if (!(error instanceof McpError)) {
-      if (error instanceof SyntaxError) return new Failure('result_unknown', NOT_JSON);
-      // A parser's message quotes a fragment of its input, which may be part of a secret.
-      const keys = this.options.secrets.quote(keysOfIssue(error));
-      const detail = (error as Error).name === 'Error' ? `: ${words}` : keys && `, at ${keys}`;
-      return new Failure('result_unknown', `sent an answer that is not valid MCP${detail}`);
-    }
-    if (error.data instanceof Failure) return error.data;
-    const { loss } = this.#link;
-    if (loss && error.code === ErrorCode.ConnectionClosed) return loss.afterDispatch();
-    const hint = error.code === ErrorCode.InvalidParams ? ' (the tool may be missing, denied or changed there)' : '';
-    return new Failure('tool_error', `answered with error ${error.code}${hint}: ${words}`);
-  }
-}
-
-/** Where the SDK's schema first refused a message, such as `capabilities.tools`; empty if it does not say. */
-function keysOfIssue(error: unknown): string {
-  const path = valueAt(error, ['issues', 0, 'path']);
-  return Array.isArray(path) ? path.join('.') : '';
 }

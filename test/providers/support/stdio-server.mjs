@@ -1,10 +1,26 @@
 import { spawn } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+
+const stayAlive = () => setTimeout(() => {}, 60_000);
 
 const tools = {
+  linger: () => {
+    process.on('SIGTERM', () => {});
+    stayAlive();
+    return { pid: process.pid };
+  },
+  wait: () => new Promise(() => {}),
+  freeze: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000),
+  // By hand, since JavaScript has no such number.
+  bigId: ({ requestId }) => {
+    console.log(
+      `{"jsonrpc":"2.0","id":${requestId},"result":{"structuredContent":{"id":1234567890123456789,"count":3}}}`,
+    );
+    return tools.wait();
+  },
   about: () => ({ pid: process.pid, env: process.env, cwd: process.cwd(), args: process.argv.slice(2) }),
   crash: () => {
     appendFileSync('runs.log', 'crash\n');
@@ -30,5 +46,10 @@ server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => ({
   content: [],
   structuredContent: await tools[params.name](extra),
 }));
+server.setRequestHandler(ListToolsRequestSchema, () => {
+  stayAlive();
+  writeFileSync('pid', String(process.pid));
+  return process.argv.includes('--stall') ? tools.wait() : { tools: [] };
+});
 console.log('Deprecated: a stray line on stdout, as PHP prints them');
 await server.connect(new StdioServerTransport());

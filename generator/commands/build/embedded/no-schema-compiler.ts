@@ -1,4 +1,4 @@
-/** Stands in for the SDKs' schema compilers, which they construct but Toolwright never calls: its validators are built. */
+/** Stands in for the SDK's schema compiler, which it constructs but Toolwright never calls: its validators are built. */
 class NoSchemaCompiler {
   getValidator(): never {
     throw new Error('This bundle holds no schema compiler.');

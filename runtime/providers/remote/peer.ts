@@ -1,0 +1,139 @@
+import type { Progress } from '../../authoring/client-gateway.js';
+import { isObject, type Json, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
+import type { Upstream } from '../../shared/registry.js';
+import { briefly, type Deadline } from './deadline.js';
+import { parseExactly } from './exact-json.js';
+import { Failure } from './failure.js';
+import { HttpLink } from './http-link.js';
+import type { Exchange, Link, LinkOptions, Receiver } from './link.js';
+import { MODERN_VERSION } from './protocol.js';
+import { StdioLink } from './stdio-link.js';
+
+export interface RequestOptions extends Pick<Exchange, 'headers'> {
+  /** Keeps large integers, as text. Not for a list of tools, where they are the bounds of schemas. */
+  readonly isExact?: boolean;
+}
+
+interface Pending extends RequestOptions {
+  resolve(result: JsonObject): void;
+  reject(failure: Failure): void;
+}
+
+const METHOD_NOT_FOUND = -32601;
+const INVALID_PARAMS = -32602;
+
+/** JSON-RPC with one upstream: it matches answers to requests, and every rejection is a `Failure`. */
+export class Peer implements Receiver {
+  readonly link: Link;
+  /** By progress token. */
+  readonly progressListeners = new Map<Json | undefined, (update: Progress) => void>();
+  readonly #pending = new Map<number, Pending>();
+  readonly #cancellations = new Set<Promise<unknown>>();
+  #nextId = 0;
+
+  constructor(
+    upstream: Upstream,
+    private readonly options: LinkOptions,
+  ) {
+    this.link = 'url' in upstream ? new HttpLink(upstream, options, this) : new StdioLink(upstream, options, this);
+  }
+
+  async request(
+    method: string,
+    params: JsonObject,
+    deadline?: Deadline,
+    options: RequestOptions = {},
+  ): Promise<JsonObject> {
+    if (deadline?.signal.aborted) throw deadline.failure('unavailable');
+    const { loss } = this.link;
+    if (loss) throw new Failure('unavailable', loss.message, { isSessionExpired: true });
+    const id = this.#nextId++;
+    const connection = new AbortController();
+    const hangUp = (): void => connection.abort();
+    const giveUp = (): void => {
+      this.#pending.get(id)?.reject((deadline as Deadline).failure('result_unknown'));
+      if (method === 'initialize') hangUp();
+      else void this.#cancel(id).then(hangUp);
+    };
+    const answer = new Promise<JsonObject>((resolve, reject) => this.#pending.set(id, { ...options, resolve, reject }));
+    const exchange = { signal: connection.signal, headers: options.headers, isWaiting: () => this.#pending.has(id) };
+    const sending = this.link
+      .send({ jsonrpc: '2.0', id, method, params }, exchange)
+      .catch((failure) => this.#pending.get(id)?.reject(failure));
+    deadline?.signal.addEventListener('abort', giveUp);
+    try {
+      return await answer;
+    } finally {
+      this.#pending.delete(id);
+      deadline?.signal.removeEventListener('abort', giveUp);
+      // The server should now end its stream. Cutting it at once would cost a connection that could be used again.
+      void briefly(sending).then(hangUp);
+    }
+  }
+
+  receive(text: string): boolean {
+    const parsed = tryParseJson(text);
+    for (const [index, message] of [parsed].flat().entries()) {
+      if (!isObject(message)) continue;
+      if (message.method !== undefined) this.#hear(message);
+      else this.#settle(message, () => [parseExactly(text)].flat()[index] as JsonObject);
+    }
+    return parsed !== undefined;
+  }
+
+  failAll(failure: Failure): void {
+    for (const { reject } of this.#pending.values()) reject(failure);
+  }
+
+  async close(): Promise<void> {
+    this.failAll(new Failure('result_unknown', 'was disconnected'));
+    await Promise.all(this.#cancellations);
+    await this.link.close();
+  }
+
+  async #cancel(requestId: number): Promise<void> {
+    // From 2026-07-28 on, closing the request's stream is what cancels it.
+    if (this.link instanceof HttpLink && this.link.protocolVersion === MODERN_VERSION) return;
+    const sent = briefly(this.link.send({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } }));
+    this.#cancellations.add(sent);
+    await sent;
+    this.#cancellations.delete(sent);
+  }
+
+  #hear({ id, method, params }: JsonObject): void {
+    if (id !== undefined && id !== null) {
+      const error = { code: METHOD_NOT_FOUND, message: 'Method not found' };
+      this.link.send({ jsonrpc: '2.0', id, ...(method === 'ping' ? { result: {} } : { error }) }).catch(() => {});
+    }
+    if (method !== 'notifications/progress' || !isObject(params)) return;
+    const { progressToken, progress, total, message } = params;
+    if (typeof progress !== 'number') return;
+    this.progressListeners.get(progressToken)?.({
+      progress,
+      ...(typeof total === 'number' && { total }),
+      ...(typeof message === 'string' && { message }),
+    });
+  }
+
+  #settle({ id, result, error }: JsonObject, exactly: () => JsonObject): void {
+    const key = Number(id ?? undefined);
+    const pending = this.#pending.get(key);
+    if (!pending) return;
+    this.#pending.delete(key);
+    if (isObject(error)) pending.reject(this.#refusal(error));
+    else if (isObject(result)) pending.resolve(pending.isExact ? (exactly().result as JsonObject) : result);
+    else pending.reject(new Failure('result_unknown', 'sent an answer that is not valid MCP: it holds no result'));
+  }
+
+  #refusal(error: JsonObject): Failure {
+    const code = Number(error.code);
+    const words = this.options.secrets.quote(String(error.message ?? '').replace(/^(?:MCP error -?\d+: )+/, ''));
+    const hint = code === INVALID_PARAMS ? ' (the tool may be missing, denied or changed there)' : '';
+    const versions = valueAt(error, ['data', 'supported']);
+    const supportedVersions = Array.isArray(versions) ? versions : undefined;
+    return new Failure('tool_error', `answered with error ${code}${hint}: ${words}`, {
+      rpcCode: code,
+      supportedVersions,
+    });
+  }
+}
