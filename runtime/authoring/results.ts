@@ -50,10 +50,8 @@ export interface McpResult<Structured = unknown> extends ResultParts<Structured>
 }
 
 /** A whole MCP result. Unless it is an error, its `structuredContent` is pruned and checked like any other result. */
-export function result(parts: ResultParts<object> & { readonly isError: true }): McpResult<never>;
-export function result<Structured extends object | undefined = undefined>(
-  parts: ResultParts<Structured>,
-): McpResult<Structured>;
+export function result(parts: ResultParts<unknown> & { readonly isError: true }): McpResult<never>;
+export function result<Structured = undefined>(parts: ResultParts<Structured>): McpResult<Structured>;
 export function result(parts: ResultParts<unknown>): McpResult {
   return { ...parts, [RESULT]: true };
 }

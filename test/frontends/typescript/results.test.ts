@@ -21,6 +21,8 @@ test('result() is typed by the output schema, and gives one', async () => {
     tool('either', `${ZOD}, execute: () => (Date.now() ? { count: 1 } : ${ERROR})`),
     tool('written', `${WRITTEN}, execute: () => (Date.now() ? ${giving(1)} : ${ERROR})`),
     tool('text', `execute: () => (Date.now() ? 'None.' : Date.now() ? result({ content: [] }) : ${giving(1)})`),
+    // As the server SDK types a result.
+    tool('sdk', 'execute: () => result({ content: [] } as { content: []; structuredContent?: unknown })'),
     tool('plain', 'execute: () => ({ count: 1 })'),
     'export const own = async (): Promise<number> => (await plain.execute({}, undefined as never)).count;',
   ];
