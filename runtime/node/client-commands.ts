@@ -1,21 +1,12 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { TreeNode } from '../features/discovery/tree.js';
+import type { Help, OperationsPage, TreeNode } from '../client/answers.js';
 import { errorLine, GatewayError, messageOf, UsageError } from '../shared/errors.js';
 import type { Json } from '../shared/json.js';
-import type { Operation } from '../shared/operation.js';
-import type { RegistryTool } from '../shared/registry.js';
 import { wholeNumber } from './flags.js';
 import { askGateway, type ClientOptions, type ClientRequest, urlOption } from './gateway-client.js';
 import { print, printable, printJson, printTable, remark } from './output.js';
 import { withExample } from './program.js';
-
-/** What `~help` answers for a tool. */
-interface Help
-  extends TreeNode,
-    Partial<Pick<RegistryTool, 'title' | 'inputSchema' | 'outputSchema' | 'annotations' | 'delivery'>> {
-  readonly device?: { readonly id: string; readonly online: boolean };
-}
 
 interface CallOptions extends ClientOptions {
   readonly idempotencyKey?: string;
@@ -115,7 +106,7 @@ function operations(
   return run(options, { ...request, expects: 'state' }, printJson);
 }
 
-function printOperations(page: { operations: Operation[]; nextCursor?: string }): void {
+function printOperations(page: OperationsPage): void {
   const rows = page.operations.map(({ operationId, state, path }) => [operationId, state, path]);
   if (rows.length > 0) printTable([['ID', 'STATE', 'PATH'], ...rows]);
   else remark('There are no operations.');

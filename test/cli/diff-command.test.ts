@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readCatalog } from '../../generator/commands/diff/read-catalog.js';
+import { readCatalog } from '../../generator/commands/diff/catalog.js';
 import { UsageError } from '../../runtime/shared/errors.js';
 import { catalogOf } from '../commands/diff/catalogs.js';
 import { createProject, repository } from '../support/project.js';

@@ -1,5 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { remark } from '../../../runtime/node/output.js';
 import { withExample } from '../../../runtime/node/program.js';
 import { messageOf } from '../../../runtime/shared/errors.js';
 import type { ProjectOptions } from '../../config/project.js';
@@ -49,9 +50,9 @@ export function addCompileCommands(program: Command): void {
       await watch({
         ...options,
         onBuild: (generation) => void printGeneration(generation, flags),
-        onError: (error) => process.stderr.write(`error: ${messageOf(error)}\n`),
+        onError: (error) => remark(`error: ${messageOf(error)}`),
       });
-      process.stderr.write('watching for changes\n');
+      remark('watching for changes');
     });
 }
 
@@ -65,19 +66,18 @@ function projectOptions(paths: readonly string[], flags: Flags): ProjectOptions 
 function printGeneration(generation: Generation, flags: Flags): number {
   const exitCode = printVerdict(generation, flags);
   const { drift } = generation;
-  const say = (line: string): void => void process.stderr.write(`${line}\n`);
   if (!generation.out || hasErrors(generation)) return exitCode;
   const out = relative('.', generation.out) || '.';
-  if (!hasDrift(drift)) say(`${out} is up to date`);
+  if (!hasDrift(drift)) remark(`${out} is up to date`);
   else if (!flags.check)
-    say(`${out}: ${drift.changed.length + drift.missing.length} written, ${drift.extra.length} removed`);
+    remark(`${out}: ${drift.changed.length + drift.missing.length} written, ${drift.extra.length} removed`);
   else {
     const lines = (['changed', 'missing', 'extra'] as const).flatMap((how) =>
       drift[how].map((name) => `  ${how}: ${join(out, name)}`),
     );
-    say(`error: ${out} is out of date. Run \`toolwright generate\`.`);
-    for (const line of lines.slice(0, MAX_FILES_LISTED)) say(line);
-    if (lines.length > MAX_FILES_LISTED) say(`  and ${lines.length - MAX_FILES_LISTED} more`);
+    remark(`error: ${out} is out of date. Run \`toolwright generate\`.`);
+    for (const line of lines.slice(0, MAX_FILES_LISTED)) remark(line);
+    if (lines.length > MAX_FILES_LISTED) remark(`  and ${lines.length - MAX_FILES_LISTED} more`);
     return 1;
   }
   return exitCode;

@@ -13,7 +13,7 @@ export function addDiffCommand(program: Command): void {
     .addOption(new Option('--format <format>', 'how to print the changes').choices(FORMATS).default('text'))
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
     .action(async (oldFile: string, newFile: string, options: { format: DiffFormat }) => {
-      const { readCatalog } = await import('../diff/read-catalog.js');
+      const { readCatalog } = await import('../diff/catalog.js');
       const { diffCatalogs } = await import('../diff/diff.js');
       const { formatDiff } = await import('../diff/format.js');
       const diff = diffCatalogs(await readCatalog(oldFile), await readCatalog(newFile));

@@ -1,5 +1,6 @@
+import { readFile } from 'node:fs/promises';
 import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
-import { UsageError } from '../../../runtime/shared/errors.js';
+import { messageOf, UsageError } from '../../../runtime/shared/errors.js';
 import { isDeeperThan, isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import type { CatalogEntry, Comparison } from '../../compare/entry-changes.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
@@ -14,6 +15,23 @@ const MAX_DEPTH = MAX_NESTING * 4;
 export const COMPARISONS: Readonly<Record<Kind, Comparison>> = { tool: toolComparison };
 
 let validate: ValidateFunction | undefined;
+
+export async function readCatalog(file: string): Promise<unknown> {
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new UsageError(`Cannot read the catalog ${file}: ${messageOf(error)}.`);
+  });
+  const text = new TextDecoder().decode(bytes);
+  if (text.trim() === '') throw notACatalog(file, 'it is empty');
+  // Windows PowerShell writes UTF-16 for `git show … > old.json`.
+  if (text.includes('\0')) throw new UsageError(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw notACatalog(file, `it is not JSON (${messageOf(error)})`);
+  }
+  return asCatalog(value, file);
+}
 
 /** Refuses anything but a catalog of a format that this release knows. `name` says which one it is. */
 export function asCatalog(value: unknown, name: string): JsonObject {
@@ -50,7 +68,7 @@ export function entriesIn(catalog: JsonObject, { list }: Comparison): CatalogEnt
   return (catalog[list] ?? []) as CatalogEntry[];
 }
 
-export function notACatalog(name: string, reason: string): UsageError {
+function notACatalog(name: string, reason: string): UsageError {
   const advice = 'Give the catalog.json that `toolwright generate` writes.';
   return new UsageError(`${name} is not a catalog: ${makeVisible(reason)}. ${advice}`);
 }

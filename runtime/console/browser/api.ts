@@ -1,8 +1,8 @@
+import type { GatewayInfo, Help, OperationsPage, TreeNode } from '../../client/answers.js';
 import { sendWith, Wire } from '../../client/wire.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
 import type { Json, JsonObject } from '../../shared/json.js';
 import type { Operation } from '../../shared/operation.js';
-import type { Entry, GatewayInfo, OperationsPage, Tool } from './wire.js';
 
 export const MAX_SEARCH_RESULTS = 100;
 
@@ -32,16 +32,16 @@ export class Api {
     return this.#send('~describe');
   }
 
-  tree(): Promise<Entry> {
+  tree(): Promise<TreeNode> {
     return this.#send('~tree');
   }
 
-  help(path: string): Promise<Tool | (Entry & { readonly kind: 'node' })> {
+  help(path: string): Promise<Help> {
     return this.#send(`${path}/~help`);
   }
 
-  async search(query: string): Promise<Entry[]> {
-    return (await this.#send<{ results: Entry[] }>('~search', { query, limit: MAX_SEARCH_RESULTS })).results;
+  async search(query: string): Promise<TreeNode[]> {
+    return (await this.#send<{ results: TreeNode[] }>('~search', { query, limit: MAX_SEARCH_RESULTS })).results;
   }
 
   call(path: string, input: JsonObject, { ttlSeconds }: QueueOptions): Promise<Json> {

@@ -1,5 +1,5 @@
 import { getOwn, isObject, type JsonObject } from '../../shared/json.js';
-import { button, fill, h } from './dom.js';
+import { button, fill, h, note } from './dom.js';
 import { FieldError, FieldView } from './field-view.js';
 import { fieldsOf, fitsForm, formatField, parseField, parseJson } from './fields.js';
 
@@ -33,7 +33,12 @@ export class ArgumentsEditor {
 
   /** Undefined once the user has been shown what to correct. */
   read(): JsonObject | undefined {
-    return unlessFieldError(() => (this.#isRaw ? this.#raw.read((text) => this.#parse(text)) : this.#readForm()));
+    try {
+      return this.#isRaw ? this.#raw.read((text) => this.#parse(text)) : this.#readForm();
+    } catch (error) {
+      if (error instanceof FieldError) return undefined;
+      throw error;
+    }
   }
 
   #readForm(): JsonObject {
@@ -81,17 +86,8 @@ export class ArgumentsEditor {
     const views = this.#isRaw ? [this.#raw] : this.#views;
     fill(
       this.element,
-      views.length === 0 && h('p', { class: 'note' }, 'This tool declares no arguments.'),
+      views.length === 0 && note('This tool declares no arguments.'),
       ...views.map(({ element }) => element),
     );
-  }
-}
-
-function unlessFieldError<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof FieldError) return undefined;
-    throw error;
   }
 }

@@ -1,3 +1,4 @@
+import type { Delivered, Tool } from '../../client/answers.js';
 import { GatewayError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import { DEFAULT_DELIVERY_KEY } from '../../shared/registry.js';
@@ -5,10 +6,9 @@ import type { Api } from './api.js';
 import { ArgumentsEditor } from './arguments-editor.js';
 import { confirmCall } from './confirm.js';
 import { DeliveryPicker } from './delivery-picker.js';
-import { badge, type Child, fill, h } from './dom.js';
+import { actions, badge, type Child, fill, h, note } from './dom.js';
 import { followOperation, mayChange } from './operation-card.js';
 import { errorView, resultView } from './results.js';
-import type { Delivered, Tool } from './wire.js';
 
 /** The form that calls a tool, beside what came of the last call. */
 export function callPanel(api: Api, tool: Tool, deliveryKey: string): HTMLElement {
@@ -21,15 +21,10 @@ export function callPanel(api: Api, tool: Tool, deliveryKey: string): HTMLElemen
     h('div', { class: 'heading' }, h('h2', {}, 'Input'), editor.switcher),
     editor.element,
     picker?.element,
-    h(
-      'div',
-      { class: 'actions' },
-      submit,
-      !tool.callable && h('span', { class: 'note' }, 'This key may read the tool but not call it.'),
-    ),
+    actions(submit, !tool.callable && h('span', { class: 'note' }, 'This key may read the tool but not call it.')),
   );
   const status = h('div', { class: 'note', role: 'status' });
-  const body = h('div', { class: 'stack' }, h('p', { class: 'note' }, 'Nothing has been called yet.'));
+  const body = h('div', { class: 'stack' }, note('Nothing has been called yet.'));
   const outcome = h(
     'section',
     { class: 'card', 'aria-label': 'Result' },

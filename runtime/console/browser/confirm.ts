@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../shared/json.js';
-import { button, h, uniqueId } from './dom.js';
+import { actions, button, h, uniqueId } from './dom.js';
 import { jsonView } from './results.js';
 
 /** Focus starts on Cancel, so that a second Enter does no harm. */
@@ -11,9 +11,7 @@ export function confirmCall(owner: Element, path: string, input: JsonObject): Pr
     heading,
     h('p', {}, 'This tool is marked as destructive: what it does may not be reversible.'),
     jsonView(input),
-    h(
-      'div',
-      { class: 'actions' },
+    actions(
       button('Cancel', () => dialog.close(), { autofocus: true }),
       button('Call it', () => dialog.close('call'), { class: 'danger' }),
     ),

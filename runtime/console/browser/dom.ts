@@ -30,6 +30,14 @@ export function badge(label: string, tone?: 'good' | 'bad' | 'busy'): HTMLElemen
   return h('span', { class: 'badge', 'data-tone': tone }, label);
 }
 
+export function note(...children: Child[]): HTMLElement {
+  return h('p', { class: 'note' }, ...children);
+}
+
+export function actions(...children: Child[]): HTMLElement {
+  return h('div', { class: 'actions' }, ...children);
+}
+
 export function disclosure(label: string, content: Node): HTMLElement {
   return h('details', {}, h('summary', {}, label), content);
 }

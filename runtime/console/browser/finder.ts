@@ -1,11 +1,11 @@
+import type { TreeNode } from '../../client/answers.js';
 import { messageOf } from '../../shared/errors.js';
 import { MAX_SEARCH_RESULTS } from './api.js';
 import { countOf, h } from './dom.js';
 import { RowList } from './row-list.js';
 import type { ToolTree } from './tool-tree.js';
-import type { Entry } from './wire.js';
 
-type Search = (query: string) => Promise<Entry[]>;
+type Search = (query: string) => Promise<TreeNode[]>;
 
 const TYPING_PAUSE_MS = 150;
 
@@ -32,7 +32,7 @@ export class Finder {
   });
   readonly #tree: ToolTree;
   readonly #search: Search | undefined;
-  #matches: readonly Entry[] | undefined;
+  #matches: readonly TreeNode[] | undefined;
   #finding: Promise<void> | undefined;
   #selectedPath = '';
 

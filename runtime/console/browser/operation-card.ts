@@ -1,8 +1,8 @@
 import { GatewayError } from '../../shared/errors.js';
+import type { Operation } from '../../shared/operation.js';
 import type { Api } from './api.js';
-import { badge, button, type Child, fill, h, repeatWhileShown, time } from './dom.js';
+import { actions, badge, button, type Child, fill, h, repeatWhileShown, time } from './dom.js';
 import { errorView, resultView } from './results.js';
-import type { Operation } from './wire.js';
 
 const FOLLOW_PAUSE_MS = 1000;
 
@@ -64,11 +64,7 @@ export class OperationCard {
       error && errorView(new GatewayError(error.code, error.message)),
       isPending &&
         !cancelRequested &&
-        h(
-          'div',
-          { class: 'actions' },
-          button('Cancel operation', () => this.refresh(this.#api.cancel(operationId))),
-        ),
+        actions(button('Cancel operation', () => this.refresh(this.#api.cancel(operationId)))),
     );
   }
 

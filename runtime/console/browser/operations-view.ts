@@ -1,8 +1,8 @@
+import type { Operation } from '../../shared/operation.js';
 import type { Api } from './api.js';
-import { button, fill, h, repeatWhileShown } from './dom.js';
+import { actions, button, fill, h, note, repeatWhileShown } from './dom.js';
 import { OperationCard } from './operation-card.js';
 import { errorView } from './results.js';
-import type { Operation } from './wire.js';
 
 const LIST_PAUSE_MS = 2000;
 
@@ -39,7 +39,7 @@ export async function operationsView(api: Api): Promise<HTMLElement> {
       if (thisLoad !== loads) return true;
       nextCursor = page.nextCursor;
       show(page.operations);
-      fill(notice, cards.size === 0 && h('p', { class: 'note' }, 'There are none. Each call to a device makes one.'));
+      fill(notice, cards.size === 0 && note('There are none. Each call to a device makes one.'));
     } catch (error) {
       fill(notice, errorView(error));
     }
@@ -52,7 +52,7 @@ export async function operationsView(api: Api): Promise<HTMLElement> {
   const older = button('Older', () => {
     if (nextCursor && nextCursor !== cursors.at(-1)) void load([...cursors, nextCursor]);
   });
-  const view = h('article', {}, h('h1', {}, 'Operations'), notice, list, h('div', { class: 'actions' }, newer, older));
+  const view = h('article', {}, h('h1', {}, 'Operations'), notice, list, actions(newer, older));
   await load([]);
   void repeatWhileShown(view, LIST_PAUSE_MS, () => load(cursors));
   return view;

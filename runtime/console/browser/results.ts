@@ -1,6 +1,6 @@
 import { GatewayError, messageOf } from '../../shared/errors.js';
 import { isObject, type Json, type JsonObject } from '../../shared/json.js';
-import { disclosure, h } from './dom.js';
+import { disclosure, h, note } from './dom.js';
 
 /** Past this, the elements that colour it would cost more than they help. */
 const MAX_COLOURED_LENGTH = 50_000;
@@ -15,7 +15,7 @@ export function resultView(result: Json): HTMLElement {
   return h(
     'div',
     { class: 'stack' },
-    content.length === 0 && h('p', { class: 'note' }, 'The tool returned no content.'),
+    content.length === 0 && note('The tool returned no content.'),
     ...content.map(blockView),
     // A tool's own object may happen to have this shape.
     disclosure('As JSON', jsonView(result)),
@@ -39,7 +39,7 @@ export function errorView(error: unknown): HTMLElement {
 }
 
 function textView(text: string): HTMLElement {
-  return text === '' ? h('p', { class: 'note' }, 'The text is empty.') : h('pre', { tabindex: 0 }, text);
+  return text === '' ? note('The text is empty.') : h('pre', { tabindex: 0 }, text);
 }
 
 function isBlock(value: Json): value is JsonObject {
@@ -54,8 +54,6 @@ function blockView(block: JsonObject): HTMLElement {
   const src = `data:${mimeType};base64,${data}`;
   // Even an SVG can run no script and load nothing from inside an <img>.
   const media = type === 'image' ? h('img', { src, alt: 'Image from the tool' }) : h('audio', { src, controls: true });
-  media.addEventListener('error', () =>
-    media.replaceWith(h('p', { class: 'note' }, `The browser cannot read this ${type} (${mimeType}).`)),
-  );
+  media.addEventListener('error', () => media.replaceWith(note(`The browser cannot read this ${type} (${mimeType}).`)));
   return media;
 }

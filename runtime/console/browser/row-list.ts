@@ -15,14 +15,12 @@ const SPARE_ROWS = 10;
 export class RowList {
   readonly #canvas = h('div', { class: 'canvas', role: 'presentation' });
   readonly element = h('div', { class: 'rows', role: 'tree', 'aria-label': 'Tools', tabindex: 0 }, this.#canvas);
-  readonly #actions: Actions;
   #rows: readonly Row[] = [];
   #layout: Layout = 'tree';
   #active = 0;
   #selectedPath = '';
 
-  constructor(actions: Actions) {
-    this.#actions = actions;
+  constructor(private readonly actions: Actions) {
     this.element.addEventListener('scroll', () => this.#draw());
     this.element.addEventListener('keydown', (event) => {
       if (!event.altKey && !event.ctrlKey && !event.metaKey && this.#press(event.key)) event.preventDefault();
@@ -42,8 +40,8 @@ export class RowList {
   /** As if by Enter. */
   activate(): void {
     const row = this.#rows[this.#active];
-    if (row?.entry.kind === 'tool') this.#actions.open(row);
-    else if (row) this.#actions.setExpanded(row, !row.isExpanded);
+    if (row?.entry.kind === 'tool') this.actions.open(row);
+    else if (row) this.actions.setExpanded(row, !row.isExpanded);
   }
 
   /** True if the key means something here. */
@@ -61,9 +59,9 @@ export class RowList {
     ]).get(key);
     if (steps !== undefined) this.#moveTo(this.#active + steps);
     else if (key === 'Enter' || key === ' ') this.activate();
-    else if (key === 'ArrowRight' && row.isExpanded === false) this.#actions.setExpanded(row, true);
+    else if (key === 'ArrowRight' && row.isExpanded === false) this.actions.setExpanded(row, true);
     else if (key === 'ArrowRight' && row.isExpanded) this.#moveTo(this.#active + 1);
-    else if (key === 'ArrowLeft' && row.isExpanded) this.#actions.setExpanded(row, false);
+    else if (key === 'ArrowLeft' && row.isExpanded) this.actions.setExpanded(row, false);
     else if (key === 'ArrowLeft' && row.level > 1) this.#moveTo(this.#indexOf(parentOf(row.entry.path)));
     else return false;
     return true;
@@ -125,7 +123,7 @@ export class RowList {
     element.style.setProperty('--level', String(level));
     element.addEventListener('click', ({ target }) => {
       this.#moveTo(index);
-      if (target === twisty && isExpanded !== undefined) this.#actions.setExpanded(row, !isExpanded);
+      if (target === twisty && isExpanded !== undefined) this.actions.setExpanded(row, !isExpanded);
       else this.activate();
     });
     return element;

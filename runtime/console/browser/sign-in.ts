@@ -1,5 +1,5 @@
 import { isWellFormedKey } from '../../client/wire.js';
-import { fill, h } from './dom.js';
+import { fill, h, note } from './dom.js';
 import { errorView } from './results.js';
 
 export function signInView(signIn: (key: string) => Promise<void>, problem: unknown): HTMLElement {
@@ -10,14 +10,12 @@ export function signInView(signIn: (key: string) => Promise<void>, problem: unkn
     'form',
     { class: 'card' },
     h('h1', {}, 'Toolwright console'),
-    h('p', { class: 'note' }, 'Browse and call the tools that a key can see.'),
+    note('Browse and call the tools that a key can see.'),
     h('label', { for: input.id }, 'Key'),
     input,
     h('button', { class: 'primary' }, 'Connect'),
     problems,
-    h(
-      'p',
-      { class: 'note' },
+    note(
       'The key stays in this tab’s memory. To make one, run ',
       h('code', {}, "toolwright keys create me --allow '**:read,call'"),
     ),

@@ -1,7 +1,7 @@
-import type { Entry } from './wire.js';
+import type { TreeNode } from '../../client/answers.js';
 
 export interface Row {
-  readonly entry: Entry;
+  readonly entry: TreeNode;
   /** From 1, as is `position`. */
   readonly level: number;
   readonly position: number;
@@ -15,13 +15,11 @@ const SMALL_TREE = 40;
 
 /** The caller's tools, and which nodes are open. */
 export class ToolTree {
-  readonly #root: Entry;
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, TreeNode>();
   readonly #expanded: Set<string>;
 
-  constructor(root: Entry) {
-    this.#root = root;
-    const add = (entry: Entry): void => {
+  constructor(private readonly root: TreeNode) {
+    const add = (entry: TreeNode): void => {
       this.#entries.set(entry.path, entry);
       entry.children?.forEach(add);
     };
@@ -30,10 +28,10 @@ export class ToolTree {
   }
 
   get size(): number {
-    return this.#root.tools ?? 0;
+    return this.root.tools ?? 0;
   }
 
-  at(path: string): Entry | undefined {
+  at(path: string): TreeNode | undefined {
     return this.#entries.get(path);
   }
 
@@ -46,7 +44,7 @@ export class ToolTree {
     for (let above = parentOf(path); above !== ''; above = parentOf(above)) this.#expanded.add(above);
   }
 
-  rows({ children = [] }: Entry = this.#root, level = 1): Row[] {
+  rows({ children = [] }: TreeNode = this.root, level = 1): Row[] {
     return children.flatMap((entry, index) => {
       const isExpanded = entry.children && this.#expanded.has(entry.path);
       const row = { entry, level, position: index + 1, siblings: children.length, isExpanded };
@@ -55,11 +53,11 @@ export class ToolTree {
   }
 
   /** The tools that hold every word, with those that hold them all in the path first. */
-  filter(query: string): Entry[] {
+  filter(query: string): TreeNode[] {
     const words = query.toLowerCase().split(/\s+/);
     const matches = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
-    const byPath: Entry[] = [];
-    const others: Entry[] = [];
+    const byPath: TreeNode[] = [];
+    const others: TreeNode[] = [];
     for (const entry of this.#entries.values()) {
       if (entry.kind !== 'tool') continue;
       if (matches(entry.path)) byPath.push(entry);

@@ -1,9 +1,9 @@
+import type { Presence, Tool } from '../../client/answers.js';
 import type { Annotations } from '../../shared/registry.js';
 import type { Api } from './api.js';
 import { callPanel } from './call-panel.js';
-import { badge, type Child, disclosure, fill, h, repeatWhileShown, time } from './dom.js';
+import { badge, type Child, disclosure, fill, h, note, repeatWhileShown, time } from './dom.js';
 import { jsonView } from './results.js';
-import type { Presence, Tool } from './wire.js';
 
 const PRESENCE_PAUSE_MS = 3000;
 
@@ -13,13 +13,7 @@ export function toolView(api: Api, tool: Tool, deliveryKey: string): HTMLElement
     'article',
     {},
     h('h1', {}, title ?? path),
-    h(
-      'p',
-      { class: 'note' },
-      h('code', {}, `POST ${new URL(api.base).pathname}${path}`),
-      ' · over MCP, ',
-      h('code', {}, wireName),
-    ),
+    note(h('code', {}, `POST ${new URL(api.base).pathname}${path}`), ' · over MCP, ', h('code', {}, wireName)),
     h('p', { class: 'prose' }, description),
     h('div', { class: 'badges' }, ...hints(annotations), device && presenceView(api, path, device)),
     callPanel(api, tool, deliveryKey),

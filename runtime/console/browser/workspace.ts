@@ -1,16 +1,16 @@
+import type { GatewayInfo, TreeNode } from '../../client/answers.js';
 import type { Api } from './api.js';
-import { button, type Child, countOf, fill, h } from './dom.js';
+import { actions, button, type Child, countOf, fill, h, note } from './dom.js';
 import { Finder } from './finder.js';
 import { operationsView } from './operations-view.js';
 import { errorView } from './results.js';
 import { ToolTree } from './tool-tree.js';
 import { toolView } from './tool-view.js';
-import type { Entry, GatewayInfo } from './wire.js';
 
 interface Session {
   readonly api: Api;
   readonly info: GatewayInfo;
-  readonly tree: Entry;
+  readonly tree: TreeNode;
   reload(): Promise<void>;
   leave(): void;
 }
@@ -21,15 +21,13 @@ const MAX_NODES_IN_OVERVIEW = 24;
 /** The page once the gateway has let the user in. The fragment of the URL says what the main pane shows. */
 export class Workspace {
   readonly element: HTMLElement;
-  readonly #session: Session;
   readonly #tree: ToolTree;
   readonly #finder: Finder;
   readonly #main = h('main', { tabindex: -1 });
   readonly #closing = new AbortController();
   #navigations = 0;
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(private readonly session: Session) {
     this.#tree = new ToolTree(session.tree);
     this.#finder = new Finder(this.#tree, session.info.search ? (query) => session.api.search(query) : undefined);
     this.element = h('div', { class: 'workspace' }, this.#header(), this.#finder.element, this.#main);
@@ -46,11 +44,11 @@ export class Workspace {
 
   close(): void {
     this.#closing.abort();
-    this.#session.api.onRefused = undefined;
+    this.session.api.onRefused = undefined;
   }
 
   #header(): HTMLElement {
-    const { api, info, reload, leave } = this.#session;
+    const { api, info, reload, leave } = this.session;
     const refresh = (): void => {
       reload().catch((error: unknown) => fill(this.#main, errorView(error)));
     };
@@ -59,9 +57,7 @@ export class Workspace {
       {},
       h('a', { class: 'brand', href: '#' }, info.name),
       h('span', { class: 'note account' }, `as ${info.account.name}`),
-      h(
-        'div',
-        { class: 'actions' },
+      actions(
         info.operations && h('a', { class: 'button', href: `#${OPERATIONS}` }, 'Operations'),
         button('Refresh', refresh),
         api.hasKey && button('Forget key', leave),
@@ -84,13 +80,13 @@ export class Workspace {
     fill(this.#main);
     const view = await this.#viewOf(path).catch(errorView);
     if (navigation !== this.#navigations || this.#closing.signal.aborted) return;
-    document.title = [path.replace('~', ''), this.#session.info.name].filter(Boolean).join(' · ');
+    document.title = [path.replace('~', ''), this.session.info.name].filter(Boolean).join(' · ');
     fill(this.#main, view);
     this.#main.scrollTop = 0;
   }
 
   async #viewOf(path: string): Promise<Child> {
-    const { api, info } = this.#session;
+    const { api, info } = this.session;
     if (path === OPERATIONS) return operationsView(api);
     // Anybody can write a link, so only a path that the gateway has named goes into a request.
     const entry = this.#tree.at(path);
@@ -99,8 +95,8 @@ export class Workspace {
     return help?.kind === 'tool' ? toolView(api, help, info.deliveryKey) : this.#overview(entry);
   }
 
-  #overview({ path, description, tools = 0, children = [] }: Entry): HTMLElement {
-    const { api, info } = this.#session;
+  #overview({ path, description, tools = 0, children = [] }: TreeNode): HTMLElement {
+    const { api, info } = this.session;
     const cards = children
       .slice(0, MAX_NODES_IN_OVERVIEW)
       .map((child) =>
@@ -117,10 +113,10 @@ export class Workspace {
       {},
       h('h1', {}, path || info.name),
       description && h('p', { class: 'prose' }, description),
-      h('p', { class: 'note' }, `${countOf(tools, 'tool')}. MCP clients connect to `, h('code', {}, `${api.base}~mcp`)),
+      note(`${countOf(tools, 'tool')}. MCP clients connect to `, h('code', {}, `${api.base}~mcp`)),
       tools === 0 && h('p', {}, 'To show here, a tool needs a scope with "read", and its permissions.'),
       h('div', { class: 'overview' }, ...cards),
-      unshown > 0 && h('p', { class: 'note' }, `The tree has ${unshown.toLocaleString('en')} more.`),
+      unshown > 0 && note(`The tree has ${unshown.toLocaleString('en')} more.`),
     );
   }
 }

@@ -42,12 +42,7 @@ async function listen(address: string): Promise<Server | undefined> {
 
 async function isAnswering(address: string): Promise<boolean> {
   const socket = connect(address);
-  try {
-    await once(socket, 'connect');
-    return true;
-  } catch {
-    return false;
-  } finally {
-    socket.destroy();
-  }
+  const connected = await once(socket, 'connect').catch(() => undefined);
+  socket.destroy();
+  return connected !== undefined;
 }

@@ -1,10 +1,8 @@
-// What the public routes answer. The gateway's own types would bring Node's with them.
+// What the public routes answer, for the console and the commands. The gateway's own types would bring Node's with them.
 
-import type { Json, JsonObject } from '../../shared/json.js';
-import type { Operation } from '../../shared/operation.js';
-import type { Annotations, Delivery } from '../../shared/registry.js';
-
-export type { Operation };
+import type { Json, JsonObject } from '../shared/json.js';
+import type { Operation } from '../shared/operation.js';
+import type { Annotations, Delivery } from '../shared/registry.js';
 
 export interface GatewayInfo {
   readonly name: string;
@@ -14,7 +12,7 @@ export interface GatewayInfo {
   readonly account: { readonly name: string };
 }
 
-export interface Entry {
+export interface TreeNode {
   readonly kind: 'tool' | 'node';
   readonly path: string;
   readonly description?: string;
@@ -22,7 +20,7 @@ export interface Entry {
   readonly callable?: boolean;
   /** How many tools lie below it. */
   readonly tools?: number;
-  readonly children?: readonly Entry[];
+  readonly children?: readonly TreeNode[];
 }
 
 export interface Presence {
@@ -31,7 +29,7 @@ export interface Presence {
   readonly lastSeenAt?: string;
 }
 
-export interface Tool extends Entry {
+export interface Tool extends TreeNode {
   readonly kind: 'tool';
   readonly title?: string;
   readonly inputSchema: JsonObject;
@@ -40,6 +38,8 @@ export interface Tool extends Entry {
   readonly delivery: Delivery;
   readonly device?: Presence;
 }
+
+export type Help = Tool | (TreeNode & { readonly kind: 'node' });
 
 export interface OperationsPage {
   readonly operations: readonly Operation[];
