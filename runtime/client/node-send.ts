@@ -14,7 +14,7 @@ export function sendWithNode(options: Pick<http.RequestOptions, 'agent' | 'timeo
       request.on('timeout', () =>
         request.destroy(new Error(`No answer for ${Number(options.timeout) / 1000} seconds.`)),
       );
-      request.on('error', reject).end(body);
+      request.on('error', (cause) => reject(new Error(cause.message, { cause }))).end(body);
     });
     return { status: response.statusCode ?? 0, text: await text(response) };
   };

@@ -12,7 +12,7 @@ export interface WireRequest {
   readonly signal?: AbortSignal;
 }
 
-/** Moves the bytes. It rejects with the network's own error, as the `cause` of another if need be. */
+/** Moves the bytes. Like `fetch`, it rejects with the network's own error as the `cause` of another. */
 export type Send = (url: string, request: WireRequest) => Promise<{ status: number; text: string }>;
 
 interface WireOptions {
@@ -52,9 +52,10 @@ export class Wire {
     };
     const { status, text } = await send(`${this.base}/${route}`, { ...request, method, headers }).catch((error) => {
       if (request.signal?.aborted) throw error;
-      const cause = error?.cause ?? error;
-      const isUnsent = wasNeverSent(cause);
-      throw new GatewayError(isUnsent ? 'unavailable' : 'result_unknown', explain(cause, isUnsent), { cause: error });
+      // A host's own `fetch` may throw anything, at any point, so an error without a cause proves nothing.
+      const isUnsent = wasNeverSent(error?.cause);
+      const message = explain(error?.cause ?? error, isUnsent);
+      throw new GatewayError(isUnsent ? 'unavailable' : 'result_unknown', message, { cause: error });
     });
     const body = tryParseJson(text);
     return { status, body, error: status < 300 ? undefined : errorIn(body) };

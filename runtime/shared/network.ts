@@ -6,7 +6,7 @@ const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOU
 
 /** Node reports a host with several addresses as an AggregateError, with one error for each. */
 function attemptsOf(error: unknown): NetworkError[] {
-  return error instanceof AggregateError ? error.errors : [error as NetworkError];
+  return error instanceof AggregateError && error.errors.length > 0 ? error.errors : [error as NetworkError];
 }
 
 /**

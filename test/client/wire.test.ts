@@ -38,6 +38,14 @@ test('a refused connection proves that a call never ran, and a TLS error does no
   }
 });
 
+test.each([
+  ['an error with no cause', Object.assign(new Error('The audit log is down'), { code: 'ECONNREFUSED' })],
+  ['an empty list of attempts', new TypeError('fetch failed', { cause: new AggregateError([]) })],
+])("%s from a host's own fetch does not say that a call never ran", async (_, error) => {
+  const client = createClient({ url: 'http://localhost', fetch: () => Promise.reject(error) });
+  await expect(client.call('pay')).rejects.toMatchObject({ code: 'result_unknown', retryable: false });
+});
+
 test('the commands tell another JSON server from a gateway', async () => {
   expect(await command(await answering(200, '{}'), 'tree')).toEqual([1, unknown]);
 });
