@@ -140,8 +140,15 @@ describe('a result as other languages write it', () => {
   });
 
   test.each([JSON_TYPE, STREAM_TYPE])('keeps every digit of a 64-bit id in %j', async (type) => {
-    const site = await writing('{"structuredContent":{"id":1234567890123456789,"share":0.5}}', type);
-    expect((await inFrontOf(site).http('a', { body: {} })).body).toEqual({ id: '1234567890123456789', share: 0.5 });
+    const site = await writing(
+      '{"structuredContent":{"id":1234567890123456789,"wei":1000000000000000000,"share":0.5}}',
+      type,
+    );
+    expect((await inFrontOf(site).http('a', { body: {} })).body).toEqual({
+      id: '1234567890123456789',
+      wei: 1e18,
+      share: 0.5,
+    });
   });
 
   test.each([

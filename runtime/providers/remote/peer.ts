@@ -1,5 +1,6 @@
 import type { Progress } from '../../authoring/client-gateway.js';
 import { isObject, type Json, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
+import { isExact } from '../../shared/numbers.js';
 import type { Upstream } from '../../shared/registry.js';
 import { briefly, type Deadline } from './deadline.js';
 import { parseExactly } from './exact-json.js';
@@ -76,7 +77,7 @@ export class Peer implements Receiver {
     for (const [index, message] of [parsed].flat().entries()) {
       if (!isObject(message)) continue;
       if (message.method !== undefined) this.#hear(message);
-      else this.#settle(message, () => [parseExactly(text)].flat()[index] as JsonObject);
+      else this.#settle(message, () => [parseExactly(text, isExact)].flat()[index] as JsonObject);
     }
     return parsed !== undefined;
   }
