@@ -7,7 +7,7 @@ import { type ProjectOptions, resolveRoot } from './config/project.js';
 import { hasErrors, type Summary, type Verdict } from './diagnostics/diagnostic.js';
 import type { Finding, Report } from './diagnostics/finding.js';
 import { oneOf, quoted } from './diagnostics/wording.js';
-import { expectValidators } from './emit/validator-thread.js';
+import { expectValidators } from './emit/validators/thread.js';
 import { Collector, claimFiles } from './frontends/collect.js';
 import type { Found } from './frontends/frontend.js';
 import { FRONT_ENDS } from './frontends/index.js';

@@ -1,7 +1,8 @@
 import type { Json, JsonObject } from '../../runtime/shared/json.js';
+import { isMultiple } from '../../runtime/shared/multiples.js';
 import { listAt } from '../schema/accessors.js';
 import { type Bound, boundKeywords, boundOf, isAsTight } from '../schema/bounds.js';
-import { formatOf, isMultiple } from '../schema/judge-value.js';
+import { formatOf } from '../schema/judge-value.js';
 import type { Gap } from './gap.js';
 import { declaredNames, requiredNames, type Shape } from './shape.js';
 

@@ -41,6 +41,8 @@ export interface Definition {
    * `inputSchema`, `outputSchema`, or for a derivative's own, `<derivative>/inputSchema`.
    */
   readonly derivedSchemas: readonly string[];
+  /** Those of `derivedSchemas` that came from types. The others are a library's, which judges them at call time. */
+  readonly typedSchemas: readonly string[];
   /** Absent where the front end has reported that it is missing. An upstream's `remoteName` defaults to the id. */
   readonly provider?:
     | HandlerReference
@@ -53,15 +55,22 @@ export interface Definition {
   readonly mount?: string;
 }
 
-type Gathered = Omit<Definition, 'places' | 'reported' | 'derivedSchemas'> & {
+type Gathered = Omit<Definition, 'places' | 'reported' | 'derivedSchemas' | 'typedSchemas'> & {
   readonly reported: Iterable<string>;
   readonly derivedSchemas?: Iterable<string>;
+  readonly typedSchemas?: Iterable<string>;
 };
 
 /** What a front end gathered, as plain data. */
 export function createDefinition(gathered: Gathered): Definition {
-  const { fields, reported, derivedSchemas = [] } = gathered;
-  return { ...gathered, places: placesOf(fields), reported: [...reported], derivedSchemas: [...derivedSchemas] };
+  const { fields, reported, derivedSchemas = [], typedSchemas = [] } = gathered;
+  return {
+    ...gathered,
+    places: placesOf(fields),
+    reported: [...reported],
+    derivedSchemas: [...derivedSchemas],
+    typedSchemas: [...typedSchemas],
+  };
 }
 
 /** A definition that gives no entry is left out unchecked, so that a broken one can be switched off. */

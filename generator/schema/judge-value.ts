@@ -3,6 +3,7 @@
 
 import type { Format } from 'ajv';
 import { canonicalJson, getOwn, isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
+import { isMultiple } from '../../runtime/shared/multiples.js';
 import { requireDependency } from '../package-files.js';
 import { admitsType, itemSchema, listAt, mapAt, typeOfValue } from './accessors.js';
 import { matchesPattern } from './match-pattern.js';
@@ -48,11 +49,6 @@ export function propertySchemas(schema: JsonObject, name: string): Json[] | unde
     if (matches) found.push(subschema);
   }
   return found.length > 0 ? found : [schema.additionalProperties ?? true];
-}
-
-/** Allows for binary fractions, in which 0.07 is not quite seven times 0.01. */
-export function isMultiple(value: number, step: number): boolean {
-  return Math.abs(value / step - Math.round(value / step)) < 1e-9;
 }
 
 function all(judgements: Judgement[]): Judgement {

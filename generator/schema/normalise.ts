@@ -100,7 +100,7 @@ class Normaliser {
       if (converted !== undefined) setMember(copy, keyword, converted, place);
     }
     if (typeof copy.$ref !== 'string') return copy;
-    return this.#withReference(copy, copy.$ref, placeOf(node, '$ref')?.value ?? span, depth, isRoot);
+    return this.#withReference(copy, written, placeOf(node, '$ref')?.value ?? span, depth, isRoot);
   }
 
   #drops(keyword: string, isRoot: boolean): boolean {
@@ -143,8 +143,9 @@ class Normaliser {
     return { type: 'string' };
   }
 
-  #withReference(copy: JsonObject, reference: string, span: Span, depth: number, isRoot: boolean): JsonObject {
-    const target = this.#target(reference, span);
+  #withReference(copy: JsonObject, written: JsonObject, span: Span, depth: number, isRoot: boolean): JsonObject {
+    const reference = copy.$ref as string;
+    const target = this.#target(reference, written, span);
     if (target !== undefined && this.#keepsReferences && !isRoot) {
       // `$id` is dropped, so an address that was this schema's own must go too.
       const fragment = reference.replace(/^[^#]*/, '') || '#';
@@ -159,8 +160,8 @@ class Normaliser {
     return withSiblings(this.#node(target, span, depth + 0.5, isRoot), copy);
   }
 
-  #target(reference: string, span: Span): JsonObject | boolean | undefined {
-    const target = this.#references.resolve(reference);
+  #target(reference: string, from: JsonObject, span: Span): JsonObject | boolean | undefined {
+    const target = this.#references.resolve(reference, from);
     if (target === undefined && !reference.startsWith('#')) {
       const message = `The reference ${quoted(reference)} leaves the schema, and is never followed.`;
       return this.#refuse({ message, hint: 'Copy its target into `$defs`, and refer to `#/$defs/Name`.' }, span);

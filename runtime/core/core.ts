@@ -112,7 +112,7 @@ function checkContract(registry: Registry): void {
   if (typeof registry?.contract !== 'number') {
     throw new UsageError('The registry must be the `registry` export of the generated registry.ts.');
   }
-  if (registry.contract !== CONTRACT) {
+  if (!(registry.contract >= 1 && registry.contract <= CONTRACT)) {
     throw new UsageError(
       `The registry needs runtime contract ${registry.contract}, but this Toolwright has contract ${CONTRACT}. ` +
         'Upgrade Toolwright, or run `toolwright generate` again.',

@@ -67,7 +67,7 @@ export type Outcome =
   | { state: 'succeeded'; result: ToolResult }
   | { state: 'failed'; code: ErrorCode; message: string }
   | { state: 'cancelled'; started: boolean }
-  /** The handler was never started. */
-  | { state: 'rejected' | 'expired'; code: ErrorCode; message: string }
+  /** The handler was never started. `isMisfit` stands for the code `invalid_argument`, which older gateways refuse. */
+  | { state: 'rejected' | 'expired'; code: ErrorCode; message: string; isMisfit?: boolean }
   /** A later report with the same token may still bring the real result. */
   | { state: 'result_unknown'; message: string };

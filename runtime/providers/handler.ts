@@ -1,37 +1,19 @@
-import { metadataOf } from '../authoring/class-form.js';
 import type { ClientGateway } from '../authoring/client-gateway.js';
 import { isContent, isMcpResult, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
-import { getOwn, type Json, type JsonObject, valueAt } from '../shared/json.js';
+import { type Json, type JsonObject, valueAt } from '../shared/json.js';
 import { lazy, memoise } from '../shared/lazy.js';
-import type { Handler, HandlerBinding, HandlerProvider, JsonSchema } from '../shared/registry.js';
+import type { Handler, HandlerBinding, HandlerProvider, Validators } from '../shared/registry.js';
 import { type ToolResult, toolResult } from '../shared/results.js';
+import { timerDelay } from '../shared/timers.js';
 import { toJson } from '../shared/to-json.js';
-import { describeKeys, joinProblems } from '../validation/problems.js';
-import { pruneResult } from '../validation/prune-result.js';
-import { resultSchemaOf } from '../validation/validate.js';
+import { describeLibraryIssues, librarySchemaOf } from '../validation/library.js';
+import { resultSchemaOf, type Validated, validatorsOf } from '../validation/load.js';
+import { describeKeys } from '../validation/problems.js';
 import { checkedBlocks } from './content-blocks.js';
 import { withLazySignal } from './lazy-signal.js';
 import type { ToolCall } from './provider.js';
 import { wholeResult } from './whole-result.js';
-
-interface StandardIssue {
-  readonly message: string;
-  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[];
-}
-
-type StandardResult = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: StandardIssue[] };
-
-/** The Standard Schema interface, through which Zod's refinements and transforms run. */
-interface StandardSchema {
-  validate(value: unknown): StandardResult | Promise<StandardResult>;
-}
-
-interface LoadedHandler {
-  readonly handler: Handler;
-  readonly input: StandardSchema | undefined;
-  readonly output: StandardSchema | undefined;
-}
 
 // Keyed on `load`, so that a caller may pass a fresh copy of a binding each time.
 const loaderOf = memoise((load: HandlerBinding['load']) => lazy<Handler>(load));
@@ -40,42 +22,70 @@ export function loadHandler({ load }: HandlerBinding): Promise<Handler> {
   return loaderOf(load)();
 }
 
+/** What a library made of these arguments when it accepted them, so that its transforms run only once. */
+const parsedInputs = new WeakMap<JsonObject, { readonly value: unknown }>();
+
+/** Has the handler's library judge the arguments, if it has one. `runHandler` takes the object that this returns. */
+export async function parseInput(binding: HandlerBinding, given: JsonObject): Promise<JsonObject> {
+  const input = { ...given };
+  parsedInputs.set(input, await parse(binding, given));
+  return input;
+}
+
+/** The same, in the gateway. A refinement may wait for anything, and the call's own timer has not started yet. */
+export function parseInTime(provider: HandlerProvider, given: JsonObject, timeoutMs: number): Promise<JsonObject> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      reject(new GatewayError('timeout', `The tool did not check its arguments within its limit of ${timeoutMs} ms.`));
+    }, timerDelay(timeoutMs));
+    parseInput(provider, given)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
+}
+
+async function parse(binding: HandlerBinding, given: JsonObject): Promise<{ readonly value: unknown }> {
+  // A copy, because the gateway reads the arguments again if the handler asks a question.
+  const value = structuredClone(given);
+  const parsed = await guarded(async () => {
+    const schema = librarySchemaOf(await loadHandler(binding), binding.derivative, 'inputSchema');
+    return schema ? schema.validate(value) : { value };
+  });
+  if (parsed.issues) throw new GatewayError('invalid_argument', describeLibraryIssues(parsed.issues, 'The arguments'));
+  return parsed;
+}
+
 export function callHandler(call: ToolCall, provider: HandlerProvider): Promise<ToolResult> {
-  return runHandler({ ...provider, resultSchema: resultSchemaOf(call.entry) }, call.input, call);
+  return runHandler(provider, call.input, call, call.entry);
 }
 
 /** Runs a handler to its end, however long that takes. It throws only `GatewayError`. */
 export async function runHandler(
-  command: HandlerBinding & { resultSchema?: JsonSchema },
+  command: HandlerBinding,
   input: JsonObject,
   gateway: Omit<ClientGateway, 'configuration'>,
+  tool?: Validated,
 ): Promise<ToolResult> {
-  let inputIssues: StandardIssue[];
+  const { value } = parsedInputs.get(input) ?? (await parse(command, input));
+  return guarded(async () => execute(await loadHandler(command), command, value, gateway, tool));
+}
+
+/** For whatever runs the project's own code. */
+async function guarded<Result>(work: () => Promise<Result>): Promise<Result> {
   try {
-    const loaded = withSchemas(await loadHandler(command), command.derivative);
-    const parsed = loaded.input ? await loaded.input.validate(input) : { value: input };
-    if (!parsed.issues) return await execute(loaded, command, parsed.value, gateway);
-    inputIssues = parsed.issues;
+    return await work();
   } catch (error) {
     if (isToolError(error)) throw new GatewayError('tool_error', error.message);
     throw new GatewayError('internal', 'The tool failed. The cause is in the log.', { cause: error });
   }
-  throw new GatewayError('invalid_argument', describeIssues(inputIssues, 'The arguments'));
-}
-
-function withSchemas(handler: Handler, derivative: string | undefined): LoadedHandler {
-  const metadata = metadataOf(handler);
-  const overrides = derivative === undefined ? undefined : getOwn(metadata.derivatives ?? {}, derivative);
-  const standard = (field: 'inputSchema' | 'outputSchema'): StandardSchema | undefined =>
-    (overrides?.[field] ?? metadata[field])?.['~standard'] as StandardSchema | undefined;
-  return { handler, input: standard('inputSchema'), output: standard('outputSchema') };
 }
 
 async function execute(
-  { handler, output }: LoadedHandler,
-  command: HandlerBinding & { resultSchema?: JsonSchema },
+  handler: Handler,
+  command: HandlerBinding,
   input: unknown,
   gateway: Omit<ClientGateway, 'configuration'>,
+  tool: Validated | undefined,
 ): Promise<ToolResult> {
   const fields: Omit<ClientGateway<never>, 'signal'> = {
     account: gateway.account,
@@ -89,37 +99,26 @@ async function execute(
     withLazySignal(fields, () => gateway.signal),
   );
   if (isContent(returned)) return { content: checkedBlocks(copyOf(returned.blocks)) };
-  if (!isMcpResult(returned)) return toolResult(await dataOf(returned, output, command.resultSchema));
+  const output = librarySchemaOf(handler, command.derivative, 'outputSchema');
+  const hasSchema = tool !== undefined && resultSchemaOf(tool) !== undefined;
+  const dataOf = async (data: unknown): Promise<Json | undefined> => {
+    const parsed = output ? await output.validate(data) : { value: data };
+    if (parsed.issues) {
+      throw new Error(`The result is off its schema. ${describeLibraryIssues(parsed.issues, 'The result')}`);
+    }
+    return copyOf(parsed.value, hasSchema ? (await validatorsOf(tool)).prune : undefined);
+  };
+  if (!isMcpResult(returned)) return toolResult(await dataOf(returned));
   const { structuredContent: data, ...parts } = returned;
-  const structuredContent = parts.isError ? copyOf(data) : await dataOf(data, output, command.resultSchema);
-  return wholeResult(copyOf(parts) as JsonObject, structuredContent, command.resultSchema !== undefined);
-}
-
-async function dataOf(
-  returned: unknown,
-  output: StandardSchema | undefined,
-  resultSchema: JsonSchema | undefined,
-): Promise<Json | undefined> {
-  const parsed = output ? await output.validate(returned) : { value: returned };
-  if (parsed.issues) throw new Error(`The result is off its schema. ${describeIssues(parsed.issues, 'The result')}`);
-  return copyOf(parsed.value, resultSchema);
+  const structuredContent = parts.isError ? copyOf(data) : await dataOf(data);
+  return wholeResult(copyOf(parts) as JsonObject, structuredContent, hasSchema);
 }
 
 /** What is pruned is never sent, so only the rest has to be something that JSON can carry. */
-function copyOf(value: unknown, schema?: JsonSchema): Json | undefined {
-  const { json, losses } = toJson(value);
-  if (schema && json !== undefined) pruneResult(schema, json);
+function copyOf(value: unknown, prune?: Validators['prune']): Json | undefined {
+  const { json: whole, losses } = toJson(value);
+  const json = prune && whole !== undefined ? (prune(whole) as Json) : whole;
   const loss = losses.find(({ keys }) => valueAt(json, keys) !== undefined);
   if (loss) throw new Error(`${describeKeys(loss.keys, 'The result')} is ${loss.what}, which JSON cannot carry.`);
   return json;
-}
-
-function describeIssues(issues: readonly StandardIssue[], whole: string): string {
-  return joinProblems(
-    issues.map(({ path = [], message }) => {
-      const keys = path.map((step) => (typeof step === 'object' ? step.key : step));
-      const named = keys.map((key) => (typeof key === 'number' ? key : String(key)));
-      return `${describeKeys(named, whole)}: ${message.replace(/\.$/, '')}.`;
-    }),
-  );
 }

@@ -6,7 +6,8 @@ import type { McpResult } from '../authoring/results.js';
 
 export type { Icon };
 
-export const CONTRACT = 1;
+/** In contract 2, validators also fill in defaults and prune, and they need more of `ValidatorSupport`. */
+export const CONTRACT = 2;
 
 export type JsonSchema = { readonly [keyword: string]: unknown };
 
@@ -135,6 +136,8 @@ export interface DeviceCommand extends HandlerBinding {
   readonly path: string;
   readonly resultSchema?: JsonSchema;
   readonly timeoutMs: number;
+  /** Absent in contract 1. */
+  readonly validators?: ValidatorsLoader;
 }
 
 interface LoadedHandler {
@@ -165,7 +168,7 @@ type Returned<Wire> = unknown extends Wire
 
 export type ValidatorsLoader = () => Promise<{ readonly default: (support: ValidatorSupport) => Validators }>;
 
-/** What Ajv's standalone code would otherwise `require()`. Passing it in keeps generated files free of imports. */
+/** What generated validators call, so that they need no imports. validation/support/ adds the members of contract 2. */
 export interface ValidatorSupport {
   readonly equal: (left: unknown, right: unknown) => boolean;
   readonly ucs2length: (text: string) => number;
@@ -174,7 +177,15 @@ export interface ValidatorSupport {
 }
 
 export interface Validators {
-  /** Checks the handler's arguments, so without the delivery argument. It changes nothing and reports all errors. */
+  /** Set since contract 2, where an absent `prepare` or `prune` means that the schema needs none. */
+  readonly isComplete?: boolean;
+  /** Set where the handler's own library judges the arguments, after `prepare` and `input`. */
+  readonly hasLibraryInput?: boolean;
+  /** The arguments without optional `null`s, and with defaults. It leaves the given value as it is. */
+  prepare?(value: unknown): unknown;
+  /** The result without the properties that its schema does not declare. It leaves the given value as it is. */
+  prune?(value: unknown): unknown;
+  /** Checks the handler's arguments, so without the delivery argument. It changes nothing. */
   readonly input: Validate;
   /** Checks the handler's own result, so without a delivery wrapper. */
   readonly output?: Validate;

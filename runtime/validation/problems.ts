@@ -1,4 +1,5 @@
 import { shorten } from '../shared/errors.js';
+import { withArticle } from '../shared/expectations.js';
 import type { Json } from '../shared/json.js';
 
 const MAX_PROBLEMS = 8;
@@ -16,7 +17,7 @@ export function describeKeys(keys: Keys, whole: string): string {
   return `\`${steps.join('')}\``;
 }
 
-export function typeOf(value: Json): string {
+function typeOf(value: Json): string {
   if (value === null) return 'null';
   return Array.isArray(value) ? 'array' : typeof value;
 }
@@ -25,9 +26,8 @@ export function kindOf(value: Json): string {
   return typeof value === 'number' && !Number.isInteger(value) ? 'a fraction' : withArticle(typeOf(value));
 }
 
-export function withArticle(type: string): string {
-  if (type === 'null') return type;
-  return `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`;
+export function hasType(value: Json, type: unknown): boolean {
+  return type === 'integer' ? Number.isInteger(value) : type === typeOf(value);
 }
 
 /** Sentences, each once, and few enough to be read. */

@@ -1,41 +1,32 @@
 import { GatewayError } from '../shared/errors.js';
 import type { JsonObject } from '../shared/json.js';
-import { lazy, memoise } from '../shared/lazy.js';
-import type { JsonSchema, RegistryTool, Validators, ValidatorsLoader } from '../shared/registry.js';
+import type { JsonSchema, RegistryTool } from '../shared/registry.js';
 import { type ToolResult, toolResult } from '../shared/results.js';
 import { describeIssues } from './describe-issues.js';
-import { checkFlat } from './flat.js';
-import { prepareInput } from './prepare-input.js';
-import { pruneResult } from './prune-result.js';
+import { checkFlat, prepareFlat } from './flat.js';
+import { type Validated, validatorsOf } from './load.js';
+import { measure } from './support/shapes.js';
 
-const loaderOf = memoise((load: ValidatorsLoader) =>
-  lazy(async (): Promise<Validators> => {
-    const [generated, { validatorSupport }] = await Promise.all([load(), import('./support.js')]);
-    return generated.default(validatorSupport);
-  }),
-);
+export { validatorsOf };
 
-function validatorsOf(tool: RegistryTool): Promise<Validators> {
-  return loaderOf(tool.validators)();
-}
-
-export async function validateInput(tool: RegistryTool, given: JsonObject): Promise<JsonObject> {
-  const validate = (await validatorsOf(tool)).input;
-  const input = prepareInput(tool.inputSchema, given);
+/** The arguments with defaults filled in and optional `null`s left out. What did not change is shared with `given`. */
+export async function validateInput(tool: Validated, given: JsonObject): Promise<JsonObject> {
+  const { prepare, input: validate } = await validatorsOf(tool);
+  const input = prepare ? (prepare(given) as JsonObject) : given;
   if (validate(input)) return input;
-  throw new GatewayError('invalid_argument', describeIssues(validate.errors ?? [], tool.inputSchema, input));
+  const issues = validate.errors ?? [];
+  // A default can break a rule such as `oneOf`. Another server does without it, but a handler's types promise it.
+  const isRemote = 'provider' in tool && (tool.provider.kind === 'upstream' || tool.provider.kind === 'http');
+  if (isRemote && input !== given && validate(given)) return given;
+  throw new GatewayError('invalid_argument', describeIssues(issues, given));
 }
 
 export function validateFlatInput(schema: JsonSchema, given: JsonObject, whole?: string): JsonObject {
-  const input = prepareInput(schema, given);
+  const input = prepareFlat(schema, given);
   const issues = checkFlat(schema, input);
   if (issues.length === 0) return input;
-  const problems = describeIssues(issues, schema, input);
+  const problems = describeIssues(issues, given);
   throw new GatewayError('invalid_argument', whole ? `${whole} ${problems}` : problems);
-}
-
-export function resultSchemaOf(tool: RegistryTool): JsonSchema | undefined {
-  return tool.resultSchema ?? (tool.delivery === 'realtime' ? tool.outputSchema : undefined);
 }
 
 /** A result that is off its schema is the tool's fault, so the details go to the log and not to the caller. */
@@ -43,7 +34,7 @@ export async function checkResult(tool: RegistryTool, { structuredContent }: Too
   const validate = (await validatorsOf(tool)).output;
   if (!validate || (structuredContent && validate(structuredContent))) return;
   const problems = structuredContent
-    ? describeIssues(validate.errors ?? [], resultSchemaOf(tool) ?? {}, structuredContent, 'The result')
+    ? describeIssues(validate.errors ?? [], structuredContent, 'The result')
     : 'The result must be an object.';
   throw new GatewayError('internal', 'The tool ran, but its result does not match its output schema.', {
     cause: problems,
@@ -51,8 +42,8 @@ export async function checkResult(tool: RegistryTool, { structuredContent }: Too
 }
 
 /** For a result that was not made by a handler, which prunes its own. */
-export function prunedResult(tool: RegistryTool, result: ToolResult): ToolResult {
-  const schema = resultSchemaOf(tool);
-  const { structuredContent } = result;
-  return schema && structuredContent && pruneResult(schema, structuredContent) ? toolResult(structuredContent) : result;
+export async function prunedResult(tool: RegistryTool, result: ToolResult): Promise<ToolResult> {
+  if (!result.structuredContent) return result;
+  const { value, losses } = measure((await validatorsOf(tool)).prune, result.structuredContent);
+  return losses > 0 ? toolResult(value) : result;
 }

@@ -48,9 +48,14 @@ test('importing the runtime loads at most 3,000 lines', () => {
   expect(files.map(sourceOf).join('').split('\n').length).toBeLessThanOrEqual(3000);
 });
 
-test('the runtime never imports the generator', () => {
+test('the runtime imports the generator only for tools that came without their code for defaults and pruning', () => {
   expect(between(/^generator\//, /^runtime\//).length).toBeGreaterThan(0);
-  expect(between(/^runtime\//, /^generator\//)).toEqual([]);
+  const onDemand = 'generator/emit/validators/on-demand.ts';
+  expect(between(/^runtime\//, /^generator\//)).toEqual([
+    { from: 'runtime/validation/load.ts', to: onDemand, isEager: false },
+  ]);
+  expect(packagesOf(onDemand).filter((name) => !/^(ajv|fastest-levenshtein)/.test(name))).toEqual([]);
+  expect(loadedBy(onDemand).filter((name) => /^node:(fs|module)/.test(name))).toEqual([]);
 });
 
 test('what authors and client programs import has no dependencies', () => {

@@ -188,7 +188,7 @@ test('close refuses new calls, waits for running ones, and gives up on the rest'
 test.each([
   [{ localAccount: undefined }, /must know who is calling/],
   [{ authenticate: () => undefined }, /not both/],
-  [{ registry: registryOf([], { contract: 2 }) }, /needs runtime contract 2/],
+  [{ registry: registryOf([], { contract: 3 }) }, /needs runtime contract 3/],
   [{ registry: {} }, /`registry` export/],
   [{ limits: { maxBodyBytes: Number.NaN } }, /positive number/],
   [{ limits: { maxBody: 1 } }, /no limit "maxBody"/],

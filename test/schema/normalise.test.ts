@@ -2,10 +2,10 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { render } from '../../generator/emit/templates.js';
-import { compileValidators } from '../../generator/emit/validators.js';
+import { compileValidators } from '../../generator/emit/validators/index.js';
 import { withDeliveryArgument, withDeliveryResults } from '../../generator/kinds/tool/delivery.js';
 import { normaliseSchema } from '../../generator/schema/normalise.js';
-import { validatorSupport } from '../../runtime/validation/support.js';
+import { validatorSupport } from '../../runtime/validation/support/index.js';
 import { choosers, likelyValue, oracle, randomDocument } from '../support/random-schemas.js';
 
 function normalise(schema, keepReferences = false) {
@@ -162,4 +162,15 @@ test('the delivery argument gets through every closed branch of a union', () => 
     false,
     false,
   ]);
+});
+
+test('a reference under a nested $id is read against that', () => {
+  const inner = { $id: 'inner.json', $ref: '#/$defs/it', $defs: { it: { $anchor: 'it', type: 'string' } } };
+  const properties = { own: { $ref: '#it' }, inner: { $ref: 'inner.json' }, anchored: { $ref: './inner.json#it' } };
+  const { result } = normalise({ properties, $defs: { it: { $anchor: 'it', type: 'number' }, inner } });
+  expect(result.properties).toEqual({
+    own: { type: 'number' },
+    inner: { type: 'string' },
+    anchored: { type: 'string' },
+  });
 });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compile } from '../../generator/compile.js';
-import { validatorSupport } from '../../runtime/validation/support.js';
+import { validatorSupport } from '../../runtime/validation/support/index.js';
 import { createProject, repository, runNode } from './project.js';
 
 export const IMPORTS = "import { defineTool, Tool, ToolPluginBase, type ClientGateway } from 'toolwright';\n";

@@ -37,6 +37,10 @@ function leaveOut(unused: readonly string[]): Plugin {
       bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|features)[\\/]/ }, ({ path }) =>
         files.has(path) ? { contents: "throw new Error('No tool needed this part, so it was left out.');" } : undefined,
       );
+      // A bundle's registry is always generated with it, so nothing is compiled on demand.
+      bundler.onLoad({ filter: /[\\/]validators[\\/]on-demand\.js$/ }, () => ({
+        contents: "throw new Error('This bundle holds no schema compiler.');",
+      }));
       bundler.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({
         path: embedded('no-schema-compiler'),
       }));

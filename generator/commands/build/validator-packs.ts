@@ -18,7 +18,9 @@ export function packedValidators({ out, validators }: BundlePlan): string {
     const pack = brotliCompressSync(JSON.stringify(modules), { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } });
     lines.push(
       `const pack${start} = '${pack.toString('base64')}';`,
-      ...members.map(({ identifier }, index) => `export const ${identifier} = unpack(pack${start}, ${index});`),
+      ...members.map(
+        ({ identifier }, index) => `export const ${identifier} = /* @__PURE__ */ unpack(pack${start}, ${index});`,
+      ),
     );
   }
   return lines.join('\n');

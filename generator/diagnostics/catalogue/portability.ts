@@ -227,12 +227,12 @@ const schemaCodes = {
   },
   'pattern-slow': {
     severity: 'warning',
-    summary: 'A pattern is open to catastrophic backtracking.',
-    consequence: 'One short value that nearly matches can stall the gateway for every caller.',
+    summary: 'A pattern can take exponential or polynomial time.',
+    consequence: 'One value that nearly matches can stall the gateway for every caller.',
     fix: 'Leave only one way to match each repetition, such as a separator that must be there.',
     example: { language: 'yaml', wrong: 'pattern: ^(\\w+-?)+$', right: 'pattern: ^\\w+(-\\w+)*$' },
     evidence:
-      'Static analysis with scslre and refa. It looks for exponential time only, and can miss it in a loop that holds lookaround or a backreference.',
+      'Static analysis with scslre and refa. It can miss exponential time in a loop that holds lookaround or a backreference. It looks for polynomial time in inputs only, and finds it where one repeated character causes it.',
   },
   'text-invisible': {
     severity: 'warning',

@@ -49,6 +49,7 @@ export function withHandler(
     fields: mergeMembers(definition.fields, draft.fields),
     reported: [...definition.reported, ...draft.reported],
     derivedSchemas: draft.derivedSchemas,
+    typedSchemas: draft.typedSchemas,
     provider: { kind: 'handler', file: request.file, exportName, style: 'function', checksAccess: false },
     handlerRequest: undefined,
   });

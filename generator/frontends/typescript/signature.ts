@@ -14,10 +14,11 @@ export interface Draft {
   readonly fields: JsonObject;
   readonly reported: Set<string>;
   readonly derivedSchemas: Set<string>;
+  readonly typedSchemas: Set<string>;
 }
 
 export function createDraft(): Draft {
-  return { fields: {}, reported: new Set(), derivedSchemas: new Set() };
+  return { fields: {}, reported: new Set(), derivedSchemas: new Set(), typedSchemas: new Set() };
 }
 
 interface Derivation {
@@ -39,6 +40,7 @@ export function deriveSchemas(draft: Draft, derivation: Derivation): void {
     if (schema) setMember(draft.fields, field, schema, { value: span });
     else draft.reported.add(field);
     draft.derivedSchemas.add(field);
+    draft.typedSchemas.add(field);
   }
 }
 

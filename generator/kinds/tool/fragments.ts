@@ -4,7 +4,8 @@ import { allocateNames, type Names } from '../../emit/identifiers.js';
 import { json } from '../../emit/quoting.js';
 import { render } from '../../emit/templates.js';
 import { declareType } from '../../emit/type-declarations.js';
-import { compileAllValidators } from '../../emit/validator-thread.js';
+import type { ValidatorRequest } from '../../emit/validators/index.js';
+import { compileAllValidators } from '../../emit/validators/thread.js';
 import { fieldSpan } from '../../model/entry.js';
 import type { Tool } from './tool.js';
 import { catalogView, isChecked, registryView, typesView } from './views.js';
@@ -28,13 +29,13 @@ export async function renderTools(tools: readonly Tool[], config: Config, report
   const named = allocateNames(tools).map((names, index) => ({ ...names, tool: tools[index] as Tool }));
   const due = named.filter(({ tool, stem }) => rendered.get(tool)?.stem !== stem);
   const [validators, drafts] = await Promise.all([
-    compileAllValidators(due.map(({ tool }) => ({ input: tool.argumentSchema, output: tool.resultSchema }))),
+    compileAllValidators(due.map(({ tool }) => validatorRequest(tool))),
     renderDrafts(due, config),
   ]);
   for (const [index, result] of validators.entries()) {
     const draft = drafts[index] as Draft;
     const { tool } = draft;
-    if ('validators' in result)
+    if ('code' in result)
       rendered.set(tool, { ...draft, validator: render('validator', { ...result, path: tool.path }) });
     else {
       const message = `No validator can be built from this tool's schemas: ${result.error}.`;
@@ -42,6 +43,10 @@ export async function renderTools(tools: readonly Tool[], config: Config, report
     }
   }
   return tools.flatMap((tool) => rendered.get(tool) ?? []);
+}
+
+function validatorRequest({ argumentSchema, resultSchema, librarySchemas, device }: Tool): ValidatorRequest {
+  return { input: argumentSchema, output: resultSchema, librarySchemas, isOnDevice: device !== undefined };
 }
 
 type Draft = Omit<Fragments, 'validator'>;

@@ -12,6 +12,8 @@ import { checkTool, checkToolList } from './rules/index.js';
 import { lowerSchemas } from './schemas.js';
 import { type Tool, type ToolVariant, toolsOf } from './tool.js';
 
+const SCHEMA_FIELDS = ['inputSchema', 'outputSchema'] as const;
+
 const derivative = loadSchema('manifest', '#/definitions/derivative');
 const derivatives = { type: 'object', additionalProperties: derivative };
 
@@ -31,7 +33,7 @@ function lowerTool(entry: Entry, variant: ToolVariant): Tool {
   const schemas = lowerSchemas(variant);
   const { wireName: name, title, description } = entry;
   const { argumentSchema, resultSchema, outputSchema } = schemas;
-  const writtenSchemas = (['inputSchema', 'outputSchema'] as const).filter((field) => isWritten(variant, field));
+  const writtenSchemas = SCHEMA_FIELDS.filter((field) => originOf(variant, field) === 'written');
   const listedSchema = listedSchemaOf({ ...entry, ...schemas, delivery, writtenSchemas }, variant.config);
   const inputSchema = listedSchema ?? schemas.inputSchema;
   return {
@@ -45,6 +47,7 @@ function lowerTool(entry: Entry, variant: ToolVariant): Tool {
     configuration,
     schemaPlaces: { input: placesOf(argumentSchema), output: resultSchema && placesOf(resultSchema) },
     writtenSchemas,
+    librarySchemas: SCHEMA_FIELDS.filter((field) => originOf(variant, field) === 'library'),
     provider: lowerProvider(variant, argumentSchema),
     listBytes: Buffer.byteLength(
       JSON.stringify({ name, title, description, inputSchema, outputSchema, ...forClients }),
@@ -52,9 +55,14 @@ function lowerTool(entry: Entry, variant: ToolVariant): Tool {
   };
 }
 
-function isWritten({ definition, derivative, values }: ToolVariant, field: string): boolean {
+function originOf(variant: ToolVariant, field: string): 'written' | 'types' | 'library' | undefined {
+  const { definition, derivative, values } = variant;
+  if (!(field in values)) return undefined;
   const isOverridden = derivative !== undefined && values[field] !== definition.fields[field];
-  return field in values && !definition.derivedSchemas.includes(isOverridden ? `${derivative}/${field}` : field);
+  const name = isOverridden ? `${derivative}/${field}` : field;
+  if (!definition.derivedSchemas.includes(name)) return 'written';
+  // Without a handler, the library's code is not there to be run.
+  return definition.typedSchemas.includes(name) || definition.provider?.kind !== 'handler' ? 'types' : 'library';
 }
 
 export function summariseTools(entries: readonly Entry[], counts: Pick<Summary, 'disabled' | 'unbridged'>): Summary {

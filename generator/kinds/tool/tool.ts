@@ -18,6 +18,8 @@ export interface Tool extends Entry {
   readonly schemaPlaces: { readonly input: Places; readonly output?: Places };
   /** Those that the author wrote out, as opposed to their coming from the handler's types. */
   readonly writtenSchemas: readonly ('inputSchema' | 'outputSchema')[];
+  /** Those that a library such as Zod judges at call time. */
+  readonly librarySchemas: readonly ('inputSchema' | 'outputSchema')[];
   /** What a call may send and get: the same as the handler's, unless `delivery` adds to them. */
   readonly inputSchema: JsonObject;
   readonly outputSchema?: JsonObject;

@@ -8,7 +8,7 @@ import { errorText, plainResult, type ToolResult } from '../../shared/results.js
 import { loadValidation } from '../../validation/index.js';
 import type { ControlTool } from './control-tools.js';
 import { takeDelivery } from './delivery.js';
-import { isTool, type ToolStep, toEntry } from './entry.js';
+import { isTool, loadHandlerProvider, type ToolStep, toEntry } from './entry.js';
 
 const CANNOT_ASK = 'This tool needs to ask the user a question, which plain HTTP cannot do. Call it over MCP.';
 
@@ -42,7 +42,11 @@ const validationStep: ToolStep = {
   async run(call, next) {
     const { entry, view } = call;
     const { rest } = takeDelivery(entry, call.input, view.catalog.registry.deliveryKey);
-    call.input = await (await loadValidation()).validateInput(entry, rest);
+    const { validateInput, validatorsOf } = await loadValidation();
+    call.input = await validateInput(entry, rest);
+    if (entry.provider.kind === 'handler' && (await validatorsOf(entry)).hasLibraryInput) {
+      call.input = await (await loadHandlerProvider()).parseInTime(entry.provider, call.input, entry.timeoutMs);
+    }
     return next();
   },
 };

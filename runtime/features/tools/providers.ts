@@ -28,7 +28,7 @@ export function providersFeature(core: Core): Feature {
       }),
       providerStep('http', async (call, provider) => {
         const result = await (await loadHttp()).callHttp(call, provider, { env, maxResponseBytes });
-        return { result: (await loadValidation()).prunedResult(call.entry, result) };
+        return { result: await (await loadValidation()).prunedResult(call.entry, result) };
       }),
       providerStep('upstream', async (call, provider) => {
         const current = upstreams;

@@ -1,10 +1,11 @@
 import { ToolError } from '../../authoring/results.js';
 import { accountOf } from '../../identity/caller.js';
-import { runHandler } from '../../providers/handler.js';
+import { parseInput, runHandler } from '../../providers/handler.js';
 import { GatewayError } from '../../shared/errors.js';
 import { describeCause, type Log } from '../../shared/log.js';
 import type { DeviceCommand } from '../../shared/registry.js';
 import { errorText } from '../../shared/results.js';
+import { validateInput } from '../../validation/validate.js';
 import type { Assignment, Outcome } from '../protocol.js';
 
 /** Why a handler's `signal` was aborted, and how the operation ends if the handler gives up because of it. */
@@ -21,22 +22,35 @@ export class Interruption extends Error {
 /** Runs the handler to its end. What it returns, and a `ToolError`, count even after `signal` has aborted. */
 export async function execute(
   command: DeviceCommand,
-  { operationId, path, input, account }: Assignment,
+  { operationId, path, input: given, account }: Assignment,
   signal: AbortSignal,
   log: Log,
 ): Promise<Outcome> {
+  let hasStarted = false;
   try {
-    const result = await runHandler(command, input, {
-      account: accountOf(account),
-      signal,
-      progress: async () => undefined,
-      elicit: async () => {
-        throw new ToolError('A device command cannot ask questions, because the answer would run its handler again.');
+    // The call may have been queued under an earlier schema, and only the device has the code of a library's.
+    const input = await parseInput(command, await validateInput(command, given));
+    hasStarted = true;
+    const result = await runHandler(
+      command,
+      input,
+      {
+        account: accountOf(account),
+        signal,
+        progress: async () => undefined,
+        elicit: async () => {
+          throw new ToolError('A device command cannot ask questions, because the answer would run its handler again.');
+        },
       },
-    });
+      command,
+    );
     if (result.isError) return { state: 'failed', code: 'tool_error', message: errorText(result) };
     return { state: 'succeeded', result };
   } catch (error) {
+    if (!hasStarted && error instanceof GatewayError && error.code === 'invalid_argument') {
+      const message = `The arguments do not fit the command as the device has it, so it never ran. ${error.message}`;
+      return { state: 'rejected', code: 'unavailable', message, isMisfit: true };
+    }
     if (error instanceof GatewayError && error.code !== 'internal') {
       return { state: 'failed', code: error.code, message: error.message };
     }

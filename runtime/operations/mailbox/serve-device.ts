@@ -123,6 +123,7 @@ export async function acceptReport(context: MailboxContext, report: Report): Pro
   const row = await context.ledger.find('id', operationId);
   if (row?.device !== device) return false;
   let { outcome } = report;
+  if (outcome.state === 'rejected' && outcome.isMisfit === true) outcome = { ...outcome, code: 'invalid_argument' };
   const tool = context.toolAt(row.path);
   if (tool && outcome.state === 'succeeded') {
     try {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { backtrackingPart } from '../../../generator/kinds/tool/rules/backtracking.js';
+import { backtrackingPart, polynomialPart } from '../../../generator/kinds/tool/rules/backtracking.js';
+import { compileFiles, MANIFEST } from '../../support/compile.js';
 
 test.each([
   ['^(a+)+$', '(a+)+'],
@@ -40,4 +41,36 @@ test.each([
   '(a|a)*',
 ])('%s is fine', (pattern) => {
   expect(backtrackingPart(pattern)).toBeUndefined();
+});
+
+test.each([
+  ['^\\S+@\\S+\\.\\S+$', 3],
+  ['^\\d+\\.?\\d*$', 2],
+  ['\\s+$', 2],
+  ['^a|[a-z]+@', 2],
+  ['[a-z]+', undefined],
+  ['^a+b+$', undefined],
+  ['^[a-z]+(-[a-z]+)*$', undefined],
+])('%s takes time of the degree %s', (pattern, degree) => {
+  expect(polynomialPart(pattern)?.degree).toBe(degree);
+});
+
+test('a polynomial pattern draws a warning in an input, unless its maxLength makes it harmless', async () => {
+  const email = { type: 'string', pattern: '^\\S+@\\S+\\.\\S+$' };
+  const tool = (id, field, it) => ({
+    [`tools/${id}.tool.json`]: {
+      ...MANIFEST,
+      id,
+      http: { method: 'POST', url: 'https://example.com/' },
+      [field]: { type: 'object', properties: { it } },
+    },
+  });
+  const { diagnostics } = await compileFiles({
+    ...tool('endless', 'inputSchema', email),
+    ...tool('long', 'inputSchema', { ...email, maxLength: 5000 }),
+    ...tool('short', 'inputSchema', { ...email, maxLength: 254 }),
+    ...tool('result', 'outputSchema', email),
+  });
+  const warning = { code: 'pattern-slow', severity: 'warning', hint: expect.stringContaining('`maxLength` of 464') };
+  expect(diagnostics).toMatchObject(['endless', 'long'].map((id) => ({ ...warning, file: `tools/${id}.tool.json` })));
 });

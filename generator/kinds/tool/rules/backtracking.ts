@@ -22,6 +22,37 @@ export function backtrackingPart(pattern: string): string | undefined {
   return repeatsAGroup(pattern) ? remember(verdicts, pattern, () => attempt(() => analyse(pattern))) : undefined;
 }
 
+/** A part of a pattern that takes time to the power of `degree` in the length of the text. */
+interface SlowPart {
+  readonly part: string;
+  readonly degree: number;
+}
+
+const slowParts = new Map<string, SlowPart | undefined>();
+
+/** The loops in a pattern that can take polynomial time, if it has any. */
+export function polynomialPart(pattern: string): SlowPart | undefined {
+  // That takes two endless loops, and trying each start of the text counts as one.
+  const loops = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, 'x').match(/[*+]|,\}/g)?.length ?? 0;
+  const isAnchored = pattern.startsWith('^') && !pattern.includes('|');
+  if (loops < (isAnchored ? 2 : 1)) return undefined;
+  return remember(slowParts, pattern, () => attempt(() => analysePolynomial(pattern)));
+}
+
+function analysePolynomial(source: string): SlowPart | undefined {
+  const scslre = requireDependency('scslre') as typeof import('scslre');
+  const { reports } = scslre.analyse({ source, flags: 'u' });
+  const loops = new Set(
+    reports.flatMap((report) => (report.type === 'Trade' ? [report.startQuant, report.endQuant] : [report.quant])),
+  );
+  if (loops.size === 0) return undefined;
+  const part = source.slice(
+    Math.min(...Array.from(loops, ({ start }) => start)),
+    Math.max(...Array.from(loops, ({ end }) => end)),
+  );
+  return { part, degree: Math.max(2, loops.size + Number(reports.some(({ type }) => type === 'Move'))) };
+}
+
 function analyse(source: string): string | undefined {
   const scslre = requireDependency('scslre') as typeof import('scslre');
   const { parsed, reports } = scslre.analyse({ source, flags: 'u' }, { reportTypes: { Move: false } });

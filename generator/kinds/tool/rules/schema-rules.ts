@@ -7,11 +7,13 @@ import { admitsType, listAt, mapAt } from '../../../schema/accessors.js';
 import { crossedBounds } from '../../../schema/bounds.js';
 import { isRejection, judgeValue, propertySchemas, type Rejection } from '../../../schema/judge-value.js';
 import { SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
-import { backtrackingPart } from './backtracking.js';
+import { backtrackingPart, polynomialPart } from './backtracking.js';
 import { patternsOf, type SchemaNode } from './schema-node.js';
 
 /** Shorter names, such as `x` and `y`, resemble each other by chance. */
 const MIN_MISSPELT_LENGTH = 4;
+/** About a tenth of a second of matching. */
+const MAX_PATTERN_STEPS = 1e8;
 
 /** Each type, and the keyword that any crossing of its bounds needs. */
 const UPPER_BOUNDS = [
@@ -93,13 +95,34 @@ export const schemaRules: Rule<SchemaNode>[] = [
     check(node, { report }) {
       for (const [pattern, spanOf] of patternsOf(node)) {
         const part = backtrackingPart(pattern);
-        if (part === undefined) continue;
-        const message = `In this pattern, ${quoted(part)} can match the same text in exponentially many ways.`;
-        report({ message, span: spanOf() });
+        const finding =
+          part === undefined
+            ? polynomialFinding(pattern, node)
+            : { message: `In this pattern, ${quoted(part)} can match the same text in exponentially many ways.` };
+        if (finding) report({ ...finding, span: spanOf() });
       }
     },
   },
 ];
+
+/** Only a caller chooses its text, and a `maxLength` that is small enough makes it harmless. */
+function polynomialFinding(pattern: string, node: SchemaNode): { message: string; hint: string } | undefined {
+  const { schema, side, tool } = node;
+  const isLibrary = tool.librarySchemas.includes('inputSchema');
+  // A library advertises its checks for a prefix, a suffix or a part as such patterns, and never runs them.
+  if (side !== 'input' || (isLibrary && /^\.\*|\.\*$/.test(pattern))) return undefined;
+  const slow = polynomialPart(pattern);
+  if (!slow) return undefined;
+  const harmless = Math.floor(MAX_PATTERN_STEPS ** (1 / slow.degree));
+  // A library runs its pattern even on a text that is too long, and a property's name meets its patterns first.
+  const canBound = !isLibrary && pattern === schema.pattern;
+  if (canBound && Number(schema.maxLength) <= harmless) return undefined;
+  const rewrite = 'Start the pattern with `^`, and let no two repetitions match the same character';
+  return {
+    message: `In this pattern, ${quoted(slow.part)} can take time that grows with the ${slow.degree === 2 ? 'square' : 'cube or more'} of the text's length.`,
+    hint: canBound ? `${rewrite}, or give a \`maxLength\` of ${harmless} or less.` : `${rewrite}.`,
+  };
+}
 
 function shown(value: Json): string {
   return quoted(JSON.stringify(value));

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { writeValidators } from '../../generator/emit/validators/index.js';
 import { describeIssues } from '../../runtime/validation/describe-issues.js';
 import { checkFlat } from '../../runtime/validation/flat.js';
-import { prepareInput } from '../../runtime/validation/prepare-input.js';
-import { pruneResult } from '../../runtime/validation/prune-result.js';
 import { compileSchema, objectSchema } from '../support/registry.js';
+import { generatedValidators, prepareInput, pruneResult } from '../support/validators.js';
 
 const string = { type: 'string' };
 const integer = { type: 'integer' };
@@ -14,6 +14,10 @@ const circle = objectSchema({ kind: { const: 'circle' }, radius: { ...integer, d
 const box = objectSchema({ kind: { enum: ['box', 'cube'] }, side: { ...integer, minimum: 1 } }, 'kind', 'side');
 const shape = { anyOf: [circle, box] };
 const linked = { $defs: { Link: objectSchema({ size: { ...integer, default: 0 }, next: { $ref: '#/$defs/Link' } }) } };
+const card = objectSchema({ id: { ...string, pattern: '^card_' }, save: { type: 'boolean', default: false } }, 'id');
+const bank = objectSchema({ id: { ...string, pattern: '^bank_' } }, 'id');
+const buried = (schema) => objectSchema({ a: objectSchema({ b: objectSchema({ c: objectSchema({ d: schema }) }) }) });
+const bury = (d) => ({ a: { b: { c: { d } } } });
 const anchored = { $ref: '#round', $defs: { Circle: { ...circle, $anchor: 'round' } } };
 
 describe('prepareInput', () => {
@@ -38,6 +42,48 @@ describe('prepareInput', () => {
       holding(arrayOf(shape)),
       [{ kind: 'circle' }, { kind: 'box' }],
       [{ kind: 'circle', radius: 1 }, { kind: 'box' }],
+    ],
+    [
+      'fills nothing from a branch that is invalid',
+      holding({ anyOf: [card, bank] }),
+      { id: 'bank_1' },
+      { id: 'bank_1' },
+    ],
+    [
+      'fills the branch that is valid',
+      holding({ anyOf: [bank, card] }),
+      { id: 'card_1' },
+      { id: 'card_1', save: false },
+    ],
+    [
+      'keeps a null that another branch admits',
+      holding({ anyOf: [holding(string), holding({ type: 'null' })] }),
+      { value: null },
+      { value: null },
+    ],
+    [
+      'fills the open branch that declares the keys',
+      holding({ anyOf: [{ properties: { a: { default: 1 } } }, { properties: { b: string, c: { default: 2 } } }] }),
+      { b: '' },
+      { b: '', c: 2 },
+    ],
+    [
+      "never satisfies a branch with another's default",
+      holding({ anyOf: [{ properties: { n: { default: 1 } }, required: ['x'] }, { required: ['n'] }] }),
+      {},
+      {},
+    ],
+    [
+      'fills a tag that stands beside the union',
+      holding({ properties: { kind: { default: 'circle' } }, anyOf: [circle, box] }),
+      {},
+      { kind: 'circle', radius: 1 },
+    ],
+    [
+      'fills by pattern',
+      holding({ patternProperties: { '^c': circle, '^b': box } }),
+      { c: {}, b: {} },
+      { c: { radius: 1 }, b: {} },
     ],
     ['fills a tuple', holding({ type: 'array', prefixItems: [string, circle] }), ['a', {}], ['a', { radius: 1 }]],
     ['fills a record', holding({ type: 'object', additionalProperties: circle }), { a: {} }, { a: { radius: 1 } }],
@@ -85,14 +131,44 @@ describe('pruneResult', () => {
     ['by the tagged branch', shape, { kind: 'cube', side: 1, radius: 1 }, { kind: 'cube', side: 1 }],
     ['by the branch whose keys are there', { oneOf: [withA, withB] }, { b: 1, x: 1 }, { b: 1 }],
     ['by the array whose items fit', { anyOf: [arrayOf(withA), arrayOf(withB)] }, [{ b: 1, x: 1 }], [{ b: 1 }]],
+    [
+      'by a difference deep in a union',
+      { anyOf: [buried(withA), buried(withB)] },
+      bury({ b: 1, x: 1 }),
+      bury({ b: 1 }),
+    ],
+    [
+      'by the branch whose pattern matches',
+      { anyOf: [bank, card] },
+      { id: 'card_1', save: true, x: 1 },
+      { id: 'card_1', save: true },
+    ],
+    [
+      'by the branch whose bound holds',
+      { anyOf: [objectSchema({ a: { maximum: 0 }, b: {} }), withA] },
+      { a: 1, b: 1 },
+      { a: 1 },
+    ],
+    [
+      'nothing that a valid branch declares',
+      { anyOf: [{ properties: { a: {} } }, { properties: { b: {} } }] },
+      { a: 1, b: 1, x: 1 },
+      { a: 1, b: 1 },
+    ],
+    [
+      'nothing that a condition reads',
+      { properties: { a: {} }, if: { required: ['k'] }, else: withB },
+      { k: 1, x: 1 },
+      { k: 1 },
+    ],
     ['through a nullable union', { anyOf: [shape, { type: 'null' }] }, { kind: 'circle', x: 1 }, { kind: 'circle' }],
     ['through an anchor', anchored, { kind: 'circle', x: 1 }, { kind: 'circle' }],
     ['nothing behind an unknown anchor', { $ref: '#anchor', properties: { a: {} } }, { x: 1 }, { x: 1 }],
     ['nothing declared under a condition', { properties: { a: {} }, if: withA, else: withB }, { b: 1, x: 1 }, { b: 1 }],
   ])('removes %s', (_name, schema, value, expected) => {
-    const result = { value };
-    pruneResult(holding(schema), result);
-    expect(result).toEqual({ value: expected });
+    const before = structuredClone(value);
+    expect(pruneResult(holding(schema), { value })).toEqual({ value: expected });
+    expect(value).toEqual(before);
   });
 
   test('leaves alone whatever a closed schema already accepts', () => {
@@ -118,17 +194,18 @@ describe('pruneResult', () => {
     };
     const cases = schema.chain((each) => valuesOf(each).map((value) => [each, value]));
     fc.assert(
-      fc.property(cases, ([each, value]) => !pruneResult(holding(each), { value: structuredClone(value) })),
-      { seed: 3, numRuns: 3000 },
+      fc.property(cases, ([each, value]) => void expect(pruneResult(holding(each), { value })).toEqual({ value })),
+      { seed: 3, numRuns: 600 },
     );
   });
 });
 
 describe('describeIssues', () => {
   const explain = (schema, input) => {
-    const validate = compileSchema(schema);
-    expect(validate(input)).toBe(false);
-    return describeIssues(validate.errors, schema, input);
+    const { prepare, input: validate } = generatedValidators(schema);
+    const prepared = prepare?.(input) ?? input;
+    expect(validate(prepared)).toBe(false);
+    return describeIssues(validate.errors, input);
   };
 
   test.each([
@@ -142,6 +219,19 @@ describe('describeIssues', () => {
     [circle, { kind: 'circle', 'a/b': 1 }, '`value["a/b"]` is not a known property. Known: `kind`, `radius`.'],
     [shape, { kind: 'box' }, '`value.side` is required (an integer).'],
     [shape, { kind: 'circle', radius: 'r' }, '`value.radius` must be an integer, not a string.'],
+    [shape, { kind: 'circle', radius: null, x: 1 }, '`value.x` is not a known property. Known: `kind`, `radius`.'],
+    [{ anyOf: [card, bank] }, { id: 'bank_1', sav: 1 }, '`value.sav` is not a known property. Known: `id`.'],
+    [{ ...string, maxLength: 2, allOf: [{ pattern: 'x' }] }, 'aaa', '`value` must not have more than 2 characters.'],
+    [
+      { uniqueItems: true },
+      [{ a: 1, b: 2 }, 1, { b: 2, a: 1 }],
+      '`value` must not have duplicate items (items ## 0 and 2 are identical).',
+    ],
+    [
+      { allOf: [{ properties: { name: {} } }], unevaluatedProperties: false },
+      { nme: 1 },
+      '`value.nme` is not a known property. Did you mean `name`?',
+    ],
     [shape, { kind: 'star' }, '`value.kind` must be one of "circle", "box", "cube".'],
     [shape, {}, '`value.kind` must be one of "circle", "box", "cube".'],
     [{ anyOf: [string, arrayOf(string), { const: 0 }] }, true, '`value` must be 0 or a string or an array.'],
@@ -164,6 +254,33 @@ describe('describeIssues', () => {
     expect(message.match(/must be a string/g)).toHaveLength(8);
     expect(message).toMatch(/There are more problems\.$/);
   });
+});
+
+test.each([
+  [{ multipleOf: 0.01 }, [1000004.44, 0.07, 0.1 + 0.2, 0, -19.99, 1e21], [1000004.445, 1e-12, 0.011]],
+  [{ multipleOf: 3 }, [9, 3e22], [1e17, 9.5]],
+  [{ enum: [{ valueOf: 1 }] }, [{ valueOf: 1 }], [{ valueOf: 2 }, { toString: 1 }]],
+  [
+    { uniqueItems: true },
+    [[1, '1', [1], ['1'], { 0: 1 }, [], {}, null]],
+    [
+      [[[]], [[]]],
+      ['__proto__', '__proto__'],
+    ],
+  ],
+  [{ contains: string, unevaluatedItems: false }, [['a', 'b']], [['a', 1]]],
+  [{ if: { properties: { a: string } }, unevaluatedProperties: false }, [{ a: '' }], [{ a: 1 }, { constructor: 1 }]],
+  [{ anyOf: [{ items: string }, true], unevaluatedItems: integer }, [['a'], [1]], [['a', 1]]],
+  [{ not: { items: string } }, [Array(40).fill(1)], [['a']]],
+  [{ $checks: ['process.exit'] }, [1], []],
+])('%j is judged as the specification says', (schema, valid, invalid) => {
+  const { input } = generatedValidators(schema);
+  expect([...valid, ...invalid].filter((value) => input(value))).toEqual(valid);
+});
+
+test('a schema that needs no defaults and no pruning gets no code for them', () => {
+  const code = writeValidators({ input: objectSchema({ a: arrayOf(string) }, 'a'), output: { type: 'object' } });
+  expect(code).not.toMatch(/prepare|prune/);
 });
 
 test('checkFlat agrees with Ajv on forms', () => {

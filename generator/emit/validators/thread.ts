@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { packageRoot } from '../package-files.js';
-import type { ValidatorRequest, ValidatorResult } from './validators.js';
+import { packageRoot } from '../../package-files.js';
+import type { ValidatorRequest, ValidatorResult } from './index.js';
 
 const WORTH_A_THREAD = 50;
 
@@ -11,7 +11,7 @@ let waiting: Worker | undefined;
 /** Lets the thread load Ajv while the sources are still being read. If it is never used, it holds nothing up. */
 export function expectValidators(count: number): void {
   if (count < WORTH_A_THREAD || waiting) return;
-  waiting = new Worker(join(packageRoot, 'lib/generator/emit/validator-worker.js'), { execArgv: [] });
+  waiting = new Worker(join(packageRoot, 'lib/generator/emit/validators/worker.js'), { execArgv: [] });
   waiting.unref();
 }
 
@@ -19,7 +19,7 @@ export function expectValidators(count: number): void {
 export async function compileAllValidators(requests: readonly ValidatorRequest[]): Promise<ValidatorResult[]> {
   expectValidators(requests.length);
   const worker = waiting;
-  if (!worker) return requests.map((await import('./validators.js')).compileValidators);
+  if (!worker) return requests.map((await import('./index.js')).compileValidators);
   waiting = undefined;
   worker.ref();
   worker.postMessage(requests);

@@ -1,0 +1,73 @@
+// A schema from Zod, Valibot, ArkType or the like is judged by that library, through the Standard Schema interface.
+import { metadataOf } from '../authoring/class-form.js';
+import { shorten } from '../shared/errors.js';
+import { MAX_ISSUES } from '../shared/expectations.js';
+import { getOwn, isObject, setOwn } from '../shared/json.js';
+import { describeKeys, joinProblems } from './problems.js';
+
+/** A library may quote the value, or list every unknown key. */
+const MAX_MESSAGE = 1000;
+
+interface StandardIssue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[];
+}
+
+type StandardResult =
+  { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly StandardIssue[] };
+
+interface StandardSchema {
+  validate(value: unknown): StandardResult | Promise<StandardResult>;
+}
+
+/** Undefined unless the handler, or its derivative, declares the field with a library. */
+export function librarySchemaOf(
+  handler: object,
+  derivative: string | undefined,
+  field: 'inputSchema' | 'outputSchema',
+): StandardSchema | undefined {
+  const metadata = metadataOf(handler);
+  const overrides = derivative === undefined ? undefined : getOwn(metadata.derivatives ?? {}, derivative);
+  const declared: unknown = overrides?.[field] ?? metadata[field];
+  return standardOf(declared) ?? rawShapeOf(declared);
+}
+
+function standardOf(schema: unknown): StandardSchema | undefined {
+  return (schema as { '~standard'?: StandardSchema } | undefined)?.['~standard'];
+}
+
+/** `{ a: z.string() }` stands for an object with those properties, which drops any others. */
+function rawShapeOf(shape: unknown): StandardSchema | undefined {
+  const members = isObject(shape) ? Object.entries(shape) : [];
+  if (members.length === 0 || !members.every(([, member]) => standardOf(member))) return undefined;
+  return {
+    async validate(given) {
+      if (!isObject(given)) return { issues: [{ message: 'Expected an object' }] };
+      const value: Record<string, unknown> = {};
+      const issues: StandardIssue[] = [];
+      for (const [key, member] of members) {
+        const parsed = await (standardOf(member) as StandardSchema).validate(getOwn(given, key));
+        if (parsed.issues) {
+          for (const { message, path } of firstOf(parsed.issues))
+            issues.push({ message, path: [key, ...(path ?? [])] });
+        } else if (parsed.value !== undefined) setOwn(value, key, parsed.value);
+      }
+      return issues.length > 0 ? { issues } : { value };
+    },
+  };
+}
+
+/** A plain array, since a library's own kind of array may not survive `slice` or `map`. */
+function firstOf(issues: readonly StandardIssue[]): StandardIssue[] {
+  return Array.from(issues).slice(0, MAX_ISSUES);
+}
+
+export function describeLibraryIssues(issues: readonly StandardIssue[], whole: string): string {
+  return joinProblems(
+    firstOf(issues).map(({ path, message }) => {
+      const keys = Array.from(path ?? [], (step) => (typeof step === 'object' ? step.key : step));
+      const named = keys.map((key) => (typeof key === 'number' ? key : String(key)));
+      return `${describeKeys(named, whole)}: ${shorten(message, MAX_MESSAGE).replace(/\.$/, '')}.`;
+    }),
+  );
+}
