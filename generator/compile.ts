@@ -70,7 +70,9 @@ export class Compiler {
   async run(goal: 'check' | 'emit'): Promise<Compilation> {
     const { root, workspace } = this;
     const findings: Finding[] = [];
-    const report: Report = (finding) => void findings.push(finding);
+    const report: Report = (finding) => {
+      if (goal === 'emit' || !finding.isAboutServing) findings.push(finding);
+    };
     const config = loadConfig({ ...this.options, root, workspace, report });
     const diagnose = (): Verdict['diagnostics'] => resolveFindings(findings, { root, workspace, rules: config?.rules });
     if (!config) return { root, entries: [], files: new Map(), summary: NOTHING, diagnostics: diagnose() };

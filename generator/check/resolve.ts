@@ -41,7 +41,7 @@ export function resolveFindings(
       hint: finding.hint ?? catalogue[code].fix,
       ...(span && positionOf(span)),
       related: (finding.related ?? []).map((other) => ({ message: other.message, ...positionOf(other.span) })),
-      ...(edits && { edits }),
+      ...(edits && { edits, isUnsafe: finding.isUnsafe }),
     });
   }
   return [...unique.values()].sort(inReadingOrder);

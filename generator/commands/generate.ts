@@ -58,5 +58,5 @@ async function createCompiler(options: ProjectOptions): Promise<Compiler> {
 }
 
 function verdictOf({ root, diagnostics, summary }: Verdict): Verdict {
-  return { root, diagnostics: diagnostics.map(({ edits, ...diagnostic }) => diagnostic), summary };
+  return { root, diagnostics: diagnostics.map(({ edits, isUnsafe, ...diagnostic }) => diagnostic), summary };
 }

@@ -44,8 +44,10 @@ export interface Config {
   readonly build: { readonly external: readonly string[] };
   readonly rules: ReadonlyMap<string, RuleSetting>;
   readonly drupal: {
-    /** Relative to a module. */
-    readonly pluginDirectory: string;
+    /** Relative to a module. Without it, and without `bridgeConfig`, `composer.lock` decides. */
+    readonly pluginDirectory?: string;
+    /** How the names of the bridge's config files start. */
+    readonly bridgeConfig?: string;
     /** Folders searched for base classes and constants, but not for tools. */
     readonly include: readonly string[];
     readonly configDirectory?: string;

@@ -1,10 +1,11 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/registry.js';
 import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
 import { loadSchema, mismatches } from '../schema/mismatches.js';
 import { readDataFile } from '../source/data-file.js';
+import { filesUnder, MANIFEST_FILE } from '../source/discover.js';
 import { isInside } from '../source/paths.js';
 import type { Workspace } from '../source/workspace.js';
 import type { Config, RuleSetting, Source } from './config.js';
@@ -67,7 +68,7 @@ function readConfigFile({ root, paths, workspace, report }: LoadOptions): JsonOb
 function withDefaults(written: JsonObject, options: LoadOptions): Config {
   const { root, workspace } = options;
   const settings: WrittenConfig = written;
-  const configured = (settings.sources ?? ['tools']).map((source): Source => {
+  const configured = (settings.sources ?? defaultSources(settings, options)).map((source): Source => {
     const { path, ...rest } = typeof source === 'string' ? { path: source } : source;
     return { ...rest, path: resolve(root, path) };
   });
@@ -103,7 +104,7 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
       ]),
     ),
     drupal: {
-      pluginDirectory: settings.drupal?.pluginDirectory ?? 'src/Plugin/mcp_server/Tool',
+      ...settings.drupal,
       include: (settings.drupal?.include ?? []).map((path) => resolve(root, path)),
       configDirectory: configDirectory && resolve(root, configDirectory),
     },
@@ -112,6 +113,24 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
     ),
     written,
   };
+}
+
+/** `tools`, unless that holds nothing and the project is Drupal code: a site, a folder of modules, or part of a module. */
+function defaultSources({ upstreams }: WrittenConfig, { root, workspace, paths }: LoadOptions): string[] {
+  const mayDefine = (file: string): boolean => /\.([cm]?[jt]sx?|info\.yml)$/.test(file) || MANIFEST_FILE.test(file);
+  // `import` writes to the first source, which a project with upstreams may have yet to create.
+  if (paths?.length || upstreams || filesUnder(workspace, join(root, 'tools')).some(mayDefine)) return ['tools'];
+  const isModule = (folder: string): boolean => workspace.list(folder).some(({ name }) => name.endsWith('.info.yml'));
+  const site = ['web/modules', 'docroot/modules', 'modules'].find(
+    (folder) =>
+      workspace.kindOf(join(root, folder, '../core/core.services.yml')) ||
+      workspace.kindOf(join(root, folder, 'custom')),
+  );
+  if (site && !isModule(root)) return [workspace.kindOf(join(root, site, 'custom')) ? `${site}/custom` : site];
+  const sourceFolder = root.lastIndexOf(`${sep}src`);
+  const nearby = [root, ...(sourceFolder > 0 ? [root.slice(0, sourceFolder)] : [])];
+  const children = workspace.list(root).filter(({ kind }) => kind === 'directory');
+  return [...nearby, ...children.map(({ name }) => join(root, name))].some(isModule) ? ['.'] : ['tools'];
 }
 
 function readPackageManifest(workspace: Workspace, root: string): JsonObject {

@@ -18,6 +18,8 @@ export interface Diagnostic extends Partial<Position> {
   readonly related: readonly (Position & { readonly message: string })[];
   /** @internal Only a `Compilation` has them. */
   readonly edits?: readonly Edit[];
+  /** @internal */
+  readonly isUnsafe?: boolean;
 }
 
 export interface Summary {

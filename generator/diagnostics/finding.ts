@@ -17,11 +17,15 @@ export interface Finding {
   /** Absent only for a problem with the project as a whole. */
   readonly span?: Span;
   readonly edits?: readonly Edit[];
+  /** Whether the edits turn a tool on, and so are applied only when that is asked for. */
+  readonly isUnsafe?: boolean;
   readonly related?: readonly { readonly message: string; readonly span: Span }[];
   /** The path of the entry concerned, so that `rules` can excuse it. */
   readonly entry?: string;
   /** In place of the catalogue's default, where that depends on the case. `rules` still has the last word. */
   readonly severity?: 'error' | 'warning';
+  /** It matters only to a gateway, so a mere check leaves it out. */
+  readonly isAboutServing?: boolean;
 }
 
 export type Report = (finding: Finding) => void;

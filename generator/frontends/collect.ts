@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { filesUnder, MANIFEST_FILE } from '../source/discover.js';
+import { filesUnder, isManifest, MANIFEST_FILE } from '../source/discover.js';
 import type { Found, FrontEnd, FrontEndContext, SourceFile } from './frontend.js';
 import { type Candidate, FRONT_ENDS, type Row } from './index.js';
 
@@ -43,7 +43,7 @@ export function claimFiles({ config, workspace, report }: FrontEndContext): Map<
       seen.add(key);
       if (!isNew) continue;
       const holds = (pattern: RegExp): boolean => pattern.test(workspace.read(path) ?? '');
-      const file = { path, source, holds, isInDrupal: () => isInDrupal(path) };
+      const file = { path, source, holds, isManifest: isManifest(workspace, path), isInDrupal: () => isInDrupal(path) };
       const slip = misnaming(file);
       if (slip) report({ code: 'tool-undeclared', ...slip, span: { file: path, start: 0, end: 0 } });
       else claimed.get(ROWS.find((row) => row.claims(file)) as Row)?.push({ path, source });

@@ -1,4 +1,3 @@
-import { MANIFEST_FILE } from '../source/discover.js';
 import type { Found, FrontEnd, SourceFile } from './frontend.js';
 import { ManifestFrontEnd } from './manifest/index.js';
 
@@ -6,6 +5,7 @@ import { ManifestFrontEnd } from './manifest/index.js';
 export interface Candidate extends SourceFile {
   /** Whether it is in Drupal's core, or in a module, theme or profile. */
   readonly isInDrupal: () => boolean;
+  readonly isManifest: boolean;
   readonly holds: (pattern: RegExp) => boolean;
 }
 
@@ -21,7 +21,7 @@ const NAMES_TOOLWRIGHT = /['"]toolwright['"]|\b(defineTool|ToolPluginBase)\b/;
 
 /** The first row that claims a file gets it, and the front ends read in this order. */
 export const FRONT_ENDS = {
-  manifest: { claims: ({ path }) => MANIFEST_FILE.test(path), load: async () => new ManifestFrontEnd() },
+  manifest: { claims: (file) => file.isManifest, load: async () => new ManifestFrontEnd() },
   typescript: {
     claims({ path, isInDrupal, holds }) {
       if (TEST_FILE.test(path)) return false;

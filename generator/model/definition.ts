@@ -53,6 +53,8 @@ export interface Definition {
   /** Until the TypeScript front end has turned it into a provider. */
   readonly handlerRequest?: HandlerRequest;
   readonly mount?: string;
+  /** Where it names something that is declared elsewhere, as a bridge config's `tool_id` names a plugin. */
+  readonly links?: readonly { readonly from: Span; readonly to: Span }[];
 }
 
 type Gathered = Omit<Definition, 'places' | 'reported' | 'derivedSchemas' | 'typedSchemas'> & {

@@ -2,8 +2,19 @@ import { join } from 'node:path';
 import type { Workspace } from './workspace.js';
 
 export const MANIFEST_FILE = /\.tool\.(ya?ml|json)$/;
+const MANIFEST_KEY = /\bdefaultConfiguration["']?\s*:|^(handler|upstream|http|inputSchema):/m;
+const DRUPAL_CONFIG_FOLDER = /[\\/](config[\\/](install|optional|schema|sync)|language[\\/][\w-]+)[\\/][^\\/]+$/;
+const DRUPAL_CONFIG_KEY = /^(uuid|langcode|dependencies|_core):/m;
 
 const FOREIGN_DIRECTORIES = new Set(['node_modules', 'vendor']);
+
+/** Drupal names a config file after its id, as in `node.type.tool.yml`, which is no manifest. */
+export function isManifest(workspace: Workspace, path: string): boolean {
+  if (!MANIFEST_FILE.test(path)) return false;
+  const text = workspace.read(path) ?? '';
+  if (!path.endsWith('.yml') || MANIFEST_KEY.test(text)) return true;
+  return !DRUPAL_CONFIG_KEY.test(text) && !DRUPAL_CONFIG_FOLDER.test(path);
+}
 
 /** Every file at or under `path`, in a stable order, outside hidden folders, `node_modules`, `vendor` and `excluded`. */
 export function filesUnder(workspace: Workspace, path: string, excluded: readonly string[] = []): string[] {

@@ -6,7 +6,7 @@ import { toolsOf } from '../../kinds/tool/tool.js';
 import type { Entry } from '../../model/entry.js';
 import { encodeWireName, pathOf } from '../../model/names.js';
 import { readDataFile } from '../../source/data-file.js';
-import { filesUnder, MANIFEST_FILE } from '../../source/discover.js';
+import { filesUnder, isManifest } from '../../source/discover.js';
 import { portablePath } from '../../source/paths.js';
 import { Workspace } from '../../source/workspace.js';
 import { isUntouched, type Placement } from './manifest-text.js';
@@ -82,7 +82,7 @@ function readManifests(config: Config, target: Source): Manifest[] {
   const mounts = new Map<string, string | undefined>();
   for (const source of [target, ...config.sources]) {
     for (const file of filesUnder(workspace, source.path, [config.out])) {
-      if (MANIFEST_FILE.test(file) && !mounts.has(file)) mounts.set(file, source.mount);
+      if (isManifest(workspace, file) && !mounts.has(file)) mounts.set(file, source.mount);
     }
   }
   return [...mounts].flatMap(([absolute, mount]) => {

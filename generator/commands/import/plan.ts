@@ -31,7 +31,7 @@ export interface Step extends Outcome {
 export function planImport(remote: readonly RemoteTool[], inventory: Inventory, options: PlanOptions): Step[] {
   const { config, known, taken } = inventory;
   const { upstream, target } = options;
-  const { prefix, permission } = choicesForNewTools(inventory, options);
+  const { prefix, permission } = choicesForNewTools(inventory, options, target.mount);
   const newNames = remote.map(({ name }) => name).filter((name) => !known.has(name));
   const ids = allocateIds(newNames, {
     prefix,
@@ -58,7 +58,7 @@ export function planImport(remote: readonly RemoteTool[], inventory: Inventory, 
 type Choices = Pick<PlanOptions, 'prefix' | 'permission'>;
 
 /** Where a flag is left out, a new tool is placed and guarded as the earlier imports were, if they all agree. */
-export function choicesForNewTools({ known }: Inventory, given: Choices): Choices {
+export function choicesForNewTools({ known }: Inventory, given: Choices, mount?: string): Choices {
   const earlier = [...known.values()]
     .flat()
     .flatMap(({ name, untouched }) => (untouched ? { name, ...untouched } : []));
@@ -67,8 +67,11 @@ export function choicesForNewTools({ known }: Inventory, given: Choices): Choice
   // An id that was altered does not show where its prefix ends.
   const unaltered = earlier.filter(({ id, name }) => `/${id}`.endsWith(`/${name}`));
   const prefixes = unaltered.map(({ id, name }) => id.slice(0, -name.length).slice(0, -1) || undefined);
+  const usual = agreed(prefixes);
+  // A prefix is a path, and the mount already supplies its start. New tools still join those imported before.
+  const repeatsMount = mount !== undefined && given.prefix !== usual && `${given.prefix}/`.startsWith(`${mount}/`);
   return {
-    prefix: given.prefix ?? agreed(prefixes),
+    prefix: repeatsMount && given.prefix ? given.prefix.slice(mount.length + 1) || undefined : (given.prefix ?? usual),
     permission: given.permission ?? agreed(earlier.map(({ permission }) => permission)),
   };
 }

@@ -6,7 +6,7 @@ export const drupalCodes = {
     fixed: true,
     summary: "A Drupal plugin is outside its plugin folder, or its namespace or name disagrees with its file's path.",
     consequence: 'Drupal never finds or loads the class, and says nothing.',
-    fix: "Move the class to its module's `src/Plugin/mcp_server/Tool/`, with the namespace to match. For `mcp_server` 2.0.0-beta3 or older, set `drupal.pluginDirectory: src/Plugin/Tool`.",
+    fix: "Move the class to its module's `src/Plugin/mcp_server/Tool/`, with the namespace to match. For `mcp_server` 2.0.0-beta3 or older without a `composer.lock`, set `drupal.pluginDirectory: src/Plugin/Tool`.",
     example: {
       language: 'php',
       wrong: 'namespace Drupal\\acme\\Plugin\\Tool;',
@@ -26,6 +26,12 @@ export const drupalCodes = {
     fix: 'Correct the key.',
     example: { language: 'yaml', wrong: 'enabled: false', right: 'status: false' },
   },
+  'bridge-not-served': {
+    severity: 'warning',
+    summary: 'The site has bridge configs for `mcp_server` 1.x, and the project does not say whether to serve them.',
+    consequence: 'Their tools are checked, but not listed.',
+    fix: 'To serve them, set `drupal.bridgeConfig: mcp_server.mcp_tool_config`. Otherwise turn this rule off.',
+  },
   'attribute-missing': {
     severity: 'warning',
     summary: 'A class in a plugin folder extends the base class for tools, but has no `#[Tool]` attribute.',
@@ -35,9 +41,73 @@ export const drupalCodes = {
   'attribute-argument-unknown': {
     severity: 'warning',
     summary: 'A `#[Tool]` attribute or an input definition has an argument that the supported releases lack.',
-    consequence: "It is ignored here. Unless the site's release of the module has it, plugin discovery fails there.",
+    consequence:
+      "Plugin discovery fails, unless the site's release has it. It is an error if that release is on the disk.",
     fix: "Check the name against the site's release of the module.",
     example: { language: 'php', wrong: 'readonly: TRUE,', right: 'readOnly: TRUE,' },
+  },
+  'attribute-argument-invalid': {
+    severity: 'error',
+    summary: 'A `#[Tool]` attribute or an input definition lacks an argument, or has one that Drupal refuses.',
+    consequence: 'Plugin discovery fails, so the site loses all of its tools.',
+    fix: 'Give the argument a value of the type that it needs.',
+    example: { language: 'php', wrong: "label: 'Send email',", right: "label: new TranslatableMarkup('Send email')," },
+  },
+  'class-missing': {
+    severity: 'error',
+    summary: 'A Drupal plugin names a class that does not exist, most often because it is not imported.',
+    consequence: 'Discovery or the call fails. It is a warning where only some calls may reach the name.',
+    fix: 'Import the class with `use`, or correct its name.',
+  },
+  'method-missing': {
+    severity: 'error',
+    summary: 'A Drupal plugin lacks a method that its base class requires, such as `execute()` or `doExecute()`.',
+    consequence: 'Loading the class is a fatal error, so the site loses all of its tools.',
+    fix: 'Add the method.',
+  },
+  'method-incompatible': {
+    severity: 'error',
+    summary: "A Drupal plugin's method overrides a final one, or disagrees with the signature that it inherits.",
+    consequence: 'Loading the class is a fatal error, so the site loses all of its tools.',
+    fix: 'Declare the method as the base class does.',
+    example: {
+      language: 'php',
+      wrong: 'protected function checkAccess(AccountInterface $account): bool',
+      right: 'public function checkAccess(AccountInterface $account): AccessResultInterface',
+    },
+  },
+  'php-declaration-invalid': {
+    severity: 'error',
+    summary: 'A Drupal plugin is declared in a way that PHP or Drupal refuses, such as with one import twice.',
+    consequence: 'The class cannot be loaded or built.',
+    fix: 'Correct the declaration.',
+  },
+  'php-suspect': {
+    severity: 'warning',
+    summary: 'A Drupal plugin uses a name that was not found, passes a wrong argument, or lacks a `return`.',
+    consequence: 'A call that reaches this code is likely to fail.',
+    fix: 'Correct the code. If it is right, turn this rule off for the tool.',
+  },
+  'argument-undeclared': {
+    severity: 'warning',
+    summary: 'A Drupal plugin reads an argument that its schema or its input definitions lack.',
+    consequence: 'No caller is told to send it, so the tool gets no value.',
+    fix: 'Correct the key, or declare the argument.',
+    example: { language: 'php', wrong: "$arguments['subjet']", right: "$arguments['subject']" },
+  },
+  'constraint-invalid': {
+    severity: 'error',
+    summary: 'A Tool API definition has a constraint that no module declares, or options that the constraint refuses.',
+    consequence: 'Every call with a value for it fails. It is an error only for a required input of a served tool.',
+    fix: 'Correct the constraint, or add the folder that holds its module to `drupal.include`.',
+    example: { language: 'php', wrong: "['Lenght' => ['max' => 20]]", right: "['Length' => ['max' => 20]]" },
+  },
+  'data-type-unknown': {
+    severity: 'error',
+    summary: 'A Tool API definition has a data type or an entity type that no module declares.',
+    consequence: 'Every call with a value for it fails. It is an error only for a required input of a served tool.',
+    fix: 'Correct the type, or add the folder that holds its module to `drupal.include`.',
+    example: { language: 'php', wrong: "data_type: 'int',", right: "data_type: 'integer'," },
   },
   'enabled-unknown': {
     severity: 'warning',

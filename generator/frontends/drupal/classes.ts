@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import type { Finding } from '../../diagnostics/finding.js';
 import { filesUnder } from '../../source/discover.js';
 import { readSource } from '../../source/read-source.js';
@@ -19,7 +19,8 @@ interface PhpFile {
 export class Classes {
   readonly #files = new Map<string, PhpFile>();
   readonly #paths = new Map<string, string[]>();
-  #libraryFiles: string[] | undefined;
+  readonly #parsed = new Map<string, PhpClass>();
+  #libraryFiles: Map<string, string[]> | undefined;
 
   constructor(
     private readonly context: FrontEndContext,
@@ -55,6 +56,27 @@ export class Classes {
     return notStatic(span, `\`${name}\` was not found.`, hint);
   }
 
+  /** A class that shares a file with another, and has been read with it. */
+  parsed(name: string): PhpClass | undefined {
+    return this.#parsed.get(name.toLowerCase());
+  }
+
+  /** The classes under the sources that are in a file of their own short name. */
+  sourcesNamed(short: string): PhpClass[] {
+    return this.sourceFiles
+      .filter((path) => path.endsWith(`${sep}${short}.php`))
+      .flatMap((path) => this.inFile(path).classes)
+      .filter(({ name }) => shortName(name) === short);
+  }
+
+  /** The files under the sources and `drupal.include` that may declare a class, wherever they stand. */
+  libraryFilesOf(name: string): string[] {
+    return this.#namedAfter(name).filter((path) => {
+      const { classes, problem } = this.inFile(path);
+      return problem || classes.some((each) => sameName(each.name, name));
+    });
+  }
+
   #parse(file: string): PhpFile {
     let problem: Finding | undefined;
     const text = readSource(this.context.workspace, file, (finding) => {
@@ -65,12 +87,14 @@ export class Classes {
       const message = 'This PHP file starts with a byte order mark.';
       this.context.report({ code: 'php-byte-order-mark', message, span: { file, start: 0, end: 0 } });
     }
-    if (Array.isArray(parsed)) return { classes: declaredClasses(parsed, new Names(file, '')) };
-    return { classes: [], problem: parsed };
+    if (!Array.isArray(parsed)) return { classes: [], problem: parsed };
+    const classes = declaredClasses(parsed, new Names(file, ''));
+    for (const each of classes) this.#parsed.set(each.name.toLowerCase(), each);
+    return { classes };
   }
 
   #locate(name: string): string[] {
-    const { workspace, config } = this.context;
+    const { workspace } = this.context;
     const [vendor, project = '', ...rest] = name.split('\\');
     const existing = (folders: string[]): string[] =>
       folders.map((folder) => `${join(folder, ...rest)}.php`).filter((path) => workspace.kindOf(path) === 'file');
@@ -81,12 +105,21 @@ export class Classes {
       const module = this.modules.named(project);
       if (module) return existing([join(module.directory, 'src')]);
     }
-    // A library has its own rules for folders, but its files are still named after their classes.
-    this.#libraryFiles ??= [
-      ...this.sourceFiles,
-      ...config.drupal.include.flatMap((path) => filesUnder(workspace, path)),
-    ];
-    const fileName = `${shortName(name)}.php`;
-    return this.#libraryFiles.filter((path) => path.endsWith(fileName) && basename(path) === fileName);
+    return this.#namedAfter(name);
+  }
+
+  /** A library has its own rules for folders, but its files are still named after their classes. */
+  #namedAfter(name: string): string[] {
+    if (!this.#libraryFiles) {
+      const { workspace, config } = this.context;
+      this.#libraryFiles = new Map();
+      for (const path of [
+        ...this.sourceFiles,
+        ...config.drupal.include.flatMap((each) => filesUnder(workspace, each)),
+      ]) {
+        this.#libraryFiles.set(basename(path), [...(this.#libraryFiles.get(basename(path)) ?? []), path]);
+      }
+    }
+    return this.#libraryFiles.get(`${shortName(name)}.php`) ?? [];
   }
 }

@@ -18,11 +18,13 @@ export class Draft {
     private readonly reportToBuild: Report,
   ) {}
 
-  /** Names the tool in each finding, so that `rules` can excuse it. */
-  readonly report: Report = (finding) => {
+  get path(): string | undefined {
     const { id } = this.fields;
-    this.reportToBuild({ entry: typeof id === 'string' ? pathOf(this.source.mount, id) : undefined, ...finding });
-  };
+    return typeof id === 'string' ? pathOf(this.source.mount, id) : undefined;
+  }
+
+  /** Names the tool in each finding, so that `rules` can excuse it. */
+  readonly report: Report = (finding) => this.reportToBuild({ entry: this.path, ...finding });
 
   /** NULL is how an optional argument is left out. */
   set(field: string, entry: Entry | undefined, role: Role = 'data'): void {
@@ -32,9 +34,9 @@ export class Draft {
     else setMember(this.fields, field, value, entry.place);
   }
 
-  finish(form: Form): Definition {
+  finish(form: Form, links?: Definition['links']): Definition {
     const { fields, reported, span, source } = this;
     const provider = { kind: 'upstream', upstream: source.upstream } as const;
-    return createDefinition({ kind: 'tool', form, span, fields, reported, provider, mount: source.mount });
+    return createDefinition({ kind: 'tool', form, span, fields, reported, provider, mount: source.mount, links });
   }
 }

@@ -1,5 +1,6 @@
 // What Drupal's own classes do, as far as it decides a tool's definition. Their source is never read.
-import { didYouMean } from '../../diagnostics/suggest.js';
+import { didYouMean, nearest } from '../../diagnostics/suggest.js';
+import { MARKUP, replace, safe } from './fixes.js';
 import { renderMarkup } from './markup.js';
 import { sameName, shortName } from './php/declarations.js';
 import type { BuiltInCall, BuiltIns } from './php/scope.js';
@@ -34,7 +35,6 @@ export const TOOL_API_DIRECTORY = 'src/Plugin/tool/Tool';
 export const TOOL_OPERATION = 'Drupal\\tool\\Tool\\ToolOperation';
 const OPERATIONS = ['Explain', 'Read', 'Transform', 'Trigger', 'Write'];
 const ACCESS_RESULT = 'Drupal\\Core\\Access\\AccessResult';
-const MARKUP = 'Drupal\\Core\\StringTranslation\\TranslatableMarkup';
 const CACHING = /^(cacheper(permissions|user)|addcache(contexts|tags|abledependency)|setcachemaxage)$/;
 
 /** Stands for the argument of `checkAccess()`. */
@@ -78,7 +78,9 @@ export function drupalBuiltIns(isEnabled: (call: BuiltInCall) => Entry | undefin
           : undefined;
       }
       const hint = didYouMean(name, OPERATIONS) ?? `Use one of ${OPERATIONS.join(', ')}.`;
-      return invalid(span, `\`ToolOperation\` has no case \`${name}\`.`, hint);
+      const meant = nearest(name, OPERATIONS);
+      const fix = meant ? safe(replace({ ...span, start: span.end - name.length }, meant)) : undefined;
+      return invalid(span, `\`ToolOperation\` has no case \`${name}\`.`, hint, fix);
     },
     call(call) {
       const { target, method } = call;

@@ -1,8 +1,11 @@
 import type { Report } from '../../diagnostics/finding.js';
 import type { Span } from '../../model/places.js';
+import { addMethod, type Fix, insert, replace, turningOn } from './fixes.js';
+import type { Expression, Method } from './php/ast.js';
 import type { PhpClass } from './php/declarations.js';
 import type { Evaluator } from './php/evaluator.js';
 import { type Entry, notStatic, PhpArray, toBoolean, Unknown } from './php/values.js';
+import { walk } from './php/walk.js';
 import type { Site } from './site.js';
 
 const METHOD = "protected function defaultConfiguration(): array {\n  return ['enabled' => TRUE];\n}";
@@ -58,11 +61,19 @@ function reconfiguration(plugin: PhpClass, { evaluator, workspace }: Site): Unkn
   return undefined;
 }
 
-function reportMissing(plugin: PhpClass, { evaluator }: Site, report: Report): void {
+function reportMissing(plugin: PhpClass, { evaluator, workspace }: Site, report: Report): void {
+  const text = workspace.read(plugin.span.file) ?? '';
   const found = evaluator.hierarchy.findMethod(plugin, 'defaultConfiguration');
   if (!found || found instanceof Unknown) {
     const message = 'This plugin has no `defaultConfiguration()`, and its base class leaves it disabled.';
-    report({ code: 'enabled-missing', message, hint: `Add this to the class:\n${METHOD}`, span: plugin.span });
+    const hint = `Add this to the class:\n${METHOD}`;
+    report({
+      code: 'enabled-missing',
+      message,
+      hint,
+      span: plugin.span,
+      ...turningOn(addMethod(text, plugin, METHOD)),
+    });
     return;
   }
   report({
@@ -70,5 +81,22 @@ function reportMissing(plugin: PhpClass, { evaluator }: Site, report: Report): v
     message: '`defaultConfiguration()` does not turn `enabled` on, so the plugin stays disabled.',
     hint: "Return this, with `enabled` on the left, since that side of `+` wins:\nreturn ['enabled' => TRUE] + parent::defaultConfiguration();",
     span: found.declarer.names.span(found.member.name),
+    // An inherited method would turn other plugins on too.
+    ...(found.declarer === plugin && enablingFix(found.member, plugin, text)),
   });
+}
+
+function enablingFix(method: Method, { names }: PhpClass, text: string): Fix | undefined {
+  const [only, other] = walk(method).flatMap(({ node }) => (node.kind === 'return' ? [node.expr] : []));
+  if (!only || other !== undefined) return undefined;
+  const written = (node: Expression): string => text.slice(names.span(node).start, names.span(node).end);
+  if (only.kind === 'bin' && only.type === '+' && only.left.kind === 'call' && only.right.kind === 'array') {
+    const { left, right } = only;
+    // Swapping the sides would change the other keys' values too, unless there are none.
+    if (/^\[\s*(['"])enabled\1\s*=>\s*true,?\s*\]$/i.test(written(right))) {
+      return turningOn(replace(names.span(left), written(right)), replace(names.span(right), written(left)));
+    }
+  }
+  const bindsTightly = ['array', 'call', 'variable'].includes(only.kind) || (only.kind === 'bin' && only.type === '+');
+  return bindsTightly ? turningOn(insert(names.file, only.loc.start.offset, "['enabled' => TRUE] + ")) : undefined;
 }

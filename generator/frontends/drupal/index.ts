@@ -1,7 +1,10 @@
 import { basename, dirname, sep } from 'node:path';
+import type { Finding } from '../../diagnostics/finding.js';
+import { pathOf } from '../../model/names.js';
 import { isInside } from '../../source/paths.js';
 import type { Found, FrontEndContext, SourceFile } from '../frontend.js';
 import { readBridge } from './bridge.js';
+import { Flaws } from './flaws/index.js';
 import { readNativePlugin } from './native.js';
 import { findPlugins } from './plugins.js';
 import { openSite } from './site.js';
@@ -9,8 +12,9 @@ import { openSite } from './site.js';
 /** `files` holds every `.php` and `.yml` file under the sources, but for manifests. */
 export async function readDrupal(files: readonly SourceFile[], context: FrontEndContext, found: Found): Promise<Found> {
   const relevant = withoutTestsAndCore(files);
+  const findings: Finding[] = [];
   const site = openSite(
-    context,
+    { ...context, report: (finding) => void findings.push(finding) },
     relevant.map(({ path }) => path),
   );
   const discovery = findPlugins(
@@ -18,9 +22,12 @@ export async function readDrupal(files: readonly SourceFile[], context: FrontEnd
     site,
   );
   const native = discovery.plugins.filter(({ kind }) => kind === 'native');
+  const flaws = new Flaws(site);
   const definitions = native.flatMap((plugin) => {
     // One that Drupal cannot find is still read, so that its other mistakes show in the same run.
     const definition = readNativePlugin(plugin, site);
+    const { id, enabled } = definition?.fields ?? {};
+    flaws.inspect(plugin, typeof id === 'string' && enabled !== false ? pathOf(plugin.source.mount, id) : undefined);
     return definition && plugin.isDiscovered ? [definition] : [];
   });
   const bridged = readBridge(
@@ -28,6 +35,10 @@ export async function readDrupal(files: readonly SourceFile[], context: FrontEnd
     relevant.filter(({ path }) => path.endsWith('.yml')),
     site,
   );
+  const apiTools = discovery.plugins.filter(({ kind }) => kind === 'toolApi');
+  for (const plugin of new Set([...apiTools, ...bridged.paths.keys()]))
+    flaws.inspect(plugin, bridged.paths.get(plugin));
+  flaws.mergedWith(findings).forEach(context.report);
   return {
     ...found,
     definitions: [...found.definitions, ...definitions, ...bridged.definitions],

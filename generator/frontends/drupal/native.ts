@@ -2,26 +2,22 @@ import type { Finding } from '../../diagnostics/finding.js';
 import type { Definition } from '../../model/definition.js';
 import { setMember } from '../../model/places.js';
 import { readAccess } from './access.js';
-import type { Arguments } from './arguments.js';
 import { Draft } from './draft.js';
 import { PLUGIN_TYPES } from './drupal-api.js';
 import { readEnabled } from './enabled.js';
 import { shortName } from './php/declarations.js';
 import { PhpArray } from './php/values.js';
-import { attributeArguments, type Plugin } from './plugins.js';
+import type { Plugin } from './plugins.js';
 import type { Site } from './site.js';
 
 const PLAIN_FIELDS = ['id', 'label', 'description', 'readOnly', 'destructive', 'idempotent', 'openWorld'];
 
 /** Undefined for a plugin with a deriver, whose tools only the site knows. */
 export function readNativePlugin(plugin: Plugin, site: Site): Definition | undefined {
-  const { declaration, attribute, source } = plugin;
+  const { declaration, attribute, source, args, written } = plugin;
   const draft = new Draft(source, attribute.span, site.report);
-  const early: Finding[] = [];
-  const args = attributeArguments(plugin, site, (finding) => early.push(finding));
   for (const field of PLAIN_FIELDS) draft.set(field, args.get(field));
-  // Held back until the id is known, so that they name the tool.
-  for (const finding of early) draft.report(finding);
+  if (written.rest) draft.report(written.rest.finding);
   // Drupal's default admits any argument.
   draft.set('inputSchema', args.get('inputSchema') ?? { value: new PhpArray() }, 'schema');
   const outputSchema = args.get('outputSchema');
@@ -34,13 +30,13 @@ export function readNativePlugin(plugin: Plugin, site: Site): Definition | undef
   else draft.reported.add('enabled');
   if (enabled?.value === false) return draft.finish('drupal');
 
-  const dynamic = deriverFinding(plugin, args);
+  const dynamic = deriverFinding(plugin);
   if (dynamic) draft.report(dynamic);
   else readAccess(plugin, site, draft);
   return dynamic ? undefined : draft.finish('drupal');
 }
 
-export function deriverFinding({ declaration, attribute }: Plugin, args: Arguments): Finding | undefined {
+export function deriverFinding({ declaration, attribute, args }: Plugin): Finding | undefined {
   const deriver = args.get('deriver');
   if (!deriver || deriver.value === null) return undefined;
   const message = `\`${shortName(declaration.name)}\` has a deriver, so only the site knows its tools.`;

@@ -1,7 +1,10 @@
 import type { FrontEndContext } from '../frontend.js';
 import { Classes } from './classes.js';
+import { Composer } from './composer.js';
 import { drupalBuiltIns } from './drupal-api.js';
 import { configuredEnabled } from './enabled.js';
+import { Extensions } from './extensions.js';
+import { Library } from './library.js';
 import { Modules } from './modules.js';
 import { Permissions } from './permissions.js';
 import { Evaluator } from './php/evaluator.js';
@@ -11,6 +14,9 @@ import { Hierarchy } from './php/hierarchy.js';
 export interface Site extends FrontEndContext {
   readonly modules: Modules;
   readonly classes: Classes;
+  readonly composer: Composer;
+  readonly library: Library;
+  readonly extensions: Extensions;
   readonly permissions: Permissions;
   readonly evaluator: Evaluator;
 }
@@ -24,5 +30,16 @@ export function openSite(context: FrontEndContext, files: readonly string[]): Si
     builtIns,
     context.report,
   );
-  return { ...context, modules, classes, permissions: new Permissions(context.workspace, modules), evaluator };
+  const { workspace } = context;
+  const composer = new Composer(workspace);
+  return {
+    ...context,
+    modules,
+    classes,
+    composer,
+    library: new Library(workspace, classes, modules, composer),
+    extensions: new Extensions(workspace, modules),
+    permissions: new Permissions(workspace, modules),
+    evaluator,
+  };
 }

@@ -5,20 +5,13 @@ import type { Report } from '../../diagnostics/finding.js';
 import { type Place, type Span, setMember } from '../../model/places.js';
 import { type Arguments, bindArguments } from './arguments.js';
 import type { Draft } from './draft.js';
-import { shortName } from './php/declarations.js';
-import { type Entry, invalid, notStatic, PhpArray, PhpObject, toBoolean, Unknown } from './php/values.js';
+import { type Entry, invalid, notStatic, PhpArray, PhpObject, toBoolean, toText, Unknown } from './php/values.js';
+import type { Site } from './site.js';
 import { reportValue, toJson } from './to-json.js';
 import { applyConstraints } from './tool-api-constraints.js';
 
 const DEFINITION_CLASS =
-  /^Drupal\\(?:tool\\TypedData|Core\\Plugin\\Context)\\(List|Map|Entity|)(Input|Output|Context)Definition$/i;
-
-const SCALAR_PARAMETERS = 'data_type label description required multiple default_value constraints locked examples';
-const PARAMETERS: Readonly<Record<string, string>> = {
-  list: 'label description required default_value constraints item_definition locked examples',
-  map: 'label description required multiple default_value constraints property_definitions locked examples',
-};
-const CONTEXT_PARAMETERS = 'data_type label required multiple description default_value constraints';
+  /^Drupal\\(?:tool\\TypedData|Core\\Plugin\\Context)\\(List|Map|Entity|)(?:Input|Output|Context)Definition$/i;
 
 const DATA_TYPES = new Map<string, JsonObject>([
   ['string', { type: 'string' }],
@@ -40,6 +33,7 @@ interface Context {
   readonly isInput: boolean;
   readonly span: Span;
   readonly report: Report;
+  readonly site: Site;
 }
 
 interface Converted {
@@ -48,14 +42,14 @@ interface Converted {
   readonly isLocked: boolean;
 }
 
-export function setToolApiSchemas(args: Arguments, span: Span, { fields, report }: Draft): void {
+export function setToolApiSchemas(args: Arguments, span: Span, { fields, report }: Draft, site: Site): void {
   const [inputs, outputs] = [args.get('input_definitions'), args.get('output_definitions')];
   const input: JsonObject = { type: 'object' };
-  addProperties(input, inputs, { isInput: true, span, report });
+  addProperties(input, inputs, { isInput: true, span, report, site });
   input.additionalProperties = false;
   setMember(fields, 'inputSchema', input, inputs?.place);
   const output: JsonObject = { type: 'object' };
-  if (addProperties(output, outputs, { isInput: false, span, report }) > 0) {
+  if (addProperties(output, outputs, { isInput: false, span, report, site }) > 0) {
     setMember(fields, 'outputSchema', output, outputs?.place);
   }
 }
@@ -91,13 +85,12 @@ function convert({ value, place }: Entry, outer: Context): Converted | undefined
   if (!(value instanceof PhpObject)) {
     return reportValue(invalid(span, 'This is not a definition.', 'Write `new InputDefinition(…)`.'), report);
   }
-  const [, shape, family] = DEFINITION_CLASS.exec(value.className.toLowerCase()) ?? [];
+  const [, shape] = DEFINITION_CLASS.exec(value.className.toLowerCase()) ?? [];
   if (shape === undefined) {
     const hint = 'Check its `use` line. For a class of your own, take the tool from the site with `toolwright import`.';
     return reportValue(notStatic(span, `\`${value.className}\` is not a known definition class.`, hint), report);
   }
-  const parameters = PARAMETERS[shape] ?? (family === 'context' ? CONTEXT_PARAMETERS : SCALAR_PARAMETERS);
-  const args = bindArguments(value.members, { className: shortName(value.className), parameters, span }, report);
+  const args = bindArguments(value.className, value.members, context.site);
   const flag = (name: string, fallback: boolean): boolean => {
     const given = args.has(name) ? toBoolean(args.get(name)?.value ?? null) : fallback;
     return given instanceof Unknown ? (reportValue(given, report) ?? fallback) : given;
@@ -139,7 +132,14 @@ function annotate(schema: JsonObject, args: Arguments, { isInput, span, report }
     // An empty default is Drupal's way to say "none", and need not meet the definition's own constraints.
     const isEmpty = value === '' || (Array.isArray(value) && value.length === 0);
     if (value === undefined || isEmpty) continue;
-    setMember(schema, keyword, keyword === 'default' ? cast(value, schema) : value, entry.place);
+    // Core's definitions take any scalar for a label or a description.
+    const isText = keyword !== 'default' && keyword !== 'examples' && typeof value !== 'object';
+    setMember(
+      schema,
+      keyword,
+      keyword === 'default' ? cast(value, schema) : isText ? toText(value) : value,
+      entry.place,
+    );
   }
 }
 
@@ -148,11 +148,11 @@ function cast(value: Json, { type, items }: JsonObject): Json {
   if (type === 'array' && isObject(items) && !isObject(value)) {
     return (Array.isArray(value) ? value : [value]).map((item) => cast(item, items));
   }
-  if (typeof value !== 'string' && typeof value !== 'number') return value;
-  const text = String(value);
+  if (typeof value === 'object') return value;
+  const text = String(typeof value === 'boolean' ? Number(value) : value);
   if (type === 'boolean' && /^[01]$/.test(text)) return text === '1';
   if ((type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text)) return Number(text);
-  return type === 'string' ? text : value;
+  return type === 'string' ? toText(value) : value;
 }
 
 function allowNull(schema: JsonObject): void {

@@ -55,7 +55,10 @@ function checkUpstream({ definition, config, report }: ToolVariant, name: string
   if (name === undefined) {
     // With no place of its own, it is said once for the project and not once for each plugin.
     const hint = 'To serve them, add the site under `upstreams`, and give their source `upstream: NAME`.';
-    report({ code: 'upstream-missing', message: 'No upstream is named for the Drupal tools.', hint, span: inConfig });
+    const message = 'No upstream is named for the Drupal tools.';
+    // A project with no upstream at all is only having its plugins checked.
+    const isAboutServing = names.length === 0 && !config.rules.has('upstream-missing');
+    report({ code: 'upstream-missing', message, hint, span: inConfig, isAboutServing });
     return;
   }
   const message = `There is no upstream ${quoted(name)} in the configuration.`;

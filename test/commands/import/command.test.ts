@@ -71,6 +71,24 @@ test('an empty `required` is no drift, and import is advised only where it would
   expect(await run({ check: true })).toMatchObject({ tools: [{ status: 'changed' }], notes: [] });
 });
 
+test.each([
+  ['site', 'site/a'],
+  ['site/cms', 'site/cms/a'],
+  ['sites', 'site/sites/a'],
+  [undefined, 'site/a'],
+])('under the mount `site`, the prefix %s gives %s', async (prefix, path) => {
+  const { run } = await setUp([tool('a')], { config: { sources: [{ path: 'tools', mount: 'site' }] } });
+  expect((await run({ prefix })).tools).toMatchObject([{ status: 'created', path }]);
+});
+
+test('new tools join earlier ones whose ids repeat the mount', async () => {
+  const { run, site, edit } = await setUp([tool('a')], { config: { sources: [{ path: 'tools', mount: 'other' }] } });
+  await run({ prefix: 'site' });
+  edit('toolwright.config.json', 'other', 'site');
+  site.tools = [tool('a'), tool('b')];
+  expect((await run({ prefix: 'site' })).tools.map(({ path }) => path)).toEqual(['site/site/a', 'site/site/b']);
+});
+
 test('a second import updates untouched files, wherever they are now, and no others', async () => {
   const names = ['crlf', 'edited', 'gone', 'goneEdited', 'moved', 'off', 'same'];
   const { project, run, site, edit } = await setUp(names.map((name) => tool(name)));
@@ -136,6 +154,7 @@ use Drupal\mcp_server\Plugin\ToolPluginBase;
 #[Tool(id: 'flush', label: new TranslatableMarkup('Flush'), description: new TranslatableMarkup('Flushes.'))]
 class Flush extends ToolPluginBase {
   protected function defaultConfiguration(): array { return ['enabled' => TRUE]; }
+  function execute($arguments, $gateway): mixed { return NULL; }
 }`;
   const files = {
     'modules/acme/acme.info.yml': 'name: Acme',

@@ -19,6 +19,7 @@ namespace Drupal\\shop\\Plugin\\mcp_server\\Tool;
 #[\\Drupal\\mcp_server\\Attribute\\Tool(id: '${id}', label: 'A', description: 'A tool.')]
 class Ping extends \\Drupal\\mcp_server\\Plugin\\ToolPluginBase {
   protected function defaultConfiguration(): array { return ['enabled' => TRUE]; }
+  function execute($arguments, $gateway): mixed { return NULL; }
 }`;
 
 // Each file's possible contents, the first being the start. `null` deletes it.

@@ -8,15 +8,17 @@ test.each([
   ["label: t('Ping')", "definition-invalid: t('Ping')", /refuses a call/],
   ['label: static::NAME', 'definition-invalid: static', /refuses `static`/],
   [`inputSchema: ['not' => ["$ref" => '#']]`, 'definition-invalid: "$ref"', /`\$` starts a variable/],
-  ["label: 'a', label: 'b'", 'definition-invalid: label', /given twice/],
+  ['openWorld: TRUE, openWorld: TRUE', 'definition-invalid: openWorld', /given twice/],
   ["'late'", "definition-invalid: 'late'", /positional argument after a named one/],
   ['label: self::NAME', 'definition-invalid: self::NAME', /has no constant `NAME`/],
-  ['label: Gone::NAME', 'value-not-static: Gone', /Tool\\Gone` was not found/],
+  ['label: Gone::NAME', 'value-not-static: Gone', /`Gone` is not imported/],
+  ['label: \\Far\\Away::NAME', 'value-not-static: \\Far\\Away', /Away` was not found/],
   ['label: SITE_NAME', 'value-not-static: SITE_NAME', /not declared in this file/],
   ["label: 'a' + 'b'", "definition-invalid: 'a' + 'b'", /cannot apply `\+`/],
   ["label: ['a'][1]", "definition-invalid: ['a'][1]", /no element `1`/],
-  ['label: new Markup\\TranslatableMarkup("a")', 'definition-invalid: new Markup\\TranslatableMarkup("a")', /no class/],
-  ["inputSchema: ['not' => new stdClass()]", 'definition-invalid: new stdClass()', /no JSON form/],
+  ['label: new Markup\\TranslatableMarkup("a")', 'definition-invalid: Markup\\TranslatableMarkup', /no class/],
+  ["inputSchema: ['not' => new stdClass()]", 'definition-invalid: stdClass', /not imported/],
+  ["inputSchema: ['not' => new \\DateTime()]", 'definition-invalid: new \\DateTime()', /no JSON form/],
   ["inputSchema: ['maximum' => INF]", 'definition-invalid: INF', /cannot carry/],
   ["inputSchema: ['properties' => (object) []]", 'php-version: (object) []', /needs PHP 8.5/],
   ['readonly: TRUE', 'attribute-argument-unknown: readonly', /no argument `readonly`/],
@@ -66,7 +68,9 @@ test('`[]` is an object only where a schema or a map belongs', async () => {
 });
 
 test("without schemas, a plugin has Drupal's defaults", async () => {
-  const { tools } = await checkPlugin({ args: 'outputSchema: NULL, deriver: NULL, module_dependencies: [Unread::X]' });
+  const { tools } = await checkPlugin({
+    args: 'outputSchema: NULL, deriver: NULL, module_dependencies: [\\Far\\Unread::X]',
+  });
   expect(tools[0].inputSchema).toEqual({ type: 'object', properties: {} });
   expect(tools[0].outputSchema).toBeUndefined();
   expect(tools[0].provider).toEqual({ kind: 'upstream', upstream: 'site', remoteName: 'ping' });

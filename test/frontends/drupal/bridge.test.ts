@@ -1,5 +1,8 @@
+import { relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { check, checkSite, fixtureSite, MODULE, phpFile } from './site.js';
+
+const DO_EXECUTE = 'function doExecute($values): \\Drupal\\tool\\ExecutableResult { throw new \\Exception(); }';
 
 function apiTool({
   module = 'acme',
@@ -10,12 +13,12 @@ function apiTool({
   body = '',
 } = {}) {
   const uses = ['Attribute\\Tool', 'Tool\\ToolBase', 'Tool\\ToolOperation', 'TypedData\\InputDefinition'];
-  const attribute = `#[Tool(id: ${id}, label: 'Echo', description: 'Repeats.', operation: ToolOperation::${operation}, ${args})]`;
+  const attribute = `#[Tool(id: ${id}, label: new TranslatableMarkup('Echo'), description: new TranslatableMarkup('Repeats.'), operation: ToolOperation::${operation}, ${args})]`;
   const directory = module === 'acme' ? MODULE : `web/modules/contrib/${module}`;
   return {
     [`${directory}/${module}.info.yml`]: 'name: A module',
     [`${directory}/src/Plugin/tool/Tool/${name}.php`]: phpFile(
-      `${attribute}\nclass ${name} extends ToolBase { ${body} }`,
+      `${attribute}\nclass ${name} extends ToolBase { ${body} ${DO_EXECUTE} }`,
       {
         namespace: `Drupal\\${module}\\Plugin\\tool\\Tool`,
         uses: uses.map((each) => `Drupal\\tool\\${each}`),
@@ -98,7 +101,7 @@ test.each([
     "multiple: TRUE, constraints: ['Count' => ['max' => 3], 'Length' => ['max' => 9]]",
     { type: 'array', items: { type: 'string', maxLength: 9 }, maxItems: 3 },
   ],
-  ["constraints: ['Choice' => ['callback' => 'f'], 'Other' => Unread::X]", { type: 'string' }],
+  ["constraints: ['Choice' => ['callback' => 'f'], 'Other' => \\Far\\Unread::X]", { type: 'string' }],
   ["constraints: ['Regex' => '#^a\\#$#']", { type: 'string', pattern: '^a#$' }],
   ["constraints: ['Regex' => ['pattern' => '/^a$/i']]", { type: 'string' }],
   ["constraints: ['Regex' => ['pattern' => '/\\Aa++/']]", { type: 'string' }],
@@ -112,10 +115,16 @@ test.each([
   ['boolean', 'default_value: 0', false],
   ['integer', "default_value: '10'", 10],
   ['string', 'default_value: 10', '10'],
+  ['integer', 'default_value: TRUE', 1],
   ['float', "multiple: TRUE, default_value: '1.5'", [1.5]],
 ])('a %s with %s has the default that typed data makes of it', async (type, args, expected) => {
   const { marks, tools } = await withInput(args, type);
   expect([marks, tools[0].inputSchema.properties.x.default]).toEqual([[], expected]);
+});
+
+test('an empty array is no default for a single value', async () => {
+  expect((await withInput('default_value: []')).marks).toEqual(['php-suspect: []']);
+  expect((await withInput('multiple: TRUE, default_value: []')).marks).toEqual([]);
 });
 
 test('a default that no cast mends is an error', async () => {
@@ -131,9 +140,17 @@ test.each([
   expect((await check({ ...apiTool(), ...bridge({ more }) })).marks).toEqual(expected);
 });
 
-test('an unbridged tool is counted, whatever its arguments', async () => {
-  const { marks, tools, summary } = await check(apiTool({ operation: 'Reed' }));
+test('an unbridged tool is counted, and a value that only the site knows is no mistake in it', async () => {
+  const { marks, tools, summary } = await check(apiTool({ args: 'permission: \\Drupal\\far\\Away::PERMISSION' }));
   expect([marks, tools, summary.unbridged]).toEqual([[], [], 1]);
+});
+
+test('a config leads from its `tool_id` to the id of the plugin', async () => {
+  const files = { ...apiTool(), ...bridge() };
+  const { root, tools } = await check(files);
+  const [{ from, to }] = tools[0].definition.links;
+  const written = ({ file, start, end }) => files[relative(root, file)].slice(start, end);
+  expect([written(from), written(to)]).toEqual(['acme:echo', "'acme:echo'"]);
 });
 
 test('a disabled config leaves its tool unbridged', async () => {
@@ -151,12 +168,21 @@ test.each([
   [{ operation: 'Reed' }, {}, 'definition-invalid: ToolOperation::Reed'],
   [{ body: ']' }, {}, 'syntax-error: ]'],
   [{ id: 'Gone::ID' }, {}, 'value-not-static: Gone'],
-  [{ args: 'deriver: D::class' }, { toolId: 'acme:echo:node' }, 'deriver-dynamic: acme:echo:node'],
+  [
+    { args: "permission: 'p', deriver: \\Far\\D::class" },
+    { toolId: 'acme:echo:node' },
+    'deriver-dynamic: acme:echo:node',
+  ],
   [{ args: "permission: 'a+b'" }, {}, "access-unknown: 'a+b'"],
-  [{ args: '' }, {}, 'access-unrestricted: echo'],
-  [{ args: "permission: 'p', input_definitions: ['x' => new Custom()]" }, {}, 'value-not-static: new Custom()'],
+  [{ args: "permission: 'a,b+c'" }, {}, "attribute-argument-invalid: 'a,b+c'"],
+  [{ args: "permission: 'p', input_definitions: ['x' => new \\Far\\Own()]" }, {}, 'value-not-static: new \\Far\\Own()'],
 ])('%j bridged by %j', async (tool, config, mark) => {
   expect((await check({ ...apiTool(tool), ...bridge(config) })).marks).toEqual([mark]);
+});
+
+test('a tool with neither a permission nor an access check is refused by the Tool API', async () => {
+  const { marks } = await check({ ...apiTool({ args: '' }), ...bridge() });
+  expect(marks).toEqual(['access-unrestricted: echo', 'method-missing: Echoes']);
 });
 
 test('an id of 54 characters fits', async () => {
@@ -170,7 +196,7 @@ test('two tools with the bridged id are an error', async () => {
 });
 
 test("the Tool API's form of `checkAccess()` adds to the declared permission", async () => {
-  const body = `function checkAccess(array $values, $account, bool $return_as_object = FALSE) {
+  const body = `function checkAccess(array $values, $account, bool $return_as_object = FALSE): bool|AccessResult {
     $access = AccessResult::allowedIfHasPermission($account, 'q');
     return $return_as_object ? $access : $access->isAllowed();
   }`;

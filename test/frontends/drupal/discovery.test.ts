@@ -86,7 +86,7 @@ describe('sources', () => {
       {},
       {
         [`${MODULE}/tests/modules/t/src/Plugin/Tool/Ping.php`]: plugin(),
-        [`${TOOLS}/Base.php`]: plugin({ name: 'Base' }).replace('class Base', 'abstract class Base'),
+        [`${MODULE}/src/Base.php`]: plugin({ name: 'Base' }).replace('class Base', 'abstract class Base'),
         [`${TOOLS}/Broken.php`]: '<?php class {',
         [`${MODULE}/src/Other.php`]: '<?php use Lib\\Tool; use Drupal\\mcp_server\\X; #[Tool] class Other {}',
       },
@@ -95,7 +95,7 @@ describe('sources', () => {
   });
 
   test('a BOM, CRLF and other scripts change neither values nor marks, and the BOM that PHP refuses is named', async () => {
-    const text = plugin({ args: "label: <<<A\n  日本😀\n  b\n  A, /* 😀 */ readOnly: 'é'" });
+    const text = plugin({ args: "label: new TranslatableMarkup(<<<A\n  日本😀\n  b\n  A), /* 😀 */ readOnly: 'é'" });
     const [clean, saved] = await Promise.all(
       [text, `\ufeff${text.replaceAll('\n', '\r\n')}`].map((each) => check({ [`${TOOLS}/Ping.php`]: each })),
     );
@@ -157,12 +157,6 @@ describe('plugins that Drupal never finds', () => {
     expect(diagnostics[0].hint).toBe('Change the import to `use Drupal\\mcp_server\\Attribute\\Tool;`.');
   });
 
-  test('so is the native attribute on a Tool API tool', async () => {
-    const file = plugin({ namespace: 'Drupal\\acme\\Plugin\\tool\\Tool', base: '\\Drupal\\tool\\Tool\\ToolBase' });
-    const { marks, summary } = await check({ [`${MODULE}/src/Plugin/tool/Tool/Ping.php`]: file });
-    expect([marks, summary.unbridged]).toEqual([['attribute-wrong-import: Drupal\\mcp_server\\Attribute\\Tool'], 0]);
-  });
-
   test('an attribute that is not imported at all', async () => {
     expect((await checkPlugin({ uses: [NATIVE_BASE] })).marks).toEqual(['attribute-wrong-import: Tool']);
   });
@@ -178,6 +172,17 @@ describe('plugins that Drupal never finds', () => {
     expect(marks).toEqual(['attribute-missing: Forgotten']);
   });
 
+  test('an abstract class with the attribute, and a file that is no PHP, are warnings in a plugin folder', async () => {
+    const { diagnostics } = await check({
+      [`${TOOLS}/Ping.php`]: plugin().replace('class Ping', 'abstract class Ping'),
+      [`${TOOLS}/Pong.php`]: plugin({ name: 'Pong' }).replace('<?php', ''),
+    });
+    expect(diagnostics.filter(({ file }) => file)).toMatchObject([
+      { code: 'php-declaration-invalid', severity: 'warning' },
+      { code: 'syntax-error', severity: 'warning' },
+    ]);
+  });
+
   test('a class without the base class', async () => {
     expect((await checkPlugin({ base: '' })).marks).toEqual(['definition-invalid: Ping']);
   });
@@ -191,7 +196,7 @@ describe('plugins that Drupal never finds', () => {
   });
 
   test('a deriver leaves its base out', async () => {
-    const { marks, tools } = await checkPlugin({ args: 'deriver: PerBundle::class' });
-    expect([marks, tools]).toEqual([['deriver-dynamic: PerBundle::class'], []]);
+    const { marks, tools } = await checkPlugin({ args: 'deriver: \\Far\\PerBundle::class' });
+    expect([marks, tools]).toEqual([['deriver-dynamic: \\Far\\PerBundle::class'], []]);
   });
 });

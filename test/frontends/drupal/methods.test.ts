@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { check, checkPlugin, ENABLED, GUARDED, MODULE, phpFile, plugin, TOOLS } from './site.js';
+import { check, checkPlugin, ENABLED, GUARDED, guard, MODULE, phpFile, plugin, TOOLS } from './site.js';
 
+/** A class of a module that is not on the disk. */
+const FAR = '\\Drupal\\far\\Away';
 const declare = (name, code) => ({ [`${TOOLS}/${name}.php`]: phpFile(code) });
 const configuration = (code) => `protected function defaultConfiguration(): array { ${code} }`;
 const [ON, OFF] = ['TRUE', 'FALSE'].map((value) => configuration(`return ['enabled' => ${value}];`));
@@ -61,15 +63,16 @@ describe('enabled', () => {
     ['ToolPluginBase', 'use \\Drupal\\Core\\StringTranslation\\StringTranslationTrait;', 'enabled-missing: Ping'],
     ['ToolPluginBase', 'use Off, On { On::defaultConfiguration insteadof Off; }', 'on'],
     ['ToolPluginBase', `use On { defaultConfiguration as shared; } ${configuration('return $this->shared();')}`, 'on'],
-    ['ToolPluginBase', 'use Gone;', 'enabled-unknown: Gone'],
+    ['ToolPluginBase', `use ${FAR};`, `enabled-unknown: ${FAR}`],
+    ['Gone', '', 'class-missing: Gone'],
     ['Middle', '', 'on'],
     ['Middle', 'const ON = FALSE;', 'off'],
     ['Middle', 'use Off;', 'off'],
     ['Middle', 'function isEnabled(): bool { return FALSE; }', 'off'],
     ['Middle', 'function isEnabled(): bool { return parent::isEnabled() && f(); }', 'enabled-unknown: f()'],
-    ['Gone', '', 'enabled-unknown: Gone'],
-    ['Gone', configuration("return ['enabled' => TRUE] + parent::defaultConfiguration();"), 'enabled-unknown: Gone'],
-    ['Gone', 'function isEnabled(): bool { return TRUE; }', 'on'],
+    [FAR, '', `enabled-unknown: ${FAR}`],
+    [FAR, configuration("return ['enabled' => TRUE] + parent::defaultConfiguration();"), `enabled-unknown: ${FAR}`],
+    [FAR, 'function isEnabled(): bool { return TRUE; }', 'on'],
   ])('extends %s { %s }', async (base, body, expected) => {
     expect(await outcome(base, body)).toBe(expected);
   });
@@ -82,15 +85,14 @@ describe('enabled', () => {
   });
 
   test('a tool whose state is unknown is listed, and `rules` can excuse it by path', async () => {
-    const files = { [`${TOOLS}/Ping.php`]: plugin({ base: 'Gone', body: GUARDED }) };
+    const files = { [`${TOOLS}/Ping.php`]: plugin({ base: FAR, body: GUARDED }) };
     const { marks, tools } = await check(files, { config: { rules: { 'enabled-unknown': { except: ['ping'] } } } });
     expect([marks, tools.length]).toEqual([[], 1]);
   });
 });
 
 describe('access', () => {
-  const guarded = (code, files) =>
-    checkPlugin({ body: `${ENABLED} const P = 'p'; function checkAccess($user) { ${code} }` }, files);
+  const guarded = (code, files) => checkPlugin({ body: `${ENABLED} const P = 'p'; ${guard(code)}` }, files);
 
   test.each([
     ["return AccessResult::allowedIfHasPermission($user, 'use ' . static::P);", ['use p']],
@@ -127,8 +129,8 @@ describe('access', () => {
   });
 
   test('a base class that was not found may hold a check', async () => {
-    expect((await checkPlugin({ base: 'Gone', body: 'function isEnabled() { return TRUE; }' })).marks).toEqual([
-      'access-unknown: Gone',
+    expect((await checkPlugin({ base: FAR, body: 'function isEnabled() { return TRUE; }' })).marks).toEqual([
+      `access-unknown: ${FAR}`,
     ]);
   });
 

@@ -11,8 +11,9 @@ export const MODULE = 'web/modules/custom/acme';
 export const TOOLS = `${MODULE}/src/Plugin/mcp_server/Tool`;
 
 export const ENABLED = "protected function defaultConfiguration(): array { return ['enabled' => TRUE]; }";
-export const GUARDED =
-  "public function checkAccess($account) { return AccessResult::allowedIfHasPermission($account, 'use acme'); }";
+export const guard = (code) => `function checkAccess($user): \\Drupal\\Core\\Access\\AccessResultInterface { ${code} }`;
+export const GUARDED = guard("return AccessResult::allowedIfHasPermission($user, 'use acme');");
+export const EXECUTE = 'function execute($arguments, $gateway): mixed { return NULL; }';
 
 /** A file of the module `acme`, with the usual imports. */
 export function phpFile(code, { namespace = 'Drupal\\acme\\Plugin\\mcp_server\\Tool', uses } = {}) {
@@ -23,8 +24,10 @@ export function phpFile(code, { namespace = 'Drupal\\acme\\Plugin\\mcp_server\\T
 
 /** A native plugin that is correct unless an option makes it otherwise. */
 export function plugin({ name = 'Ping', id = "'ping'", args = '', base = 'ToolPluginBase', body, ...file } = {}) {
-  const attribute = `#[Tool(id: ${id}, description: new TranslatableMarkup('Answers.'), ${args})]`;
-  return phpFile(`${attribute}\nclass ${name} ${base && `extends ${base}`} {\n${body ?? ENABLED + GUARDED}\n}`, file);
+  const label = args.includes('label:') ? '' : "label: new TranslatableMarkup('Ping'), ";
+  const attribute = `#[Tool(id: ${id}, ${label}description: new TranslatableMarkup('Answers.'), ${args})]`;
+  const members = `${body ?? ENABLED + GUARDED}\n${body?.includes('function execute') ? '' : EXECUTE}`;
+  return phpFile(`${attribute}\nclass ${name} ${base && `extends ${base}`} {\n${members}\n}`, file);
 }
 
 /** The front end alone, without the lowering that follows it. */
@@ -63,7 +66,15 @@ export async function checkSite(root, paths) {
     const written = file && workspace.read(join(root, file)).split('\n')[line - 1];
     return { ...diagnostic, text: written?.slice(column - 1, endLine === line ? endColumn - 1 : undefined) };
   });
-  return { tools, summary, diagnostics, marks: diagnostics.map(({ code, text }) => `${code}: ${text}`) };
+  return { root, tools, summary, diagnostics, marks: diagnostics.map(({ code, text }) => `${code}: ${text}`) };
 }
 
 export const checkPlugin = (options, files = {}) => check({ [`${TOOLS}/Ping.php`]: plugin(options), ...files });
+
+/** The text with the diagnostics' edits applied. An edit that several diagnostics share counts once. */
+export function applyEdits(text, diagnostics) {
+  const edits = new Map(diagnostics.flatMap(({ edits = [] }) => edits.map((edit) => [JSON.stringify(edit), edit])));
+  return [...edits.values()]
+    .sort((left, right) => right.span.start - left.span.start)
+    .reduce((result, { span, text }) => result.slice(0, span.start) + text + result.slice(span.end), text);
+}

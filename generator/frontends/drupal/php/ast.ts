@@ -39,9 +39,35 @@ export type Expression =
 type Constant = Node<'constant', { name: Identifier; value: Expression }>;
 export type Attribute = Node<'attribute', { name: string; args: Argument[] }>;
 
+export type TypeNode =
+  | Name
+  | Node<'typereference', { name: string }>
+  | Node<'selfreference' | 'parentreference' | 'staticreference'>
+  | Node<'uniontype' | 'intersectiontype', { types: TypeNode[] }>;
+
+export interface Typed {
+  readonly type?: TypeNode | null;
+  readonly nullable?: boolean;
+}
+
+/** `flags` is the visibility of a promoted property, or 0. */
+export type Parameter = Node<
+  'parameter',
+  Typed & { name: Identifier; value: Expression | null; byref: boolean; variadic: boolean; flags: number }
+>;
+
+export type Property = Node<'property', Typed & { name: Identifier; value: Expression | null; hooks?: unknown[] }>;
+
+interface Modifiers {
+  readonly visibility: string | null;
+  readonly isStatic: boolean;
+  readonly isAbstract: boolean;
+  readonly isFinal: boolean;
+}
+
 export type Method = Node<
   'method',
-  { name: Identifier; arguments: { name: Identifier; value: Expression | null }[]; body: Statement | null }
+  Typed & Modifiers & { name: Identifier; arguments: Parameter[]; body: Statement | null }
 >;
 
 export type TraitRule =
@@ -50,6 +76,7 @@ export type TraitRule =
 
 export type Member =
   | Method
+  | Node<'propertystatement', Modifiers & { properties: Property[] }>
   | Node<'classconstant', { constants: Constant[]; visibility: string }>
   | Node<'enumcase', { name: Identifier; value: Expression | null }>
   | Node<'traituse', { traits: Name[]; adaptations: TraitRule[] | null }>;
@@ -59,6 +86,8 @@ export type ClassLike = Node<
   {
     name: Identifier;
     isAbstract?: boolean;
+    isFinal?: boolean;
+    isReadonly?: boolean;
     extends?: Name | Name[] | null;
     implements?: Name[] | null;
     body: Member[];
@@ -76,7 +105,23 @@ export type Statement =
   | Node<'constantstatement', { constants: Constant[] }>
   | Node<'block', { children: Statement[] }>
   | Node<'if', { test: Expression; body: Statement | null; alternate: Statement | null }>
+  | Node<'try', { body: Statement; catches: { body: Statement }[]; always: Statement | null }>
   | Node<'return', { expr: Expression | null }>
   | Node<'expressionstatement', { expression: Expression }>
+  | Node<'declare', { directives: { key: Identifier; value: Expression }[] }>
   | Node<'inline'>
   | Node<'noop'>;
+
+/** What a walk meets. It meets other kinds too, of which only the children matter. */
+export type SyntaxNode =
+  | Argument
+  | ArrayItem
+  | Statement
+  | Member
+  | Parameter
+  | Property
+  | Attribute
+  | TypeNode
+  | Node<'list', { items: (ArrayItem | Node<'noop'>)[] }>
+  | Node<'closure' | 'arrowfunc' | 'function' | 'assignref' | 'foreach' | 'catch' | 'staticvariable' | 'static'>
+  | Node<'global' | 'isset' | 'empty' | 'unset' | 'throw' | 'exit' | 'yield' | 'yieldfrom' | 'include' | 'eval'>;

@@ -11,6 +11,14 @@ export interface Reference {
 export class Names {
   /** Those declared here with `const`, by their full names. */
   readonly constants = new Map<string, Expression>();
+  /** The `use` statements, in order. */
+  readonly useGroups: UseGroup[] = [];
+  /** Every imported class, even where two share an alias. */
+  readonly imports: (Reference & { readonly alias: string })[] = [];
+  /** Whether the file has `declare(strict_types=1)`. */
+  isStrict = false;
+  /** Where the `namespace` statement starts. */
+  start?: number;
   readonly #classImports = new Map<string, Reference>();
   readonly #constantImports = new Map<string, string>();
 
@@ -24,17 +32,26 @@ export class Names {
   }
 
   addImports(group: UseGroup): void {
+    this.useGroups.push(group);
     for (const item of group.items) {
       const name = (group.name ? `${group.name}\\${item.name}` : item.name).replace(/^\\/, '');
       const alias = item.alias?.name ?? shortName(name);
       const type = item.type ?? group.type;
       if (type === 'const') this.#constantImports.set(alias, name);
-      else if (!type) this.#classImports.set(alias.toLowerCase(), { name, span: this.span(item) });
+      if (type) continue;
+      const imported = { name, alias, span: this.span(item) };
+      this.imports.push(imported);
+      this.#classImports.set(alias.toLowerCase(), imported);
     }
   }
 
   importOf(alias: string): Reference | undefined {
     return this.#classImports.get(alias.toLowerCase());
+  }
+
+  /** The shortest way to write a class's name here. */
+  spell(name: string): string {
+    return this.imports.find((imported) => sameName(imported.name, name))?.alias ?? `\\${name}`;
   }
 
   qualify(name: string): string {
@@ -71,6 +88,7 @@ export interface ClassConstant {
 /** A class, interface, trait or enum. Its `span` is that of its name. */
 export interface PhpClass extends Reference {
   readonly names: Names;
+  readonly node: ClassLike;
   readonly isConcrete: boolean;
   readonly parent?: Reference;
   readonly interfaces: readonly Reference[];
@@ -98,8 +116,17 @@ export function writtenName(node: Name): string {
 export function declaredClasses(statements: readonly Statement[], names: Names): PhpClass[] {
   return statements.flatMap((statement) => {
     switch (statement.kind) {
-      case 'namespace':
-        return declaredClasses(statement.children, new Names(names.file, [statement.name].flat().join('\\')));
+      case 'declare':
+        names.isStrict ||= statement.directives.some(
+          ({ key, value }) => key.name === 'strict_types' && value.kind === 'number' && value.value === '1',
+        );
+        return [];
+      case 'namespace': {
+        const inner = new Names(names.file, [statement.name].flat().join('\\'));
+        inner.isStrict = names.isStrict;
+        inner.start = statement.loc.start.offset;
+        return declaredClasses(statement.children, inner);
+      }
       case 'usegroup':
         names.addImports(statement);
         return [];
@@ -137,6 +164,7 @@ function describeClass(node: ClassLike, names: Names): PhpClass {
     name: names.qualify(node.name.name),
     span: names.span(node.name),
     names,
+    node,
     isConcrete: node.kind === 'class' && !node.isAbstract,
     parent: node.kind === 'class' ? references(node.extends)[0] : undefined,
     interfaces: references(node.kind === 'interface' ? node.extends : node.implements),

@@ -1,6 +1,7 @@
 import type { Report } from '../../../diagnostics/finding.js';
 import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../../../model/limits.js';
 import type { Span } from '../../../model/places.js';
+import { quotingFix, replace, safe, translationFix } from '../fixes.js';
 import type { Argument, ArrayLiteral, Binary, Expression, Lookup } from './ast.js';
 import { Constants } from './constants.js';
 import type { Hierarchy } from './hierarchy.js';
@@ -111,6 +112,11 @@ export class Evaluator {
         const branch = holds ? node.trueExpr : node.falseExpr;
         return branch ? this.evaluate(branch, scope) : test;
       }
+      case 'new': {
+        const value = this.#construct(node.what, node.arguments, scope, span);
+        const isText = typeof value === 'string' && node.what.kind === 'name';
+        return { ...placed(value, span), ...(isText && { className: scope.names.reference(node.what).name }) };
+      }
       case 'variable':
         return typeof node.name === 'string' ? scope.variables?.get(node.name) : undefined;
       case 'call':
@@ -139,6 +145,7 @@ export class Evaluator {
           span,
           'In double quotes `$` starts a variable, which PHP refuses in an attribute or a constant.',
           "Use single quotes, as in `'$ref'`.",
+          quotingFix(node.value, span),
         );
       case 'magic':
         if (node.value.toUpperCase() === '__NAMESPACE__') return scope.names.namespace;
@@ -150,11 +157,12 @@ export class Evaluator {
         return applyUnary(node.type, this.evaluate(node.what, scope).value, span);
       case 'cast':
         if (scope.kind !== 'method') {
-          this.report({ code: 'php-version', message: 'A cast in an attribute or a constant needs PHP 8.5.', span });
+          const isEmptyObject = node.type === 'object' && node.expr.kind === 'array' && node.expr.items.length === 0;
+          const fix = isEmptyObject && scope.kind === 'attribute' ? safe(replace(span, 'new \\stdClass()')) : undefined;
+          const message = 'A cast in an attribute or a constant needs PHP 8.5.';
+          this.report({ code: 'php-version', message, span, ...fix });
         }
         return applyCast(node.type, this.evaluate(node.expr, scope).value, span);
-      case 'new':
-        return this.#construct(node.what, node.arguments, scope, span);
     }
     if (scope.kind === 'method') return notStatic(span, 'This value is known only on the running site.');
     const isCall = node.kind === 'call';
@@ -162,6 +170,7 @@ export class Evaluator {
       span,
       `PHP refuses ${isCall ? 'a call' : 'this expression'} in an attribute or a constant.`,
       "Use literals, constants and operators. In an attribute, translate with `new TranslatableMarkup('…')`.",
+      isCall && scope.kind === 'attribute' ? translationFix(node, scope.names) : undefined,
     );
   }
 
@@ -262,8 +271,8 @@ function placed(value: Value, span: Span): Entry {
   return { value, place: { value: span } };
 }
 
-function keyed({ value, place }: Entry, key: Span | undefined): Entry {
-  return { value, place: place && { value: place.value, key } };
+function keyed(entry: Entry, key: Span | undefined): Entry {
+  return { ...entry, place: entry.place && { value: entry.place.value, key } };
 }
 
 function text(raw: string, span: Span): Value {

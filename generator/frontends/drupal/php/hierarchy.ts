@@ -22,9 +22,9 @@ interface Lineage {
   readonly problem?: Unknown;
 }
 
-const MAX_ANCESTORS = 256;
+export const MAX_ANCESTORS = 256;
 // Frameworks' traits know nothing of tools, so it does not matter that their source is usually out of reach.
-const FRAMEWORK = /^(Drupal\\(Core|Component)|Symfony|Psr|Mcp)\\/i;
+export const FRAMEWORK = /^(Drupal\\(Core|Component)|Symfony|Psr|Mcp)\\/i;
 
 /** Finds members as PHP does, through traits, parents and interfaces. */
 export class Hierarchy {

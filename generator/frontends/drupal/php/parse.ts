@@ -1,5 +1,6 @@
 import type { Finding } from '../../../diagnostics/finding.js';
 import { requireDependency } from '../../../package-files.js';
+import { replace, safe } from '../fixes.js';
 import type { Expression, Statement } from './ast.js';
 
 /** The internals that are adjusted below, which is why php-parser's version is pinned. */
@@ -79,7 +80,7 @@ export function parsePhp(file: string, text: string): Statement[] | Finding {
   const engine = createEngine();
   try {
     const statements = engine.parseCode(text).children;
-    return textBeforeNamespace(file, text, statements) ?? statements;
+    return textBeforeNamespace(file, text, statements) ?? codeBeforeNamespace(file, statements) ?? statements;
   } catch (error) {
     const end = Math.min(engine.lexer.offset, text.length);
     const span = { file, start: Math.min(engine.lexer.yylloc?.first_offset ?? 0, end), end };
@@ -93,12 +94,22 @@ export function parsePhp(file: string, text: string): Statement[] | Finding {
 /** php-parser accepts this, and PHP does not. A blank line is enough. */
 function textBeforeNamespace(file: string, text: string, statements: readonly Statement[]): Finding | undefined {
   if (statements[0]?.kind !== 'inline' || !statements.some(({ kind }) => kind === 'namespace')) return undefined;
+  const span = { file, start: 0, end: text.indexOf('<?') };
   return {
     code: 'syntax-error',
     message: 'PHP refuses a file with a namespace that has anything before `<?php`, even white space.',
     hint: 'Start the file with `<?php`.',
-    span: { file, start: 0, end: text.indexOf('<?') },
+    span,
+    ...(!text.slice(0, span.end).trim() && safe(replace(span, ''))),
   };
+}
+
+function codeBeforeNamespace(file: string, statements: readonly Statement[]): Finding | undefined {
+  const first = statements.find(({ kind }) => kind !== 'declare' && kind !== 'noop');
+  if (!first || first.kind === 'namespace' || !statements.some(({ kind }) => kind === 'namespace')) return undefined;
+  const span = { file, start: first.loc.start.offset, end: first.loc.end.offset };
+  const message = 'PHP allows only `declare` before the namespace.';
+  return { code: 'syntax-error', message, hint: 'Correct this statement, or move it below the namespace.', span };
 }
 
 function describeError(error: unknown): string {

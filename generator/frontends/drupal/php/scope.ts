@@ -1,4 +1,5 @@
 import type { Span } from '../../../model/places.js';
+import { replace, safe } from '../fixes.js';
 import type { Expression } from './ast.js';
 import { type Names, type PhpClass, type Reference, writtenName } from './declarations.js';
 import { type Entry, invalid, notStatic, type PhpArray, type PhpObject, type Unknown, type Value } from './values.js';
@@ -39,7 +40,8 @@ export function classNamed(node: Expression, scope: Scope): PhpClass | Reference
   if (keyword === 'self') return scope.self ?? invalid(span, '`self` is used outside a class.', hint);
   if (keyword === 'parent') return scope.self?.parent ?? invalid(span, 'There is no parent class here.', hint);
   if (keyword === 'static') {
-    return scope.called ?? invalid(span, 'PHP refuses `static` in an attribute or a constant.', 'Write `self`.');
+    const message = 'PHP refuses `static` in an attribute or a constant.';
+    return scope.called ?? invalid(span, message, 'Write `self`.', safe(replace(span, 'self')));
   }
   return node.kind === 'name' ? scope.names.reference(node) : notStatic(span, 'This class is chosen at run time.');
 }

@@ -1,5 +1,6 @@
 import type { Finding } from '../../../diagnostics/finding.js';
 import type { Place, Span } from '../../../model/places.js';
+import type { Fix } from '../fixes.js';
 
 /** PHP's integers are bigints here, and its floats numbers. */
 export type Scalar = null | boolean | bigint | number | string;
@@ -10,6 +11,8 @@ export interface Entry {
   readonly value: Value;
   /** Absent for a value that Drupal's own code supplies. */
   readonly place?: Place;
+  /** Set where the value is the text of an object, such as a `TranslatableMarkup`. */
+  readonly className?: string;
 }
 
 /** Stands where a value could not be worked out, so that the values around it still can be. */
@@ -23,8 +26,8 @@ export function notStatic(span: Span, message: string, hint?: string): Unknown {
 }
 
 /** PHP itself would stop here. */
-export function invalid(span: Span, message: string, hint: string): Unknown {
-  return new Unknown({ code: 'definition-invalid', message, hint, span });
+export function invalid(span: Span, message: string, hint: string, fix?: Fix): Unknown {
+  return new Unknown({ code: 'definition-invalid', message, hint, span, ...fix });
 }
 
 export function pastLimit(span: Span, message: string): Unknown {
