@@ -41,14 +41,11 @@ export async function generate(options: GenerateOptions = {}): Promise<Generatio
   return generation;
 }
 
-export function applyCompilation(
-  compilation: Compilation,
-  { check, written }: { check?: boolean; written?: ReadonlyMap<string, string> } = {},
-): Generation {
+export function applyCompilation(compilation: Compilation, { check }: { check?: boolean } = {}): Generation {
   const verdict = verdictOf(compilation);
   const out = compilation.config?.out;
   if (!out || hasErrors(verdict)) return { ...verdict, out, drift: NO_DRIFT };
-  const drift = findDrift(out, compilation.files, written);
+  const drift = findDrift(out, compilation.files);
   if (!check) writeOutput(out, compilation.files, drift);
   return { ...verdict, out, drift, tsconfig: compilation.tsconfig };
 }

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../runtime/shared/errors.js';
 import { isAbandoned, onDisk, removeIfEmpty, writeAtomically } from './atomic.js';
 
@@ -20,6 +20,10 @@ export function hasDrift({ changed, missing, extra }: Drift): boolean {
   return changed.length + missing.length + extra.length > 0;
 }
 
+export function outputFolders(out: string): string[] {
+  return FOLDERS.map((folder) => resolve(out, folder));
+}
+
 /** The files in the folders that Toolwright writes to, temporary ones included. */
 export function listOutput(out: string): string[] {
   return FOLDERS.flatMap((folder) =>
@@ -31,15 +35,10 @@ export function listOutput(out: string): string[] {
   );
 }
 
-/** `written` is what this process last wrote there, which spares it reading every file back. */
-export function findDrift(
-  out: string,
-  files: ReadonlyMap<string, string>,
-  written?: ReadonlyMap<string, string>,
-): Drift {
+export function findDrift(out: string, files: ReadonlyMap<string, string>): Drift {
   return onDisk(`The output folder ${out} cannot be used`, () => {
     const present = new Set(listOutput(out));
-    const differs = (name: string): boolean => (written?.get(name) ?? readOutput(out, name)) !== files.get(name);
+    const differs = (name: string): boolean => readOutput(out, name) !== files.get(name);
     const names = [...files.keys()];
     return {
       changed: names.filter((name) => present.has(name) && differs(name)),

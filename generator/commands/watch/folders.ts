@@ -16,7 +16,7 @@ export class FolderWatchers {
   ) {}
 
   /** Returns the folders that were not being watched before. */
-  follow(workspace: Workspace): string[] {
+  follow(workspace: Workspace, others: readonly string[] = []): string[] {
     const asked = workspace.questions((path) => !/[\\/]node_modules[\\/]/.test(path));
     const folders = new Set(asked.map(([question, path]) => (question === 'list' ? path : dirname(path))));
     this.#dotFiles = new Set(asked.flatMap(([, path]) => (basename(path).startsWith('.') ? normalize(path) : [])));
@@ -24,7 +24,7 @@ export class FolderWatchers {
       .flatMap(([question, path]) => (question === 'list' ? linkedFiles(workspace, path) : []))
       .map((link) => [link, workspace.realPath(link)]);
     for (const [, target] of this.#links) folders.add(dirname(target));
-    return Array.from(folders, normalize).flatMap((folder) => this.#watchNearest(folder));
+    return [...folders, ...others].flatMap((folder) => this.#watchNearest(normalize(folder)));
   }
 
   close(): void {

@@ -2,6 +2,8 @@ import { dirname, sep } from 'node:path';
 import { Compiler } from '../../compile.js';
 import type { ProjectOptions } from '../../config/project.js';
 import { hasErrors } from '../../diagnostics/diagnostic.js';
+import { findDrift, hasDrift, outputFolders } from '../../output/plan.js';
+import { isInside } from '../../source/paths.js';
 import { applyCompilation, type Generation } from '../generate.js';
 import { FolderWatchers } from './folders.js';
 
@@ -19,10 +21,11 @@ export interface Watcher {
   close(): Promise<void>;
 }
 
-/** Generates, and then again whenever the content of an input changes. Resolves after the first build. */
+/** Generates, and then again whenever the content of an input or an output changes. Resolves after the first build. */
 export async function watch(options: WatchOptions): Promise<Watcher> {
   const compiler = new Compiler(options);
-  let last: { out?: string; files: ReadonlyMap<string, string> } | undefined;
+  /** What `out` should hold. Absent while the sources have errors. */
+  let last: { out: string; files: ReadonlyMap<string, string> } | undefined;
   let touched = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
   let queue: Promise<void> = Promise.resolve();
@@ -39,7 +42,8 @@ export async function watch(options: WatchOptions): Promise<Watcher> {
 
   const followFolders = (): void => {
     // What changed in a folder before it was watched raised no event.
-    for (const folder of isClosed ? [] : folders.follow(compiler.workspace)) notice(folder);
+    for (const folder of isClosed ? [] : folders.follow(compiler.workspace, last ? outputFolders(last.out) : []))
+      notice(folder);
   };
   const followFiles = (files: readonly string[]): void => {
     for (const file of files) compiler.workspace.read(file);
@@ -48,20 +52,25 @@ export async function watch(options: WatchOptions): Promise<Watcher> {
 
   const build = async (): Promise<void> => {
     const compilation = await compiler.run('emit');
+    const { config, files } = compilation;
+    last = config && !hasErrors(compilation) ? { out: config.out, files } : undefined;
     followFolders();
-    const out = compilation.config?.out;
-    const written = last?.out === out ? last?.files : undefined;
-    if (!hasErrors(compilation)) last = undefined;
-    const generation = applyCompilation(compilation, { written });
-    if (!hasErrors(compilation)) last = { out, files: compilation.files };
+    const generation = applyCompilation(compilation);
     await options.onBuild(generation, followFiles);
+  };
+
+  /** Whether something else, such as git, has changed or deleted what the last build wrote. */
+  const wasDisturbed = (paths: ReadonlySet<string>): boolean => {
+    const { out, files } = last ?? {};
+    if (!out || !files || ![...paths].some((path) => isInside(out, path) || isInside(path, out))) return false;
+    return hasDrift(findDrift(out, files));
   };
 
   const rebuild = async (): Promise<void> => {
     const paths = touched;
     touched = new Set();
     if (isClosed) return;
-    if (compiler.refresh(concerns(paths))) await build();
+    if (compiler.refresh(concerns(paths)) || wasDisturbed(paths)) await build();
     else followFolders();
   };
 

@@ -67,11 +67,15 @@ export function readProvider(written: JsonObject, context: ProviderContext): Pro
 function findHandler(written: JsonObject, span: Span, context: ProviderContext): HandlerRequest | undefined {
   const { file: manifest, workspace, report } = context;
   const [, path = '', exportName = 'default'] = /^(.*?)(?:#([^#/]*))?$/s.exec(String(written.handler)) ?? [];
-  const named = resolve(dirname(manifest.path), path.replaceAll('\\', '/'));
+  const beside = (file: string): string => resolve(dirname(file), path.replaceAll('\\', '/'));
+  const named = beside(manifest.path);
   // As in an import, `door.js` and `door` may both stand for `door.ts`.
-  const file = [named, named.replace(/\.([cm]?)js$/, '.$1ts'), `${named}.ts`].find(
-    (candidate) => /\.[cm]?[jt]sx?$/.test(candidate) && workspace.kindOf(candidate) === 'file',
-  );
+  const find = (stem: string): string | undefined =>
+    [stem, stem.replace(/\.([cm]?)js$/, '.$1ts'), `${stem}.ts`].find(
+      (candidate) => /\.[cm]?[jt]sx?$/.test(candidate) && workspace.kindOf(candidate) === 'file',
+    );
+  // A linked manifest was most likely written for the place where it really is.
+  const file = find(named) ?? find(beside(workspace.realPath(manifest.path)));
   if (file) return { file, exportName, span };
   const siblings = workspace.list(dirname(named)).map(({ name }) => path.replace(/[^/]*$/, () => name));
   const hint = didYouMean(

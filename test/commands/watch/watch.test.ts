@@ -8,8 +8,9 @@ import { capture } from '../../support/cli.js';
 import { BASICS, IMPORTS, LEAN, MANIFEST } from '../../support/compile.js';
 import { gatewayOf } from '../../support/gateway.js';
 import { connectHttp, ERAS, textOf } from '../../support/mcp.js';
-import { createProject } from '../../support/project.js';
+import { createProject, writeFiles } from '../../support/project.js';
 import { serveProject } from '../../support/serve.js';
+import { snapshot } from '../build/support.js';
 
 const tool = (id, type, preamble = '', result = '') =>
   `${IMPORTS}${preamble}\nexport default defineTool({ id: ${id}, ${BASICS}, execute(input: ${type}) { return ${result}; } });`;
@@ -252,4 +253,32 @@ test("served code that asks where it is keeps the project's compiler options", a
     'tools/say.ts': saying('seen', preamble),
   });
   expect(await answerOf(project)).toBe('string');
+});
+
+test('serve --watch repairs a generated/ that is restored or deleted from outside', async () => {
+  const typed = (type) => tool("'say'", `{ word?: ${type} }`, '', "'said'");
+  const { project, output } = await watching({ 'tools/say.ts': typed('string') });
+  const out = join(project.root, 'generated');
+  const old = snapshot(out);
+  project.write({ 'tools/say.ts': typed('number') });
+  await vi.waitFor(() => expect(output()).toContain('serving the new registry'), { timeout: 15_000 });
+  const current = snapshot(out);
+  expect(current).not.toEqual(old);
+  for (const disturb of [() => writeFiles(out, old), () => rmSync(out, { recursive: true })]) {
+    disturb();
+    await vi.waitFor(() => expect(snapshot(out)).toEqual(current), { timeout: 15_000 });
+  }
+});
+
+test('a linked manifest finds its handler beside the link, or else beside the real file', async () => {
+  const project = createProject({
+    ...LEAN,
+    'shared/say.tool.json': { ...MANIFEST, id: 'say', handler: './say.ts' },
+    'shared/say.ts': "export default () => 'real';",
+    'tools/empty.ts': '',
+  });
+  symlinkSync('../shared/say.tool.json', join(project.root, 'tools/say.tool.json'));
+  expect(await answerOf(project)).toBe('real');
+  project.write({ 'tools/say.ts': "export default () => 'link';" });
+  expect(await answerOf(project)).toBe('link');
 });
