@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../runtime/shared/errors.js';
 
 /** A reader sees the old file or the new one, never a part. The temporary file is beside it, so on the same disk. */
-export function writeAtomically(file: string, content: string | Buffer): void {
+export function writeAtomically(file: string, content: string | Uint8Array): void {
   const temporary = join(dirname(file), `.${basename(file)}.toolwright-${process.pid}`);
   writeFileSync(temporary, content);
   renameSync(temporary, file);

@@ -1,6 +1,7 @@
 import type { Step } from '../call/chain.js';
 import type { Entry, Selection } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
+import type { Check } from '../shared/check.js';
 import type { Registry } from '../shared/registry.js';
 import { type HttpBody, type HttpReply, type HttpRequest, jsonReply } from './http.js';
 import type { McpCapability } from './mcp.js';
@@ -17,6 +18,8 @@ export interface Feature {
   help?(entry: Entry): object | undefined | Promise<object | undefined>;
   /** Members to add to `/~describe`, for a caller who can read these entries. */
   describe?(readable: Selection): object;
+  /** What `verify` should check, so that this feature can serve. Its code is loaded only then. */
+  verify?(): Promise<readonly Check[]>;
   /** Called at the start, and after each swap of the registry. */
   onRegistry?(registry: Registry): void;
   /** Called when a gateway that started without a store finds one. */

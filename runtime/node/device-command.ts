@@ -1,14 +1,18 @@
 import { type Command, Option } from 'commander';
 import { runDevice } from '../operations/device/index.js';
+import { handlerCheck } from '../providers/handler-check.js';
+import type { Check } from '../shared/check.js';
 import { UsageError } from '../shared/errors.js';
 import { surviveStrayErrors } from './process.js';
 import { withExample } from './program.js';
 import type { DeviceSource } from './registry-source.js';
+import { verifyAndExit } from './verify-checks.js';
 
 interface DeviceFlags {
   url?: string;
   journal?: string;
   concurrency?: number;
+  verify?: boolean;
 }
 
 /** Makes `command` run a device: the `device` subcommand of `toolwright`, or the whole of `dist/devices/<id>.mjs`. */
@@ -24,11 +28,18 @@ export function configureDeviceCommand(command: Command, source: DeviceSource): 
       'how many commands run at once; 1 keeps queued ones in order (default: 8)',
       Number,
     )
+    .option('--verify', 'only load every handler, and exit')
     .action((id: string, flags: DeviceFlags) => run(source, id, flags));
 }
 
-async function run(source: DeviceSource, id: string, { url, journal, concurrency }: DeviceFlags): Promise<void> {
+async function run(source: DeviceSource, id: string, flags: DeviceFlags): Promise<void> {
+  const { url, journal, concurrency } = flags;
   if (source.id && id !== source.id) throw new UsageError(`This bundle holds the device ${source.id}, not ${id}.`);
+  if (flags.verify) {
+    const open = async (): Promise<Check[] | undefined> =>
+      (await source.open(id))?.commands.map((command) => handlerCheck(command.path, command));
+    return verifyAndExit(open);
+  }
   const key = process.env.TOOLWRIGHT_KEY;
   if (!url) throw new UsageError('Name the gateway with --url or TOOLWRIGHT_URL.');
   if (!key) {

@@ -7,6 +7,7 @@ import { withExample } from './program.js';
 import type { RegistrySource } from './registry-source.js';
 import type { ServeOptions } from './serve.js';
 import { storeOption } from './store-option.js';
+import type { VerifyOptions } from './verify.js';
 
 const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
   maxBodyBytes: 'the largest request body',
@@ -18,11 +19,24 @@ const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
   stopSeconds: 'the time that a stop waits for running calls',
 };
 
-/** `serve`, `keys`, `mount` and `unmount`: what both `toolwright` and `dist/server.mjs` offer. */
+/** `serve`, `verify`, `keys`, `mount` and `unmount`: what both `toolwright` and `dist/server.mjs` offer. */
 export function addGatewayCommands(program: Command, source: RegistrySource): void {
   addServeCommand(program, source);
   addKeysCommand(program, source);
   addMountCommands(program, source);
+  addVerifyCommand(program, source);
+}
+
+function addVerifyCommand(program: Command, source: RegistrySource): void {
+  const command = program
+    .command('verify')
+    .description('load every handler, and check variables, the store and upstreams; calls no tool')
+    .addOption(storeOption())
+    .option('--json', 'print the result as JSON');
+  source.addOptions?.(command);
+  withExample(command, `${program.name()} verify`).action(async (options: VerifyOptions) =>
+    (await import('./verify.js')).verify(source, options),
+  );
 }
 
 function addServeCommand(program: Command, source: RegistrySource): void {

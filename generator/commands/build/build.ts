@@ -7,11 +7,11 @@ import { hasErrors, type Verdict } from '../../diagnostics/diagnostic.js';
 import { toolsOf } from '../../kinds/tool/tool.js';
 import { packageRoot } from '../../package-files.js';
 import { applyCompilation } from '../generate.js';
-import { writeDist } from './dist.js';
+import { type BuiltFile, writeDist } from './dist.js';
 import { externalsManifest } from './externals.js';
-import { sqliteBindings } from './native.js';
+import { sqliteBindings, thisPlatform } from './native.js';
 import { type BundlePlan, OPTIONAL_MODULES, planBundle } from './plan.js';
-import type { Bundle } from './worker.js';
+import type { Bundled } from './worker.js';
 
 interface BuildOptions {
   readonly root: string;
@@ -25,12 +25,12 @@ interface BuildOptions {
 
 export interface Build extends Verdict {
   /** By their path under dist/. Empty if the build failed, in which case dist/ was not touched. */
-  readonly files: ReadonlyMap<string, Buffer>;
+  readonly files: ReadonlyMap<string, BuiltFile>;
 }
 
 /** Generates, type-checks and bundles to dist/. */
 export async function build({ root, typecheck, platforms, maxWarnings, onProgress }: BuildOptions): Promise<Build> {
-  const files = new Map(sqliteBindings(root, platforms));
+  const files = new Map<string, BuiltFile>(sqliteBindings(root, platforms).map(([name, bytes]) => [name, { bytes }]));
   const bundleInBackground = startBundler();
   onProgress('generating');
   const compiler = new Compiler({ root });
@@ -42,7 +42,8 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
   const tools = toolsOf(compilation.entries);
   if (!config || hasErrors(compilation) || diagnostics.length > (maxWarnings ?? Infinity)) return failed;
 
-  const plan = planBundle(config, tools, compilation.tsconfig);
+  const otherPlatforms = platforms.filter((platform) => platform !== thisPlatform());
+  const plan = planBundle(config, tools, compilation.tsconfig, otherPlatforms);
   const bundling = bundleInBackground(plan);
   // A type error is the better account of a fault that both would report.
   bundling.catch(() => {});
@@ -58,20 +59,18 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
       return { ...failed, diagnostics: [...diagnostics, ...resolveFindings(findings, { root, workspace })] };
   }
   onProgress('bundling');
-  const bundles = await bundling;
-  for (const { file, code, map } of bundles) files.set(`${file}.map`, Buffer.from(map)).set(file, Buffer.from(code));
-  const manifest = externalsManifest(
-    config,
-    bundles.flatMap(({ imports }) => imports),
-    workspace,
-  );
-  if (manifest) files.set('package.json', Buffer.from(manifest));
+  const bundled = await bundling;
+  const all = [...diagnostics, ...resolveFindings(bundled.findings, { root, workspace, rules: config.rules })];
+  if (hasErrors({ diagnostics: all }) || all.length > (maxWarnings ?? Infinity)) return { ...failed, diagnostics: all };
+  for (const [name, file] of bundled.files) files.set(name, file);
+  const manifest = externalsManifest(config, bundled.imports, workspace);
+  if (manifest) files.set('package.json', { bytes: Buffer.from(manifest) });
   writeDist(join(root, 'dist'), files);
-  return { root, diagnostics, summary, files };
+  return { root, diagnostics: all, summary, files };
 }
 
 /** If the build fails before there is anything to bundle, the thread holds nothing up. */
-function startBundler(): (plan: BundlePlan) => Promise<Bundle[]> {
+function startBundler(): (plan: BundlePlan) => Promise<Bundled> {
   const worker = new Worker(join(packageRoot, 'lib/generator/commands/build/worker.js'), {
     workerData: OPTIONAL_MODULES,
   });

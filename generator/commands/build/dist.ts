@@ -1,39 +1,82 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UsageError } from '../../../runtime/shared/errors.js';
-import { isObject, tryParseJson } from '../../../runtime/shared/json.js';
+import { isObject, type JsonObject, tryParseJson } from '../../../runtime/shared/json.js';
+import { attempt } from '../../helpers.js';
 import { onDisk, removeIfEmpty, writeAtomically } from '../../output/atomic.js';
+
+export interface BuiltFile {
+  readonly bytes: Uint8Array;
+  readonly isExecutable?: boolean;
+}
 
 /** Lists what the last build wrote, since dist/ may also hold the user's own files, or a store. */
 const RECORD = '.toolwright-build.json';
 const FORMAT = 1;
-const BUILT_NAME = /^(server\.mjs(\.map)?|package\.json|(devices|native)\/[\w-][\w.-]*)$/;
+const BUILT_NAME =
+  /^(server\.mjs(\.map)?|package\.json|(devices|native)\/[\w-][\w.-]*|(files|packages)(\/(?!\.\.?(\/|$))[^/\\]+)+)$/;
+
+interface BuildRecord {
+  readonly files: ReadonlySet<string>;
+  /** Of the project's shipped files, which a handler could write to. While a build is writing, a file has two. */
+  readonly digests: readonly string[];
+}
 
 /** Brings `dist` up to date. It replaces and deletes only what an earlier build wrote. */
-export function writeDist(dist: string, files: ReadonlyMap<string, Buffer>): void {
+export function writeDist(dist: string, files: ReadonlyMap<string, BuiltFile>): void {
   onDisk(`The folder ${dist} cannot be used`, () => {
     const before = readRecord(dist);
-    const present = (name: string): boolean => existsSync(join(dist, name));
-    const due = [...files].filter(([name, bytes]) => !present(name) || !readFileSync(join(dist, name)).equals(bytes));
-    const foreign = due.find(([name]) => present(name) && !before.includes(name));
-    if (foreign) throw new UsageError(`${join(dist, foreign[0])} was not built by Toolwright. Move or delete it.`);
+    const present = (name: string): boolean => attempt(() => statSync(join(dist, name)).isFile()) === true;
+    const read = (name: string): Buffer => readFileSync(join(dist, name));
+    const due = [...files].filter(([name, { bytes }]) => !present(name) || !read(name).equals(bytes));
+    const stale = [...before.files].filter((name) => !files.has(name) && present(name));
+    for (const name of [...due.map(([name]) => name).filter(present), ...stale]) {
+      const path = join(dist, name);
+      if (!before.files.has(name)) throw new UsageError(`${path} was not built by Toolwright. Move or delete it.`);
+      if (isProjectFile(name) && !before.digests.includes(digestOf(read(name))))
+        throw new UsageError(`${path} has changed since it was built, so it may hold data. Move or delete it.`);
+    }
 
-    const stale = before.filter((name) => !files.has(name) && present(name));
     for (const name of stale) rmSync(join(dist, name));
-    for (const name of files.keys()) mkdirSync(dirname(join(dist, name)), { recursive: true });
+    removeIfEmpty(foldersOf(stale).map((folder) => join(dist, folder)));
+    for (const folder of ['.', ...foldersOf(files.keys())]) mkdirSync(join(dist, folder), { recursive: true });
+    const digests = [...files].flatMap(([name, { bytes }]) => (isProjectFile(name) ? digestOf(bytes) : []));
+    const record = (known: readonly string[]): void => {
+      const content = { format: FORMAT, files: [...files.keys()], digests: known.length > 0 ? known : undefined };
+      writeAtomically(join(dist, RECORD), `${JSON.stringify(content, null, 2)}\n`);
+    };
     // First, so that a build that is cut short leaves nothing that the next would take for the user's.
-    writeAtomically(join(dist, RECORD), `${JSON.stringify({ format: FORMAT, files: [...files.keys()] }, null, 2)}\n`);
+    record([...digests, ...before.digests]);
     // By renaming, since a running gateway has the old binding mapped into its memory.
-    for (const [name, bytes] of due) writeAtomically(join(dist, name), bytes);
-    removeIfEmpty(stale.map((name) => dirname(join(dist, name))));
+    for (const [name, { bytes }] of due) writeAtomically(join(dist, name), bytes);
+    for (const [name, { isExecutable }] of files) if (isExecutable) chmodSync(join(dist, name), 0o755);
+    if (before.digests.length > 0) record(digests);
   });
 }
 
-function readRecord(dist: string): string[] {
+function readRecord(dist: string): BuildRecord {
   const file = join(dist, RECORD);
-  if (!existsSync(file)) return [];
+  if (!existsSync(file)) return { files: new Set(), digests: [] };
   const record = tryParseJson(readFileSync(file, 'utf8'));
-  const files = isObject(record) && record.format === FORMAT && record.files;
-  if (Array.isArray(files)) return files.map(String).filter((name) => BUILT_NAME.test(name));
+  const { files, digests = [] }: JsonObject = isObject(record) && record.format === FORMAT ? record : {};
+  if (Array.isArray(files) && Array.isArray(digests))
+    return { files: new Set(files.map(String).filter((name) => BUILT_NAME.test(name))), digests: digests.map(String) };
   throw new UsageError(`${file} is damaged, or from a newer Toolwright. Delete it and the files that were built.`);
+}
+
+function isProjectFile(name: string): boolean {
+  return name.startsWith('files/');
+}
+
+function digestOf(bytes: Uint8Array): string {
+  return createHash('sha256').update(bytes).digest('base64url');
+}
+
+/** Every folder on the way to these files, each before its parent. */
+function foldersOf(names: Iterable<string>): string[] {
+  const folders = new Set(Array.from(names, dirname));
+  for (const folder of folders) folders.add(dirname(folder));
+  folders.delete('.');
+  return [...folders].sort().reverse();
 }

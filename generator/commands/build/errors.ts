@@ -7,7 +7,5 @@ export function explainFailure(error: unknown): never {
   const lines = errors.map(({ text, location }) =>
     location ? `${location.file}:${location.line}:${location.column + 1}: ${text}` : text,
   );
-  if (errors.some(({ text }) => text.includes('".node" files')))
-    lines.push('A package with a native addon belongs in `build.external`, in toolwright.config.yml.');
   throw new Error(`The tools' code cannot be bundled:\n${lines.map((line) => `  ${line}`).join('\n')}`);
 }

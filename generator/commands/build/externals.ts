@@ -4,6 +4,7 @@ import { getOwn, isObject, type JsonObject } from '../../../runtime/shared/json.
 import type { Config } from '../../config/config.js';
 import { portablePath } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
+import { packageNameOf } from './installed.js';
 
 /** dist/package.json, which lists what `build.external` left out. Undefined if that is nothing. */
 export function externalsManifest(
@@ -19,9 +20,7 @@ export function externalsManifest(
       patterns.some(([start = '', end = '']) => specifier.startsWith(start) && specifier.endsWith(end)),
     ),
   ];
-  const names = specifiers.flatMap((specifier) =>
-    isBuiltin(specifier) ? [] : (/^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/.exec(specifier)?.[0] ?? []),
-  );
+  const names = specifiers.flatMap((specifier) => (isBuiltin(specifier) ? [] : (packageNameOf(specifier) ?? [])));
   if (names.length === 0) return undefined;
   const dependencies = Object.fromEntries(names.sort().map((name) => [name, specOf(name, config.root, workspace)]));
   return `${JSON.stringify({ private: true, dependencies }, null, 2)}\n`;

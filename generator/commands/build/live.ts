@@ -10,6 +10,7 @@ import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
 import { isInside } from '../../source/paths.js';
 import { digest, Workspace } from '../../source/workspace.js';
 import { explainFailure } from './errors.js';
+import { packagesInPlace } from './live-packages.js';
 import { REQUIRE_PRELUDE } from './require-prelude.js';
 
 const directories = new Set<string>();
@@ -23,11 +24,12 @@ export async function importGenerated<Module>(
 ): Promise<Module> {
   // Node remembers that a module failed to load, so after `npm install` it needs a new name.
   const packages = digest(new Workspace().read(join(root, 'package.json')) ?? '').slice(0, 8);
+  const outdir = bundleDirectory(root);
   const { metafile } = await build({
     entryPoints: [file],
     absWorkingDir: root,
     tsconfig,
-    outdir: bundleDirectory(root),
+    outdir,
     // Named by content, so that after an edit only the modules that changed are loaded afresh.
     entryNames: 'entry-[hash]',
     chunkNames: `[hash]-${packages}`,
@@ -37,14 +39,14 @@ export async function importGenerated<Module>(
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    packages: 'external',
+    conditions: [],
     banner: { js: REQUIRE_PRELUDE },
     keepNames: true,
     sourcemap: 'inline',
     sourcesContent: false,
     metafile: true,
     logLevel: 'silent',
-    plugins: [asInPlace],
+    plugins: [asInPlace, packagesInPlace(outdir)],
   }).catch(explainFailure);
   if (onInputs) {
     // The compiler does not read all of these: JavaScript that has a .d.ts, for one.
@@ -78,11 +80,14 @@ const asInPlace: Plugin = {
     });
     bundler.onLoad({ filter: /\.([cm]?[jt]s|tsx)$/ }, async ({ path }) => {
       const source = readFileSync(path, 'utf8');
-      if (!/import\.meta\.|__dirname|__filename/.test(source)) return undefined;
+      if (!/import\.meta\.|__dirname|__filename|module\.parent/.test(source)) return undefined;
       const place = {
         'import.meta.url': pathToFileURL(path).href,
         'import.meta.filename': path,
         'import.meta.dirname': dirname(path),
+        // No bundled module is the main script.
+        'import.meta.main': false,
+        'module.parent': true,
         __filename: path,
         __dirname: dirname(path),
       };

@@ -15,21 +15,34 @@ export interface BundlePlan {
   readonly unused: readonly string[];
   readonly validators: readonly Names[];
   readonly programs: readonly Program[];
+  /** The platforms given with `--platform`, apart from this machine's. */
+  readonly otherPlatforms: readonly string[];
 }
 
 export interface Program {
-  readonly kind: 'server' | 'device';
+  /** A script is a module of the project's that its code starts as a thread or a process. */
+  readonly kind: 'server' | 'device' | 'script';
   /** Relative to dist/. */
   readonly file: string;
-  /** The generated module that it runs. Absolute. */
+  /** The module that it runs. Absolute. */
   readonly module: string;
-  /** The source of its entry point. */
-  readonly entry: string;
+  /** The source of its entry point. A script is its own. */
+  readonly entry?: string;
 }
 
-export const OPTIONAL_MODULES = ['providers/upstream.js', 'providers/http.js', 'features/discovery/search.js'] as const;
+export const OPTIONAL_MODULES = [
+  'providers/upstream.js',
+  'providers/verify-upstream.js',
+  'providers/http.js',
+  'features/discovery/search.js',
+] as const;
 
-export function planBundle(config: Config, tools: readonly Tool[], tsconfig: string | undefined): BundlePlan {
+export function planBundle(
+  config: Config,
+  tools: readonly Tool[],
+  tsconfig: string | undefined,
+  otherPlatforms: readonly string[],
+): BundlePlan {
   const { root, out } = config;
   const program = (kind: Program['kind'], name: string, file: string, generated: string): Program => {
     const module = join(out, generated);
@@ -40,6 +53,7 @@ export function planBundle(config: Config, tools: readonly Tool[], tsconfig: str
   // The mailbox always stays: the store may hold operations of device tools that have since been removed.
   const isUsed: Record<(typeof OPTIONAL_MODULES)[number], boolean> = {
     'providers/upstream.js': providers.has('upstream'),
+    'providers/verify-upstream.js': providers.has('upstream'),
     'providers/http.js': providers.has('http'),
     'features/discovery/search.js': config.search,
   };
@@ -47,6 +61,7 @@ export function planBundle(config: Config, tools: readonly Tool[], tsconfig: str
     root,
     out,
     tsconfig,
+    otherPlatforms,
     external: config.build.external,
     unused: OPTIONAL_MODULES.filter((module) => !isUsed[module]),
     validators: allocateNames(tools),

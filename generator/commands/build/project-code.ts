@@ -1,19 +1,34 @@
 // The project's part of a bundle: the registry, the handlers and their dependencies. Its names are kept, and it is mapped.
-import { realpathSync } from 'node:fs';
-import { join, parse, posix, resolve } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { readFileSync, realpathSync } from 'node:fs';
+import { dirname, join, parse, posix, resolve } from 'node:path';
+import { build, type Metafile, type OnResolveResult, type Plugin } from 'esbuild';
 import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
 import { isInside, portablePath } from '../../source/paths.js';
 import type { BundlePlan, Program } from './plan.js';
 import { REQUIRE_PRELUDE } from './require-prelude.js';
 import { packedValidators } from './validator-packs.js';
 
-interface ProjectCode {
+/** A file that went into a bundle. */
+export interface Input {
+  readonly file: string;
+  /** False if the bundler found no use for any of it. */
+  readonly isUsed: boolean;
+  readonly isEsm: boolean;
+  /** Whether it, or a module that it imports, awaits at its top level. */
+  readonly isAsync: boolean;
+  readonly imports: readonly { readonly file: string; readonly specifier: string }[];
+}
+
+export interface ProjectCode {
+  readonly program: Program;
+  readonly inputs: readonly Input[];
   readonly code: string;
   readonly map: string;
   /** The specifiers that it still imports when it runs. */
   readonly imports: readonly string[];
 }
+
+const ENTRY = 'toolwright-entry.js';
 
 // CommonJS dependencies expect these three. With `var`, a module may declare its own.
 const PRELUDE = `#!/usr/bin/env node
@@ -37,10 +52,12 @@ const GLOBALS = [
 ];
 const USE_GLOBALS = `() => [${GLOBALS.filter((name) => /^[a-z_]\w*$/i.test(name)).join()}];`;
 
-export async function projectCode(plan: BundlePlan, program: Program): Promise<ProjectCode> {
+export async function projectCode(plan: BundlePlan, program: Program, tracing?: Plugin): Promise<ProjectCode> {
   const { root, tsconfig, external } = plan;
   const { outputFiles, metafile } = await build({
-    stdin: { contents: program.entry + USE_GLOBALS, resolveDir: root, sourcefile: 'toolwright-entry.js' },
+    ...(program.entry
+      ? { stdin: { contents: program.entry + USE_GLOBALS, resolveDir: root, sourcefile: ENTRY } }
+      : { entryPoints: [program.module] }),
     absWorkingDir: root,
     tsconfig,
     // At the root, so that the map names each source as the metafile does.
@@ -49,6 +66,8 @@ export async function projectCode(plan: BundlePlan, program: Program): Promise<P
     format: 'esm',
     platform: 'node',
     target: 'node20',
+    // Without this, esbuild prefers a package's `module` export, which Node never loads.
+    conditions: [],
     external: [...external],
     banner: { js: PRELUDE },
     minifyWhitespace: true,
@@ -58,7 +77,7 @@ export async function projectCode(plan: BundlePlan, program: Program): Promise<P
     metafile: true,
     write: false,
     logLevel: 'silent',
-    plugins: [ownModules(plan)],
+    plugins: [ownModules(plan), ...(tracing ? [tracing] : [])],
   });
   const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
   const map = JSON.parse(textOf('.map'));
@@ -67,6 +86,8 @@ export async function projectCode(plan: BundlePlan, program: Program): Promise<P
   // What follows this code is not mapped. Without a mark, it would be taken for more of the last source.
   map.mappings += `${';'.repeat(textOf('.mjs').split('\n').length - map.mappings.split(';').length)}A;`;
   return {
+    program,
+    inputs: inputsOf(root, metafile, textOf('.mjs')),
     // esbuild names each module's initialiser after its path. Padding keeps the columns that the map counts on.
     code: textOf('.mjs').replace(
       /(?<=__(?:esm|commonJS)\d*\(\{(?:async)?)"((?:\.\.\/|[A-Z]:)[^"\n]+)"(?=\()/g,
@@ -77,13 +98,27 @@ export async function projectCode(plan: BundlePlan, program: Program): Promise<P
   };
 }
 
+function inputsOf(root: string, { inputs, outputs }: Metafile, code: string): Input[] {
+  const awaiting = new Set(Array.from(code.matchAll(/__esm\d*\(\{async"([^"\n]+)"/g), ([, path]) => path));
+  const used = Object.assign({}, ...Object.values(outputs).map((output) => output.inputs));
+  // Modules that a plugin made up have a namespace before their path.
+  const files = Object.entries(inputs).filter(([path]) => path !== ENTRY && !/^\w\w+:/.test(path));
+  return files.map(([path, { format, imports }]) => ({
+    file: resolve(root, path),
+    isUsed: used[path]?.bytesInOutput > 0,
+    isEsm: format === 'esm',
+    isAsync: awaiting.has(path),
+    imports: imports.flatMap((edge) =>
+      edge.external ? [] : { file: resolve(root, edge.path), specifier: edge.original ?? edge.path },
+    ),
+  }));
+}
+
 /** A path relative to the project, cut where it would tell how the build machine is laid out. */
 function anonymous(root: string, path: string): string {
   if (!/^(\.\.\/|[A-Z]:)/.test(path)) return path;
   const installed = path.lastIndexOf('/node_modules/');
   if (installed >= 0) return path.slice(installed + 1);
-  const file = resolve(root, path);
-  if (isInside(join(packageRoot, 'lib'), file)) return portablePath(packageRoot, file);
   const top = resolve(root, /^(\.\.\/)*/.exec(path)?.[0] ?? '');
   const isNeighbour = top !== root && top !== parse(top).root;
   return isNeighbour ? path : posix.basename(path);
@@ -91,13 +126,29 @@ function anonymous(root: string, path: string): string {
 
 /** The project need not have Toolwright installed, and its validators are packed. */
 function ownModules(plan: BundlePlan): Plugin {
+  // Not by their paths, whose lengths would show in the bundle. The ending marks them as ES modules.
+  const named = (file: string): OnResolveResult => ({
+    path: portablePath(packageRoot, file).replace(/\.js$/, '.mjs'),
+    namespace: 'toolwright',
+    pluginData: file,
+  });
   return {
     name: 'toolwright-own-modules',
     setup(bundler) {
       bundler.onResolve({ filter: /^toolwright(\/|$)/ }, ({ path }) => {
         const own = OWN_ENTRY_POINTS.get(path);
-        return own ? { path: join(packageRoot, `${own}.js`) } : undefined;
+        return own ? named(join(packageRoot, `${own}.js`)) : undefined;
       });
+      bundler.onResolve({ filter: /^(\/|[A-Z]:).*\.js$/ }, ({ path }) =>
+        isInside(join(packageRoot, 'lib'), path) ? named(path) : undefined,
+      );
+      bundler.onResolve({ filter: /^\./, namespace: 'toolwright' }, ({ path, resolveDir }) =>
+        named(join(resolveDir, path)),
+      );
+      bundler.onLoad({ filter: /./, namespace: 'toolwright' }, ({ pluginData: file }) => ({
+        contents: readFileSync(file),
+        resolveDir: dirname(file),
+      }));
       bundler.onLoad({ filter: /[\\/]validators\.mjs$/ }, ({ path }) =>
         path === realpathSync(join(plan.out, 'validators.mjs')) ? { contents: packedValidators(plan) } : undefined,
       );

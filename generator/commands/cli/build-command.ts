@@ -3,12 +3,14 @@ import type { Command } from 'commander';
 import { collect } from '../../../runtime/node/flags.js';
 import { remark } from '../../../runtime/node/output.js';
 import { withExample } from '../../../runtime/node/program.js';
+import type { BuiltFile } from '../build/dist.js';
 import { addProjectOption, projectRoot } from './project.js';
 import { addReportOptions, printVerdict, type ReportOptions } from './verdict.js';
 
 interface Flags extends ReportOptions {
   readonly project?: string;
   readonly typecheck: boolean;
+  readonly verify?: boolean;
   readonly platform?: string[];
 }
 
@@ -19,6 +21,7 @@ export function addBuildCommand(program: Command): void {
   withExample(addReportOptions(addProjectOption(command)), 'toolwright build && node dist/server.mjs serve')
     .option('--no-typecheck', 'skip the type check')
     .option('--platform <name>', 'where dist/ will run, such as linux-arm64-gnu (repeatable; default: here)', collect)
+    .option('--verify', 'then run `verify` in what was built')
     .action(run);
 }
 
@@ -29,8 +32,20 @@ async function run(flags: Flags): Promise<void> {
   const { build } = await import('../build/build.js');
   const result = await build({ root, typecheck, platforms, maxWarnings, onProgress }).finally(() => onProgress(''));
   process.exitCode = printVerdict(result, flags);
-  for (const [name, { length }] of [...result.files].filter(([name]) => !name.endsWith('.map')))
-    remark(`${relative('.', join(root, 'dist', name))}: ${Math.ceil(length / 1000).toLocaleString('en')} kB`);
+  for (const [name, size] of sizesOf(result.files))
+    remark(`${relative('.', join(root, 'dist', name))}: ${Math.ceil(size / 1000).toLocaleString('en')} kB`);
+  if (!flags.verify || process.exitCode !== 0) return;
+  if (!(await (await import('../build/verify-dist.js')).verifyDist(root, result.files))) process.exitCode = 1;
+}
+
+/** Each of the project's own files is named, so that none is shipped unnoticed. Packages count as one. */
+function sizesOf(files: ReadonlyMap<string, BuiltFile>): Map<string, number> {
+  const sizes = new Map<string, number>();
+  for (const [name, { bytes }] of files) {
+    const shown = name.startsWith('packages/') ? 'packages' : name;
+    if (!shown.endsWith('.mjs.map')) sizes.set(shown, (sizes.get(shown) ?? 0) + bytes.length);
+  }
+  return sizes;
 }
 
 /** One line that rewrites itself, on a terminal only. */

@@ -28,10 +28,9 @@ async function loadRegistry(generation: Generation, follow?: Follow): Promise<Re
 
 export const compiledRegistry: RegistrySource = {
   addOptions(command) {
-    addProjectOption(command).option(
-      '--watch',
-      'serve each good edit at once; a broken one leaves the last good registry',
-    );
+    addProjectOption(command);
+    if (command.name() === 'serve')
+      command.option('--watch', 'serve each good edit at once; a broken one leaves the last good registry');
   },
 
   projectFolders: (options) => [projectRoot(options)],

@@ -1,9 +1,6 @@
-import { Connection } from '../../../runtime/providers/remote/connection.js';
-import { Deadline } from '../../../runtime/providers/remote/deadline.js';
-import { Failure } from '../../../runtime/providers/remote/failure.js';
+import { listOnce } from '../../../runtime/providers/remote/listing.js';
 import type { Secrets } from '../../../runtime/providers/remote/secrets.js';
 import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
-import type { LogEntry } from '../../../runtime/shared/log.js';
 import type { Upstream } from '../../../runtime/shared/registry.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
 import { isIconAddress } from '../../kinds/tool/icons.js';
@@ -41,21 +38,14 @@ const TIMEOUT_MS = 120_000;
 const MAX_PAGE_BYTES = 64 * 1024 * 1024;
 
 export async function listRemoteTools(upstream: Upstream, cwd: string): Promise<Listing> {
-  const logged: LogEntry[] = [];
-  const log = (entry: LogEntry): void => void logged.push(entry);
-  const connection = new Connection(upstream, { env: process.env, cwd, maxResponseBytes: MAX_PAGE_BYTES, log });
-  const deadline = new Deadline(TIMEOUT_MS);
-  try {
-    return readListing(await connection.use(deadline, (session) => session.listTools(deadline)), connection.secrets);
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    const stderr = logged.flatMap((entry) => String(entry.stderr ?? '').match(/.+/g) ?? []);
-    const lines = [error.describe(`The upstream "${upstream.name}"`), ...stderr.map((line) => `  | ${line}`)];
-    throw new Error(lines.map(makeVisible).join('\n'));
-  } finally {
-    deadline.release();
-    await connection.close();
-  }
+  const listed = await listOnce(upstream, {
+    env: process.env,
+    cwd,
+    maxResponseBytes: MAX_PAGE_BYTES,
+    timeoutMs: TIMEOUT_MS,
+  });
+  if ('failure' in listed) throw new Error(listed.failure.map(makeVisible).join('\n'));
+  return readListing(listed.tools, listed.secrets);
 }
 
 function readListing(entries: readonly JsonObject[], secrets: Secrets): Listing {

@@ -48,6 +48,7 @@ export function providersFeature(core: Core): Feature {
       upstreams = registry.upstreams;
       for (const message of missingVariables(registry, env)) log({ level: 'warn', event: 'variable_missing', message });
     },
+    verify: async () => (await import('./verify.js')).providerChecks(core, env),
     close: () => close(pool),
   };
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { writeDist } from '../../../generator/commands/build/dist.js';
@@ -64,13 +64,12 @@ describe('a project with nothing installed, and no tsconfig', () => {
 
   test('code that cannot be bundled is named, and leaves dist/', async () => {
     const before = snapshot(dist);
-    project.write({ 'lib/size.ts': "export { size } from 'absent';\nimport './addon.node';", 'lib/addon.node': '' });
+    project.write({ 'lib/size.ts': "export { size } from 'absent';" });
     const { code, stderr } = await project.run(['build', '--no-typecheck']);
     expect(code).toBe(1);
     expect(stderr).toMatch(
       /^error: The tools' code cannot be bundled:\n(.*\n)? {2}lib\/size\.ts:1:22: Could not resolve "absent"\n/,
     );
-    expect(stderr).toContain('belongs in `build.external`');
     expect(snapshot(dist)).toEqual(before);
   });
 
@@ -131,7 +130,7 @@ test("--platform copies that platform's binding, or says how to get it", async (
 });
 
 describe('writing dist/', () => {
-  const files = (...names) => new Map(names.map((name) => [name, Buffer.from('built')]));
+  const files = (...names) => new Map(names.map((name) => [name, { bytes: Buffer.from('built') }]));
 
   test("it neither replaces nor deletes the user's files", () => {
     const dist = temporaryDirectory();
@@ -146,11 +145,29 @@ describe('writing dist/', () => {
     expect(snapshot(dist)).toEqual({ ...own, 'server.mjs': 'built', '.toolwright-build.json': expect.any(String) });
   });
 
+  test('a released dist/ is upgraded in place, and shipped files leave with their folders', () => {
+    const dist = temporaryDirectory();
+    writeFiles(dist, { 'server.mjs': 'released', '.toolwright-build.json': { format: 1, files: ['server.mjs'] } });
+    writeDist(dist, files('server.mjs', 'files/a/b/c.txt', 'packages/node_modules/@a/b/index.js'));
+    writeDist(dist, files('server.mjs', 'files/a'));
+    writeDist(dist, files('server.mjs'));
+    expect(readdirSync(dist)).toEqual(['.toolwright-build.json', 'server.mjs']);
+  });
+
+  test('a shipped file that a handler has written to is neither replaced nor deleted', () => {
+    const dist = temporaryDirectory();
+    writeDist(dist, files('files/notes.json'));
+    writeFiles(dist, { 'files/notes.json': 'data' });
+    for (const next of [files('files/notes.json'), files('server.mjs')])
+      expect(() => writeDist(dist, next)).toThrow('notes.json has changed since it was built');
+    expect(snapshot(dist)['files/notes.json']).toBe('data');
+  });
+
   test('the record is refused if it is newer, and cannot name other files', () => {
     const root = temporaryDirectory();
     writeFiles(root, { 'keep.txt': 'mine', 'dist/.toolwright-build.json': { format: 2, files: [] } });
     expect(() => writeDist(join(root, 'dist'), files('server.mjs'))).toThrow('newer Toolwright');
-    writeFiles(root, { 'dist/.toolwright-build.json': { format: 1, files: ['../keep.txt'] } });
+    writeFiles(root, { 'dist/.toolwright-build.json': { format: 1, files: ['../keep.txt', 'files/../../keep.txt'] } });
     writeDist(join(root, 'dist'), files('server.mjs'));
     expect(existsSync(join(root, 'keep.txt'))).toBe(true);
   });

@@ -96,7 +96,7 @@ describe.each(ERAS)('a %s client', (era) => {
     expect((await call('shout', { word: 'hi' })).structuredContent).toEqual({ word: 'HI' });
     expect(textOf(await call('shout', { word: 'no' }))).toContain('Not that word');
     expect(textOf(await call('shout', { word: 'hi', from: 'x' }))).toMatch(/^invalid_argument: .*from/);
-    expect(textOf(await call('legacy', {}))).toBe('server.mjs string HEAVY_CODE string');
+    expect(textOf(await call('legacy', {}))).toBe('index.js string HEAVY_CODE string');
     expect((await call('steps', {})).structuredContent.cwd).toBe(state.cwd);
     expect((await call('issue', {})).structuredContent).toEqual({ isSigned: true });
     expect(textOf(await call('tb_search', { query: 'shout' }))).toContain('The tool shout.');

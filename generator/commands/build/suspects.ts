@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageRoot } from '../../package-files.js';
+import { isInside } from '../../source/paths.js';
+
+export const MODULE_FILE = /\.([cm]?[jt]s|[jt]sx)$/;
+
+const LOCATION = /import\.meta|__dirname|__filename|createRequire|module\.parent|require\.(resolve|main)/;
+const COMPUTED_LOAD = /(?<![.\w$])(require|import)\((?!\s*(['"])[^'"]*\2\s*\))/;
+const REQUIRE_AS_VALUE = /[=(,?:|&]\s*require\s*[,;):|\n]/;
+
+/** A module's text, with the offsets that diagnostics use. */
+export function readModule(file: string): string {
+  return new TextDecoder().decode(readFileSync(file));
+}
+
+/** Whether a module may depend on where it is. It is a quick look, so that most builds never load the tracer. */
+export function isSuspect(file: string, out: string): boolean {
+  if (!MODULE_FILE.test(file) || isInside(out, file) || isInside(join(packageRoot, 'lib'), file)) return false;
+  const text = readModule(file);
+  return [LOCATION, COMPUTED_LOAD, REQUIRE_AS_VALUE].some((pattern) => pattern.test(text));
+}

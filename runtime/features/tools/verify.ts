@@ -1,0 +1,50 @@
+import type { Core } from '../../core/core.js';
+import { handlerCheck } from '../../providers/handler-check.js';
+import type { Check } from '../../shared/check.js';
+import type { HttpProvider, Registry, RegistryTool, Upstream } from '../../shared/registry.js';
+import { type Environment, unsetVariables, variablesOf } from '../../shared/variables.js';
+
+/** What the providers need in order to answer a call. */
+export function providerChecks(core: Core, env: Environment): Check[] {
+  const { registry } = core.catalog;
+  const handlers = registry.tools.flatMap(({ path, provider }) =>
+    provider.kind === 'handler' ? handlerCheck(path, provider) : [],
+  );
+  return [...handlers, ...variableChecks(registry, env), ...upstreamChecks(core, env)];
+}
+
+function variableChecks({ upstreams, tools }: Registry, env: Environment): Check[] {
+  const users: (readonly [string, Upstream | HttpProvider])[] = [
+    ...upstreams.map((upstream) => [`the upstream "${upstream.name}"`, upstream] as const),
+    ...tools.flatMap(({ path, provider }) =>
+      provider.kind === 'http' ? [[`the tool "${path}"`, provider] as const] : [],
+    ),
+  ];
+  const checks = users.flatMap(([user, settings]) =>
+    variablesOf(settings).map((name): [string, Check] => {
+      const problems = unsetVariables(settings, env).includes(name) ? [`It is not set, and ${user} needs it.`] : [];
+      return [name, { group: 'variables', name, run: () => problems }];
+    }),
+  );
+  return [...new Map(checks).values()];
+}
+
+function upstreamChecks({ catalog, options, limits }: Core, env: Environment): Check[] {
+  const served = new Map<string | undefined, [RegistryTool, string][]>();
+  for (const tool of catalog.registry.tools) {
+    if (tool.provider.kind !== 'upstream') continue;
+    const { upstream, remoteName } = tool.provider;
+    if (!served.get(upstream)?.push([tool, remoteName])) served.set(upstream, [[tool, remoteName]]);
+  }
+  const surroundings = { env, cwd: options.directory ?? process.cwd(), maxResponseBytes: limits.maxResponseBytes };
+  return Array.from(served, ([name, tools]) => ({
+    group: 'upstreams',
+    name: name ?? '(none)',
+    async run() {
+      const upstream = catalog.registry.upstreams.find((each) => each.name === name);
+      if (!upstream)
+        return tools.map(([{ path }]) => `No upstream serves "${path}". Name one as \`upstream\` on its source.`);
+      return (await import('../../providers/verify-upstream.js')).verifyUpstream(upstream, tools, surroundings);
+    },
+  }));
+}
