@@ -1,4 +1,8 @@
-export function remember<Key, Value>(known: Map<Key, Value>, key: Key, find: () => Value): Value {
+export function remember<Key, Value>(
+  known: Pick<Map<Key, Value>, 'has' | 'get'> & { set(key: Key, value: Value): unknown },
+  key: Key,
+  find: () => Value,
+): Value {
   if (!known.has(key)) known.set(key, find());
   return known.get(key) as Value;
 }

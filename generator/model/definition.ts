@@ -14,6 +14,8 @@ export interface HandlerReference {
   /** Absolute. */
   readonly file: string;
   readonly exportName: string;
+  /** Its position, if the export is a list of definitions. */
+  readonly index?: number;
   readonly style: 'object' | 'class' | 'function';
   readonly checksAccess: boolean;
 }

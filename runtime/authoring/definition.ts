@@ -1,14 +1,6 @@
 import type { Account, ClientGateway } from './client-gateway.js';
 import type { McpResult } from './results.js';
-
-/** The part of a Zod 4 schema that carries its types. */
-interface TypedSchema<Accepted, Parsed> {
-  readonly '~standard': { readonly types?: { readonly input: Accepted; readonly output: Parsed } | undefined };
-}
-
-type WrittenSchema = { readonly '~standard'?: never; readonly [keyword: string]: unknown };
-
-type Schema = WrittenSchema | TypedSchema<unknown, unknown>;
+import type { IsShaped, PlainSchema, Schema, TypedSchema, TypeOf } from './schema-types.js';
 
 export interface Icon {
   /** An `https:` or `data:` URL. */
@@ -33,9 +25,9 @@ interface OverridableFields {
   _meta?: Readonly<Record<string, unknown>>;
   /** The declaration's doc comment may stand in. */
   description?: string;
-  /** JSON Schema or Zod 4. Default: the type of `execute`'s first parameter. */
+  /** JSON Schema, or a library's schema. Default: the type of `execute`'s first parameter. */
   inputSchema?: Schema;
-  /** JSON Schema or Zod 4. Default: `execute`'s declared return type, if that is an object type. */
+  /** JSON Schema, or a library's schema. Default: `execute`'s declared return type, if that is an object type. */
   outputSchema?: Schema;
   /** @default false */
   readOnly?: boolean;
@@ -62,7 +54,7 @@ interface Derivative extends OverridableFields {
   configuration?: Readonly<Record<string, unknown>>;
 }
 
-/** The argument of `@Tool`. The compiler reads it without running it, so every value must be static. */
+/** The argument of `@Tool`. The compiler works out its values, so none may depend on the deployment. */
 export interface ToolMetadata extends OverridableFields {
   /** Up to 64 of `a-z A-Z 0-9 . _ / -`. Slashes make a tree. */
   id: string;
@@ -80,11 +72,21 @@ export interface ToolDefinition<Input, Result, Configuration = Readonly<Record<s
 }
 
 interface SchemaTypes<Input, Result> {
-  inputSchema?: WrittenSchema | TypedSchema<unknown, Input>;
-  outputSchema?: WrittenSchema | TypedSchema<Result, unknown>;
+  inputSchema?: PlainSchema | TypedSchema<unknown, Input>;
+  outputSchema?: PlainSchema | TypedSchema<Result, unknown>;
 }
 
-type AcceptedBy<Output> = Output extends TypedSchema<infer Accepted, unknown> ? Accepted : unknown;
+type AcceptedBy<Output> =
+  Output extends TypedSchema<infer Accepted, unknown>
+    ? Accepted
+    : IsShaped<Output> extends true
+      ? TypeOf<Output, 'input'>
+      : unknown;
+
+/** What `execute` takes. */
+type Parsed<Given, Input> = IsShaped<Given> extends true ? TypeOf<Given, 'output'> : Input;
+
+type Eventually<Result> = Result | Promise<Result>;
 
 /** Nothing where a handler never calls `result()`, so that its return type stays its own. */
 type Whole<Structured> = [Structured] extends [never] ? never : McpResult<Structured>;
@@ -96,12 +98,23 @@ export function defineTool<
   Configuration = Readonly<Record<string, unknown>>,
   Output = unknown,
   Structured extends AcceptedBy<Output> = never,
+  Given = unknown,
 >(
-  definition: Omit<
-    ToolDefinition<Input, Result | McpResult<Structured>, Configuration>,
-    'inputSchema' | 'outputSchema'
-  > &
-    SchemaTypes<Input, Result> & { outputSchema?: Output },
-): ToolDefinition<Input, Result | Whole<Structured>, Configuration> {
-  return definition as ToolDefinition<Input, Result | Whole<Structured>, Configuration>;
+  definition: Omit<ToolDefinition<never, never>, 'inputSchema' | 'outputSchema' | 'execute'> &
+    SchemaTypes<Input, Result> & {
+      inputSchema?: Given;
+      outputSchema?: Output;
+      execute: (
+        input: Parsed<Given, Input>,
+        gateway: ClientGateway<Configuration>,
+      ) => IsShaped<Output> extends true
+        ? Eventually<AcceptedBy<Output> | McpResult<Structured>>
+        : Result | McpResult<Structured> | Promise<Result | McpResult<Structured>>;
+    },
+): ToolDefinition<
+  Parsed<Given, Input>,
+  (IsShaped<Output> extends true ? AcceptedBy<Output> : Result) | Whole<Structured>,
+  Configuration
+> {
+  return definition as never;
 }

@@ -22,12 +22,12 @@ export function writeFiles(root, files) {
   }
 }
 
-/** A project outside the checkout, with Toolwright, Zod and Node's types installed. Objects are written as JSON. */
+/** A project outside the checkout, with Toolwright, the schema libraries and Node's types installed. Objects are written as JSON. */
 export function createProject(files = {}) {
   const root = temporaryDirectory();
   mkdirSync(join(root, 'node_modules/@types'), { recursive: true });
   symlinkSync(repository, join(root, 'node_modules/toolwright'));
-  for (const name of ['zod', '@types/node']) {
+  for (const name of ['zod', 'valibot', 'arktype', 'typebox', '@sinclair', '@types/node']) {
     symlinkSync(join(repository, 'node_modules', name), join(root, 'node_modules', name));
   }
   writeFiles(root, { 'package.json': { name: 'acme', type: 'module' }, ...files });

@@ -28,10 +28,14 @@ export const coreCodes = {
   },
   'value-not-static': {
     ...fatal,
-    summary: 'A value in a definition cannot be known without running code.',
-    consequence: 'A build runs none of your code, so the value cannot be checked or put in the registry.',
-    fix: 'Use literals, constants, enums, JSON imports, spreads and template strings. Read anything else inside `execute`.',
-    example: { language: 'ts', wrong: 'description: describe(),', right: 'description: `Forecast for ${REGION}.`,' },
+    summary: 'A value in a definition cannot be known at build time.',
+    consequence: 'A build runs only pure code, so the value cannot be checked or put in the registry.',
+    fix: 'Compute it from constants alone. Read the environment, files and the clock inside `execute`.',
+    example: {
+      language: 'ts',
+      wrong: 'description: `Forecast for ${process.env.REGION}.`,',
+      right: 'description: `Forecast for ${REGION}.`,',
+    },
   },
   'name-invalid': {
     ...fatal,
@@ -169,7 +173,7 @@ export const coreCodes = {
     ...fatal,
     summary: 'A file, a schema or the number of tools is past a limit.',
     consequence: 'The build stops here, so that it cannot run out of time or memory.',
-    fix: 'Split or simplify it. The limits are 2 MB a file, 20,000 tools, 64 levels of nesting and 1 MB an expanded schema.',
+    fix: 'Split or simplify it. The limits are 2 MB a file, 20,000 tools, 64 levels of nesting, 1 MB an expanded schema, and 10 million steps and 256 MB to compute a value.',
   },
   'no-tools': {
     ...fatal,

@@ -26,8 +26,8 @@ export function readToolClass(
   decorator: ts.CallExpression,
   reader: Reader,
 ): ReadTool | undefined {
-  const { checker, report } = reader;
-  const members = readArgument(decorator, reader);
+  const { checker, evaluator, report } = reader;
+  const members = readArgument(decorator.arguments[0] && evaluator.evaluate(decorator.arguments[0]), decorator, reader);
   if (!members) return undefined;
   const span = spanOf(declaration.name ?? decorator.expression);
   const refuse = (message: string, hint: string, at = span): void =>
@@ -88,7 +88,7 @@ function ownMember(type: ts.Type | undefined, name: string): ts.Symbol | undefin
 }
 
 function readConfiguration(instance: ts.Type, use: ts.Node, draft: Draft, reader: Reader): void {
-  const value = callMethod(instance, 'defaultConfiguration', instance, reader);
+  const value = defaultConfigurationOf(instance, reader);
   if (!isMembers(value)) {
     reader.report(
       notStatic(value instanceof Unknown ? value : new Unknown(use, '`defaultConfiguration()` returns no object'), use),
@@ -104,18 +104,13 @@ function readConfiguration(instance: ts.Type, use: ts.Node, draft: Draft, reader
   else if (enabled !== undefined) draft.reported.add('enabled');
 }
 
-/** What `name()` returns for `instance`, when the lookup starts at `from`. */
-function callMethod(from: ts.Type | undefined, name: string, instance: ts.Type, reader: Reader): Value {
-  const member = ownMember(from, name)?.valueDeclaration;
+function defaultConfigurationOf(instance: ts.Type, { evaluator }: Reader): Value {
+  const member = ownMember(instance, 'defaultConfiguration')?.valueDeclaration;
   if (!member) return createObject();
   const method = ts.isPropertyDeclaration(member) ? member.initializer : member;
   if (!method || !ts.isFunctionLike(method)) return new Unknown(member, 'it is not a method');
-  return reader.evaluator.returnValue(method as ts.FunctionLikeDeclaration, {
-    instance,
-    callSuper: (called) => {
-      if (called !== name || !ts.isClassLike(member.parent)) return undefined;
-      const [, base] = ancestry(reader.checker, instanceTypeOf(reader.checker, member.parent));
-      return callMethod(base, name, instance, reader);
-    },
-  });
+  const { body } = method as ts.FunctionLikeDeclaration;
+  return body
+    ? evaluator.resultOf(body, instance)
+    : new Unknown(method, 'only its declaration can be read, and not its body');
 }

@@ -3,7 +3,7 @@ import { isDisabled } from '../../model/definition.js';
 import { placeOf } from '../../model/places.js';
 import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
-import { force, nodeOf, Unknown } from './evaluate/values.js';
+import { Deferred, force, nodeOf, type Origin, Unknown, type Value } from './evaluate/values.js';
 import { copyFields, describeFrom, type Reader, readArgument, unwrittenSchemas } from './fields.js';
 import { createDraft, type Draft, deriveSchemas } from './signature.js';
 import { spanOf } from './syntax.js';
@@ -13,13 +13,16 @@ export interface ReadTool {
   readonly checksAccess: boolean;
 }
 
-export function readDefineTool(call: ts.CallExpression, reader: Reader): ReadTool | undefined {
+/** `given` is the value of `defineTool`'s argument. */
+export function readDefineTool(given: Value, origin: Origin, reader: Reader): ReadTool | undefined {
   const { checker, report } = reader;
-  const members = readArgument(call, reader);
+  const call = origin.outer as ts.CallExpression;
+  const members = readArgument(given, call, reader);
   if (!members) return undefined;
   const draft = createDraft();
   copyFields(members, ['execute', 'checkAccess', 'defaultConfiguration'], call, draft, reader);
   describeFrom(ts.findAncestor(call, ts.isStatement), draft);
+  describeFrom(ts.findAncestor(origin.call, ts.isStatement), draft);
   const guard = force(members.checkAccess);
   const tool = { draft, checksAccess: guard !== undefined };
   if (isDisabled(draft.fields)) return tool;
@@ -44,8 +47,9 @@ export function readDefineTool(call: ts.CallExpression, reader: Reader): ReadToo
     });
     draft.reported.add('enabled');
   }
-  const execute = force(members.execute);
-  if (!(execute instanceof Unknown)) {
+  // What makes a handler, such as `logged(handler)`, is not run just to see that it gives a function.
+  const { execute } = members;
+  if (!(execute instanceof Unknown || execute instanceof Deferred)) {
     const other = Object.keys(members).find((key) => nearest(key, ['execute']) || /^(handler|run)$/.test(key));
     const hint =
       other && other !== 'execute' ? `Rename \`${other}\` to \`execute\`.` : 'Add `execute(input, gateway) { … }`.';
@@ -57,11 +61,13 @@ export function readDefineTool(call: ts.CallExpression, reader: Reader): ReadToo
     });
     return tool;
   }
-  const member = nodeOf(members, 'execute') ?? execute.node;
-  checkResultShape(functionOf(checker, member), draft.fields, span, reader);
+  const member = handlerNode(execute, nodeOf(members, 'execute'), origin, reader);
+  checkResultShape(member && functionOf(checker, member), draft.fields, span, reader);
   const wanted = unwrittenSchemas(draft);
   if (wanted.length === 0) return tool;
-  const signature = signatureOf(checker, member);
+  const signature = member
+    ? signatureOf(checker, member, wanted.includes('inputSchema'))
+    : madeSignature(origin, reader);
   if (signature) deriveSchemas(draft, { checker, signature, wanted, span, report });
   else if (wanted.includes('inputSchema')) {
     const hint = 'Correct its import or type, or give the tool an `inputSchema`.';
@@ -76,17 +82,38 @@ export function readDefineTool(call: ts.CallExpression, reader: Reader): ReadToo
   return tool;
 }
 
+/** What states the handler's types. In a generic factory, only a function that the factory was given can. */
+function handlerNode(
+  execute: Unknown | Deferred,
+  member: ts.Node | undefined,
+  { call, outer }: Origin,
+  { evaluator }: Reader,
+): ts.Node | undefined {
+  const isFixed = (node: ts.Node | undefined): node is ts.Node =>
+    node !== undefined &&
+    evaluator.isChecked(node) &&
+    !ts.findAncestor(node.parent, (each) => ts.isFunctionLike(each) && each.typeParameters !== undefined);
+  const given = execute instanceof Unknown ? execute.function : undefined;
+  return (call === outer ? [member, given] : [given, member]).find(isFixed);
+}
+
+/** From the type of the factory's call. */
+function madeSignature({ outer }: Origin, { checker, evaluator }: Reader): ts.Signature | undefined {
+  const made = evaluator.isChecked(outer) ? checker.getTypeAtLocation(outer).getProperty('execute') : undefined;
+  return made && checker.getTypeOfSymbol(made).getCallSignatures()[0];
+}
+
 /** Straight from the declaration where there is one, which spares the checker the whole `defineTool` call. */
-function signatureOf(checker: ts.TypeChecker, member: ts.Node): ts.Signature | undefined {
+function signatureOf(checker: ts.TypeChecker, member: ts.Node, needsInput: boolean): ts.Signature | undefined {
   const node = ts.isPropertyAssignment(member) ? member.initializer : member;
   if (!ts.isFunctionLike(node)) return checker.getTypeAtLocation(node).getCallSignatures()[0];
   const call = ts.findAncestor(node, ts.isCallExpression);
   // A parameter with no annotation gets its type only when the call is resolved.
-  if (call && node.parameters[0] && !node.parameters[0].type) checker.getResolvedSignature(call);
+  if (needsInput && call && node.parameters[0] && !node.parameters[0].type) checker.getResolvedSignature(call);
   return checker.getSignatureFromDeclaration(node);
 }
 
 function functionOf(checker: ts.TypeChecker, member: ts.Node): ts.Node | undefined {
   const node = ts.isPropertyAssignment(member) ? member.initializer : member;
-  return ts.isFunctionLike(node) ? node : signatureOf(checker, member)?.declaration;
+  return ts.isFunctionLike(node) ? node : signatureOf(checker, member, false)?.declaration;
 }

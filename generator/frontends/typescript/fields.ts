@@ -1,15 +1,14 @@
 import type { Json, JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { placeOf, setMember } from '../../model/places.js';
-import ts from './compiler.cjs';
+import type ts from './compiler.cjs';
 import type { Evaluator } from './evaluate/evaluator.js';
 import { notStatic, toJson } from './evaluate/to-json.js';
 import { force, isContainer, nodeOf, Unknown, type Value } from './evaluate/values.js';
-import { isZodSchema } from './evaluate/zod.js';
+import { isLibrarySchema, readLibrarySchema } from './schemas/library-schema.js';
 import { createDraft, type Draft } from './signature.js';
 import { spanOf } from './syntax.js';
 import { docCommentOf } from './types/doc-comments.js';
-import { exportZodSchema } from './types/zod-export.js';
 
 export interface Reader {
   readonly checker: ts.TypeChecker;
@@ -20,9 +19,8 @@ export interface Reader {
 type Members = Record<string, Value>;
 
 /** The object that `defineTool` or `@Tool` is called with; undefined once the reason why there is none is reported. */
-export function readArgument(call: ts.CallExpression, { evaluator, report }: Reader): Members | undefined {
+export function readArgument(value: Value, call: ts.CallExpression, { report }: Reader): Members | undefined {
   const [argument] = call.arguments;
-  const value = argument && evaluator.evaluate(argument);
   if (isMembers(value)) return value;
   if (argument && value instanceof Unknown) report(notStatic(value, argument));
   else {
@@ -45,8 +43,8 @@ export function copyFields(
   reader: Reader,
 ): void {
   for (const [key, written] of Object.entries(members)) {
-    const value = force(written);
-    if (skipped.includes(key) || value === undefined) continue;
+    const value = skipped.includes(key) ? undefined : force(written);
+    if (value === undefined) continue;
     const json = readField(key, value, nodeOf(members, key) ?? use, draft, reader);
     if (json === undefined) draft.reported.add(key);
     else setMember(draft.fields, key, json, placeOf(members, key));
@@ -56,28 +54,9 @@ export function copyFields(
 function readField(key: string, value: Value, use: ts.Node, draft: Draft, reader: Reader): Json | undefined {
   const { evaluator, report } = reader;
   if (key === 'derivatives' && isMembers(value)) return readDerivatives(value, use, draft, reader);
-  if (key !== 'inputSchema' && key !== 'outputSchema') return toJson(value, use, report);
-  if (isZodSchema(value)) {
-    draft.derivedSchemas.add(key);
-    return exportZodSchema(value, {
-      zod: evaluator.zod,
-      role: key === 'inputSchema' ? 'input' : 'output',
-      use,
-      report,
-    });
-  }
-  const isRawShape = isMembers(value) && Object.values(value).some(isZodSchema);
-  if (!isRawShape && !evaluator.zod.owns(value)) return toJson(value, use, report);
-  const [message, hint] = isRawShape
-    ? [`\`${key}\` is a plain object of Zod schemas.`, 'Wrap it in `z.object(…)`.']
-    : [`\`${key}\` is not a Zod 4 schema.`, "Build it with Zod 4, from `'zod'` or `'zod/v4'`."];
-  report({
-    code: 'type-unsupported',
-    message,
-    hint,
-    span: spanOf(ts.isPropertyAssignment(use) ? use.initializer : use),
-  });
-  return undefined;
+  if ((key !== 'inputSchema' && key !== 'outputSchema') || !isLibrarySchema(value)) return toJson(value, use, report);
+  draft.derivedSchemas.add(key);
+  return readLibrarySchema(value, { evaluator, role: key === 'inputSchema' ? 'input' : 'output', use, report });
 }
 
 function readDerivatives(derivatives: Members, use: ts.Node, base: Draft, reader: Reader): Json | undefined {

@@ -3,9 +3,12 @@ import { createDefinition, type Definition, isDisabled } from '../../model/defin
 import { readToolClass } from './class-form.js';
 import ts from './compiler.cjs';
 import { readDefineTool } from './define-tool.js';
+import { notStatic } from './evaluate/to-json.js';
+import { force, nodeOf, type Origin, originOf, Unknown, type Value } from './evaluate/values.js';
 import type { Reader } from './fields.js';
-import { checkCall, checkDecorators, checkExport, isCallTo, notExported } from './missed-tools.js';
-import { initialValue, resolveSymbol } from './symbols.js';
+import { callsFactory, expressionOf, type MadeExport, madeExport, mentionsIn, topStatementOf } from './made-tools.js';
+import { checkDecorators, checkExport, checkImportResolves, isInFactory, notExported } from './missed-tools.js';
+import { initialValue, isCallTo, resolveName, resolveSymbol } from './symbols.js';
 import { forEachDescendant, spanOf, unwrap } from './syntax.js';
 
 /** A `defineTool` call, or a class with its `@Tool` call. */
@@ -14,28 +17,84 @@ interface Declared {
   readonly class?: ts.ClassLikeDeclaration;
 }
 
+export interface FileDefinitions {
+  /** By an identity that is the same through whichever export a definition is reached. */
+  readonly definitions: ReadonlyMap<string, Definition | undefined>;
+  /** Problems with a list, which matter only if one of the definitions that it names is not found some other way. */
+  readonly doubts: readonly { readonly finding: Finding; readonly identities: readonly string[] }[];
+}
+
+interface Export {
+  readonly file: string;
+  readonly exportName: string;
+  readonly index?: number;
+}
+
 /** Every tool that the file exports. Whatever looks like a tool but could not be served is reported. */
-export function findDefinitions(file: ts.SourceFile, mount: string | undefined, reader: Reader): Definition[] {
-  const { checker } = reader;
+export function findDefinitions(file: ts.SourceFile, mount: string | undefined, reader: Reader): FileDefinitions {
+  const { checker, evaluator } = reader;
   const module = checker.getSymbolAtLocation(file);
-  const exported = new Map<ts.Node, Definition | undefined>();
-  const others: ts.Symbol[] = [];
+  const definitions = new Map<string, Definition | undefined>();
+  const identityOf = ({ outer, ordinal }: Pick<Origin, 'outer' | 'ordinal'>): string =>
+    [mount, outer.getSourceFile().fileName, outer.pos, outer.end, ordinal].join(':');
+  const add = (source: Declared['class'] | Value, origin: Origin, handler: Export): void => {
+    const identity = identityOf(origin);
+    if (!definitions.has(identity)) definitions.set(identity, read(source, origin, handler, mount, reader));
+  };
+  const exported = new Set<ts.Node>();
+  const others: [named: ts.Symbol, symbol: ts.Symbol][] = [];
   for (const named of module ? checker.getExportsOfModule(module) : []) {
     const symbol = resolveSymbol(checker, named);
     const declared = declaredBy(initialValue(symbol) ?? symbol.valueDeclaration, checker);
-    if (!declared) others.push(symbol);
-    else if (!exported.has(declared.call)) {
-      exported.set(declared.call, read(declared, { file: file.fileName, exportName: named.name }, mount, reader));
+    if (!declared) others.push([named, symbol]);
+    else {
+      const { call } = declared;
+      const origin = { definer: declared.class ? 'Tool' : 'defineTool', call, outer: call, ordinal: 0 };
+      const source = declared.class ?? evaluator.evaluate(expressionOf(symbol.valueDeclaration) as ts.Expression);
+      add(source, origin, { file: file.fileName, exportName: named.name });
+      exported.add(call);
     }
   }
-  for (const symbol of others) checkExport(symbol, file, exported.size > 0, reader);
+
+  const doubts: FileDefinitions['doubts'][number][] = [];
+  const evaluated = new Set<ts.Node>();
+  const made = others.map(([named, symbol]) => [named, symbol, madeExport(named, symbol, checker)] as const);
+  const values = made.flatMap(([named, , how]) =>
+    how ? [{ named, how, value: evaluator.evaluate(how.expression) }] : [],
+  );
+  // A tool that is exported by itself is loaded that way, and not through a list.
+  for (const { named, how, value } of values.sort(
+    (a, b) => Number(Array.isArray(a.value)) - Number(Array.isArray(b.value)),
+  )) {
+    for (const statement of how.statements) evaluated.add(statement);
+    const members = Array.isArray(value)
+      ? value.map((member, index) => [force(member), index] as const)
+      : [[value] as const];
+    for (const [member, index] of members) {
+      const origin = originOf(member);
+      if (origin?.definer === 'defineTool') add(member, origin, { file: file.fileName, exportName: named.name, index });
+      if (origin) continue;
+      const finding = notADefinition(
+        member,
+        (index !== undefined && nodeOf(value as Value[], index)) || how.expression,
+      );
+      if (!how.onlyLists) reader.report(finding);
+      else
+        doubts.push({ finding: { ...finding, severity: 'warning' }, identities: listed(how, checker).map(identityOf) });
+    }
+  }
+
+  for (const [, symbol, how] of made) if (!how) checkExport(symbol, file, definitions.size > 0, reader);
   forEachDescendant(file, (node) => {
     const declared = declaredBy(node, checker);
-    if (declared && !exported.has(declared.call)) reader.report(notExported(declared.call, declared.class));
-    else if (!declared && ts.isClassLike(node)) checkDecorators(node, reader);
-    else if (!declared && ts.isCallExpression(node)) checkCall(node, reader);
+    if (!declared && ts.isClassLike(node)) checkDecorators(node, reader);
+    if (!declared && ts.isCallExpression(node)) checkImportResolves(node, reader);
+    const call = declared?.call ?? (ts.isCallExpression(node) && callsFactory(node, checker) ? node : undefined);
+    if (!call || exported.has(call)) return;
+    const isAccounted = !declared?.class && (evaluated.has(topStatementOf(call)) || isInFactory(call));
+    if (!isAccounted) reader.report(notExported(call, declared?.class));
   });
-  return [...exported.values()].filter((definition) => definition !== undefined);
+  return { definitions, doubts };
 }
 
 function declaredBy(node: ts.Node | undefined, checker: ts.TypeChecker): Declared | undefined {
@@ -46,27 +105,47 @@ function declaredBy(node: ts.Node | undefined, checker: ts.TypeChecker): Declare
   return call && { call, class: node };
 }
 
+/** The definitions that a list names, by themselves or as a whole module. */
+function listed({ statements }: MadeExport, checker: ts.TypeChecker): { outer: ts.Node; ordinal: number }[] {
+  return [...statements].flatMap(mentionsIn).flatMap((name) => {
+    const symbol = resolveName(checker, name);
+    const symbols =
+      symbol && symbol.flags & ts.SymbolFlags.Module ? checker.getExportsOfModule(symbol) : symbol ? [symbol] : [];
+    const calls = symbols.map((each) => declaredBy(initialValue(resolveSymbol(checker, each)), checker)?.call);
+    return calls.flatMap((outer) => (outer ? { outer, ordinal: 0 } : []));
+  });
+}
+
+function notADefinition(value: Value, node: ts.Node): Finding {
+  if (value instanceof Unknown && !value.function) return notStatic(value, node);
+  return {
+    code: 'definition-invalid',
+    message: Array.isArray(value)
+      ? 'A list of tools cannot hold another list.'
+      : 'This is not what `defineTool` returned.',
+    hint: Array.isArray(value) ? 'Spread the inner list with `...`.' : 'Pass it to `defineTool`, or leave it out.',
+    span: spanOf(node),
+  };
+}
+
 function read(
-  declared: Declared,
-  handler: { file: string; exportName: string },
+  source: Value,
+  origin: Origin,
+  handler: Export,
   mount: string | undefined,
   reader: Reader,
 ): Definition | undefined {
   const findings: Finding[] = [];
   const buffered = { ...reader, report: (finding: Finding) => void findings.push(finding) };
-  const tool = declared.class
-    ? readToolClass(declared.class, declared.call, buffered)
-    : readDefineTool(declared.call, buffered);
+  const { call, outer } = origin;
+  const isClass = origin.definer === 'Tool';
+  const tool = isClass
+    ? readToolClass(source as ts.ClassLikeDeclaration, call as ts.CallExpression, buffered)
+    : readDefineTool(source, origin, buffered);
   if (!tool || !isDisabled(tool.draft.fields)) findings.forEach(reader.report);
   if (!tool) return undefined;
-  const [form, style] = declared.class ? (['class', 'class'] as const) : (['defineTool', 'object'] as const);
+  const [form, style] = isClass ? (['class', 'class'] as const) : (['defineTool', 'object'] as const);
   const provider = { kind: 'handler', ...handler, style, checksAccess: tool.checksAccess } as const;
-  return createDefinition({
-    ...tool.draft,
-    kind: 'tool',
-    form,
-    span: spanOf(declared.call.expression),
-    provider,
-    mount,
-  });
+  const span = spanOf(ts.isCallExpression(outer) ? outer.expression : outer);
+  return createDefinition({ ...tool.draft, kind: 'tool', form, span, provider, mount });
 }

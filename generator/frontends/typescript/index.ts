@@ -1,11 +1,11 @@
 import { sep } from 'node:path';
 import type { Finding } from '../../diagnostics/finding.js';
-import type { Definition } from '../../model/definition.js';
+import type { Definition, HandlerRequest } from '../../model/definition.js';
 import { readSource } from '../../source/read-source.js';
 import type { Found, FrontEnd, FrontEndContext, SourceFile } from '../frontend.js';
 import ts from './compiler.cjs';
 import { Evaluator } from './evaluate/evaluator.js';
-import { findDefinitions } from './find-definitions.js';
+import { type FileDefinitions, findDefinitions } from './find-definitions.js';
 import { withHandler, withoutHandler } from './manifest-handler.js';
 import { isTooDeep, Programs } from './program.js';
 import { isForeign } from './syntax.js';
@@ -20,7 +20,8 @@ interface Unit {
 
 interface UnitResult {
   readonly path: string;
-  readonly definitions: readonly Definition[];
+  readonly definitions: ReadonlyMap<unknown, Definition | undefined>;
+  readonly doubts?: FileDefinitions['doubts'];
   readonly findings: readonly Finding[];
 }
 
@@ -37,11 +38,13 @@ export class TypeScriptFrontEnd implements FrontEnd {
   /** Forgets what these files, whose content has changed, may have had a part in. */
   invalidate(changed: readonly string[]): void {
     const reached = this.#programs?.dependants(changed.map(compilerPath)) ?? new Set();
-    const reachesAll = [...reached].some((path) => addsGlobals(this.#programs?.parsed(path)));
+    const reachesAll = [...reached].some(
+      (path) => addsGlobals(this.#programs?.parsed(path)) || this.#programs?.codeFiles.has(path),
+    );
     for (const [key, { path }] of this.#results) if (reachesAll || reached.has(path)) this.#results.delete(key);
   }
 
-  read(files: readonly SourceFile[], context: FrontEndContext, found: Found): Found {
+  async read(files: readonly SourceFile[], context: FrontEndContext, found: Found): Promise<Found> {
     const isDeclaration = ({ path }: SourceFile): boolean => /\.d\.[cm]?ts$/.test(path);
     const programs = this.#configure(files.filter(isDeclaration), context);
     const usable = (path: string): boolean => readSource(context.workspace, path, context.report) !== undefined;
@@ -59,16 +62,19 @@ export class TypeScriptFrontEnd implements FrontEnd {
     for (const key of this.#results.keys()) if (!current.has(key)) this.#results.delete(key);
     const stale = units.filter(({ key }) => !this.#results.has(key));
     const isComplete = stale.length === units.length;
-    this.#analyse(programs, stale, isComplete ? [] : this.#globalFiles);
+    await this.#analyse(programs, stale, isComplete ? [] : this.#globalFiles);
     const globalFiles = [...programs.closure(units.map(({ path }) => path))]
       .filter((path) => addsGlobals(programs.parsed(path)))
       .sort();
-    if (!isComplete && String(globalFiles) !== String(this.#globalFiles)) this.#analyse(programs, units, []);
+    if (!isComplete && String(globalFiles) !== String(this.#globalFiles)) await this.#analyse(programs, units, []);
     this.#globalFiles = globalFiles;
     const results = units.map(({ key }) => this.#results.get(key) as UnitResult);
     for (const { findings } of results) findings.forEach(context.report);
     const complete = found.definitions.filter(({ handlerRequest }) => !handlerRequest);
-    const own = withoutReExports(results.flatMap(({ definitions }) => definitions));
+    const unique = withoutReExports(results);
+    for (const { finding, identities } of results.flatMap(({ doubts }) => doubts ?? []))
+      if (identities.length === 0 || !identities.every((identity) => unique.has(identity))) context.report(finding);
+    const own = [...unique.values()].filter((definition) => definition !== undefined);
     return { ...found, definitions: [...complete, ...own], tsconfig: this.#referencedTsconfig };
   }
 
@@ -90,26 +96,32 @@ export class TypeScriptFrontEnd implements FrontEnd {
     return this.#programs;
   }
 
-  #analyse(programs: Programs, units: readonly Unit[], globalFiles: readonly string[]): void {
+  async #analyse(programs: Programs, units: readonly Unit[], globalFiles: readonly string[]): Promise<void> {
     if (units.length === 0) return;
     // Without strict null checks, `string | null` would be read as `string`.
     const roots = [...this.#ambientFiles, ...globalFiles, ...units.map(({ path }) => path)];
     const program = programs.create(roots, { strictNullChecks: true });
     const checker = program.getTypeChecker();
-    const evaluator = new Evaluator(checker);
+    const evaluator = new Evaluator(program, programs);
     for (const { key, path, mount } of units) {
       const findings = [...programs.closure([path])].flatMap((name) =>
         syntaxFindings(program, program.getSourceFile(name)),
       );
       const file = program.getSourceFile(path);
-      const reader = { checker, evaluator, report: (finding: Finding) => void findings.push(finding) };
-      let definitions = typeof key === 'string' ? [] : [withoutHandler(key)];
       // What is read from broken syntax gives only echoes of that one mistake.
-      if (file && findings.length === 0) {
-        if (typeof key === 'string') definitions = findDefinitions(file, mount, reader);
-        else if (key.handlerRequest) definitions = [withHandler(key, key.handlerRequest, file, reader)];
+      if (!file || findings.length > 0) {
+        const definitions = new Map(typeof key === 'string' ? [] : [[key, withoutHandler(key)]]);
+        this.#results.set(key, { path, definitions, findings });
+        continue;
       }
-      this.#results.set(key, { path, definitions, findings });
+      const result = await evaluator.read(file, (): UnitResult => {
+        const findings: Finding[] = [];
+        const reader = { checker, evaluator, report: (finding: Finding) => void findings.push(finding) };
+        if (typeof key === 'string') return { path, findings, ...findDefinitions(file, mount, reader) };
+        const definition = withHandler(key, key.handlerRequest as HandlerRequest, file, reader);
+        return { path, findings, definitions: new Map([[key, definition]]) };
+      });
+      this.#results.set(key, result);
     }
   }
 }
@@ -149,14 +161,19 @@ function syntaxFindings(program: ts.Program, file: ts.SourceFile | undefined): F
     }));
 }
 
-/** A tool that a barrel file exports again is one tool. Its own file is preferred, so that it loads by itself. */
-function withoutReExports(definitions: readonly Definition[]): Definition[] {
-  const unique = new Map<unknown, Definition>();
-  for (const definition of definitions) {
-    const { span, mount, provider, form } = definition;
-    const identity = form === 'manifest' ? definition : `${mount}:${span.file}:${span.start}`;
-    if (!unique.has(identity) || (provider?.kind === 'handler' && provider.file === span.file))
-      unique.set(identity, definition);
+/**
+ * A tool that a barrel file or a list exports again is one tool. An export of its own, from its own file, is preferred,
+ * so that it loads by itself.
+ */
+function withoutReExports(results: readonly UnitResult[]): Map<unknown, Definition | undefined> {
+  const unique = new Map<unknown, Definition | undefined>();
+  const merit = (definition: Definition | undefined): number => {
+    const provider = definition?.provider;
+    if (provider?.kind !== 'handler') return 0;
+    return 1 + Number(provider.file === definition?.span.file) + (provider.index === undefined ? 2 : 0);
+  };
+  for (const [identity, definition] of results.flatMap(({ definitions }) => [...definitions])) {
+    if (!unique.has(identity) || merit(definition) > merit(unique.get(identity))) unique.set(identity, definition);
   }
-  return [...unique.values()];
+  return unique;
 }

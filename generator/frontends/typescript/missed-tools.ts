@@ -5,25 +5,39 @@ import { quoted } from '../../diagnostics/wording.js';
 import { extendsPluginBase, instanceTypeOf } from './class-form.js';
 import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
+import { mentionsIn, namesDeclaredBy, topStatementOf } from './made-tools.js';
 import { ancestry, initialValue, isOurs, resolveName } from './symbols.js';
-import { forEachDescendant, hasModifier, isForeign, spanOf } from './syntax.js';
+import { hasModifier, spanOf } from './syntax.js';
 
-export function isCallTo(name: string, node: ts.Node, checker: ts.TypeChecker): node is ts.CallExpression {
-  return ts.isCallExpression(node) && isOurs(resolveName(checker, node.expression), name);
+/** Whether a call is in a function that something may use to make tools. Those uses are then checked in turn. */
+export function isInFactory(call: ts.CallExpression): boolean {
+  const statement = topStatementOf(call);
+  let factory: ts.Node | undefined;
+  for (let node: ts.Node = call; node !== statement.parent; node = node.parent) {
+    // A callback may well run as the file loads.
+    factory = ts.isFunctionLike(node) ? node : ts.isCallExpression(node) ? undefined : factory;
+  }
+  if (!factory || isExported(statement)) return factory !== undefined;
+  const names = namesDeclaredBy(statement);
+  const uses = (other: ts.Statement): boolean =>
+    ts.isExportDeclaration(other) || mentionsIn(other).some(({ text }) => names.includes(text));
+  return call.getSourceFile().statements.some((other) => other !== statement && uses(other));
+}
+
+function isExported(statement: ts.Statement): boolean {
+  return ts.isExportAssignment(statement) || hasModifier(statement as ts.DeclarationStatement, ts.ModifierFlags.Export);
 }
 
 export function notExported(call: ts.CallExpression, declaration: ts.ClassLikeDeclaration | undefined): Finding {
   const span = spanOf(declaration?.name ?? call.expression);
-  if (ts.findAncestor(declaration?.parent ?? call, ts.isFunctionLike)) {
+  if (declaration && ts.findAncestor(declaration.parent, ts.isFunctionLike)) {
     const hint = 'Declare it at the top level. For several tools of one kind, use `derivatives`.';
-    const message = 'This tool is made inside a function, which a build does not run.';
-    return { code: 'definition-invalid', message, hint, span };
+    return { code: 'definition-invalid', message: 'This class is made inside a function.', hint, span };
   }
-  const statement = ts.findAncestor(call, ({ parent }) => ts.isSourceFile(parent)) as ts.DeclarationStatement;
-  const isInExport = ts.isExportAssignment(statement) || hasModifier(statement, ts.ModifierFlags.Export);
+  const how = isExported(topStatementOf(call)) ? ' as a constant of its own or in a list' : '';
   return {
     code: 'definition-invalid',
-    message: `This tool is not exported${isInExport ? ' as a constant of its own' : ''}, so the registry cannot import it.`,
+    message: `This tool is not exported${how}, so the registry cannot import it.`,
     hint: `Export it by itself: \`${declaration ? 'export class …' : 'export const name = defineTool(…)'}\`.`,
     span,
   };
@@ -31,7 +45,7 @@ export function notExported(call: ts.CallExpression, declaration: ts.ClassLikeDe
 
 /** For an export that is no definition. `hasTools` says whether the file exports some that are. */
 export function checkExport(symbol: ts.Symbol, file: ts.SourceFile, hasTools: boolean, reader: Reader): void {
-  const { checker, report } = reader;
+  const { report } = reader;
   const value = initialValue(symbol) ?? symbol.valueDeclaration;
   if (value?.getSourceFile() !== file) return;
   if (ts.isClassLike(value)) checkIsNoForgottenClass(value, reader);
@@ -41,24 +55,6 @@ export function checkExport(symbol: ts.Symbol, file: ts.SourceFile, hasTools: bo
     const span = spanOf(value.properties[names.indexOf('id')] ?? value);
     const message = 'This object has an `id` and an `execute`, but is not passed to `defineTool`.';
     report({ code: 'tool-undeclared', message, hint: 'Wrap it in `defineTool(…)`.', span });
-  } else if (ts.isCallExpression(value) || ts.isConditionalExpression(value) || ts.isAwaitExpression(value)) {
-    // A stray `defineTool` in this file gets its own, more exact, report.
-    const isStray = (call: ts.Node): boolean =>
-      ts.findAncestor(call, (outer) => outer === value || ts.isFunctionLike(outer)) !== undefined;
-    if (isOurs(checker.getTypeOfSymbol(symbol).symbol, 'ToolDefinition') && !definitionsIn(file, checker).some(isStray))
-      report(madeByCall(value));
-  }
-}
-
-export function checkCall(call: ts.CallExpression, reader: Reader): void {
-  checkImportResolves(call, reader);
-  // `make('a')` and `ids.map(make)` alike, wherever their results go.
-  const maps = ts.isPropertyAccessExpression(call.expression) && /^(map|flatMap)$/.test(call.expression.name.text);
-  for (const used of [call.expression, ...(maps ? call.arguments : [])]) {
-    const symbol = resolveName(reader.checker, used);
-    const factory = symbol && (initialValue(symbol) ?? symbol.valueDeclaration);
-    if (!factory || !ts.isFunctionLike(factory) || factory.getSourceFile() === call.getSourceFile()) continue;
-    if (!isForeign(factory) && definitionsIn(factory, reader.checker).length > 0) reader.report(madeByCall(call));
   }
 }
 
@@ -102,7 +98,7 @@ function checkIsNoForgottenClass(declaration: ts.ClassLikeDeclaration, { checker
   });
 }
 
-function checkImportResolves({ expression, parent }: ts.CallExpression, { checker, report }: Reader): void {
+export function checkImportResolves({ expression, parent }: ts.CallExpression, { checker, report }: Reader): void {
   if (!ts.isIdentifier(expression) || !/^(defineTool|Tool)$/.test(expression.text)) return;
   if (resolveName(checker, expression)?.declarations) return;
   const owner = ts.isDecorator(parent) && ts.isClassLike(parent.parent) ? parent.parent : undefined;
@@ -114,19 +110,4 @@ function checkImportResolves({ expression, parent }: ts.CallExpression, { checke
     hint: `Add \`import { ${expression.text} } from 'toolwright'\`.`,
     span: spanOf(expression),
   });
-}
-
-function definitionsIn(root: ts.Node, checker: ts.TypeChecker): ts.Node[] {
-  const calls: ts.Node[] = [];
-  forEachDescendant(root, (node) => void (isCallTo('defineTool', node, checker) && calls.push(node)));
-  return calls;
-}
-
-function madeByCall(node: ts.Node): Finding {
-  return {
-    code: 'value-not-static',
-    message: 'This tool is made by a call, which a build does not run.',
-    hint: 'Call `defineTool` here, and share values by spreading a constant. For several tools of one kind, use `derivatives`.',
-    span: spanOf(node),
-  };
 }

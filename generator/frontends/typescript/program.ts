@@ -13,9 +13,14 @@ const libraries = new Map(getLibFiles().map(({ fileName, text }) => [fileName, t
 /** Makes programs that share their parsed files and resolved imports, so that a later one pays only for what changed. */
 export class Programs {
   readonly #parsed = new Map<string, ts.SourceFile>();
+  readonly #code = new Map<string, ts.SourceFile>();
   readonly #imports = new WeakMap<ts.SourceFile, string[]>();
   readonly #options: ts.CompilerOptions;
   readonly #host: ts.CompilerHost;
+  readonly #codeOptions: ts.CompilerOptions;
+  readonly #codeResolutions: ts.ModuleResolutionCache;
+  /** The files that were read for their code alone. No import that a program knows of need lead to them. */
+  readonly codeFiles = new Set<string>();
 
   constructor(root: string, options: ts.CompilerOptions, workspace: Workspace) {
     this.#options = {
@@ -31,6 +36,15 @@ export class Programs {
       incremental: false,
     };
     const resolutions = ts.createModuleResolutionCache(root, (name) => name, this.#options);
+    this.#codeOptions = {
+      ...this.#options,
+      module: ts.ModuleKind.Preserve,
+      moduleResolution: ts.ModuleResolutionKind.Bundler,
+      customConditions: ['node', ...(options.customConditions ?? [])],
+      // Internal to TypeScript, which finds a declaration's source with it.
+      noDtsResolution: true,
+    };
+    this.#codeResolutions = ts.createModuleResolutionCache(root, (name) => name, this.#codeOptions);
     const read = (path: string): string | undefined =>
       path.startsWith(`${LIB_DIRECTORY}/`) ? libraries.get(basename(path)) : workspace.read(path);
     this.#host = {
@@ -68,6 +82,26 @@ export class Programs {
 
   create(rootNames: readonly string[], overrides: ts.CompilerOptions = {}): ts.Program {
     return ts.createProgram({ rootNames, options: { ...this.#options, ...overrides }, host: this.#host });
+  }
+
+  /** The file whose code an import runs, which for a compiled package is not the one that gives its types. */
+  resolveCode(specifier: string, from: string): string | undefined {
+    const found = ts.resolveModuleName(specifier, from, this.#codeOptions, this.#host, this.#codeResolutions);
+    return found.resolvedModule?.resolvedFileName;
+  }
+
+  readCode(path: string): string | undefined {
+    this.codeFiles.add(path);
+    return this.#host.readFile(path);
+  }
+
+  /** For a file that is no part of the program. */
+  parseCode(path: string): ts.SourceFile | undefined {
+    const text = this.readCode(path);
+    if (text === undefined) return undefined;
+    if (this.#code.get(path)?.text !== text)
+      this.#code.set(path, parseOrMark(path, text, ts.ScriptTarget.Latest, true));
+    return this.#code.get(path);
   }
 
   /** The file as it was last parsed. */
@@ -119,9 +153,14 @@ export function isTooDeep(file: ts.SourceFile): boolean {
   return tooDeep.has(file);
 }
 
-function parseOrMark(path: string, text: string, options: ts.ScriptTarget | ts.CreateSourceFileOptions): ts.SourceFile {
+function parseOrMark(
+  path: string,
+  text: string,
+  options: ts.ScriptTarget | ts.CreateSourceFileOptions,
+  withParents = false,
+): ts.SourceFile {
   try {
-    return ts.createSourceFile(path, text, options);
+    return ts.createSourceFile(path, text, options, withParents);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     const empty = ts.createSourceFile(path, 'export {};', options);

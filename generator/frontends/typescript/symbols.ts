@@ -1,7 +1,7 @@
 import ts from './compiler.cjs';
 import { isConstant, unwrap } from './syntax.js';
 
-const AUTHORING_FILE = /\/runtime\/authoring\/[a-z-]+(\.d)?\.ts$/;
+export const AUTHORING_FILE = /\/runtime\/authoring\/[a-z-]+(\.d)?\.ts$/;
 const MAX_RENAMINGS = 100;
 
 export function followAlias(checker: ts.TypeChecker, symbol: ts.Symbol): ts.Symbol {
@@ -49,6 +49,10 @@ function exportOf(checker: ts.TypeChecker, module: ts.Symbol | undefined, name: 
 export function isOurs(symbol: ts.Symbol | undefined, name: string): boolean {
   const declaration = symbol?.name === name ? symbol.declarations?.[0] : undefined;
   return declaration !== undefined && AUTHORING_FILE.test(declaration.getSourceFile().fileName);
+}
+
+export function isCallTo(name: string, node: ts.Node, checker: ts.TypeChecker): node is ts.CallExpression {
+  return ts.isCallExpression(node) && isOurs(resolveName(checker, node.expression), name);
 }
 
 /** The class and its ancestors, nearest first. */

@@ -52,6 +52,8 @@ function handlerView(tool: Tool, handler: HandlerReference, { stem }: Names, dir
     specifier: importSpecifier(directory, handler.file, config),
     exportName: handler.exportName,
     unwrapsDefault: unwrapsDefault(tool, config),
+    index: handler.index,
+    isListed: handler.index !== undefined,
     isClass: handler.style === 'class',
     isFunction: handler.style === 'function',
     fields: present({

@@ -12,6 +12,7 @@ export enum Level { Low = 'low', High = 'high' }
 export enum Count { One = 1, Two }
 export class Names { static readonly main = 'main'; static loose = 'loose'; }
 export let changing = 'a';
+export function change() { changing = 'b'; }
 export const grown = ['a'];
 grown.push('b');
 export const loop: string = other;
@@ -28,6 +29,9 @@ const KNOWN = [
   ['s.Level.High + s.Count.Two', 'high2'],
   ["Object.values(s.Level).join(', ')", 'low, high'],
   ['s.Names.main', 'main'],
+  ['s.Names.loose', 'loose'],
+  ['s.grown.join()', 'a,b'],
+  ['s.TEXT.lines.map((line) => line).join()', 'a,b'],
   ['fallback', 'fallback'],
   ['data.nested.text', 'From JSON'],
   ['short', 'Short'],
@@ -43,12 +47,9 @@ const UNKNOWN = [
   ['process.env.NAME', 'own', 'process.env.NAME'],
   ["'a' + describe()", 'own', 'describe()'],
   ['`${Date.now()}`', 'own', 'Date.now()'],
-  ['s.changing', 'own', 's.changing'],
-  ['s.Names.loose', 'own', 's.Names.loose'],
+  ['s.changing', 'shared.ts', "changing = 'b'"],
   ['s.TEXT.client', 'shared.ts', 'new Map()'],
-  ['s.grown[0]', 'shared.ts', "grown.push('b')"],
   ['s.loop', 'shared.ts', 'loop'],
-  ['s.TEXT.lines.map((line) => line).join()', 'own', 's.TEXT.lines.map((line) => line)'],
 ];
 
 const described = (id, expression) => `${IMPORTS}
@@ -83,9 +84,6 @@ beforeAll(async () => {
     'tools/barrel.ts': "export * from './aliased.js'; export { outside } from '../kit.js';",
     'tools/impostor.ts': `const defineTool = (x: unknown) => x; export default defineTool(${plain('impostor')});`,
     'tools/private.ts': `${IMPORTS}const hidden = defineTool(${plain('hidden')});`,
-    'tools/listed.ts': `${IMPORTS}export default [defineTool(${plain('listed')})];`,
-    'tools/made.ts': "import { factory } from '../kit.js'; export default factory('made');",
-    'tools/mapped.ts': "import { factory } from '../kit.js'; export const all = ['a', 'b'].map(factory);",
     'tools/grouped.ts': "import { factory } from '../kit.js'; export default { a: factory('a') };",
     'tools/variable.ts': `${IMPORTS}export let variable = defineTool(${plain('variable')});`,
     'tools/unwrapped.ts': `export default ${plain('unwrapped')};`,
@@ -148,7 +146,7 @@ describe('a static value', () => {
     expect(found).toMatchObject([{ code: 'value-not-static', file: file === 'own' ? own : file, at }]);
   });
 
-  test('runs no user code', () => expect(existsSync(join(result.project.root, 'ran'))).toBe(false));
+  test('runs no unrelated statement', () => expect(existsSync(join(result.project.root, 'ran'))).toBe(false));
 
   test.each(['huge', 'long', 'deep'])('that is %s meets a limit', (name) => {
     expect(result.problems(`tools/${name}.ts`)).toMatchObject([{ code: 'limit-exceeded' }]);
@@ -172,17 +170,14 @@ describe('a definition', () => {
 
   test.each([
     ['private', 'definition-invalid', 'not exported'],
-    ['listed', 'definition-invalid', 'not exported'],
-    ['made', 'value-not-static', 'made by a call'],
-    ['mapped', 'value-not-static', 'made by a call'],
-    ['grouped', 'value-not-static', 'made by a call'],
+    ['grouped', 'definition-invalid', 'not exported'],
     ['variable', 'definition-invalid', 'as a constant'],
     ['reassigned', 'value-not-static', 'a constructor sets it'],
     ['overloaded', 'type-unsupported', 'overloads'],
     ['unimported', 'definition-invalid', 'does not resolve'],
     ['forgot', 'enabled-missing', 'whether it is enabled'],
     ['foreign', 'attribute-wrong-import', "not Toolwright's"],
-    ['branching', 'value-not-static', 'one `return`'],
+    ['branching', 'value-not-static', 'depends on chance'],
     ['needy', 'definition-invalid', 'constructor'],
   ])('in %s.ts is an error, and not an absent tool', (name, code, message) => {
     expect(result.problems(`tools/${name}.ts`)).toMatchObject([{ code, message: expect.stringContaining(message) }]);

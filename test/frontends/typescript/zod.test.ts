@@ -55,6 +55,11 @@ const EXPORTED = [
     { type: 'array', maxItems: 3, items: { type: 'array', maxItems: 2, items: string } },
   ],
   ['z.object({ ...s.noted(4) }).shape.note', { ...string, maxLength: 4 }],
+  ['z.string().apply((schema) => schema)', string],
+  ['s.eager()', string],
+  ['z.number().default(() => Math.max(1, 2))', { type: 'number' }],
+  ['z.number().catch(() => 3)', { type: 'number' }],
+  ['z.string({ error: process.env.X })', string],
   ['s.later(() => z.string())', string],
   ["z.string().regex(new RegExp(`^${'a'}+$`))", { ...string, pattern: '^a+$' }],
   ['z.string().regex(/a/).regex(/b/i).optional()', { ...string, allOf: [{ pattern: 'a' }] }],
@@ -75,9 +80,8 @@ const REFUSED = [
   ['z.object({ deep: z.array(z.bigint()) })', 'type-unsupported', 'z.bigint()'],
   ['z.map(z.string(), z.string()).optional()', 'type-unsupported', 'z.map(z.string(), z.string())'],
   ['z.custom<string>((value) => true)', 'type-unsupported', 'z.custom<string>((value) => true)'],
-  ['z.string().max(Number(process.env.MAX)).optional()', 'value-not-static', 'Number(process.env.MAX)'],
+  ['z.string().max(Number(process.env.MAX)).optional()', 'value-not-static', 'process.env.MAX'],
   ['makeSchema()', 'value-not-static', 'makeSchema()'],
-  ['z.string().apply((schema) => schema)', 'value-not-static', 'z.string().apply((schema) => schema)'],
   ['s.limit(Date.now())', 'value-not-static', 'Date.now()'],
   ['z.strng()', 'value-not-static', 'z.strng()'],
   [
@@ -103,19 +107,12 @@ describe('at build time', () => {
       ),
       'tools/tree.ts': tool('tree', 's.Tree'),
       'tools/chain.ts': tool('chain', 'z.object({ chain: s.Chain })'),
-      'tools/eager.ts': tool('eager', 'z.object({ a: s.eager(), b: z.string() })'),
       'tools/endless.ts': tool('endless', 'z.object({ a: s.endless() })'),
-      'tools/calls.ts': `${tool('calls', 'f30()')}\nconst f0 = () => z.string();${Array.from({ length: 30 }, (_, n) => `const f${n + 1} = () => z.object({ a: f${n}(), b: f${n}() });`).join('')}`,
       'tools/json.ts': tool('json', 'z.object({ data: z.json() })'),
-      'tools/shape.ts': tool('shape', '{ city: z.string() }'),
       'tools/key.ts': tool('key', "z.object({ 'bad key': z.string() })"),
       'tools/mini.ts': tool('mini', 'mini.object({ a: mini.string().check(mini.minLength(2)) })').replace(
         '\n',
         "\nimport * as mini from 'zod/mini';",
-      ),
-      'tools/old.ts': tool('old', 'old.object({ a: old.string() })').replace(
-        '\n',
-        "\nimport { z as old } from 'zod/v3';",
       ),
       'tools/doubling.ts': `${tool('doubling', 'T30')}\nconst T0 = z.string();${Array.from({ length: 30 }, (_, n) => `const T${n + 1} = z.object({ a: T${n}, b: T${n} });`).join('')}`,
     });
@@ -142,21 +139,15 @@ describe('at build time', () => {
     expect(result.problems('tools/json.ts').filter(({ severity }) => severity === 'error')).toEqual([]);
   });
 
-  test('a helper with statements of its own, or that calls itself, is refused at the cause', () => {
-    expect(result.problems('shared.ts')).toMatchObject([
-      { code: 'value-not-static', at: "console.log('ran');" },
-      { code: 'value-not-static', at: 'endless()' },
-    ]);
+  test('a helper that calls itself for ever meets a limit at that call', () => {
+    expect(result.problems('shared.ts')).toMatchObject([{ code: 'limit-exceeded', at: 'endless()' }]);
   });
 
   test('Zod Mini works', () =>
     expect(result.tool('mini').inputSchema.properties.a).toEqual({ ...string, minLength: 2 }));
 
   test.each([
-    ['shape', { code: 'type-unsupported', hint: 'Wrap it in `z.object(…)`.' }],
-    ['old', { code: 'type-unsupported', message: '`inputSchema` is not a Zod 4 schema.' }],
     ['key', { code: 'client-property-key', at: "'bad key'" }],
-    ['calls', { code: 'limit-exceeded' }],
     ['doubling', { code: 'limit-exceeded' }],
   ])('%s.ts gets its own message', (name, problem) =>
     expect(result.problems(`tools/${name}.ts`)).toMatchObject([problem]),

@@ -1,200 +1,116 @@
-import { getOwn } from '../../../../runtime/shared/json.js';
-import { quoted } from '../../../diagnostics/wording.js';
 import ts from '../compiler.cjs';
-import { unwrap } from '../syntax.js';
-import { callBuiltIn, globalConstant, isGlobal, regularExpression } from './built-ins.js';
-import { Declarations, Namespace } from './declarations.js';
-import { evaluateBinary, evaluateTemplate, evaluateUnary, tooLarge } from './operators.js';
-import { SchemaHelpers } from './schema-helpers.js';
-import {
-  adopt,
-  createObject,
-  Deferred,
-  force,
-  isContainer,
-  isPrimitive,
-  nodeOf,
-  put,
-  Unknown,
-  type Value,
-} from './values.js';
-import { ZodFolder } from './zod.js';
+import type { Programs } from '../program.js';
+import type { Converted } from '../sandbox/protocol.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
+import { Changes } from '../slice/changes.js';
+import { Modules } from '../slice/modules.js';
+import type { Project } from '../slice/slicer.js';
+import { Literals } from './literals.js';
+import { Deferred, force, type LibrarySchema, Unknown, type Value } from './values.js';
 
-const MAX_DEPTH = 600;
-const MAX_ITEMS = 100_000;
+const NEEDS_ENGINE = Symbol('needs an engine');
 
-/** Lets a method be evaluated for one subclass, or a function for one call. */
-export interface Scope {
-  /** The result of `super.name()`. */
-  callSuper?(name: string): Value;
-  readonly instance?: ts.Type;
-  readonly parameters?: ReadonlyMap<ts.Node, Value>;
-}
-
-/** Works out the value of an expression from the source alone. It never throws: what it cannot know is `Unknown`. */
+/**
+ * Gives the value of any expression in a program. Literals are read directly, and the rest runs in a sandbox, with only
+ * the declarations that it reads. What a build cannot know is an `Unknown`, which `notStatic` turns into a finding.
+ */
 export class Evaluator {
-  readonly zod: ZodFolder = new ZodFolder(this);
-  readonly #declarations: Declarations;
-  readonly #helpers: SchemaHelpers = new SchemaHelpers(this);
-  #depth = 0;
+  readonly #project: Project;
+  #literals: Literals | undefined;
+  #sandbox: Sandbox | undefined;
+  #changedAcrossFiles = new Map<ts.SourceFile, Map<ts.Node, ts.Node>>();
+  #file: ts.SourceFile | undefined;
 
-  constructor(readonly checker: ts.TypeChecker) {
-    this.#declarations = new Declarations(this);
+  constructor(
+    private readonly program: ts.Program,
+    private readonly programs: Programs,
+  ) {
+    const modules = new Modules(programs, program);
+    this.#project = { program, modules, changes: new Changes(modules) };
   }
 
-  evaluate(expression: ts.Expression, scope?: Scope): Value {
-    if (this.#depth > MAX_DEPTH) return new Unknown(expression, 'This value is nested past the limit.', true);
-    this.#depth++;
-    try {
-      return this.#dispatch(unwrap(expression), scope);
-    } finally {
-      this.#depth--;
-    }
-  }
-
-  /** What a function returns, if it only declares constants and then returns. */
-  returnValue(declaration: ts.FunctionLikeDeclaration, scope?: Scope): Value {
-    const { body } = declaration;
-    if (!body) return new Unknown(declaration, 'only its declaration can be read, and not its body');
-    if (!ts.isBlock(body)) return this.evaluate(body, scope);
-    const last = body.statements.find((statement) => !ts.isVariableStatement(statement));
-    if (last && ts.isReturnStatement(last) && last.expression) return this.evaluate(last.expression, scope);
-    return new Unknown(last ?? body, 'only constants and one `return` are evaluated here');
-  }
-
-  member(owner: Value, key: Value, node: ts.Node): Value {
-    if (owner instanceof Unknown) return owner.function ? new Unknown(node, 'it is read from a function') : owner;
-    if (key instanceof Unknown) return key;
-    if (typeof key !== 'string' && typeof key !== 'number') return new Unknown(node, 'its key is not text or a number');
-    const name = String(key);
-    if (owner instanceof Namespace) return this.#declarations.memberOf(owner, name, node);
-    if (owner instanceof RegExp && name === 'source') return owner.source;
-    if (typeof owner === 'string' && name === 'length') return owner.length;
-    if (isContainer(owner)) {
-      const isInherited = !Object.hasOwn(owner, name) && name in owner;
-      return isInherited ? new Unknown(node, 'it is a method') : force(getOwn(owner as Record<string, Value>, name));
-    }
-    if (owner == null && ts.isOptionalChain(node)) return undefined;
-    if (isPrimitive(owner) || owner instanceof RegExp)
-      return new Unknown(node, `${quoted(name)} is not known on this value`);
-    return this.zod.member(owner as object, name, node);
-  }
-
-  #dispatch(node: ts.Expression, scope: Scope | undefined): Value {
-    const evaluate = (child: ts.Expression): Value => this.evaluate(child, scope);
-    if (ts.isStringLiteralLike(node)) return node.text;
-    if (ts.isNumericLiteral(node)) return Number(node.text);
-    if (node.kind === ts.SyntaxKind.TrueKeyword) return true;
-    if (node.kind === ts.SyntaxKind.FalseKeyword) return false;
-    if (node.kind === ts.SyntaxKind.NullKeyword) return null;
-    if (ts.isObjectLiteralExpression(node)) return this.#object(node, scope);
-    if (ts.isArrayLiteralExpression(node)) return this.#list(node.elements, node, scope);
-    if (ts.isFunctionLike(node)) return new Unknown(node, 'it is a function');
-    if (ts.isIdentifier(node)) return this.#declarations.valueOf(this.checker.getSymbolAtLocation(node), node, scope);
-    if (ts.isTemplateExpression(node)) return evaluateTemplate(node, evaluate);
-    if (ts.isBinaryExpression(node)) return evaluateBinary(node, evaluate);
-    if (ts.isPrefixUnaryExpression(node)) return evaluateUnary(node, evaluate);
-    if (ts.isPropertyAccessExpression(node)) return this.#property(node, scope);
-    if (ts.isElementAccessExpression(node)) {
-      return this.member(evaluate(node.expression), evaluate(node.argumentExpression), node);
-    }
-    if (ts.isConditionalExpression(node)) {
-      const condition = evaluate(node.condition);
-      return condition instanceof Unknown ? condition : evaluate(condition ? node.whenTrue : node.whenFalse);
-    }
-    if (ts.isCallExpression(node)) return this.#call(node, scope);
-    if (ts.isRegularExpressionLiteral(node)) {
-      const end = node.text.lastIndexOf('/');
-      return regularExpression([node.text.slice(1, end), node.text.slice(end + 1)], node);
-    }
-    if (ts.isNewExpression(node) && isGlobal(this.checker, node.expression, 'RegExp')) {
-      return regularExpression((node.arguments ?? []).map(evaluate), node);
-    }
-    if (ts.isTaggedTemplateExpression(node) && ts.isNoSubstitutionTemplateLiteral(node.template)) {
-      if (node.tag.getText() === 'String.raw') return node.template.rawText?.replace(/\r\n?/g, '\n');
-    }
-    return new Unknown(node, 'only running it would give its value');
-  }
-
-  #property(node: ts.PropertyAccessExpression, scope: Scope | undefined): Value {
-    if (scope?.instance && node.expression.kind === ts.SyntaxKind.ThisKeyword) {
-      return this.#declarations.valueOf(scope.instance.getProperty(node.name.text), node, scope);
-    }
-    const owner = this.evaluate(node.expression, scope);
-    // Marks all of `process.env.NAME`, and not just `process`.
-    if (owner instanceof Unknown && owner.node === node.expression && !owner.function) {
-      return globalConstant(this.checker, node) ?? new Unknown(node, owner.reason, owner.isLimit);
-    }
-    return this.member(owner, node.name.text, node);
-  }
-
-  #object(node: ts.ObjectLiteralExpression, scope: Scope | undefined): Value {
-    const object = createObject();
-    for (const property of node.properties) {
-      if (ts.isSpreadAssignment(property)) {
-        const spread = this.#declarations.spreadable(this.evaluate(property.expression, scope), property);
-        if (spread instanceof Unknown) return spread;
-        for (const [key, value] of Object.entries(spread)) put(object, key, value, nodeOf(spread, key) ?? property);
-        continue;
+  /**
+   * Does all the work on one file, outside which no value may be evaluated or kept. The sandbox starts when it is first
+   * needed, and `work` then starts over, so it must keep its findings to itself until it returns.
+   */
+  async read<Result>(file: ts.SourceFile, work: () => Result): Promise<Result> {
+    for (this.#file = file; ; await this.#startEngine()) {
+      this.#literals = new Literals(this.#project, {
+        run: (node, instance) => this.#run(node, instance),
+        isChanged: (declaration) => this.#project.changes.of(declaration).length > 0 || !!this.#changeTo([declaration]),
+      });
+      try {
+        const result = work();
+        this.#sandbox?.release();
+        return result;
+      } catch (error) {
+        if (error !== NEEDS_ENGINE) throw error;
       }
-      const { name } = property;
-      const key = ts.isComputedPropertyName(name) ? this.evaluate(name.expression, scope) : name.text;
-      if (!isPrimitive(key)) return key instanceof Unknown ? key : new Unknown(name, 'this key is not text');
-      put(object, String(key), this.#propertyValue(property, scope), property);
     }
-    return object;
   }
 
-  #propertyValue(property: ts.ObjectLiteralElementLike, scope: Scope | undefined): Value {
-    if (ts.isPropertyAssignment(property)) return this.evaluate(property.initializer, scope);
-    if (ts.isShorthandPropertyAssignment(property)) {
-      return this.#declarations.valueOf(this.checker.getShorthandAssignmentValueSymbol(property), property.name, scope);
-    }
-    if (!ts.isGetAccessor(property)) return new Unknown(property, 'it is a function');
-    let result: { value: Value } | undefined;
+  /**
+   * The expression may be anywhere, also inside a function, whose parameters are then unknown. A declaration's name
+   * gives its value once its whole file has run. `instance` is the class that `this` stands for.
+   */
+  evaluate(expression: ts.Expression, instance?: ts.Type): Value {
+    return force((this.#literals as Literals).read(expression, instance));
+  }
+
+  /** What the body of a method with no parameters returns. */
+  resultOf(body: ts.ConciseBody, instance: ts.Type): Value {
+    if (!ts.isBlock(body)) return this.evaluate(body, instance);
+    const last = body.statements.find((statement) => !ts.isVariableStatement(statement));
+    const isSimple = last && ts.isReturnStatement(last) && last.expression;
+    return isSimple ? this.evaluate(isSimple, instance) : this.#run(body, instance).value;
+  }
+
+  /** For `schemas/`, which finishes what the library gives. `nodeOf` reads its marks. */
+  convert(
+    schema: LibrarySchema | [string, LibrarySchema][],
+    role: 'input' | 'output',
+    use: ts.Node,
+  ): (Converted & { nodeOf(id: number): ts.Node }) | Unknown {
+    const sandbox = this.#sandbox as Sandbox;
+    const { converted, reads } = sandbox.toJsonSchema(schema, role, use);
+    return (
+      this.#changeTo(reads) ??
+      (converted instanceof Unknown ? converted : { ...converted, nodeOf: (id) => sandbox.nodeOf(id) })
+    );
+  }
+
+  /** Whether the checker knows a node. It does not know the code of a compiled package. */
+  isChecked(node: ts.Node): boolean {
+    const file = node.getSourceFile();
+    return this.program.getSourceFile(file.fileName) === file;
+  }
+
+  #run(node: ts.Node, instance: ts.Type | undefined): Deferred {
     return new Deferred(() => {
-      result ??= { value: this.returnValue(property) };
-      return result.value;
+      const { value, reads } = (this.#sandbox ?? needEngine()).evaluate(node, instance);
+      return this.#changeTo(reads) ?? value;
     });
   }
 
-  #list(elements: readonly ts.Expression[], node: ts.Node, scope: Scope | undefined): Value[] | Unknown {
-    const list = adopt<Value[]>([]);
-    for (const element of elements) {
-      if (!ts.isSpreadElement(element)) {
-        put(list, list.length, this.evaluate(element, scope), element);
-        continue;
-      }
-      const spread = this.evaluate(element.expression, scope);
-      if (!Array.isArray(spread)) return spread instanceof Unknown ? spread : new Unknown(element, 'it is not a list');
-      if (list.length + spread.length > MAX_ITEMS) return tooLarge(node);
-      for (const [index, item] of spread.entries()) put(list, list.length, item, nodeOf(spread, index));
+  /** A change from another file is not followed: whether it has happened depends on what the server has loaded. */
+  #changeTo(declarations: readonly ts.Node[]): Unknown | undefined {
+    const file = this.#file as ts.SourceFile;
+    for (const declaration of declarations) {
+      if (declaration.getSourceFile() === file || ts.isFunctionLike(declaration)) continue;
+      const changes = this.#changedAcrossFiles.get(file) ?? this.#project.changes.acrossFiles(file);
+      this.#changedAcrossFiles = new Map([[file, changes]]);
+      const site = changes.get(declaration);
+      if (site) return new Unknown(site, 'this changes a value that another file declares');
     }
-    return list;
+    return undefined;
   }
 
-  #call(node: ts.CallExpression, scope: Scope | undefined): Value {
-    const callee = unwrap(node.expression);
-    const notRun = new Unknown(node, 'it is the result of a call');
-    const evaluateArguments = (): Value[] | Unknown => this.#list(node.arguments, node, scope);
-    const callFunction = (target: Value): Value =>
-      typeof target === 'function'
-        ? this.zod.call(undefined, target, evaluateArguments(), node)
-        : this.#helpers.call(target, evaluateArguments, node);
-    if (!ts.isPropertyAccessExpression(callee)) return callFunction(this.evaluate(callee, scope)) ?? notRun;
-    const name = callee.name.text;
-    if (callee.expression.kind === ts.SyntaxKind.SuperKeyword) return scope?.callSuper?.(name) ?? notRun;
-    const receiver = this.evaluate(callee.expression, scope);
-    if (this.zod.owns(receiver)) {
-      return this.zod.call(receiver, this.zod.member(receiver, name, node), evaluateArguments(), node);
-    }
-    const spreadable = (value: Value) => this.#declarations.spreadable(value, node);
-    const holdsFunctions = receiver instanceof Namespace || isContainer(receiver);
-    const result =
-      callBuiltIn({ checker: this.checker, node, callee, receiver, evaluateArguments, spreadable }) ??
-      (holdsFunctions ? callFunction(this.member(receiver, name, callee)) : undefined);
-    if (result !== undefined) return result;
-    // In a chain of calls, the first link that is unknown is the one to fix.
-    return receiver instanceof Unknown && ts.isCallExpression(receiver.node) ? receiver : notRun;
+  async #startEngine(): Promise<void> {
+    this.#sandbox ??= new (await import('../sandbox/sandbox.js')).Sandbox(this.#project, this.programs, needEngine);
+    await this.#sandbox.start();
   }
+}
+
+function needEngine(): never {
+  throw NEEDS_ENGINE;
 }

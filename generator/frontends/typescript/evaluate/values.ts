@@ -3,19 +3,20 @@ import ts from '../compiler.cjs';
 import { spanOf } from '../syntax.js';
 
 /**
- * What the evaluator works with: JSON, `undefined`, regular expressions, Zod's objects, and `Unknown` at any depth. An
+ * What the evaluator gives: JSON, `undefined`, and at any depth a `LibrarySchema`, an `Unknown` or a `Deferred`. An
  * object with one unknown member is still of use for its others.
  */
 export type Value = unknown;
 
 export type Container = Record<string, Value> | Value[];
 
+/** A value that a build cannot know. A function is one, too. */
 export class Unknown {
   constructor(
     readonly node: ts.Node,
-    /** Ends the sentence "This value cannot be known at build time: …". */
+    /** Ends the sentence "This value cannot be known at build time: …". For a limit, it is a whole sentence. */
     readonly reason: string,
-    readonly isLimit = false,
+    readonly cause?: 'limit' | 'environment',
   ) {}
 
   get function(): ts.FunctionLikeDeclaration | undefined {
@@ -23,11 +24,37 @@ export class Unknown {
   }
 }
 
-/** A getter, which is evaluated only when it is read, because Zod spells recursion with one. */
-export class Deferred {
-  constructor(readonly evaluate: () => Value) {}
+/** A schema of Zod's or another library's. It stays in the sandbox until its JSON Schema is asked for. */
+export class LibrarySchema {
+  constructor(
+    readonly handle: number,
+    readonly node: ts.Node,
+  ) {}
 }
 
+/** A member that needs the sandbox, and so is evaluated only when `force` reads it. */
+export class Deferred {
+  #result: { value: Value } | undefined;
+
+  constructor(private readonly evaluate: () => Value) {}
+
+  get value(): Value {
+    this.#result ??= { value: this.evaluate() };
+    return this.#result.value;
+  }
+}
+
+/** How an object came to be a definition. */
+export interface Origin {
+  /** Such as `defineTool`. */
+  readonly definer: string;
+  readonly call: ts.Node;
+  /** The outermost call that led to it, such as a factory's, and how many definitions that had made before. */
+  readonly outer: ts.Node;
+  readonly ordinal: number;
+}
+
+const origins = new WeakMap<object, Origin>();
 const nodes = new WeakMap<object, Map<string, ts.Node>>();
 const containers = new WeakSet<object>();
 
@@ -40,7 +67,6 @@ export function adopt<T extends Container>(container: T): T {
   return container;
 }
 
-/** Whether the evaluator made this array or object, as opposed to Zod. */
 export function isContainer(value: Value): value is Container {
   return typeof value === 'object' && value !== null && containers.has(value);
 }
@@ -66,5 +92,14 @@ export function nodeOf(container: Container, key: string | number): ts.Node | un
 }
 
 export function force(value: Value): Value {
-  return value instanceof Deferred ? value.evaluate() : value;
+  return value instanceof Deferred ? value.value : value;
+}
+
+export function markDefinition(members: Container, origin: Origin): void {
+  origins.set(members, origin);
+}
+
+/** Undefined unless the value is what `defineTool` or its like gave. */
+export function originOf(value: Value): Origin | undefined {
+  return isContainer(value) ? origins.get(value) : undefined;
 }
