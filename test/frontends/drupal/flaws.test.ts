@@ -86,6 +86,14 @@ test.each([
   expect(verdicts(result)).toEqual(expected);
 });
 
+test("one of core's interfaces is no substitute for `ToolBase`", async () => {
+  const { marks } = await shout(
+    'extends ToolBase',
+    'implements \\Drupal\\Core\\Plugin\\ContainerFactoryPluginInterface',
+  );
+  expect(marks).toEqual(['php-declaration-invalid: Shout']);
+});
+
 test('a schema that admits other arguments lets the code read them', async () => {
   const body = executing("return $arguments['x'];");
   const marks = async (args) => (await checkPlugin({ body, args })).marks;

@@ -5,6 +5,7 @@ import { exportedFolders } from '../bridge-configs.js';
 import { PLUGIN_TYPES } from '../drupal-api.js';
 import { isOutline, methodsOf } from '../library.js';
 import { type PhpClass, shortName } from '../php/declarations.js';
+import { FRAMEWORK } from '../php/hierarchy.js';
 import { walk } from '../php/walk.js';
 import type { Plugin } from '../plugins.js';
 import type { Site } from '../site.js';
@@ -83,7 +84,7 @@ export class Flaws {
   #ofPlugin(plugin: Plugin): Flaw[] {
     const { site } = this;
     const { declaration, kind } = plugin;
-    const { classes, isWhole } = site.library.ancestry(declaration);
+    const { classes, gaps } = site.library.ancestry(declaration);
     // The outline describes 2.x.
     const hasSignatures =
       kind === 'toolApi' ||
@@ -94,7 +95,9 @@ export class Flaws {
       const { all, missing } = this.#ofClass(owner);
       return hasSignatures ? [...all, ...refusedOverrides(declaration, owner, missing, site)] : all;
     });
-    if (kind === 'toolApi' && isWhole && !classes.some(({ name }) => name.startsWith('Drupal\\tool\\Tool\\'))) {
+    // A framework's class or interface that was not found does not make it a tool.
+    const isKnown = gaps.every(({ name }) => FRAMEWORK.test(name));
+    if (kind === 'toolApi' && isKnown && !classes.some(({ name }) => name.startsWith('Drupal\\tool\\Tool\\'))) {
       const message = `\`${shortName(declaration.name)}\` does not extend \`ToolBase\`.`;
       const hint = `Add \`use ${PLUGIN_TYPES.toolApi.base};\` and \`extends ToolBase\`.`;
       const isFatal = !declaration.parent && walk(declaration.node).some(({ node }) => node.kind === 'parentreference');
