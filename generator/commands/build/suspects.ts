@@ -5,6 +5,7 @@ import { isInside } from '../../source/paths.js';
 
 export const MODULE_FILE = /\.([cm]?[jt]s|[jt]sx)$/;
 
+const COMMENT_LINE = /^[ \t]*(\/\/|\* ).*/gm;
 const LOCATION = /import\.meta|__dirname|__filename|createRequire|module\.parent|require\.(resolve|main)/;
 const COMPUTED_LOAD = /(?<![.\w$])(require|import)\((?!\s*(['"])[^'"]*\2\s*\))/;
 const REQUIRE_AS_VALUE = /[=(,?:|&]\s*require\s*[,;):|\n]/;
@@ -17,6 +18,6 @@ export function readModule(file: string): string {
 /** Whether a module may depend on where it is. It is a quick look, so that most builds never load the tracer. */
 export function isSuspect(file: string, out: string): boolean {
   if (!MODULE_FILE.test(file) || isInside(out, file) || isInside(join(packageRoot, 'lib'), file)) return false;
-  const text = readModule(file);
-  return [LOCATION, COMPUTED_LOAD, REQUIRE_AS_VALUE].some((pattern) => pattern.test(text));
+  const code = readModule(file).replace(COMMENT_LINE, '');
+  return [LOCATION, COMPUTED_LOAD, REQUIRE_AS_VALUE].some((pattern) => pattern.test(code));
 }

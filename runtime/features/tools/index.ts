@@ -32,6 +32,7 @@ export function toolsFeature(core: Core, controlTools: readonly ControlTool[]): 
       const { title, inputSchema, outputSchema, annotations, icons, _meta, delivery } = entry;
       return { title, inputSchema, outputSchema, annotations, icons, _meta, delivery };
     },
+    verify: async () => (await import('./verify.js')).validatorChecks(core.catalog.registry),
     describe: (readable) => ({ tools: readable.filter(isTool).length }),
   };
 }

@@ -3,6 +3,11 @@ import { handlerCheck } from '../../providers/handler-check.js';
 import type { Check } from '../../shared/check.js';
 import type { HttpProvider, Registry, RegistryTool, Upstream } from '../../shared/registry.js';
 import { type Environment, unsetVariables, variablesOf } from '../../shared/variables.js';
+import { validatorsOf } from '../../validation/load.js';
+
+export function validatorChecks({ tools }: Registry): Check[] {
+  return tools.map((tool) => ({ group: 'validators', name: tool.path, run: () => validatorsOf(tool).then(() => []) }));
+}
 
 /** What the providers need in order to answer a call. */
 export function providerChecks(core: Core, env: Environment): Check[] {

@@ -1,7 +1,8 @@
 // Code that depends on where it is must give the same answer under `serve` and in a copied dist/.
-import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { isSuspect } from '../../../generator/commands/build/suspects.js';
 import { cliPath, runCli } from '../../support/cli.js';
 import { LEAN } from '../../support/compile.js';
 import { createProject, repository, startNode, temporaryDirectory, writeFiles } from '../../support/project.js';
@@ -24,6 +25,13 @@ async function serving(program, cwd) {
   const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{}' };
   return async (id) => (await fetch(new URL(id, url), request)).json();
 }
+
+test('a project that only uses Zod does not load the tracer', () => {
+  const zod = join(repository, 'node_modules/zod/v4');
+  const modules = readdirSync(zod, { recursive: true }).filter((name) => name.endsWith('.js'));
+  expect(modules.length).toBeGreaterThan(50);
+  expect(modules.filter((name) => isSuspect(join(zod, name), 'generated'))).toEqual([]);
+});
 
 describe('a project whose code and packages use their own files', () => {
   const project = createProject(FILES);
@@ -51,6 +59,7 @@ describe('a project whose code and packages use their own files', () => {
       'files/lib/worker.mjs.mjs',
       'files/pages/a.md',
       'files/pages/sub/b.md',
+      'files/probed/a.txt',
       'files/tools/en.words',
       'files/tools/note.txt',
       'files/tools/é #1 %.txt',

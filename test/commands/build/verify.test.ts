@@ -32,7 +32,8 @@ test('a sound project passes, calls no tool and leaves no store', async () => {
   const project = createProject(SOUND);
   expect(await project.spawn(['verify'], { env: { VERIFY_API: 'http://127.0.0.1' } })).toMatchObject({
     code: 0,
-    stdout: 'stores: 1 of 1 ok\nhandlers: 1 of 1 ok\nvariables: 1 of 1 ok\nupstreams: 1 of 1 ok\nno problems\n',
+    stdout:
+      'stores: 1 of 1 ok\nvalidators: 3 of 3 ok\nhandlers: 1 of 1 ok\nvariables: 1 of 1 ok\nupstreams: 1 of 1 ok\nno problems\n',
   });
   expect(['called', '.toolwright/store.db'].filter((name) => existsSync(join(project.root, name)))).toEqual([]);
 });

@@ -9,7 +9,8 @@ const WRITERS =
 const RUNNERS = /^(Worker|fork|(spawn|execFile)(Sync)?|execa\w*|Piscina|Tinypool|pool|register|transport)$/;
 const SCRIPT_OPTIONS = /^(filename|target|worker\w*|script)$/;
 const NAME_READERS =
-  /^(basename|extname|log|info|warn|error|debug|\w*Error|endsWith|startsWith|includes|test|(is|es)\w*(Main|Entry|Cli|Direct)\w*)$/i;
+  /^(basename|extname|\w*Error|endsWith|startsWith|includes|(is|es)\w*(Main|Entry|Cli|Direct)([A-Z]\w*|ly|point)?)$/;
+const LOGGER = /\b(console|log|logger)\.\w+$/;
 const CHOICES = [ts.SyntaxKind.QuestionQuestionToken, ts.SyntaxKind.BarBarToken, ts.SyntaxKind.PlusToken];
 
 export function purposeOf(node: ts.Node, scopes: Scopes): Purpose {
@@ -29,7 +30,7 @@ function purposesOf(node: ts.Node, scopes: Scopes, seen: Set<ts.Node>): Purpose[
       ? imported
       : unwrap(parent.expression).getText();
     const name = /\w*$/.exec(callee)?.[0] ?? '';
-    if (NAME_READERS.test(name)) return ['name'];
+    if (NAME_READERS.test(name) || LOGGER.test(callee)) return ['name'];
     if (WRITERS.test(name) && parent.arguments?.[0] === node) return ['write'];
     if (RUNNERS.test(name)) return ['run'];
     return /^(path|url)\./.test(imported) ? follow(parent) : [/^fs\b/.test(imported) ? 'read' : 'unclear'];
