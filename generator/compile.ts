@@ -20,7 +20,7 @@ import { MAX_ENTRIES } from './model/limits.js';
 import { portablePath } from './source/paths.js';
 import { compareText, Workspace } from './source/workspace.js';
 
-export interface Compilation extends Verdict, Pick<Found, 'tsconfig'> {
+export interface Compilation extends Verdict, Pick<Found, 'tsconfig' | 'host'> {
   /** Absent if the configuration cannot be used. */
   readonly config?: Config;
   /** Sorted by path. */
@@ -95,11 +95,19 @@ export class Compiler {
     const ofKind = (name: string): Entry[] => entries.filter(({ kind }) => kind === name);
     for (const [name, kind] of kinds) kind.checkAll(ofKind(name), config, report);
 
-    const verdict = { root, config, tsconfig: found.tsconfig, entries, summary, diagnostics: diagnose() };
+    const verdict = {
+      root,
+      config,
+      tsconfig: found.tsconfig,
+      host: found.host,
+      entries,
+      summary,
+      diagnostics: diagnose(),
+    };
     if (goal === 'check' || hasErrors(verdict)) return { ...verdict, files: new Map() };
     const reported = findings.length;
     const emissions = await Promise.all(kinds.map(([name, kind]) => kind.emit(ofKind(name), config, report)));
-    const files = (await import('./emit/emit.js')).emit(emissions, config);
+    const files = (await import('./emit/emit.js')).emit(emissions, config, found);
     return findings.length === reported
       ? { ...verdict, files }
       : { ...verdict, diagnostics: diagnose(), files: new Map() };

@@ -4,9 +4,11 @@ import type { Feature } from './core/feature.js';
 import type { GatewayOptions } from './core/options.js';
 import { devicesFeature } from './features/devices/index.js';
 import { discoveryFeature } from './features/discovery/index.js';
+import { hostFeature } from './features/host/index.js';
 import { type AttachableServer, attach } from './features/tools/attach.js';
 import { toolsFeature } from './features/tools/index.js';
 import { providersFeature } from './features/tools/providers.js';
+import { messageOf } from './shared/errors.js';
 import type { Registry } from './shared/registry.js';
 import { toFetch } from './transports/fetch-adapter.js';
 import { type Listener, toListener } from './transports/node-adapter.js';
@@ -17,7 +19,9 @@ export interface Gateway {
   readonly fetch: (request: Request) => Promise<Response>;
   /** The same routes, for `node:http` and Express. */
   readonly listener: Listener;
-  /** Takes effect on the next request to this process. */
+  /** Settles when the latest registry's host module has started, and rejects if it could not. */
+  ready(): Promise<void>;
+  /** Takes effect on the next request to this process or, with a host module, once that has started. */
   setRegistry(registry: Registry): void;
   /** Adds the tools to a server of `@modelcontextprotocol/sdk` or `@modelcontextprotocol/server`, before it is connected. */
   attach(server: AttachableServer): void;
@@ -28,10 +32,17 @@ export interface Gateway {
 export function createGateway(options: GatewayOptions): Gateway {
   const core = new Core(options, features);
   const router = createRouter(core);
+  const logFailure = (): void =>
+    void core.ready.catch((error) => core.log({ level: 'error', event: 'host_failed', cause: messageOf(error) }));
+  logFailure();
   return {
     fetch: toFetch(router),
     listener: toListener(router),
-    setRegistry: (registry) => core.setRegistry(registry),
+    ready: () => core.ready,
+    setRegistry(registry) {
+      core.setRegistry(registry);
+      logFailure();
+    },
     attach: (server) => attach(core, server),
     close: () => core.stop(),
   };
@@ -43,6 +54,7 @@ export function features(core: Core): Feature[] {
   const devices = devicesFeature(core);
   return [
     toolsFeature(core, [...discovery.controlTools, ...devices.controlTools]),
+    hostFeature(core),
     providersFeature(core),
     discovery,
     devices,

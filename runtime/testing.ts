@@ -5,7 +5,7 @@ import { createGateway } from './gateway.js';
 import { logToStderr } from './shared/log.js';
 import type { Registry } from './shared/registry.js';
 
-export interface TestClientOptions extends Pick<GatewayOptions, 'env' | 'store' | 'log'> {
+export interface TestClientOptions extends Pick<GatewayOptions, 'env' | 'store' | 'log' | 'host'> {
   /** The caller's. Default: every permission that a tool names. */
   readonly permissions?: readonly string[];
 }
@@ -24,5 +24,8 @@ export function createTestClient<Tools extends ToolMap<Tools> = AnyTools>(
     log: (entry) => entry.level === 'error' && logToStderr(entry),
     ...options,
   });
-  return { ...createClient<Tools>({ url: 'http://localhost', fetch: gateway.fetch }), close: gateway.close };
+  const client = createClient<Tools>({ url: 'http://localhost', fetch: gateway.fetch });
+  // A caller is not told why the host module failed to start, but its author should be.
+  const call = (...given: unknown[]) => gateway.ready().then(() => Reflect.apply(client.call, client, given));
+  return { ...client, call, close: gateway.close };
 }

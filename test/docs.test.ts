@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { check, formatVerdict, generate } from '../generator/index.js';
 import { BASICS, IMPORTS, LEAN, typecheck } from './support/compile.js';
-import { createProject, repository } from './support/project.js';
+import { createProject, repository, runNode } from './support/project.js';
 
 const pages = [
   'README.md',
@@ -68,4 +69,22 @@ test('every link leads to a page and a heading, and the README lists every page'
   );
   expect(broken).toEqual([]);
   expect(pages.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
+});
+
+test("the host module's sample passes its own test", async () => {
+  const project = createProject({
+    ...LEAN,
+    ...Object.fromEntries(blocks('docs/host.md', 'ts').map((code) => [fileNameOf(code), code])),
+  });
+  await generate({ root: project.root });
+  await build({
+    absWorkingDir: project.root,
+    entryPoints: ['host.check.ts'],
+    outfile: 'check.mjs',
+    bundle: true,
+    format: 'esm',
+    packages: 'external',
+  });
+  const { code, stderr } = await runNode(['check.mjs'], { cwd: project.root });
+  expect([code, stderr]).toEqual([0, expect.stringContaining('local called files/list')]);
 });

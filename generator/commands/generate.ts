@@ -1,3 +1,4 @@
+import type { HostInterface } from '../../runtime/shared/registry.js';
 import type { Compilation, Compiler } from '../compile.js';
 import { type ProjectOptions, resolveRoot } from '../config/project.js';
 import { hasErrors, type Verdict } from '../diagnostics/diagnostic.js';
@@ -16,6 +17,8 @@ export interface Generation extends Verdict {
   readonly drift: Drift;
   /** @internal */
   readonly tsconfig?: string;
+  /** @internal */
+  readonly host?: HostInterface;
 }
 
 /** Reports every problem, and writes nothing. */
@@ -26,13 +29,14 @@ export async function check(options: ProjectOptions = {}): Promise<Verdict> {
 /** Checks, and if there are no errors brings `out` up to date. */
 export async function generate(options: GenerateOptions = {}): Promise<Generation> {
   const cached = readCache(resolveRoot(options.root), options);
-  if (cached) return { ...cached.verdict, out: cached.out, tsconfig: cached.tsconfig, drift: NO_DRIFT };
+  if (cached)
+    return { ...cached.verdict, out: cached.out, tsconfig: cached.tsconfig, host: cached.host, drift: NO_DRIFT };
   const compiler = await createCompiler(options);
   const compilation = await compiler.run('emit');
   const generation = applyCompilation(compilation, options);
   if (generation.out && !options.check && !hasErrors(generation)) {
     writeCache(
-      { verdict: verdictOf(compilation), out: generation.out, tsconfig: generation.tsconfig },
+      { verdict: verdictOf(compilation), out: generation.out, tsconfig: generation.tsconfig, host: generation.host },
       options,
       compiler.workspace,
       compilation.files,
@@ -42,7 +46,7 @@ export async function generate(options: GenerateOptions = {}): Promise<Generatio
 }
 
 export function applyCompilation(compilation: Compilation, { check }: { check?: boolean } = {}): Generation {
-  const verdict = verdictOf(compilation);
+  const verdict = { ...verdictOf(compilation), host: compilation.host };
   const out = compilation.config?.out;
   if (!out || hasErrors(verdict)) return { ...verdict, out, drift: NO_DRIFT };
   const drift = findDrift(out, compilation.files);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { CONTRACT } from '../../runtime/shared/registry.js';
+import { CONTRACT, type HostInterface } from '../../runtime/shared/registry.js';
 import { type Config, schemaSubsetOf } from '../config/config.js';
 import { portablePath } from '../source/paths.js';
 import { render } from './templates.js';
@@ -26,14 +26,19 @@ const EMITTERS: readonly ((view: object, kinds: readonly Emission[]) => readonly
 ];
 
 /** The generated files, by their path under `out`. */
-export function emit(kinds: readonly Emission[], config: Config): Map<string, string> {
+export function emit(
+  kinds: readonly Emission[],
+  config: Config,
+  { hostFile, host }: { hostFile?: string; host?: HostInterface },
+): Map<string, string> {
   const nodes = Object.entries(config.nodes).map(([path, description]) => ({
     path: path.replace(/^\/|\/$/g, ''),
     description,
   }));
   const typesImport = importSpecifier(config.out, join(config.out, 'types.ts'), config);
+  const hostView = hostFile && { fields: host, specifier: importSpecifier(config.out, hostFile, config) };
   const view = Object.assign(
-    { ...config, contract: CONTRACT, nodes, typesImport, optionalSettings: optionalSettings(config) },
+    { ...config, contract: CONTRACT, nodes, host: hostView, typesImport, optionalSettings: optionalSettings(config) },
     ...kinds.map((kind) => kind.view),
   );
   return new Map(EMITTERS.flatMap((emitter) => emitter(view, kinds)));

@@ -1,5 +1,5 @@
-import { basename, dirname } from 'node:path';
-import { filesUnder, isManifest, MANIFEST_FILE } from '../source/discover.js';
+import { basename, dirname, join } from 'node:path';
+import { filesUnder, HOST_FILES, isManifest, MANIFEST_FILE } from '../source/discover.js';
 import type { Found, FrontEnd, FrontEndContext, SourceFile } from './frontend.js';
 import { type Candidate, FRONT_ENDS, type Row } from './index.js';
 
@@ -19,13 +19,22 @@ export class Collector {
   }
 
   async collect(claimed: ReadonlyMap<Row, readonly SourceFile[]>, context: FrontEndContext): Promise<Found> {
-    let found: Found = { definitions: [], unbridged: 0, skipped: 0 };
+    let found: Found = { definitions: [], unbridged: 0, skipped: 0, hostFile: findHostFile(context) };
     for (const [row, files] of claimed) {
       const isNeeded = row.isNeeded?.(files, found) ?? files.length > 0;
       if (isNeeded) found = await (await this.frontEnd(row)).read(files, context, found);
     }
     return found;
   }
+}
+
+function findHostFile({ config, workspace, report }: FrontEndContext): string | undefined {
+  const [file, other] = HOST_FILES.map((name) => join(config.root, name)).filter((path) => workspace.kindOf(path));
+  if (file && other) {
+    const message = `The project has two host modules, this one and \`${basename(file)}\`.`;
+    report({ code: 'host-invalid', message, hint: 'Keep one of them.', span: { file: other, start: 0, end: 0 } });
+  }
+  return file;
 }
 
 /** The files under the sources, by the front end that claims them. */

@@ -1,3 +1,4 @@
+import type { HostInterface } from '../../runtime/shared/registry.js';
 import type { Config, Source } from '../config/config.js';
 import type { Report } from '../diagnostics/finding.js';
 import type { Definition } from '../model/definition.js';
@@ -25,6 +26,9 @@ export interface Found {
   readonly skipped: number;
   /** The tsconfig to give a bundler, where it would not find the right one itself. */
   readonly tsconfig?: string;
+  /** The absolute path of the host module. */
+  readonly hostFile?: string;
+  readonly host?: HostInterface;
 }
 
 /** It lives across builds, so it may keep results. */

@@ -29,7 +29,8 @@ export const FRONT_ENDS = {
       if (/\.[cm]?tsx?$/.test(path)) return !isInDrupal() || holds(NAMES_TOOLWRIGHT);
       return /\.m?js$/.test(path) && !isInDrupal() && holds(NAMES_TOOLWRIGHT);
     },
-    isNeeded: (files, { definitions }) => files.length > 0 || definitions.some((each) => each.handlerRequest),
+    isNeeded: (files, { definitions, hostFile }) =>
+      files.length > 0 || !!hostFile || definitions.some((each) => each.handlerRequest),
     load: async () => new (await import('./typescript/index.js')).TypeScriptFrontEnd(),
   },
   drupal: {

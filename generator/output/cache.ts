@@ -2,6 +2,7 @@
 // the answer, and the compiler is not even loaded. No modification time of a project's file is trusted.
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { HostInterface } from '../../runtime/shared/registry.js';
 import type { ProjectOptions } from '../config/project.js';
 import type { Verdict } from '../diagnostics/diagnostic.js';
 import { packageRoot } from '../package-files.js';
@@ -13,6 +14,7 @@ interface LastBuild {
   readonly verdict: Verdict;
   readonly out: string;
   readonly tsconfig?: string;
+  readonly host?: HostInterface;
 }
 
 interface CacheFile extends LastBuild {

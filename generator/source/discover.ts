@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import type { Workspace } from './workspace.js';
 
+/** The names that the host module may have, in the project's folder. */
+export const HOST_FILES = ['ts', 'mts', 'js', 'mjs'].map((extension) => `toolwright.host.${extension}`);
+
 export const MANIFEST_FILE = /\.tool\.(ya?ml|json)$/;
 const MANIFEST_KEY = /\bdefaultConfiguration["']?\s*:|^(handler|upstream|http|inputSchema):/m;
 const DRUPAL_CONFIG_FOLDER = /[\\/](config[\\/](install|optional|schema|sync)|language[\\/][\w-]+)[\\/][^\\/]+$/;

@@ -21,8 +21,12 @@ export interface ElicitRequest {
 export type ElicitResult<Answer = Record<string, string | number | boolean | string[]>> =
   { action: 'accept'; content: Answer } | { action: 'decline' | 'cancel'; content?: undefined };
 
+/** What the host module adds to a handler's second argument. The generated registry declares `context` in it. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to
+export interface HostAdditions {}
+
 /** A handler's second argument: its link to the call in progress. */
-export interface ClientGateway<Configuration = Readonly<Record<string, unknown>>> {
+export interface ClientGateway<Configuration = Readonly<Record<string, unknown>>> extends HostAdditions {
   readonly account: Account;
   /** `defaultConfiguration`, overlaid with the derivative's `configuration`. */
   readonly configuration: Configuration;

@@ -43,6 +43,8 @@ export class Call<Kind extends Entry = Entry> {
   input: JsonObject = {};
   /** Set for a call that outlives its request, as soon as it may be in the store. */
   operationId: string | undefined;
+  /** Called when the call has its outcome, even if a step is still waiting for the provider. */
+  onOver: (() => void) | undefined;
   readonly #entry: Kind | undefined;
   #controller: AbortController | undefined;
   #stopListening: (() => void) | undefined;
@@ -76,6 +78,10 @@ export class Call<Kind extends Entry = Entry> {
     return this.caller.account;
   }
 
+  get context(): unknown {
+    return this.view.catalog.context;
+  }
+
   /** Aborted when the caller cancels, and when the call is interrupted. */
   get signal(): AbortSignal {
     if (this.#controller) return this.#controller.signal;
@@ -102,6 +108,7 @@ export class Call<Kind extends Entry = Entry> {
       this.#isOver = true;
       this.#stopListening?.();
       clearTimeout(this.#timer);
+      this.onOver?.();
     });
   }
 
@@ -109,7 +116,7 @@ export class Call<Kind extends Entry = Entry> {
   interruptOnOverrun(): void {
     if (this.#isOver) return;
     const { kind, timeoutMs } = this.entry;
-    this.#timer = setTimeout(() => {
+    this.#timer ??= setTimeout(() => {
       this.interrupt(new GatewayError('timeout', `The ${kind} did not finish within its limit of ${timeoutMs} ms.`));
     }, timerDelay(timeoutMs));
   }

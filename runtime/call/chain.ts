@@ -4,7 +4,7 @@ import { memoise } from '../shared/lazy.js';
 import { Call, type CallOutcome, type CallRequest, type CallResult } from './call.js';
 
 /** A call goes through these in order, and its outcome comes back through them in reverse. */
-const STAGES = ['log', 'access', 'limits', 'validation', 'admission', 'result', 'provider'] as const;
+const STAGES = ['log', 'access', 'limits', 'validation', 'admission', 'result', 'middleware', 'provider'] as const;
 
 export interface Step<Kind extends Entry = Entry, Result = CallResult> {
   readonly stage: (typeof STAGES)[number];

@@ -34,6 +34,8 @@ export class Catalog {
   constructor(
     readonly registry: Registry,
     readonly entries: Selection,
+    /** What the host module's `start` gave. */
+    readonly context?: unknown,
   ) {
     for (const entry of entries) {
       this.byPath.set(entry.path, entry);

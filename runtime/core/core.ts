@@ -8,7 +8,7 @@ import { Authenticator } from '../identity/authenticator.js';
 import type { Caller } from '../identity/caller.js';
 import { messageOf, UsageError } from '../shared/errors.js';
 import { lazy } from '../shared/lazy.js';
-import { type Log, logToStderr } from '../shared/log.js';
+import { type Log, logToStderr, redactEntry } from '../shared/log.js';
 import { CONTRACT, type Registry } from '../shared/registry.js';
 import { timerDelay } from '../shared/timers.js';
 import type { Store } from '../store/store.js';
@@ -28,6 +28,10 @@ export class Core {
   readonly features: readonly Feature[];
   readonly chain: Chain;
   readonly mcpCapabilities = lazy(() => Promise.all(this.features.flatMap((feature) => feature.mcp?.() ?? [])));
+  /** Settles when the latest registry is being served, and rejects if it cannot be. */
+  ready: Promise<void> = Promise.resolve();
+  /** Takes the host module's secrets out of a text. */
+  redact: ((text: string) => string) | undefined;
   #store: Store | undefined;
   #catalog!: Catalog;
   #stopped: Promise<void> | undefined;
@@ -40,13 +44,14 @@ export class Core {
   ) {
     checkContract(options.registry);
     this.limits = resolveLimits(options.limits);
-    if (!options.store && !options.authenticate && !options.localAccount) {
+    if (!options.store && !options.authenticate && !options.localAccount && !options.registry.host?.authenticates) {
       throw new UsageError(
         'The gateway must know who is calling. Give it a `store` of keys, an `authenticate` function, or a ' +
           '`localAccount` to let every request in.',
       );
     }
-    this.log = options.log ?? logToStderr;
+    const write = options.log ?? logToStderr;
+    this.log = (entry) => write(this.redact ? redactEntry(entry, this.redact) : entry);
     this.#store = options.store;
     this.authenticator = new Authenticator(options, () => (this.#store ? Promise.resolve(this.#store) : this.#find()));
     this.requestStates = new RequestStates(options, this.limits.elicitationSeconds);
@@ -68,11 +73,18 @@ export class Core {
   /** A request that has begun keeps the registry that it began with. */
   setRegistry(registry: Registry): void {
     checkContract(registry);
-    this.#catalog = new Catalog(
+    const catalog = new Catalog(
       registry,
       this.features.flatMap((feature) => feature.entries?.(registry) ?? []),
     );
-    for (const feature of this.features) feature.onRegistry?.(registry);
+    const serve = (prepared: Catalog): void => {
+      this.#catalog = prepared;
+      for (const feature of this.features) feature.onRegistry?.(prepared.registry);
+    };
+    this.#catalog ??= catalog;
+    const [preparing] = this.features.flatMap((feature) => feature.prepare?.(catalog, serve) ?? []);
+    if (preparing) this.ready = preparing;
+    else serve(catalog);
   }
 
   viewOf(caller: Caller): View {

@@ -1,5 +1,5 @@
 import type { Step } from '../call/chain.js';
-import type { Entry, Selection } from '../catalog/catalog.js';
+import type { Catalog, Entry, Selection } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { Check } from '../shared/check.js';
 import type { Registry } from '../shared/registry.js';
@@ -20,6 +20,8 @@ export interface Feature {
   describe?(readable: Selection): object;
   /** What `verify` should check, so that this feature can serve. Its code is loaded only then. */
   verify?(): Promise<readonly Check[]>;
+  /** Takes over a catalog that needs work first, and passes what it has made of it to `serve`. */
+  prepare?(catalog: Catalog, serve: (prepared: Catalog) => void): Promise<void> | undefined;
   /** Called at the start, and after each swap of the registry. */
   onRegistry?(registry: Registry): void;
   /** Called when a gateway that started without a store finds one. */

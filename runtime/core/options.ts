@@ -24,4 +24,14 @@ export interface GatewayOptions extends IdentityOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   /** Where `command` upstreams start. Default: the working directory. */
   readonly directory?: string;
+  /** What `serve` would take from its command line for the host module. */
+  readonly host?: HostValues;
+}
+
+export interface HostValues {
+  /** By name. One that is left out comes from its variable in `env`, or from its default. */
+  readonly options?: Readonly<Record<string, unknown>>;
+  readonly args?: readonly string[];
+  /** @internal Whether messages should speak of flags. */
+  readonly areFlags?: boolean;
 }

@@ -1,3 +1,4 @@
+import type { IdentityAnswer } from '../authoring/identity.js';
 import { GatewayError, UsageError } from '../shared/errors.js';
 import { ACTIONS, Caller, type Identity, type Scope } from './caller.js';
 
@@ -8,19 +9,19 @@ export interface Credentials {
   toRequest(): Request;
 }
 
-type HostAnswer = Identity | null | undefined | Promise<Identity | null | undefined>;
-
 export interface IdentityOptions {
   /** Brings the host's own identities, in place of stored keys. Return nothing for a 401, and throw for a 503. */
-  readonly authenticate?: (request: Request) => HostAnswer;
+  readonly authenticate?: (request: Request) => IdentityAnswer;
   /**
    * Gives the present state of an identity that `authenticate` returned earlier, or nothing if it has lost its access.
    * It is asked before a queued call goes to its device. Default: the identity stays as it was at the call.
    */
-  readonly refreshIdentity?: (identity: Identity) => HostAnswer;
+  readonly refreshIdentity?: (identity: Identity) => IdentityAnswer;
   /** Lets every request in, with every path and these permissions. */
   readonly localAccount?: { readonly permissions?: readonly string[] };
 }
+
+export type IdentityHooks = Omit<IdentityOptions, 'localAccount'>;
 
 /** The part of the store that says who may do what. */
 interface AccessRecords {
@@ -29,8 +30,7 @@ interface AccessRecords {
 }
 
 export class Authenticator {
-  readonly #authenticate: IdentityOptions['authenticate'];
-  readonly #refreshIdentity: IdentityOptions['refreshIdentity'];
+  #hooks: IdentityHooks | Promise<IdentityHooks>;
   readonly #local: Identity | undefined;
 
   constructor(
@@ -39,8 +39,7 @@ export class Authenticator {
   ) {
     if (authenticate && localAccount) throw new UsageError('Give `authenticate` or `localAccount`, not both.');
     if (refreshIdentity && !authenticate) throw new UsageError('`refreshIdentity` needs `authenticate`.');
-    this.#authenticate = authenticate;
-    this.#refreshIdentity = refreshIdentity;
+    this.#hooks = { authenticate, refreshIdentity };
     this.#local = localAccount && {
       id: 'local',
       name: 'local',
@@ -49,11 +48,22 @@ export class Authenticator {
     };
   }
 
+  /** Every request waits until `started` has called `use`, and is refused with its error if it rejects. */
+  holdUntil(started: Promise<void>): void {
+    this.#hooks = started.then(() => this.#hooks);
+    this.#hooks.catch(() => {});
+  }
+
+  use(hooks: IdentityHooks): void {
+    this.#hooks = hooks;
+  }
+
   /** Without credentials, as on stdio, only a local account gets in. */
   async ofCaller(credentials: Credentials | undefined): Promise<Caller> {
+    const { authenticate } = await this.#hooks;
     if (this.#local) return this.#withMounts(this.#local);
     if (!credentials) throw new GatewayError('unauthenticated', 'This transport carries no credentials.');
-    if (!this.#authenticate) return this.#ofKey(credentials);
+    if (!authenticate) return this.#ofKey(credentials);
     const identity = await this.#askHost(credentials);
     if (!identity) throw new GatewayError('unauthenticated', 'The credentials are missing or were not accepted.');
     return this.#withMounts(identity);
@@ -67,11 +77,13 @@ export class Authenticator {
 
   /** A host's identity as it stands now. Nothing means that it has lost its access. */
   async refresh(recorded: Identity): Promise<Identity | null | undefined> {
-    return this.#refreshIdentity ? askHost(() => this.#refreshIdentity?.(recorded)) : recorded;
+    const { refreshIdentity } = await this.#hooks;
+    return refreshIdentity ? askHost(() => refreshIdentity(recorded)) : recorded;
   }
 
-  #askHost(credentials: Credentials): Promise<Identity | null | undefined> {
-    return askHost(() => this.#authenticate?.(credentials.toRequest()));
+  async #askHost(credentials: Credentials): Promise<Identity | null | undefined> {
+    const { authenticate } = await this.#hooks;
+    return askHost(() => authenticate?.(credentials.toRequest()));
   }
 
   async #ofKey(credentials: Credentials): Promise<Caller> {
@@ -92,7 +104,7 @@ export class Authenticator {
   }
 }
 
-async function askHost(ask: () => HostAnswer): Promise<Identity | null | undefined> {
+async function askHost(ask: () => IdentityAnswer): Promise<Identity | null | undefined> {
   try {
     const identity = await ask();
     return identity && checkIdentity(identity);

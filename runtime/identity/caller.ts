@@ -1,27 +1,11 @@
 import type { Account } from '../authoring/client-gateway.js';
+import type { Action, Identity, Scope } from '../authoring/identity.js';
 import { matchesGlob } from '../shared/glob.js';
 import { isWithin, trimSlashes } from '../shared/paths.js';
 
-export type Action = 'read' | 'call' | 'admin';
+export type { Action, Identity, Scope };
 
 export const ACTIONS: readonly Action[] = ['read', 'call', 'admin'];
-
-export interface Scope {
-  readonly effect: 'allow' | 'deny';
-  /** Over paths: `*` within one segment, `**` any number of segments. */
-  readonly glob: string;
-  readonly actions: readonly Action[];
-}
-
-/** What is on record about a caller: a stored key, or whatever the host's `authenticate` returned. */
-export interface Identity {
-  readonly id: string;
-  readonly name: string;
-  readonly scopes: readonly Scope[];
-  readonly permissions: readonly string[];
-  /** The one device whose work this identity may claim. */
-  readonly device?: string;
-}
 
 /** MCP shows only what can be called. Plain HTTP also shows what can only be read. */
 export type Visibility = 'callable' | 'readable';

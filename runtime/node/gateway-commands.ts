@@ -25,6 +25,11 @@ export function addGatewayCommands(program: Command, source: RegistrySource): vo
   addKeysCommand(program, source);
   addMountCommands(program, source);
   addVerifyCommand(program, source);
+  program.hook('preSubcommand', async (_program, command) => {
+    const words = program.args.slice(1);
+    const host = ['serve', 'verify'].includes(command.name()) && (await source.host?.(words));
+    if (host) (await import('./host-flags.js')).addHostFlags(command, host, words);
+  });
 }
 
 function addVerifyCommand(program: Command, source: RegistrySource): void {
@@ -34,8 +39,8 @@ function addVerifyCommand(program: Command, source: RegistrySource): void {
     .addOption(storeOption())
     .option('--json', 'print the result as JSON');
   source.addOptions?.(command);
-  withExample(command, `${program.name()} verify`).action(async (options: VerifyOptions) =>
-    (await import('./verify.js')).verify(source, options),
+  withExample(command, `${program.name()} verify`).action(async () =>
+    (await import('./verify.js')).verify(source, command.opts<VerifyOptions>()),
   );
 }
 
@@ -61,6 +66,6 @@ function addServeCommand(program: Command, source: RegistrySource): void {
   }
   const name = program.name();
   withExample(command, `${name} serve --no-auth`, `${name} serve --host 0.0.0.0 --allow-host tools.example.com`).action(
-    async (options: ServeOptions) => (await import('./serve.js')).serve(name, source, options),
+    async () => (await import('./serve.js')).serve(name, source, command.opts<ServeOptions>()),
   );
 }

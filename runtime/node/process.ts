@@ -15,6 +15,15 @@ export function takeStdout(): Writable {
   return output.setMaxListeners(0);
 }
 
+/** For all the text that the process prints, such as a handler's own `console.error(error)`. */
+export function filterOutput(filter: (text: string) => string): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    const write = stream.write.bind(stream) as (...given: unknown[]) => boolean;
+    stream.write = (chunk: unknown, ...rest: unknown[]) =>
+      write(typeof chunk === 'string' ? filter(chunk) : chunk, ...rest);
+  }
+}
+
 /** A second signal finds no listener, and ends the process at once. */
 export function stopSignal(): Promise<void> {
   return new Promise((resolve) => {

@@ -1,5 +1,5 @@
 import type { Command, OptionValues } from 'commander';
-import type { DeviceRegistry, Registry } from '../shared/registry.js';
+import type { DeviceRegistry, HostInterface, Registry } from '../shared/registry.js';
 
 /** Where `serve` gets its registry: `toolwright` compiles one, and `dist/server.mjs` has one built in. */
 export interface RegistrySource {
@@ -9,8 +9,13 @@ export interface RegistrySource {
   projectFolders(options: OptionValues): readonly string[];
   /** For checking what a user types. Empty where no project is known. */
   names(): Promise<readonly EntryName[]>;
-  /** Undefined if the build failed; the reasons have been printed to stderr, and the command exits with 1. */
-  open(options: OptionValues, onChange: (registry: Registry) => void): Promise<OpenedRegistry | undefined>;
+  /** The host module's options, which are flags too, so this is asked before the command's words are parsed. */
+  host?(words: readonly string[]): Promise<HostInterface | undefined>;
+  /**
+   * Undefined if the build failed; the reasons have been printed to stderr, and the command exits with 1. `onChange`
+   * rejects if the new registry cannot be served.
+   */
+  open(options: OptionValues, onChange: (registry: Registry) => unknown): Promise<OpenedRegistry | undefined>;
 }
 
 export interface EntryName {

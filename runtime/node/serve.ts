@@ -4,7 +4,7 @@ import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
 import { Core } from '../core/core.js';
-import type { GatewayOptions } from '../core/options.js';
+import type { GatewayOptions, HostValues } from '../core/options.js';
 import { features } from '../gateway.js';
 import { messageOf, UsageError } from '../shared/errors.js';
 import type { Registry } from '../shared/registry.js';
@@ -13,7 +13,7 @@ import { toListener } from '../transports/node-adapter.js';
 import { createRouter, normaliseBase } from '../transports/router.js';
 import { stateOf } from './keys-command.js';
 import { remark } from './output.js';
-import { exit, FLUSH_MS, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
+import { exit, FLUSH_MS, filterOutput, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
 import type { RegistrySource } from './registry-source.js';
 import { awaitedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
 
@@ -26,7 +26,10 @@ export interface ServeOptions extends StoreOptions, Limits {
   readonly allowOrigin?: string[];
   readonly auth: boolean;
   readonly permission?: string[];
+  readonly hostValues?: HostValues;
 }
+
+const NOT_AUTHENTICATING = "With --no-auth, the host module's `authenticate` is not asked.";
 
 /** A transport that is serving. */
 interface Front {
@@ -41,10 +44,10 @@ export async function serve(programName: string, source: RegistrySource, flags: 
   // Before any of the project's code can load and print.
   const protocolOutput = options.stdio ? takeStdout() : undefined;
   let latest: Registry | undefined;
-  let swap: ((registry: Registry) => void) | undefined;
+  let swap: ((registry: Registry) => Promise<void>) | undefined;
   const opened = await source.open(options, (registry) => {
     latest = registry;
-    swap?.(registry);
+    return swap?.(registry);
   });
   if (!opened) {
     process.exitCode = 1;
@@ -54,10 +57,11 @@ export async function serve(programName: string, source: RegistrySource, flags: 
   try {
     const hasDevices = opened.registry.tools.some(({ provider }) => provider.kind === 'device');
     const wantsStore = options.store !== undefined || storeExists(options) || hasDevices;
-    const store = !isLocal || wantsStore ? await openStore(storeLocation(options)) : undefined;
+    const usesKeys = !isLocal && !opened.registry.host?.authenticates;
+    const store = usesKeys || wantsStore ? await openStore(storeLocation(options)) : undefined;
     const awaited = store ? undefined : awaitedStore(options);
     cleanUps.push(async () => (store ?? awaited)?.close());
-    const hasNoKeys = !isLocal && !(await store?.listKeys())?.some((key) => stateOf(key) === 'active');
+    const hasNoKeys = usesKeys && !(await store?.listKeys())?.some((key) => stateOf(key) === 'active');
 
     const settings = {
       ...gatewayOptions(options, isLocal),
@@ -65,20 +69,24 @@ export async function serve(programName: string, source: RegistrySource, flags: 
       store,
       directory: opened.directory,
     };
+    surviveStrayErrors();
     const core = new Core(settings, features, awaited?.find);
     cleanUps.push(() => core.stop());
+    filterOutput((text) => core.redact?.(text) ?? text);
     let front: Front | undefined;
-    swap = (registry) => {
+    swap = async (registry) => {
       core.setRegistry(registry);
+      await core.ready;
       front?.announceChange?.();
     };
+    await core.ready;
+    if (!options.auth && core.catalog.registry.host?.authenticates) remark(NOT_AUTHENTICATING);
     if (hasNoKeys) remark(noKeysAdvice(programName, options));
-    if (isLocal) adviseOnPermissions(settings.registry, options.permission ?? []);
+    if (isLocal) adviseOnPermissions(core.catalog.registry, options.permission ?? []);
     const signalled = stopSignal();
     front = protocolOutput
       ? await (await import('./stdio.js')).serveOverStdio(core, process.stdin, protocolOutput)
       : await listen(core, options);
-    surviveStrayErrors();
 
     await Promise.race([signalled, front.ended ?? signalled]);
     // The port stays open meanwhile, since a device may still have to deliver a running call's result.
@@ -86,6 +94,8 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     await front.close?.();
   } finally {
     for (const cleanUp of cleanUps.reverse()) await cleanUp();
+    // After a failure too, since the host module's `start` may have left timers and sockets open.
+    setTimeout(() => process.exit(), 2 * FLUSH_MS).unref();
   }
   await exit(protocolOutput);
 }
@@ -122,6 +132,7 @@ function gatewayOptions(options: ServeOptions, isLocal: boolean): Omit<GatewayOp
   const limitNames = Object.keys(DEFAULT_LIMITS) as (keyof Limits)[];
   return {
     localAccount: isLocal ? { permissions: options.permission } : undefined,
+    host: options.hostValues,
     base: options.base,
     allowedHosts: [
       ...(options.allowHost ?? []),

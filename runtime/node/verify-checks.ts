@@ -14,24 +14,31 @@ export interface Verification {
   readonly problems: Problem[];
 }
 
+type Checks = Iterable<Check> | AsyncIterable<Check>;
+
 const TIMEOUT_SECONDS = 60;
 
 /** Prints the verdict and ends the process. `open` gives nothing if the build failed, and has then said why. */
-export async function verifyAndExit(open: () => Promise<readonly Check[] | undefined>, json = false): Promise<never> {
+export async function verifyAndExit(
+  open: () => Promise<Checks | undefined>,
+  json = false,
+  redact = (text: string) => text,
+): Promise<never> {
   // Before any of the project's code can load and print.
   const output = takeStdout();
   const checks = await open();
   const verification = checks && (await runChecks(checks));
-  if (verification) report(verification, output, json);
+  const problems = verification?.problems.map((problem) => ({ ...problem, message: redact(problem.message) }));
+  if (verification && problems) report({ ...verification, problems }, output, json);
   process.exitCode = verification?.problems.length === 0 ? 0 : 1;
   return exit(output);
 }
 
 /** One at a time, so that a stray error or an exit is laid at the right door. */
-export async function runChecks(checks: readonly Check[], timeoutSeconds = TIMEOUT_SECONDS): Promise<Verification> {
+export async function runChecks(checks: Checks, timeoutSeconds = TIMEOUT_SECONDS): Promise<Verification> {
   const { checked, problems }: Verification = { checked: {}, problems: [] };
   const realExit = process.exit;
-  for (const { group, name, run } of checks) {
+  for await (const { group, name, run } of checks) {
     const messages = new Set<string>();
     const fail = (error: unknown): void => void messages.add(problemOf(error));
     process.on('uncaughtException', fail).on('unhandledRejection', fail);

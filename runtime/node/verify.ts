@@ -1,29 +1,45 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Core } from '../core/core.js';
+import type { HostValues } from '../core/options.js';
 import { features } from '../gateway.js';
 import type { Check } from '../shared/check.js';
+import type { Log } from '../shared/log.js';
+import type { Registry } from '../shared/registry.js';
 import { openStore } from '../store/open.js';
+import { filterOutput } from './process.js';
 import type { RegistrySource } from './registry-source.js';
 import { type StoreOptions, storeExists, storeLocation, withStore } from './store-option.js';
 import { verifyAndExit } from './verify-checks.js';
 
 export interface VerifyOptions extends StoreOptions {
   readonly json?: boolean;
+  readonly hostValues?: HostValues;
 }
 
 /** Asks each feature what it needs in order to serve. Nothing listens, and no entry is called. */
 export function verify(source: RegistrySource, options: VerifyOptions): Promise<never> {
-  return verifyAndExit(async () => {
-    const opened = await source.open(options, () => {});
-    if (!opened) return undefined;
-    const { registry, directory } = opened;
+  let core: Core | undefined;
+  const redact = (text: string): string => core?.redact?.(text) ?? text;
+  // Each part is worked out when its turn comes, since the host module's start decides which entries there are.
+  async function* checksOf(registry: Registry, directory: string): AsyncIterable<Check> {
+    // The store is first, since the project's code may change the working directory.
+    yield storeCheck(options);
+    const failures: string[] = [];
+    const log: Log = ({ event, cause }) => void (event === 'close_failed' && failures.push(String(cause)));
     // Without the store, so that no feature starts to work on it.
-    const core = new Core({ registry, directory, localAccount: {}, log: () => {} }, features);
-    const checks = await Promise.all(core.features.map((feature) => feature.verify?.() ?? []));
-    // The store is first, since a handler's module may change the working directory.
-    return [storeCheck(options), ...checks.flat()];
-  }, options.json);
+    const started = new Core({ registry, directory, host: options.hostValues, localAccount: {}, log }, features);
+    core = started;
+    if (registry.host) filterOutput(redact);
+    for (const feature of started.features) yield* (await feature.verify?.()) ?? [];
+    if (!registry.host) return;
+    yield { group: 'host', name: 'stop', run: () => started.stop().then(() => failures) };
+  }
+  const open = async (): Promise<AsyncIterable<Check> | undefined> => {
+    const opened = await source.open(options, () => {});
+    return opened && checksOf(opened.registry, opened.directory);
+  };
+  return verifyAndExit(open, options.json, redact);
 }
 
 function storeCheck(options: StoreOptions): Check {

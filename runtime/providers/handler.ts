@@ -15,6 +15,9 @@ import { withLazySignal } from './lazy-signal.js';
 import type { ToolCall } from './provider.js';
 import { wholeResult } from './whole-result.js';
 
+/** The part of a handler's `gateway` that comes from the call. A device has no context. */
+type Link = Omit<ClientGateway, 'configuration'> & { readonly context?: unknown };
+
 // Keyed on `load`, so that a caller may pass a fresh copy of a binding each time.
 const loaderOf = memoise((load: HandlerBinding['load']) => lazy<Handler>(load));
 
@@ -63,7 +66,7 @@ export function callHandler(call: ToolCall, provider: HandlerProvider): Promise<
 export async function runHandler(
   command: HandlerBinding,
   input: JsonObject,
-  gateway: Omit<ClientGateway, 'configuration'>,
+  gateway: Link,
   tool?: Validated,
 ): Promise<ToolResult> {
   const { value } = parsedInputs.get(input) ?? (await parse(command, input));
@@ -84,11 +87,12 @@ async function execute(
   handler: Handler,
   command: HandlerBinding,
   input: unknown,
-  gateway: Omit<ClientGateway, 'configuration'>,
+  gateway: Link,
   tool: Validated | undefined,
 ): Promise<ToolResult> {
-  const fields: Omit<ClientGateway<never>, 'signal'> = {
+  const fields: Omit<ClientGateway<never> & Link, 'signal'> = {
     account: gateway.account,
+    context: gateway.context,
     // A copy, so that one call cannot change the next one's configuration.
     configuration: (command.configuration ? copyOf(command.configuration) : {}) as never,
     progress: (update) => gateway.progress(update),

@@ -12,8 +12,8 @@ export interface Check {
 }
 
 /** An error and its causes, without their stacks. */
-export function problemOf(error: unknown): string {
+export function problemOf(error: unknown, redact = (text: string) => text): string {
   const chain = new Set([error]);
   for (const each of chain) if (each instanceof Error && each.cause instanceof Error) chain.add(each.cause);
-  return withoutSecrets(Array.from(chain, messageOf).join(': '));
+  return withoutSecrets(redact(Array.from(chain, messageOf).join(': ')));
 }

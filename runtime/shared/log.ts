@@ -46,3 +46,8 @@ export function withoutSecrets(text: string): string {
     .replace(/([?&][\w.%[\]-]{1,100}=)[^\s&"'`)]+/g, '$1[redacted]')
     .replace(/\b(Bearer |Basic |twk_)[\w.~+/=-]{8,}/g, '$1[redacted]');
 }
+
+export function redactEntry({ level, event, ...fields }: LogEntry, redact: (text: string) => string): LogEntry {
+  for (const [name, value] of Object.entries(fields)) if (typeof value === 'string') fields[name] = redact(value);
+  return { level, event, ...fields };
+}

@@ -2,6 +2,7 @@
 // fields may be added as optional, and anything else needs a new `contract` number.
 import type { Account, ClientGateway } from '../authoring/client-gateway.js';
 import type { Icon } from '../authoring/definition.js';
+import type { HostArguments, HostOptions } from '../authoring/host.js';
 import type { McpResult } from '../authoring/results.js';
 
 export type { Icon };
@@ -47,6 +48,18 @@ export interface Registry {
   readonly upstreams: readonly Upstream[];
   /** Sorted by path. Paths have no leading slash. */
   readonly tools: readonly RegistryTool[];
+  readonly host?: RegistryHost;
+}
+
+/** What a build knows of the host module. */
+export interface HostInterface {
+  readonly options: HostOptions;
+  readonly args?: HostArguments;
+  readonly authenticates?: boolean;
+}
+
+export interface RegistryHost extends HostInterface {
+  readonly load: () => Promise<{ readonly default: object }>;
 }
 
 /** Any string in it may hold `${NAME}`, which is read from the environment when the gateway starts. */

@@ -43,7 +43,7 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
   if (!config || hasErrors(compilation) || diagnostics.length > (maxWarnings ?? Infinity)) return failed;
 
   const otherPlatforms = platforms.filter((platform) => platform !== thisPlatform());
-  const plan = planBundle(config, tools, compilation.tsconfig, otherPlatforms);
+  const plan = planBundle(config, tools, compilation, otherPlatforms);
   const bundling = bundleInBackground(plan);
   // A type error is the better account of a fault that both would report.
   bundling.catch(() => {});

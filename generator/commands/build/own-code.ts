@@ -34,7 +34,7 @@ function leaveOut(unused: readonly string[]): Plugin {
   return {
     name: 'toolwright-leave-out',
     setup(bundler) {
-      bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|features)[\\/]/ }, ({ path }) =>
+      bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|features|node)[\\/]/ }, ({ path }) =>
         files.has(path) ? { contents: "throw new Error('No tool needed this part, so it was left out.');" } : undefined,
       );
       // A bundle's registry is always generated with it, so nothing is compiled on demand.

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Compilation } from '../../compile.js';
 import type { Config } from '../../config/config.js';
 import { allocateNames, type Names } from '../../emit/identifiers.js';
 import { render } from '../../emit/templates.js';
@@ -35,12 +36,14 @@ export const OPTIONAL_MODULES = [
   'providers/verify-upstream.js',
   'providers/http.js',
   'features/discovery/search.js',
+  'features/host/hosting.js',
+  'node/host-flags.js',
 ] as const;
 
 export function planBundle(
   config: Config,
   tools: readonly Tool[],
-  tsconfig: string | undefined,
+  { tsconfig, host }: Pick<Compilation, 'tsconfig' | 'host'>,
   otherPlatforms: readonly string[],
 ): BundlePlan {
   const { root, out } = config;
@@ -56,6 +59,8 @@ export function planBundle(
     'providers/verify-upstream.js': providers.has('upstream'),
     'providers/http.js': providers.has('http'),
     'features/discovery/search.js': config.search,
+    'features/host/hosting.js': host !== undefined,
+    'node/host-flags.js': host !== undefined,
   };
   return {
     root,

@@ -6,18 +6,25 @@ import { join } from 'node:path';
 import { type BuiltFile, writeDist } from './dist.js';
 
 /** Runs `verify` in each program that was built, and says whether all passed. Their reports go to stderr. */
-export async function verifyDist(root: string, files: ReadonlyMap<string, BuiltFile>): Promise<boolean> {
+export async function verifyDist(
+  root: string,
+  files: ReadonlyMap<string, BuiltFile>,
+  hostWords: readonly string[],
+): Promise<boolean> {
   const copy = mkdtempSync(join(tmpdir(), 'toolwright-verify-'));
   try {
     // In a copy, nothing of the project can stand in for what dist/ lacks. But `build.external` needs its packages.
     const folder = files.has('package.json') ? join(root, 'dist') : copy;
     if (folder === copy) writeDist(copy, files);
     const devices = [...files.keys()].filter((name) => /^devices\/.+\.mjs$/.test(name));
-    const runs = [['server.mjs', 'verify'], ...devices.map((name) => [name, '--verify'])] as [string, string][];
+    const runs = [['server.mjs', 'verify', ...hostWords], ...devices.map((name) => [name, '--verify'])] as [
+      string,
+      ...string[],
+    ][];
     let hasPassed = true;
-    for (const [program, argument] of runs) {
+    for (const [program, ...words] of runs) {
       process.stderr.write(`verifying dist/${program}\n`);
-      const child = spawn(process.execPath, [join(folder, program), argument], {
+      const child = spawn(process.execPath, [join(folder, program), ...words], {
         cwd: root,
         stdio: ['ignore', 'pipe', 'pipe'],
       });

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { collect } from '../../../runtime/node/flags.js';
 import { remark } from '../../../runtime/node/output.js';
 import { withExample } from '../../../runtime/node/program.js';
+import { UsageError } from '../../../runtime/shared/errors.js';
 import type { BuiltFile } from '../build/dist.js';
 import { addProjectOption, projectRoot } from './project.js';
 import { addReportOptions, printVerdict, type ReportOptions } from './verdict.js';
@@ -22,10 +23,13 @@ export function addBuildCommand(program: Command): void {
     .option('--no-typecheck', 'skip the type check')
     .option('--platform <name>', 'where dist/ will run, such as linux-arm64-gnu (repeatable; default: here)', collect)
     .option('--verify', 'then run `verify` in what was built')
+    .argument('[words...]', "after `--`: the host module's options and arguments, for --verify")
     .action(run);
 }
 
-async function run(flags: Flags): Promise<void> {
+async function run(words: string[], flags: Flags): Promise<void> {
+  if (words.length > 0 && !flags.verify)
+    throw new UsageError('`build` takes arguments only with --verify. To name the project, use --project.');
   const { typecheck, platform: platforms = [], maxWarnings } = flags;
   const root = projectRoot(flags);
   const onProgress = progressLine(process.stderr);
@@ -35,7 +39,7 @@ async function run(flags: Flags): Promise<void> {
   for (const [name, size] of sizesOf(result.files))
     remark(`${relative('.', join(root, 'dist', name))}: ${Math.ceil(size / 1000).toLocaleString('en')} kB`);
   if (!flags.verify || process.exitCode !== 0) return;
-  if (!(await (await import('../build/verify-dist.js')).verifyDist(root, result.files))) process.exitCode = 1;
+  if (!(await (await import('../build/verify-dist.js')).verifyDist(root, result.files, words))) process.exitCode = 1;
 }
 
 /** Each of the project's own files is named, so that none is shipped unnoticed. Packages count as one. */

@@ -1,9 +1,13 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import type { DeviceSource, RegistrySource } from '../../../runtime/node/registry-source.js';
 import { messageOf, UsageError } from '../../../runtime/shared/errors.js';
 import type { DeviceRegistry, Registry } from '../../../runtime/shared/registry.js';
+import { hasErrors } from '../../diagnostics/diagnostic.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { listOutput } from '../../output/plan.js';
+import { HOST_FILES } from '../../source/discover.js';
 import { type Generation, generate } from '../generate.js';
 import { addProjectOption, projectRoot } from './project.js';
 import { printVerdict } from './verdict.js';
@@ -37,6 +41,21 @@ export const compiledRegistry: RegistrySource = {
 
   names: async () => (await import('./entry-names.js')).entryNames(projectRoot({})),
 
+  async host(words) {
+    const { values } = parseArgs({
+      args: [...words],
+      options: { project: { type: 'string' }, help: { type: 'boolean', short: 'h' } },
+      strict: false,
+    });
+    const root = typeof values.project === 'string' ? values.project : '.';
+    if (!HOST_FILES.some((name) => existsSync(join(root, name)))) return undefined;
+    const generation = await generate({ root, check: !!values.help });
+    // Otherwise a mistake in the options would show as an unknown flag.
+    if (!values.help && hasErrors(generation) && !outputOf(generation))
+      throw new Error('The project cannot be served.');
+    return generation.host;
+  },
+
   async open(options, onChange) {
     const root = projectRoot(options);
     if (!options.watch) {
@@ -50,9 +69,11 @@ export const compiledRegistry: RegistrySource = {
       root,
       onError,
       async onBuild(generation, follow) {
-        const loading = loadRegistry(generation, follow);
+        const loading = loadRegistry(generation, follow).then(async (loaded) => {
+          if (current && loaded) await onChange(loaded);
+          return loaded;
+        });
         const registry = await (current ? loading.catch(onError) : loading);
-        if (current && registry) onChange(registry);
         if (current)
           process.stderr.write(registry ? 'serving the new registry\n' : 'still serving the last good registry\n');
         current = registry ?? current;

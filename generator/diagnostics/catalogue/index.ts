@@ -2,9 +2,10 @@ import { buildCodes } from './build.js';
 import { coreCodes } from './core.js';
 import { drupalCodes } from './drupal.js';
 import type { CatalogueEntry } from './entry.js';
+import { hostCodes } from './host.js';
 import { portabilityCodes } from './portability.js';
 
-const entries = { ...coreCodes, ...buildCodes, ...drupalCodes, ...portabilityCodes };
+const entries = { ...coreCodes, ...hostCodes, ...buildCodes, ...drupalCodes, ...portabilityCodes };
 
 export type Code = keyof typeof entries;
 

@@ -1,4 +1,5 @@
 import { sep } from 'node:path';
+import type { HostInterface } from '../../../runtime/shared/registry.js';
 import type { Finding } from '../../diagnostics/finding.js';
 import type { Definition, HandlerRequest } from '../../model/definition.js';
 import { readSource } from '../../source/read-source.js';
@@ -6,6 +7,7 @@ import type { Found, FrontEnd, FrontEndContext, SourceFile } from '../frontend.j
 import ts from './compiler.cjs';
 import { Evaluator } from './evaluate/evaluator.js';
 import { type FileDefinitions, findDefinitions } from './find-definitions.js';
+import { readHost } from './host/read-host.js';
 import { withHandler, withoutHandler } from './manifest-handler.js';
 import { isTooDeep, Programs } from './program.js';
 import { isForeign } from './syntax.js';
@@ -22,8 +24,12 @@ interface UnitResult {
   readonly path: string;
   readonly definitions: ReadonlyMap<unknown, Definition | undefined>;
   readonly doubts?: FileDefinitions['doubts'];
+  readonly host?: HostInterface;
   readonly findings: readonly Finding[];
 }
+
+/** The key of the host module's unit. That of any other file has a colon. */
+const HOST = 'host';
 
 /** Reads TypeScript definitions. Across builds, it reads again only the files that a change can have reached. */
 export class TypeScriptFrontEnd implements FrontEnd {
@@ -49,6 +55,7 @@ export class TypeScriptFrontEnd implements FrontEnd {
     const programs = this.#configure(files.filter(isDeclaration), context);
     const usable = (path: string): boolean => readSource(context.workspace, path, context.report) !== undefined;
     const units: Unit[] = [
+      ...(found.hostFile && usable(found.hostFile) ? [{ key: HOST, path: compilerPath(found.hostFile) }] : []),
       ...files
         .filter((file) => !isDeclaration(file) && usable(file.path))
         .map(({ path, source: { mount } }) => ({ key: `${mount}:${path}`, path: compilerPath(path), mount })),
@@ -75,7 +82,12 @@ export class TypeScriptFrontEnd implements FrontEnd {
     for (const { finding, identities } of results.flatMap(({ doubts }) => doubts ?? []))
       if (identities.length === 0 || !identities.every((identity) => unique.has(identity))) context.report(finding);
     const own = [...unique.values()].filter((definition) => definition !== undefined);
-    return { ...found, definitions: [...complete, ...own], tsconfig: this.#referencedTsconfig };
+    return {
+      ...found,
+      definitions: [...complete, ...own],
+      tsconfig: this.#referencedTsconfig,
+      host: this.#results.get(HOST)?.host,
+    };
   }
 
   /** A program of `roots` under the project's own options, for a type check that need not parse everything again. */
@@ -117,6 +129,7 @@ export class TypeScriptFrontEnd implements FrontEnd {
       const result = await evaluator.read(file, (): UnitResult => {
         const findings: Finding[] = [];
         const reader = { checker, evaluator, report: (finding: Finding) => void findings.push(finding) };
+        if (key === HOST) return { path, findings, definitions: new Map(), host: readHost(file, reader) };
         if (typeof key === 'string') return { path, findings, ...findDefinitions(file, mount, reader) };
         const definition = withHandler(key, key.handlerRequest as HandlerRequest, file, reader);
         return { path, findings, definitions: new Map([[key, definition]]) };

@@ -8,7 +8,7 @@ import { wellFormed } from '../../shared/json.js';
 import { memoise } from '../../shared/lazy.js';
 import { checkArguments } from '../../validation/index.js';
 import { type ControlTool, objectOf } from '../tools/control-tools.js';
-import { isTool, providerStep } from '../tools/entry.js';
+import { isTool, providerStep, type ToolStep } from '../tools/entry.js';
 import type { GatewayMailbox } from './mailbox.js';
 
 /** A device's result is not an argument, so it may nest as deep as can safely be walked. */
@@ -17,6 +17,12 @@ const MAX_RESULT_DEPTH = 1000;
 const deviceOf = (entry: Entry): string | undefined =>
   isTool(entry) && entry.provider.kind === 'device' ? entry.provider.device : undefined;
 const hasDeviceTool = memoise((selection: Selection) => selection.some(deviceOf));
+
+const deliveryStep: ToolStep = {
+  stage: 'result',
+  isFor: (entry) => isTool(entry) && entry.delivery !== 'realtime',
+  run: async (call, next) => (await import('./mailbox.js')).withDelivery(call, await next()),
+};
 
 /** Tools that run on a device: their provider, the routes that devices poll, and the operations that calls leave. */
 export function devicesFeature(core: Core): Feature & { controlTools: ControlTool[] } {
@@ -41,7 +47,7 @@ export function devicesFeature(core: Core): Feature & { controlTools: ControlToo
   };
 
   return {
-    steps: [providerStep('device', async (call) => (await mailbox()).provide(call))],
+    steps: [deliveryStep, providerStep('device', async (call) => (await mailbox()).provide(call))],
     routes: [
       jsonRoute('GET', /^~operations$/, (request, view) => operate(view, 'list', '', queryValue(request, 'cursor'))),
       jsonRoute('GET', /^~operations\/([^/]+)$/, (_request, view, id) => operate(view, 'get', id)),

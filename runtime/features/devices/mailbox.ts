@@ -3,6 +3,7 @@ import type { Core } from '../../core/core.js';
 import { createMailbox } from '../../operations/mailbox/mailbox.js';
 import type { Mailbox } from '../../operations/mailbox/types.js';
 import type { Json, JsonObject } from '../../shared/json.js';
+import type { DeliveryChoice } from '../../shared/registry.js';
 import { plainResult, type ToolResult, toolResult } from '../../shared/results.js';
 import type { Store } from '../../store/store.js';
 import { checkResult } from '../../validation/validate.js';
@@ -34,13 +35,11 @@ export function openMailbox(core: Core, store: Store): GatewayMailbox {
 }
 
 async function provide(mailbox: Mailbox, call: Call<ToolEntry>): Promise<CallOutcome<ToolResult>> {
-  const { entry, input, caller, signal, request, view } = call;
-  // Validation has accepted the choice, and has left it out of `input`.
-  const { choice } = takeDelivery(entry, (request.arguments ?? {}) as JsonObject, view.catalog.registry.deliveryKey);
+  const { entry, input, caller, signal, request } = call;
   const { idempotencyKey, ttlSeconds } = request;
   const outcome = await mailbox.dispatch({
     ...{ entry, input, caller, signal, idempotencyKey, ttlSeconds },
-    delivery: choice ?? 'realtime',
+    delivery: choiceOf(call) ?? 'realtime',
     onOperationId(id) {
       call.operationId = id;
     },
@@ -48,7 +47,17 @@ async function provide(mailbox: Mailbox, call: Call<ToolEntry>): Promise<CallOut
   if (outcome.delivery === 'mailbox') {
     return { result: toolResult(outcome as unknown as Json), isQueued: true };
   }
-  if (!choice) return { result: outcome.result };
+  return { result: outcome.result };
+}
+
+/** Validation has accepted the choice, and has left it out of `input`. */
+function choiceOf({ entry, request, view }: Call<ToolEntry>): DeliveryChoice | undefined {
+  return takeDelivery(entry, (request.arguments ?? {}) as JsonObject, view.catalog.registry.deliveryKey).choice;
+}
+
+/** A call that chose its delivery is told which it got. This is apart from `provide`, so that middleware sees no wrapper. */
+export function withDelivery(call: Call<ToolEntry>, outcome: CallOutcome<ToolResult>): CallOutcome<ToolResult> {
+  if ('questions' in outcome || outcome.isQueued || outcome.result.isError || !choiceOf(call)) return outcome;
   const wrapper = toolResult({ delivery: 'realtime', result: plainResult(outcome.result) });
   // A model cannot look at an image that is only inside JSON.
   const media = outcome.result.content.filter((block) => block.type !== 'text');

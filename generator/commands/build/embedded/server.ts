@@ -12,6 +12,7 @@ export function run(name: string, load: () => Promise<{ registry: Registry }>): 
     // The bundle is in dist/ of its project, unless it has been copied elsewhere.
     projectFolders: () => [__dirname, dirname(__dirname)],
     names: async () => (await load()).registry.tools,
+    host: async () => (await load()).registry.host,
     open: async () => ({ registry: (await load()).registry, directory: process.cwd(), close: async () => {} }),
   });
   return runProgram(program);

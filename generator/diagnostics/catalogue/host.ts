@@ -1,0 +1,26 @@
+import type { Catalogue } from './entry.js';
+
+export const hostCodes = {
+  'host-invalid': {
+    severity: 'error',
+    fixed: true,
+    summary:
+      'The host module has no `defineHost` as its default export, or has an unknown member or a malformed option.',
+    consequence: 'The server would not start, or would start without the code or the setting that was meant.',
+    fix: 'Correct the marked member. docs/host.md lists them all.',
+    example: {
+      language: 'ts',
+      wrong: 'options: { retries: { default: 3 } },',
+      right: "options: { retries: { type: 'integer', default: 3 } },",
+    },
+  },
+  'option-conflict': {
+    severity: 'error',
+    fixed: true,
+    summary:
+      "An option of the host module has one of Toolwright's own flags, or the flag or variable of another option.",
+    consequence: 'One flag or variable would set two things.',
+    fix: 'Rename the option, or give it its own variable.',
+    example: { language: 'ts', wrong: 'options: { port: { … } },', right: 'options: { databasePort: { … } },' },
+  },
+} satisfies Catalogue;
