@@ -71,17 +71,14 @@ export interface ToolDefinition<Input, Result, Configuration = Readonly<Record<s
   execute: (input: Input, gateway: ClientGateway<Configuration>) => Result | Promise<Result>;
 }
 
-interface SchemaTypes<Input, Result> {
-  inputSchema?: PlainSchema | TypedSchema<unknown, Input>;
-  outputSchema?: PlainSchema | TypedSchema<Result, unknown>;
-}
-
 type AcceptedBy<Output> =
   Output extends TypedSchema<infer Accepted, unknown>
     ? Accepted
     : IsShaped<Output> extends true
       ? TypeOf<Output, 'input'>
       : unknown;
+
+type IsTyped<Output> = [Output] extends [TypedSchema<unknown, unknown>] ? true : IsShaped<Output>;
 
 /** What `execute` takes. */
 type Parsed<Given, Input> = IsShaped<Given> extends true ? TypeOf<Given, 'output'> : Input;
@@ -96,24 +93,23 @@ export function defineTool<
   Input = Readonly<Record<string, unknown>>,
   Result = unknown,
   Configuration = Readonly<Record<string, unknown>>,
-  Output = unknown,
+  Output extends Schema = PlainSchema,
   Structured extends AcceptedBy<Output> = never,
-  Given = unknown,
+  Given extends PlainSchema = PlainSchema,
 >(
-  definition: Omit<ToolDefinition<never, never>, 'inputSchema' | 'outputSchema' | 'execute'> &
-    SchemaTypes<Input, Result> & {
-      inputSchema?: Given;
-      outputSchema?: Output;
-      execute: (
-        input: Parsed<Given, Input>,
-        gateway: ClientGateway<Configuration>,
-      ) => IsShaped<Output> extends true
-        ? Eventually<AcceptedBy<Output> | McpResult<Structured>>
-        : Result | McpResult<Structured> | Promise<Result | McpResult<Structured>>;
-    },
+  definition: Omit<ToolDefinition<never, never>, 'inputSchema' | 'outputSchema' | 'execute'> & {
+    inputSchema?: TypedSchema<unknown, Input> | Given;
+    outputSchema?: TypedSchema<Result, unknown> | Output;
+    execute: (
+      input: Parsed<Given, Input>,
+      gateway: ClientGateway<Configuration>,
+    ) => IsTyped<Output> extends true
+      ? Eventually<AcceptedBy<Output> | McpResult<Structured>>
+      : Result | McpResult<Structured> | Promise<Result | McpResult<Structured>>;
+  },
 ): ToolDefinition<
   Parsed<Given, Input>,
-  (IsShaped<Output> extends true ? AcceptedBy<Output> : Result) | Whole<Structured>,
+  (IsTyped<Output> extends true ? AcceptedBy<Output> : Result) | Whole<Structured>,
   Configuration
 > {
   return definition as never;

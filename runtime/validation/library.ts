@@ -33,7 +33,15 @@ export function librarySchemaOf(
 }
 
 function standardOf(schema: unknown): StandardSchema | undefined {
-  return (schema as { '~standard'?: StandardSchema } | undefined)?.['~standard'];
+  const { '~standard': standard, safeParseAsync } = Object(schema);
+  if (standard || typeof safeParseAsync !== 'function') return standard;
+  // Zod has had the interface only since 3.24.
+  return {
+    async validate(value) {
+      const { data, error } = await safeParseAsync.call(schema, value);
+      return error ? { issues: error.issues } : { value: data };
+    },
+  };
 }
 
 /** `{ a: z.string() }` stands for an object with those properties, which drops any others. */

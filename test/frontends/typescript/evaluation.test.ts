@@ -33,7 +33,17 @@ const PURE = [
   ['', "new Date('2020-01-02T03:04:05Z').toISOString() + structuredClone({ a: [1] }).a"],
   ['const depth = (n: number): number => (n === 0 ? 0 : 1 + depth(n - 1));', 'String(depth(150))'],
   ["const { a, b: [c] = ['c'], ...rest } = { a: 'a', d: 'd' } as any;", 'a + c + rest.d'],
+  ["namespace A.B { export const c = 'c'; }", 'A.B.c'],
   // Changes that are followed.
+  [
+    "const names = ['a']; Array.prototype.push.call(names, 'b'); const method = 'push'; names[method]('c');",
+    'names.join()',
+  ],
+  ["const names = ['a']; const lists = new Map([['key', names]]); lists.get('key')!.push('b');", 'names.join()'],
+  [
+    "const names = ['a']; const fill = (list: string[]) => new Promise(() => list.push('b')); fill(names);",
+    'names.join()',
+  ],
   ["const names = ['a']; names.push('b');", 'names.join()'],
   ["const names = ['a']; const alias = names; alias.push('b');", 'names.join()'],
   ["const names = ['a']; let alias; alias = names; alias.push('b');", 'names.join()'],
@@ -76,6 +86,17 @@ const PURE = [
 // The rest of the module would fail, hang or reach outside if it ran.
 const SLICED = [
   [
+    'const label = ({ name, key, ...rest }: any) => name + rest.end;',
+    "label({ name: 'a', key: process.env.KEY, other: connect(), end: '!' })",
+    'a!',
+  ],
+  ["const [first, second] = [...['a', process.env.X]];", 'first', 'a'],
+  [
+    "const settings = { name: 'a', key: '' }; const load = (into: any) => { into.key = process.env.KEY; }; load(settings);",
+    '`${settings.name}!`',
+    'a!',
+  ],
+  [
     "import { readFileSync } from 'node:fs'; const key = readFileSync('key'); while (true) {} const text = 'a'.repeat(2);",
     'text',
     'aa',
@@ -110,6 +131,15 @@ const SLICED = [
 
 // Each row ends with the text that is marked.
 const REFUSED = [
+  ["const label = ({ isOn }: any) => (isOn ? 'a' : 'b');", 'label({ isOn: process.env.ON })', 'process.env.ON'],
+  [
+    "const label = ({ name, ...rest }: any) => (rest.isOn ? 'a' : 'b');",
+    'label({ isOn: process.env.ON })',
+    'process.env.ON',
+  ],
+  ["const names = ['a']; const add = names.push.bind(names); add('b');", 'names.join()', 'names.push.bind(names)'],
+  ["var text = 'a'; var text = 'b';", 'text', "text = 'b'"],
+  ["const patch = () => { JSON.stringify = () => ''; return 'a'; };", 'patch()', 'JSON.stringify'],
   [
     "const names = ['a']; const adder = (list: string[]) => (name: string) => list.push(name); const add = adder(names); add('b');",
     'names.join()',
@@ -215,7 +245,7 @@ describe('a value', () => {
   );
 
   test('that reads the environment is sent to the host module', () =>
-    expect(problemsOf('tools/r1.ts')[0].hint).toContain('toolwright.host.ts'));
+    expect(problemsOf('tools/r0.ts')[0].hint).toContain('toolwright.host.ts'));
 
   test.each(numbered(LIMITS))('meets a limit: %s', (_, index, [, , word]) =>
     expect(problemsOf(`tools/l${index}.ts`)).toMatchObject([

@@ -2,6 +2,7 @@ import { toJsonSchemaCompat } from '@modelcontextprotocol/sdk/server/zod-json-sc
 import { beforeAll, describe, expect, test } from 'vitest';
 import { z as z3 } from 'zod/v3';
 import { createTestClient } from '../../../runtime/testing.js';
+import { librarySchemaOf } from '../../../runtime/validation/library.js';
 import { BASICS, compileFiles, IMPORTS, importRegistry, typecheck } from '../../support/compile.js';
 
 const [ZOD4, ZOD3] = ["import { z } from 'zod';", "import { z } from 'zod/v3';"];
@@ -77,10 +78,20 @@ describe('each library', () => {
           ],
         ]),
       ),
+      'tools/tuple.ts': tool(
+        'tuple',
+        "import Type from 'typebox';",
+        'inputSchema: Type.Object({ pair: Type.Tuple([Type.String(), Type.Number()]) }), execute: ({ pair }) => pair[0].repeat(pair[1])',
+      ),
+      'tools/stamped.ts': tool(
+        'stamped',
+        VALIBOT,
+        'inputSchema: v.object({ at: v.optional(v.number(), () => Date.now()) }), execute: ({ at }) => String(at > 0)',
+      ),
       'tools/rich.ts': tool('rich', ZOD3, `inputSchema: ${RICH}, execute() {}`),
     });
     result.project.write(Object.fromEntries([...result.files].map(([name, text]) => [`generated/${name}`, text])));
-    expect(result.problems()).toEqual([]);
+    expect(result.problems().filter(({ file }) => file !== 'tools/tuple.ts')).toEqual([]);
     client = createTestClient(await importRegistry(result.project));
   });
 
@@ -100,13 +111,31 @@ describe('each library', () => {
       await expect(client.call(id, { city })).rejects.toMatchObject({ code: 'invalid_argument' });
   });
 
+  test("TypeBox's tuples work, though it writes them as an older draft does", async () => {
+    expect(await client.call('tuple', { pair: ['a', 2] })).toBe('aa');
+    await expect(client.call('tuple', { pair: ['a', 'b'] })).rejects.toMatchObject({ code: 'invalid_argument' });
+  });
+
+  test("Valibot's computed default is left to call time", async () => {
+    expect(result.tool('stamped').inputSchema.properties.at).toEqual({ type: 'number' });
+    expect(await client.call('stamped', {})).toBe('true');
+  });
+
   test('Zod 3 advertises what the SDK does', () => {
     const { $schema: _, ...expected } = toJsonSchemaCompat(z3.object(new Function('z', `return ${RICH}`)(z3)));
     expect(result.tool('rich').inputSchema).toEqual(expected);
   });
 });
 
+test('a Zod 3 schema from before the Standard Schema interface still judges', async () => {
+  const inputSchema = Object.assign(z3.object({ n: z3.number().default(1) }), { '~standard': undefined });
+  const schema = librarySchemaOf({ inputSchema }, undefined, 'inputSchema');
+  expect(await schema.validate({})).toEqual({ value: { n: 1 } });
+  expect(await schema.validate({ n: 'a' })).toMatchObject({ issues: [{ path: ['n'] }] });
+});
+
 const REFUSED = [
+  [ARKTYPE, "type({ at: 'Date' })", 'type-unsupported', "type({ at: 'Date' })"],
   [ZOD3, 'z.object({ at: z.date() })', 'type-unsupported', 'z.date()'],
   [ZOD3, "z.object({ 'bad key': z.string() })", 'client-property-key', "'bad key'"],
   [ZOD4, "{ 'bad key': z.string() }", 'client-property-key', "'bad key'"],

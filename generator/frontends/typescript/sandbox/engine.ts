@@ -18,7 +18,7 @@ export interface Libraries {
 
 const PAGE_BYTES = 64 * 1024;
 const MAX_MEMORY_BYTES = 256 * 1024 * 1024;
-const MAX_STACK_BYTES = 160 * 1024;
+const MAX_STACK_BYTES = 400 * 1024;
 // A step is a call or a turn of a loop. The engine counts them, so the verdict is the same on every machine.
 const MAX_STEPS = 10_000_000;
 const STEPS_PER_INTERRUPT = 10_000;
@@ -43,7 +43,8 @@ export class Engine {
   #steps = 0;
   #startedAt = 0;
   #isLoading = true;
-  #hostError: unknown;
+  /** Whether Node's own stack ran out, which the code inside may have caught. */
+  #isTooDeep = false;
 
   constructor(
     private readonly context: QuickJSContext,
@@ -70,7 +71,7 @@ export class Engine {
         const [name, ...given] = JSON.parse(context.getString(question)) as [keyof Host, ...unknown[]];
         return context.newString(JSON.stringify([Reflect.apply(answers[name], answers, given)]));
       } catch (error) {
-        this.#hostError ??= error;
+        this.#isTooDeep ||= isStackOverflow(error);
         throw error;
       }
     });
@@ -95,23 +96,19 @@ export class Engine {
       given.dispose();
       answer.dispose();
     } catch (error) {
-      this.#hostError ??= error;
+      // Out of memory, the engine may trap, or give back broken text.
+      this.#isTooDeep ||= isStackOverflow(error);
     }
-    if (this.#hostError !== undefined || this.#steps > MAX_STEPS || outcome === undefined)
-      outcome = { failure: this.#limit() };
+    if (this.#isTooDeep || this.#steps > MAX_STEPS || outcome === undefined) outcome = { failure: this.#limit() };
     this.isSpent ||= outcome?.failure?.isExhausted === true;
     return outcome as Outcome<Result>;
   }
 
   #limit(): Failure {
-    const error = this.#hostError;
-    const isDeep = error instanceof RangeError && /call stack/.test(error.message);
-    if (error !== undefined && !isDeep && !(error instanceof Error && /RuntimeError|SyntaxError/.test(error.name)))
-      throw error;
     const what =
       this.#steps > MAX_STEPS
         ? 'takes more than 10 million steps'
-        : isDeep
+        : this.#isTooDeep
           ? 'calls functions too deeply'
           : 'takes too much memory';
     return { at: 0, reason: `Working out this value ${what}.`, isLimit: true, isExhausted: true };
@@ -146,4 +143,8 @@ export class Engine {
     context.unwrapResult(context.callFunction(receive, context.undefined, context.newString(path), loaded));
     return undefined;
   }
+}
+
+function isStackOverflow(error: unknown): boolean {
+  return error instanceof RangeError && error.message.includes('call stack');
 }

@@ -55,7 +55,7 @@ export function readLibrarySchema(value: Value, request: Request): JsonObject | 
   const span = spanOf(ts.isPropertyAssignment(use) ? use.initializer : use);
   for (const { type, names, at } of unsupported) {
     const subject = names ? `The property ${quoted(names)} is` : library === 'Zod' ? `The ${role} is` : 'This is';
-    const message = `${subject} a ${library} \`${type}\`, which has no JSON Schema.`;
+    const message = `${subject} ${library === 'ArkType' ? 'an' : 'a'} ${library} \`${type}\`, which has no JSON Schema.`;
     const hint = library === 'Zod' ? ZOD_HINTS.get(type) : undefined;
     report({ code: 'type-unsupported', message, hint, span: at ? spanOf(converted.nodeOf(at)) : span });
   }

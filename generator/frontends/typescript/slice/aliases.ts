@@ -194,7 +194,11 @@ export class Aliases {
     } else if (ts.isNewExpression(node)) {
       const classes = this.enter(node);
       for (const each of classes) go(each, [INSTANCE, ...path]);
-      if (classes.length === 0) for (const argument of node.arguments ?? []) go(argument, [undefined, ...rest]);
+      if (classes.length === 0) {
+        // A `Set` holds its argument's elements, and a `Map` their second halves.
+        for (const argument of node.arguments ?? [])
+          for (const part of [[undefined], [undefined, '1']]) go(argument, [...part, ...rest]);
+      }
     }
   }
 

@@ -3,35 +3,19 @@
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.cjs';
 import { forEachDescendant, isForeign, unwrap } from '../syntax.js';
-import { Aliases, baseOf, type Callable, calleeOf } from './aliases.js';
+import { Aliases, calleeOf } from './aliases.js';
+import { CHANGES_ITS_RECEIVER, changedBy, changedIn, isMember } from './effects.js';
 import type { Modules } from './modules.js';
-import {
-  type Body,
-  contains,
-  declarationOf,
-  hasStatements,
-  isAssignment,
-  isReference,
-  isWritten,
-  keyOf,
-  statementOf,
-} from './scopes.js';
+import { type Body, contains, declarationOf, hasStatements, statementOf } from './scopes.js';
 
 export interface Change {
   /** The assignment or call. */
   readonly site: ts.Node;
   /** The statement or variable declaration that leads to it. Absent where none is known to, as in a handler. */
   readonly step?: ts.Node;
+  /** The one member of the value that it reaches, if that is known. */
+  readonly key?: string;
 }
-
-const CHANGES_A_LIST = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin)$/;
-const CHANGES_ITS_RECEIVER = /^(add|set|delete|clear|register)$/;
-const CHANGES_ITS_ARGUMENT = /^(Object|Reflect)\.(assign|definePropert(y|ies)|setPrototypeOf|set|deleteProperty)$/;
-// When a package's function is called for its effect alone, and its code cannot be followed.
-const MAY_CHANGE_ITS_ARGUMENT =
-  /^(assign|merge|extend|defaults|set|unset|update|pull|remove|add)(All|At|Deep|In|With)?$/;
-const CALLS_ITS_ARGUMENT = /^(forEach|each|times|map|flatMap|filter|reduce|some|every|find\w*|from|replace\w*|sort)$/;
-const MAX_ROUNDS = 6;
 
 export class Changes {
   readonly #byDeclaration = new Map<ts.Node, readonly Change[]>();
@@ -108,7 +92,7 @@ export class Changes {
     for (const step of steps) {
       aliases.forgetCalls();
       for (const [node, sites] of changedIn(step, aliases))
-        changes.set(node, [...(changes.get(node) ?? []), ...sites.map((site) => ({ site, step }))]);
+        changes.set(node, [...(changes.get(node) ?? []), ...Array.from(sites, ([site, key]) => ({ site, step, key }))]);
     }
     this.#byBody.set(body, changes);
     return changes;
@@ -121,7 +105,15 @@ export class Changes {
     const sites = new Map<ts.Node, ts.Node[]>();
     forEachDescendant(file, (node) => {
       const changed = changedBy(node);
-      let root = changed?.object ?? changed?.variable;
+      // A second `var` of one name is an assignment.
+      const again =
+        ts.isVariableDeclaration(node) &&
+        node.initializer &&
+        ts.isIdentifier(node.name) &&
+        declarationOf(node.name) !== node
+          ? node.name
+          : undefined;
+      let root = changed?.object ?? changed?.variable ?? again;
       // `settings.client.delete(id)` is more likely a request than a change.
       const isUnsure = ts.isCallExpression(node) && CHANGES_ITS_RECEIVER.test(calleeOf(node).name);
       while (root && !isUnsure && isMember(unwrap(root)))
@@ -133,122 +125,4 @@ export class Changes {
     this.#unreached.set(file, sites);
     return sites;
   }
-}
-
-interface Site {
-  readonly site: ts.Node;
-  /** The variable that is assigned to, or else the object that is changed. */
-  readonly variable?: ts.Identifier;
-  readonly object?: ts.Expression;
-  /** What is put there, and under which key. */
-  readonly values: readonly ts.Expression[];
-  readonly key?: string;
-}
-
-function changedBy(node: ts.Node): Site | undefined {
-  if (ts.isCallExpression(node)) return changedByCall(node);
-  const isName = ts.isIdentifier(node) && isReference(node);
-  if (!(isName || isMember(node))) return undefined;
-  if (!isWritten(node) && !(ts.isDeleteExpression(node.parent) && !isName)) return undefined;
-  const site = ts.findAncestor(node, (each) => isAssignment(each)) ?? node.parent;
-  const values = isAssignment(site) ? [site.right] : [];
-  if (ts.isIdentifier(node)) return { site, variable: node, values };
-  const key = ts.isPropertyAccessExpression(node) ? node.name.text : undefined;
-  return { site, object: (node as ts.ElementAccessExpression).expression, values, key };
-}
-
-function changedByCall(site: ts.CallExpression): Site | undefined {
-  const { name, receiver } = calleeOf(site);
-  const [first, ...values] = site.arguments;
-  const owner = receiver && keyOf(ts.isPropertyAccessExpression(receiver) ? receiver.name : receiver);
-  // Zod keeps a schema's description in a registry.
-  if (CHANGES_ITS_ARGUMENT.test(`${owner}.${name}`) || `${owner}.${name}` === 'globalRegistry.add')
-    return { site, object: first, values };
-  const changes = receiver && (CHANGES_A_LIST.test(name) || CHANGES_ITS_RECEIVER.test(name));
-  return changes ? { site, object: receiver, values: site.arguments } : undefined;
-}
-
-function isMember(node: ts.Node): node is ts.PropertyAccessExpression | ts.ElementAccessExpression {
-  return ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
-}
-
-/** Whatever running `root` may change, with the sites that do it. */
-function changedIn(root: ts.Node, aliases: Aliases): Map<ts.Node, ts.Node[]> {
-  const calls: (ts.CallExpression | ts.NewExpression)[] = [];
-  const sites = new Map<ts.Node, Site>();
-  const entered = new Set<ts.Node>();
-  const walk = (start: ts.Node): void => {
-    const pending = [start];
-    for (let node = pending.pop(); node; node = pending.pop()) {
-      const isLater = ts.isPropertyDeclaration(node) && !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Static);
-      if (ts.isFunctionLike(node) || isLater || ts.isImportDeclaration(node)) continue;
-      if (ts.isCallExpression(node) || ts.isNewExpression(node)) calls.push(node);
-      const site = changedBy(node);
-      if (site) sites.set(node, site);
-      ts.forEachChild(node, (child) => void pending.push(child));
-    }
-  };
-  const enter = (callable: Callable): void => {
-    if (entered.has(callable)) return;
-    entered.add(callable);
-    if (!ts.isClassLike(callable)) return void (callable.body && walk(callable.body));
-    for (const member of callable.members) {
-      if (ts.isConstructorDeclaration(member)) enter(member);
-      else if (ts.isPropertyDeclaration(member) && member.initializer) walk(member.initializer);
-    }
-    const base = baseOf(callable);
-    if (base) aliases.callables(base).forEach(enter);
-  };
-  walk(root);
-  const changed = new Map<ts.Node, ts.Node[]>();
-  // A call can reveal what an earlier one runs, so this repeats until nothing is new.
-  for (let round = 0, facts = -1; round < MAX_ROUNDS && facts !== aliases.facts; round++) {
-    facts = aliases.facts;
-    aliases.forgetCallees();
-    for (const call of calls) {
-      const callables = aliases.enter(call);
-      callables.forEach(enter);
-      if (callables.length === 0 && ts.isCallExpression(call)) {
-        calledBack(call, aliases).forEach(enter);
-        if (!sites.has(call) && mayChangeArgument(call, aliases))
-          sites.set(call, { site: call, object: call.arguments[0], values: [] });
-      }
-    }
-    for (const { site, variable, object, values, key } of sites.values()) {
-      const declaration = variable && declarationOf(variable);
-      const origins = object ? aliases.origins(object) : new Map(declaration ? [[declaration, [[]]]] : []);
-      for (const [node, paths] of origins) {
-        if (!changed.get(node)?.includes(site)) changed.set(node, [...(changed.get(node) ?? []), site]);
-        for (const path of paths)
-          for (const value of values) aliases.store(node, { path: object ? [...path, key] : [], value });
-      }
-    }
-  }
-  return changed;
-}
-
-/** The functions that a built-in such as `forEach` runs at once. */
-function calledBack(call: ts.CallExpression, aliases: Aliases): Callable[] {
-  const { name, receiver } = calleeOf(call);
-  const isIndirect = receiver && /^(call|apply)$/.test(name);
-  const candidates = isIndirect ? [receiver] : CALLS_ITS_ARGUMENT.test(name) ? call.arguments : [];
-  const callables = candidates.flatMap((candidate) => aliases.callables(candidate));
-  for (const callable of callables) {
-    for (const parameter of ts.isClassLike(callable) ? [] : callable.parameters) {
-      for (const given of [...(receiver && !isIndirect ? [receiver] : []), ...call.arguments])
-        for (const part of [[], [undefined]]) aliases.pass(parameter, given, part);
-    }
-  }
-  return callables;
-}
-
-function mayChangeArgument(call: ts.CallExpression, aliases: Aliases): boolean {
-  const callee = unwrap(call.expression);
-  // Compilers write `var __defProp = Object.defineProperty`.
-  const declaration = ts.isIdentifier(callee) ? declarationOf(callee) : undefined;
-  const value = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
-  if (value && isMember(value) && CHANGES_ITS_ARGUMENT.test(value.getText())) return true;
-  const { name, receiver } = calleeOf(call);
-  if (!ts.isExpressionStatement(call.parent) || !MAY_CHANGE_ITS_ARGUMENT.test(name)) return false;
-  return !receiver || ![...aliases.origins(receiver).keys()].some(ts.isNewExpression);
 }

@@ -8,12 +8,10 @@ import { refusalOfGlobal, WHERE_IT_RUNS, wholeRead } from './globals.js';
 import { isCommonJs } from './modules.js';
 import { contains, declarationOf, isReference, isWritten, keyOf } from './scopes.js';
 import type { Project } from './slicer.js';
+import { hasCalls, isTypeScriptOnly, suspends } from './traits.js';
 
 const { SyntaxKind } = ts;
 const text = JSON.stringify;
-
-// The calls that a default may be computed with and still be advertised.
-const PLAIN_CALL = /\.(join|trim|toLowerCase|toUpperCase|freeze|keys|values)$/;
 
 export class Instrumenter {
   /** Whether the output holds syntax that only TypeScript's own compiler can take out. */
@@ -31,6 +29,34 @@ export class Instrumenter {
   }
 
   emit(node: ts.Node): string {
+    const owner = node.parent as ts.FunctionLikeDeclaration;
+    const patterns =
+      owner.body === node && ts.isFunctionLike(owner)
+        ? owner.parameters.filter((each) => this.#isTakenApartLater(each))
+        : [];
+    if (patterns.length === 0 || node === this.root) return this.#rewrite(node);
+    const takes = patterns.map(({ name, pos }) => `var ${this.#takeApart(name, `$given${pos}`)};`).join('');
+    return `{ ${takes} ${ts.isBlock(node) ? this.#rewrite(node) : `return (${this.#rewrite(node)});`} }`;
+  }
+
+  /** A pattern among the parameters moves into the body, where a member that failed need not stop the call. */
+  #isTakenApartLater(node: ts.Node): boolean {
+    if (this.#isInstalled || !ts.isParameter(node) || !ts.isObjectBindingPattern(node.name)) return false;
+    const { parameters, body } = node.parent as ts.FunctionLikeDeclaration;
+    const isSeenEarly = parameters.some(({ initializer, pos }) => initializer && pos > node.pos);
+    return body !== undefined && !isSeenEarly && !ts.isConstructorDeclaration(node.parent);
+  }
+
+  #takeApart(pattern: ts.Node, source: string): string {
+    const last = (pattern as ts.BindingPattern).elements.at(-1);
+    const rest = last && ts.isBindingElement(last) && last.dotDotDotToken ? keyOf(last.name) : undefined;
+    return `${this.copy(pattern)} = $tw.loose(${source})${rest ? `, $rest${pattern.pos} = $tw.seal(${rest})` : ''}`;
+  }
+
+  #rewrite(node: ts.Node): string {
+    if (ts.isObjectBindingPattern(node) && this.#isTakenApartLater(node.parent)) return `$given${node.parent.pos}`;
+    if (ts.isSpreadElement(node) && ts.isArrayLiteralExpression(node.parent) && !isWritten(node))
+      return `...$tw.loose(${this.emit(node.expression)})`;
     if (ts.isIdentifier(node)) return isReference(node) ? this.#name(node) : node.text;
     if (ts.isAssertionExpression(node) || ts.isSatisfiesExpression(node) || ts.isNonNullExpression(node))
       return this.emit(node.expression);
@@ -52,10 +78,6 @@ export class Instrumenter {
   }
 
   markFunction(node: ts.FunctionLikeDeclaration): string {
-    const hasCalls = (each: ts.Node): boolean =>
-      ts.isNewExpression(each) ||
-      (ts.isCallExpression(each) && !PLAIN_CALL.test(each.expression.getText())) ||
-      ts.forEachChild(each, hasCalls) === true;
     const isPlain = node.parameters.length === 0 && !hasCalls(node);
     return `$tw.fn(${this.idOf(node)}, ${this.copy(node)}, ${isPlain})`;
   }
@@ -110,6 +132,15 @@ export class Instrumenter {
       this.hasTypes = true;
       return node.getText(this.#file);
     }
+    const isTakenApart =
+      ts.isVariableDeclaration(node) && !ts.isIdentifier(node.name) && (node === this.root || !this.#isInstalled);
+    if (isTakenApart && node.initializer) return this.#takeApart(node.name, this.emit(node.initializer));
+    // It cannot reach the class's own members, and any other change is not the class's.
+    if (
+      ts.isClassStaticBlockDeclaration(node) &&
+      !new RegExp(`\\bthis\\b|${keyOf(node.parent.name)?.replaceAll('$', '\\$')}`).test(node.getText())
+    )
+      return '';
     if (isConstant(node) && node.initializer && ts.isIdentifier(node.name))
       return `${node.name.text} = ${this.optional(node.initializer)}`;
     if (ts.isPropertyDeclaration(node) && node.initializer && hasModifier(node, ts.ModifierFlags.Static)) {
@@ -139,7 +170,9 @@ export class Instrumenter {
   #name(node: ts.Identifier): string {
     const declaration = declarationOf(node);
     if (declaration && this.#isLocal(declaration)) {
-      const mayHaveFailed = !this.#isInstalled && (isConstant(declaration) || ts.isParameter(declaration));
+      const mayHaveFailed =
+        !this.#isInstalled &&
+        (isConstant(declaration) || ts.isParameter(declaration) || ts.isBindingElement(declaration));
       return mayHaveFailed && !isWritten(node) ? `$tw.known(${node.text})` : node.text;
     }
     const refusal = declaration ? undefined : refusalOfGlobal(node.text);
@@ -156,15 +189,16 @@ export class Instrumenter {
 
   #member(node: ts.PropertyAccessExpression): string {
     if (this.#isOuterThis(node.expression) && !isCommonJs(this.#file)) return `$tw.cell(${this.idOf(node)}).value`;
-    const constant = this.#constant(node);
-    return constant === undefined ? this.copy(node) : `JSON.parse(${text(text(constant))})`;
-  }
-
-  #constant(node: ts.PropertyAccessExpression): unknown {
     let first: ts.Expression = node;
     while (ts.isPropertyAccessExpression(first)) first = first.expression;
-    const isOuter = ts.isIdentifier(first) && (declarationOf(first) || refusalOfGlobal(first.text));
-    return isOuter ? statedConstant(node, this.project.modules, this.project.program) : undefined;
+    if (!ts.isIdentifier(first)) return this.copy(node);
+    if (!declarationOf(first) && !refusalOfGlobal(first.text)) {
+      // All values share one sandbox.
+      const patches = isWritten(node) && !this.#isInstalled && first.text !== 'arguments';
+      return patches ? this.#refuse(node, 'it changes the language itself') : this.copy(node);
+    }
+    const constant = statedConstant(node, this.project.modules, this.project.program);
+    return constant === undefined ? this.copy(node) : `JSON.parse(${text(text(constant))})`;
   }
 
   #call(node: ts.CallExpression): string {
@@ -241,9 +275,8 @@ export class Instrumenter {
 
   /** Whether the code that is being rewritten holds the declaration, so that JavaScript itself can look it up. */
   #isLocal(declaration: ts.Node): boolean {
-    if (!contains(this.root, declaration)) return false;
     if (declaration === this.root) return ts.isClassLike(declaration) || ts.isFunctionExpression(declaration);
-    return !ts.isBindingElement(declaration) || ts.walkUpBindingElementsAndPatterns(declaration) !== this.root;
+    return contains(this.root, declaration);
   }
 
   #isOuterThis(node: ts.Node): boolean {
@@ -267,18 +300,4 @@ export class Instrumenter {
   #refuse(node: ts.Node, reason: string, isEnvironment = false): string {
     return `$tw.refuse(${this.idOf(node)}, ${text(reason)}, ${isEnvironment}).value`;
   }
-}
-
-function suspends(node: ts.Node): boolean {
-  if (ts.isFunctionLike(node)) return false;
-  return ts.isAwaitExpression(node) || ts.isYieldExpression(node) || ts.forEachChild(node, suspends) === true;
-}
-
-function isTypeScriptOnly(node: ts.Node): boolean {
-  if (ts.isParameter(node)) return node.questionToken !== undefined || keyOf(node.name) === 'this';
-  if (ts.isVariableDeclaration(node)) return node.exclamationToken !== undefined;
-  if (ts.isFunctionDeclaration(node)) return !node.body;
-  return (
-    ts.isClassLike(node) || ts.isEnumDeclaration(node) || (ts.isModifier(node) && node.kind !== SyntaxKind.AsyncKeyword)
-  );
 }

@@ -14,10 +14,13 @@ export type Loaded =
   | { readonly kind: 'commonjs'; readonly file: ts.SourceFile }
   | { readonly kind: 'toolwright' };
 
+/** The last is the `B` of `namespace A.B`. */
+type Exporter = ts.SourceFile | ts.ModuleBlock | ts.ModuleDeclaration;
+
 /** What a name leads to. `keys` are members that remain to be read from it. */
 export type Target =
   | { readonly kind: 'declaration'; readonly node: ts.Node; readonly keys: readonly string[] }
-  | { readonly kind: 'namespace'; readonly body: ts.SourceFile | ts.ModuleBlock }
+  | { readonly kind: 'namespace'; readonly body: Exporter }
   | { readonly kind: 'loaded'; readonly candidates: readonly Loaded[]; readonly keys: readonly string[] }
   | { readonly kind: 'outside'; readonly reason: string; readonly isEnvironment?: boolean };
 
@@ -70,7 +73,7 @@ export class Modules {
   }
 
   /** The names that a module exports by its syntax, and the modules that may add more. */
-  exportsOf(body: ts.SourceFile | ts.ModuleBlock, seen = new Set<ts.Node>()): { names: string[]; loaded: Loaded[] } {
+  exportsOf(body: Exporter, seen = new Set<ts.Node>()): { names: string[]; loaded: Loaded[] } {
     const found = { names: [...ownExports(body).keys()], loaded: [] as Loaded[] };
     seen.add(body);
     for (const star of this.#stars(body)) {
@@ -124,8 +127,7 @@ export class Modules {
   }
 
   #follow(node: ts.Node, seen: Set<ts.Node>): Target | undefined {
-    if (ts.isModuleDeclaration(node) && node.body && ts.isModuleBlock(node.body))
-      return { kind: 'namespace', body: node.body };
+    if (ts.isModuleDeclaration(node) && node.body) return { kind: 'namespace', body: node.body as Exporter };
     const isAlias = ts.isImportOrExportSpecifier(node) || ts.isImportClause(node) || ts.isImportEqualsDeclaration(node);
     if (!isAlias && !ts.isNamespaceImport(node) && !ts.isNamespaceExport(node))
       return { kind: 'declaration', node, keys: [] };
@@ -146,7 +148,7 @@ export class Modules {
     return this.member(module, key, seen) ?? { kind: 'outside', reason: `${quoted(key)} does not resolve` };
   }
 
-  #exportOf(body: ts.SourceFile | ts.ModuleBlock, name: string, seen: Set<ts.Node>): Target | undefined {
+  #exportOf(body: Exporter, name: string, seen: Set<ts.Node>): Target | undefined {
     if (ts.isSourceFile(body) && body.fileName.endsWith('.json')) {
       const node = (body.statements[0] as ts.ExpressionStatement | undefined)?.expression;
       return node && { kind: 'declaration', node, keys: name === 'default' ? [] : [name] };
@@ -163,8 +165,8 @@ export class Modules {
     return candidates.length > 0 ? { kind: 'loaded', candidates, keys: [name] } : undefined;
   }
 
-  *#stars(body: ts.SourceFile | ts.ModuleBlock): Generator<Target> {
-    for (const statement of body.statements) {
+  *#stars(body: Exporter): Generator<Target> {
+    for (const statement of ts.isSourceFile(body) ? body.statements : []) {
       if (ts.isExportDeclaration(statement) && !statement.exportClause && !statement.isTypeOnly)
         yield this.open(keyOf(statement.moduleSpecifier) ?? '', body.getSourceFile().fileName);
     }
@@ -177,7 +179,8 @@ export function isCommonJs(file: ts.SourceFile): boolean {
 
 const exported = new WeakMap<ts.Node, Map<string, ts.Node>>();
 
-function ownExports(body: ts.SourceFile | ts.ModuleBlock): Map<string, ts.Node> {
+function ownExports(body: Exporter): Map<string, ts.Node> {
+  if (ts.isModuleDeclaration(body)) return new Map([[body.name.text, body]]);
   const known = exported.get(body);
   if (known) return known;
   const names = new Map<string, ts.Node>();

@@ -2,18 +2,33 @@
 // would, as long as nothing reads a value between its declaration and its last change.
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.cjs';
-import { isForeign } from '../syntax.js';
+import { isConstant, isForeign, unwrap } from '../syntax.js';
 import type { Change, Changes } from './changes.js';
-import { contains, isReference } from './scopes.js';
+import { contains, isReference, isWritten, memberNode } from './scopes.js';
 
 /** What is run to give a declaration its first value. */
 export function pieceOf(declaration: ts.Node): ts.Node {
   return ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
 }
 
+/** The `name` of `settings.name`, given `settings`. */
+export function memberRead({ parent }: ts.Node): string | undefined {
+  const isRead = ts.isPropertyAccessExpression(parent) && !isWritten(parent);
+  return isRead ? parent.name.text : undefined;
+}
+
+/** Whether a member is written out as text or a number, so that no change to another member can reach it. */
+function isOwnData(declaration: ts.Node, key: string | undefined): boolean {
+  const value = isConstant(declaration) && declaration.initializer && unwrap(declaration.initializer);
+  const member = value && key !== undefined && ts.isObjectLiteralExpression(value) ? memberNode(value, key) : undefined;
+  const written = member && ts.isPropertyAssignment(member) ? unwrap(member.initializer) : undefined;
+  return written !== undefined && (ts.isLiteralExpression(written) || ts.isTemplateExpression(written));
+}
+
 /** The steps to run before `reader` reads a declaration, in order, or else the change that cannot be followed. */
-export function stepsBefore(reader: ts.Node, declaration: ts.Node, changes: Changes): ts.Node[] | Change {
+export function stepsBefore(reader: ts.Node, declaration: ts.Node, changes: Changes, key?: string): ts.Node[] | Change {
   const all = changes.of(declaration);
+  if (isOwnData(declaration, key) && all.every((change) => change.key !== undefined && change.key !== key)) return [];
   const unfollowed = all.find(({ step }) => !step);
   if (unfollowed) return unfollowed;
   const { aliases, ordered } = planOf(all, changes);

@@ -9,7 +9,7 @@ import { wholeRead } from './globals.js';
 import { fieldOf } from './instance.js';
 import { Instrumenter } from './instrument.js';
 import type { Loaded, Modules, Target } from './modules.js';
-import { pieceOf, stepsBefore } from './order.js';
+import { memberRead, pieceOf, stepsBefore } from './order.js';
 import { boundBy, hasStatements, isReference, keyOf } from './scopes.js';
 
 export interface Project {
@@ -65,19 +65,8 @@ export class Slicer {
     let body: string;
     if (ts.isIdentifier(node) && !isReference(node)) body = `return $tw.cell(${piece}).value;`;
     else if (ts.isVariableDeclaration(node) && !ts.isIdentifier(node.name)) {
-      // Each member of a pattern by itself, so that one which fails leaves the others known.
-      const { name } = node;
-      const isSeparate = ts.isObjectBindingPattern(name) && !name.elements.some((each) => each.dotDotDotToken);
-      const patterns = isSeparate
-        ? name.elements.map((each) => [each, `{${code.copy(each)}}`] as const)
-        : [[node, code.copy(name)] as const];
-      const takes = patterns.map(([part, pattern]) => {
-        const bound = boundBy(part);
-        const names = bound.map((each) => keyOf((each as ts.BindingElement).name));
-        const ids = bound.map((each) => this.idOf(each, instance));
-        return `$tw.defineAll([${ids}], () => { const ${pattern} = $whole; return [${names}]; });`;
-      });
-      body = `const $whole = ${code.emit(node.initializer as ts.Node)}; ${takes.join('')}`;
+      const names = boundBy(node).map((each) => define(each, keyOf((each as ts.BindingElement).name) as string));
+      body = `const ${code.emit(node)}; ${names.join('')}`;
     } else if (ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node))
       body = define(node, node.initializer ? code.emit(node.initializer) : 'undefined');
     else if (ts.isExportAssignment(node)) body = define(node, code.emit(node.expression));
@@ -147,7 +136,9 @@ export class Slicer {
     const piece = pieceOf(declaration);
     if (!isRunnable(piece)) return refuse(use.node, `${name} has a value only when the code around it runs`);
     const instance = ts.findAncestor(piece.parent, ts.isClassLike) && use.instance;
-    const steps = isJson(piece) ? [] : stepsBefore(this.nodeOf(reader), declaration, this.project.changes);
+    const steps = isJson(piece)
+      ? []
+      : stepsBefore(this.nodeOf(reader), declaration, this.project.changes, keys[0] ?? memberRead(use.node));
     if (!Array.isArray(steps))
       return refuse(steps.site, `${name} is changed here, in an order that a build cannot follow`);
     const run = [piece, ...steps].map((each) => this.#needed(each, instance, reader));

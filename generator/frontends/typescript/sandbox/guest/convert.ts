@@ -48,8 +48,7 @@ export function convert(given: Foreign, isShape: boolean, role: Role): Converted
     else if (members.every(isZod3)) schema = fromZod3(given, isShape, conversion);
     else if (isShape) throw new Error('A plain object of schemas must hold only Zod 4 schemas, or only Zod 3 schemas.');
     else if (vendor === 'valibot') schema = fromValibot(given, conversion);
-    else if (given['~standard'].jsonSchema) schema = given['~standard'].jsonSchema[role]({ target: 'draft-2020-12' });
-    else throw new Error('It has no `~standard.jsonSchema`.');
+    else schema = fromStandard(given['~standard'], conversion);
     return { library: name, schema: JSON.stringify(schema), marks, unsupported };
   } catch (error) {
     if (state.pending || !(error instanceof Error) || error.name === 'InternalError') throw error;
@@ -189,4 +188,17 @@ function fromValibot(given: Foreign, conversion: Conversion): Node {
     overrideAction,
   };
   return converter('@valibot/to-json-schema').toJsonSchema(given, options);
+}
+
+function fromStandard({ vendor, validate, jsonSchema }: Foreign, conversion: Conversion): Node {
+  if (!jsonSchema || !validate) throw new Error(`It has no \`~standard.${validate ? 'jsonSchema' : 'validate'}\`.`);
+  const { role } = conversion;
+  const refused = ({ code, proto, domain }: Foreign): Node => {
+    if (code === 'date' && role === 'output') return { type: 'string', format: 'date-time' };
+    conversion.refuse(proto?.name ?? domain ?? 'Date', undefined);
+    return {};
+  };
+  // ArkType leaves out what JSON Schema cannot say. That suits a check, but not a type that JSON cannot carry.
+  const fallback = { date: refused, proto: refused, domain: refused, predicate: ({ base }: Foreign) => base };
+  return jsonSchema[role]({ target: 'draft-2020-12', libraryOptions: vendor === 'arktype' ? { fallback } : undefined });
 }

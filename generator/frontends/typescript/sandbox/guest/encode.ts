@@ -6,6 +6,13 @@ import { isZod3, isZod4 } from './zod-calls.js';
 const MAX_MEMBERS = 500_000;
 const MAX_TEXT = 16 * 1024 * 1024;
 
+const TYPEBOX_KIND = Symbol.for('TypeBox.Kind');
+// TypeBox writes tuples as draft 7 does, and names no draft.
+const TUPLE_KEYWORDS = new Map([
+  ['items', 'prefixItems'],
+  ['additionalItems', 'items'],
+]);
+
 /** The library schemas that have been handed out, by their handle. */
 export const schemas: unknown[] = [];
 
@@ -39,10 +46,16 @@ export function encode(root: unknown): EncodedValue {
     const keys = Array.isArray(value)
       ? Array.from({ length: Math.min(value.length, MAX_MEMBERS) }, (_, index) => String(index))
       : Object.keys(value);
+    const isTuple = (value['~kind'] ?? (value as Record<symbol, unknown>)[TYPEBOX_KIND]) === 'Tuple';
     const members = keys.map((key): [string, Encoded, number, number] => {
       const own = Object.getOwnPropertyDescriptor(value, key);
       const member = own?.get ? tolerate(state.site, () => value[key]) : own?.value;
-      return [key, refer(member), literalOf(value, key), madeBy.get(member) ?? 0];
+      return [
+        (isTuple && TUPLE_KEYWORDS.get(key)) || key,
+        refer(member),
+        literalOf(value, key),
+        madeBy.get(member) ?? 0,
+      ];
     });
     return { kind: Array.isArray(value) ? 'array' : 'object', members, origin: definitions.get(value) };
   };

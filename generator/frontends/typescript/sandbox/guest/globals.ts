@@ -55,6 +55,14 @@ export function prepareGlobals(): void {
   replace(globalThis, 'console', new Proxy({}, { get: () => () => {} }));
   const environment = dependsOn('where the server runs');
   Object.defineProperty(globalThis, 'process', { get: () => (loading.isLibrary ? undefined : environment()) });
+  // TypeBox makes one as it loads, for hashing.
+  replace(
+    globalThis,
+    'TextEncoder',
+    class {
+      encode = (): never => refuse(0, '`TextEncoder` is not available in a build');
+    },
+  );
   // ArkType lists these as it loads.
   for (const name of ['URL', 'Blob', 'File', 'FormData', 'Headers', 'Request', 'Response']) {
     const absent = (): never => refuse(0, `\`${name}\` is not available in a build`);

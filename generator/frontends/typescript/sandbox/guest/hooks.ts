@@ -1,8 +1,9 @@
 // What rewritten code calls, as `$tw`. An id is negative in installed code, which leaves the user's call as the place.
+import type { Failure } from '../protocol.js';
 import { attempt, failedValue, failureOf, known, noteThrow, put, raise, refuse, state, tolerate } from './failures.js';
-import { cell, commonJs, define, defineAll } from './modules.js';
-import { givenAs, isObjectLike, literalOf, madeBy, plainFunctions, writtenIn } from './origins.js';
-import { type Lazy, withoutUnknownMessages, zodCall } from './zod-calls.js';
+import { cell, commonJs, define } from './modules.js';
+import { givenAs, isObjectLike, isPlain, literalOf, madeBy, plainFunctions, writtenIn } from './origins.js';
+import { type Lazy, withoutComputedDefault, withoutUnknownMessages, zodCall } from './zod-calls.js';
 
 type Callable = (...given: unknown[]) => unknown;
 
@@ -45,7 +46,8 @@ function calleeOf(owner: unknown, key: string): Callable {
 function call(id: number, owner: unknown, key: string, given: unknown[]): unknown {
   const self = owner instanceof Only ? undefined : owner;
   const callee = calleeOf(owner, key);
-  return at(id, callee, self, withoutUnknownMessages(self, callee, key, given));
+  const result = at(id, callee, self, withoutUnknownMessages(self, callee, key, given));
+  return typeof given[1] === 'function' ? withoutComputedDefault(result) : result;
 }
 
 /** For the names that Zod has, whose arguments may be needed only at call time. */
@@ -108,6 +110,16 @@ function merge(id: number, ...parts: object[]): object {
   return seal(merged);
 }
 
+/** What to destructure, so that a member which failed fails only the name that takes it. */
+function loose(source: unknown): unknown {
+  if (!isPlain(source)) return source;
+  const members = Object.getOwnPropertyDescriptors(source);
+  const failed = Object.keys(members).filter((key) => failureOf(members[key]?.get));
+  for (const key of failed)
+    members[key] = { value: failedValue(failureOf(members[key]?.get) as Failure), enumerable: true };
+  return failed.length === 0 ? source : Object.defineProperties(Array.isArray(source) ? [] : {}, members);
+}
+
 function fn(id: number, value: object, isPlain?: boolean): object {
   if (id > 0) madeBy.set(value, id);
   if (isPlain) plainFunctions.add(value);
@@ -135,11 +147,11 @@ export const hooks = {
   create: (id: number, type: unknown, given: unknown[]) =>
     at(id, Reflect.construct as Callable, undefined, [type, given]),
   define,
-  defineAll,
   fn,
   handler: (id: number) => fn(id, () => refuse(0, 'it calls a handler, which a build does not run')),
   known,
   literal,
+  loose,
   merge,
   only: (callee: unknown) => new Only(callee),
   put,

@@ -7,9 +7,6 @@ import { prepareGlobals } from './globals.js';
 import { hooks } from './hooks.js';
 import { libraries, loading, runPiece } from './modules.js';
 
-// Taken before any of the user's code can replace them.
-const { parse, stringify } = JSON;
-
 prepareGlobals();
 loading.hooks = hooks;
 
@@ -17,16 +14,16 @@ function answer(piece: number, work: () => unknown): string {
   Object.assign(state, { pending: undefined, site: 0, outer: 0, piece });
   const result = tolerate(0, work);
   const failure = state.pending ?? failureOf(result);
-  return stringify((failure ? { failure } : { result }) satisfies Outcome<unknown>);
+  return JSON.stringify((failure ? { failure } : { result }) satisfies Outcome<unknown>);
 }
 
 export function evaluate(question: string): string {
-  const piece: number = parse(question);
+  const piece: number = JSON.parse(question);
   return answer(piece, () => encode(known(runPiece(piece))));
 }
 
 export function toJsonSchema(question: string): string {
-  const [piece, given, role]: [number, number | [string, number][], 'input' | 'output'] = parse(question);
+  const [piece, given, role]: [number, number | [string, number][], 'input' | 'output'] = JSON.parse(question);
   const isShape = Array.isArray(given);
   const schema = isShape ? Object.fromEntries(given.map(([key, handle]) => [key, schemas[handle]])) : schemas[given];
   return answer(piece, () => convert(schema, isShape, role));

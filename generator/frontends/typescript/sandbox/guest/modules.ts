@@ -40,11 +40,6 @@ export function define(id: number, value: unknown): void {
   cells.set(id, { value });
 }
 
-export function defineAll(ids: readonly number[], evaluate: () => unknown[]): void {
-  const values = tolerate(ids[0] ?? 0, evaluate) as unknown[];
-  for (const [index, id] of ids.entries()) define(id, failureOf(values) ? values : values[index]);
-}
-
 /** The variable that a name stands for, once all that makes or changes its value has run. */
 export function cell(use: number): Cell {
   const last = linked.get(use);

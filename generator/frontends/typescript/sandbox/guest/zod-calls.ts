@@ -92,3 +92,11 @@ export function withoutUnknownMessages(self: unknown, callee: Callable, name: st
   for (const key of keys) delete members[key];
   return [...given.slice(0, -1), Object.defineProperties({}, members)];
 }
+
+/** Valibot's `v.optional(schema, () => …)` is treated as Zod's `default` is. */
+export function withoutComputedDefault(schema: unknown): unknown {
+  const compute = isPlain(schema) && schema.kind === 'schema' && '~run' in schema ? schema.default : undefined;
+  if (typeof compute !== 'function') return schema;
+  const value = plainFunctions.has(compute) ? tolerate(state.site, compute as Lazy) : undefined;
+  return Object.assign(schema as object, { default: () => (failureOf(value) ? undefined : value) });
+}
