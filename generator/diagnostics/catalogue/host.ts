@@ -1,6 +1,12 @@
 import type { Catalogue } from './entry.js';
 
 export const hostCodes = {
+  'context-on-device': {
+    severity: 'warning',
+    summary: 'A handler that runs on a device reads `gateway.context`.',
+    consequence: 'A device does not load the host module, so the value is `undefined` there, whatever its type says.',
+    fix: "Read the setting from the device's own environment, or pass it as an argument.",
+  },
   'host-invalid': {
     severity: 'error',
     fixed: true,

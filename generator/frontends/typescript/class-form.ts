@@ -6,6 +6,7 @@ import type { ReadTool } from './define-tool.js';
 import { notStatic, toJson } from './evaluate/to-json.js';
 import { createObject, force, nodeOf, Unknown, type Value } from './evaluate/values.js';
 import { copyFields, describeFrom, isMembers, type Reader, readArgument, unwrittenSchemas } from './fields.js';
+import { checkDeviceContext } from './host/device-context.js';
 import { createDraft, type Draft, deriveSchemas } from './signature.js';
 import { ancestry, isOurs } from './symbols.js';
 import { hasModifier, spanOf } from './syntax.js';
@@ -67,6 +68,7 @@ export function readToolClass(
   const execute = ownMember(instance, 'execute');
   const signature = execute && checker.getTypeOfSymbol(execute).getCallSignatures()[0];
   checkResultShape(signature?.declaration, draft.fields, span, reader);
+  checkDeviceContext(signature?.declaration, draft.fields, reader);
   if (signature) deriveSchemas(draft, { checker, signature, wanted: unwrittenSchemas(draft), span, report });
   else
     report({

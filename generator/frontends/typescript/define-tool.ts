@@ -5,6 +5,7 @@ import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
 import { Deferred, force, nodeOf, type Origin, Unknown, type Value } from './evaluate/values.js';
 import { copyFields, describeFrom, type Reader, readArgument, unwrittenSchemas } from './fields.js';
+import { checkDeviceContext } from './host/device-context.js';
 import { createDraft, type Draft, deriveSchemas } from './signature.js';
 import { spanOf } from './syntax.js';
 
@@ -62,7 +63,9 @@ export function readDefineTool(given: Value, origin: Origin, reader: Reader): Re
     return tool;
   }
   const member = handlerNode(execute, nodeOf(members, 'execute'), origin, reader);
-  checkResultShape(member && functionOf(checker, member), draft.fields, span, reader);
+  const handler = member && functionOf(checker, member);
+  checkResultShape(handler, draft.fields, span, reader);
+  checkDeviceContext(handler, draft.fields, reader);
   const wanted = unwrittenSchemas(draft);
   if (wanted.length === 0) return tool;
   const signature = member

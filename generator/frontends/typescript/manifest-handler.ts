@@ -7,6 +7,7 @@ import { mergeMembers } from '../../model/places.js';
 import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
+import { checkDeviceContext } from './host/device-context.js';
 import { createDraft, deriveSchemas } from './signature.js';
 import { followAlias } from './symbols.js';
 
@@ -41,6 +42,7 @@ export function withHandler(
     return withoutHandler(definition);
   }
   checkResultShape(signature.declaration, definition.fields, span, reader);
+  checkDeviceContext(signature.declaration, definition.fields, reader);
   const draft = createDraft();
   const wanted = (['inputSchema', 'outputSchema'] as const).filter((field) => !(field in definition.fields));
   deriveSchemas(draft, { checker, signature, wanted, span, report });

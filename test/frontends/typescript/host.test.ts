@@ -102,6 +102,35 @@ test('a host module that is added later is not missed by the cache', async () =>
   expect(project.read('generated/registry.ts')).toContain("load: () => import('../toolwright.host.js')");
 });
 
+test('options may be computed, by code that the sandbox runs', async () => {
+  const before =
+    'const optionsFor = (names: string[]) => Object.fromEntries(names.map((name) => [name, { env: name.toUpperCase() }]));';
+  const { host } = await compileFiles({ ...TOOL, [HOST]: hostWith("options: optionsFor(['user', 'team'])", before) });
+  expect(host.options).toEqual({ user: { env: 'USER' }, team: { env: 'TEAM' } });
+});
+
+test("a device's handler that reads the context is warned of, in each form", async () => {
+  const tool = (id, rest) => `export const ${id} = defineTool({ id: '${id}', ${BASICS}, ${rest} });`;
+  const { problems } = await compileFiles({
+    'tools/a.ts': [
+      IMPORTS,
+      tool('unpacked', "device: 'd', execute: (_: {}, { context: mine }) => void mine"),
+      tool('local', 'execute: (_: {}, gateway) => void gateway.context'),
+      tool('other', "device: 'd', execute: (input: { context: string }, _gateway) => input.context"),
+      `@Tool({ id: 'class', description: 'A tool.', permission: [], derivatives: { a: { device: 'd' } } })
+      export class Far extends ToolPluginBase {
+        override defaultConfiguration() { return { enabled: true }; }
+        execute(_: {}, link: ClientGateway) { void link.context; }
+      }
+      export function plain(_: {}, gateway: ClientGateway) { const { context } = gateway; }`,
+    ].join('\n'),
+    'tools/plain.tool.json': { ...MANIFEST, id: 'plain', device: 'd', handler: './a.ts#plain' },
+  });
+  expect(problems().map(({ code, at }) => `${code} ${at}`)).toEqual(
+    ['context: mine', 'link.context', 'context'].map((at) => `context-on-device ${at}`),
+  );
+});
+
 const SAME =
   'export type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;';
 const USE = `{
