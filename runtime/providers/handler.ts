@@ -3,7 +3,7 @@ import { isContent, isMcpResult, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
 import { type Json, type JsonObject, valueAt } from '../shared/json.js';
 import { lazy, memoise } from '../shared/lazy.js';
-import type { Handler, HandlerBinding, HandlerProvider, Validators } from '../shared/registry.js';
+import type { Handler, HandlerBinding, HandlerProvider, RegistryTool, Validators } from '../shared/registry.js';
 import { type ToolResult, toolResult } from '../shared/results.js';
 import { timerDelay } from '../shared/timers.js';
 import { toJson } from '../shared/to-json.js';
@@ -29,29 +29,37 @@ export function loadHandler({ load }: HandlerBinding): Promise<Handler> {
 const parsedInputs = new WeakMap<JsonObject, { readonly value: unknown }>();
 
 /** Has the handler's library judge the arguments, if it has one. `runHandler` takes the object that this returns. */
-export async function parseInput(binding: HandlerBinding, given: JsonObject): Promise<JsonObject> {
+export async function parseInput(tool: Validated, binding: HandlerBinding, given: JsonObject): Promise<JsonObject> {
   const input = { ...given };
-  parsedInputs.set(input, await parse(binding, given));
+  parsedInputs.set(input, await parse(binding, given, (await validatorsOf(tool)).hasLibraryInput));
   return input;
 }
 
 /** The same, in the gateway. A refinement may wait for anything, and the call's own timer has not started yet. */
-export function parseInTime(provider: HandlerProvider, given: JsonObject, timeoutMs: number): Promise<JsonObject> {
+export function parseInTime(tool: RegistryTool, provider: HandlerProvider, given: JsonObject): Promise<JsonObject> {
+  const { timeoutMs } = tool;
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
       reject(new GatewayError('timeout', `The tool did not check its arguments within its limit of ${timeoutMs} ms.`));
     }, timerDelay(timeoutMs));
-    parseInput(provider, given)
+    parseInput(tool, provider, given)
       .then(resolve, reject)
       .finally(() => clearTimeout(timer));
   });
 }
 
-async function parse(binding: HandlerBinding, given: JsonObject): Promise<{ readonly value: unknown }> {
+async function parse(
+  binding: HandlerBinding,
+  given: JsonObject,
+  needsLibrary = false,
+): Promise<{ readonly value: unknown }> {
   // A copy, because the gateway reads the arguments again if the handler asks a question.
   const value = structuredClone(given);
   const parsed = await guarded(async () => {
     const schema = librarySchemaOf(await loadHandler(binding), binding.derivative, 'inputSchema');
+    // Nothing else has judged these arguments, so they must not pass.
+    if (!schema && needsLibrary)
+      throw new Error("The handler has lost its library's `inputSchema`. Run `toolwright generate`.");
     return schema ? schema.validate(value) : { value };
   });
   if (parsed.issues) throw new GatewayError('invalid_argument', describeLibraryIssues(parsed.issues, 'The arguments'));

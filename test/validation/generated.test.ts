@@ -161,6 +161,12 @@ describe('pruneResult', () => {
       { k: 1, x: 1 },
       { k: 1 },
     ],
+    [
+      'what a closed object forbids, though a rule names it',
+      { ...withA, dependentRequired: { b: ['x'] } },
+      { a: 1, x: 1 },
+      { a: 1 },
+    ],
     ['through a nullable union', { anyOf: [shape, { type: 'null' }] }, { kind: 'circle', x: 1 }, { kind: 'circle' }],
     ['through an anchor', anchored, { kind: 'circle', x: 1 }, { kind: 'circle' }],
     ['nothing behind an unknown anchor', { $ref: '#anchor', properties: { a: {} } }, { x: 1 }, { x: 1 }],

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { z as z3 } from 'zod/v3';
 import { importGenerated } from '../../generator/commands/build/live.js';
 import { generate } from '../../generator/index.js';
 import { createGateway, openStore, runDevice } from '../../runtime/index.js';
@@ -126,6 +127,23 @@ test('a raw shape drops unknown keys, and names the member that is wrong', async
   const raw = gatewayOf([toolAt('raw', { inputSchema: { type: 'object' }, provider })]).http;
   expect((await raw('raw', { body: { a: { b: '1' }, x: 1 } })).body).toBe('[["a",{"b":1}]]');
   expect((await raw('raw', { body: { a: { b: 'x' }, c: 1 } })).body.message).toMatch(/^`a\.b`: Invalid.* `c`: Invalid/);
+});
+
+/** The generated tool `nulls`, with another handler than the one that it was built from. */
+function callWith(inputSchema, body) {
+  const provider = { kind: 'handler', load: async () => ({ inputSchema, execute: (input) => input }) };
+  const tool = { ...registry.tools.find(({ path }) => path === 'nulls'), provider };
+  return gatewayOf([tool]).http('nulls', { body });
+}
+
+test('a Zod 3 schema from before the standard interface judges too', async () => {
+  const old = Object.assign(z3.object({ a: z3.coerce.number() }), { '~standard': undefined });
+  expect((await callWith(old, { a: '5' })).body).toEqual({ a: 5 });
+  expect((await callWith(old, { a: 'x' })).body.message).toBe('`a`: Expected number, received nan.');
+});
+
+test('nothing passes unjudged when the handler has lost its schema since the build', async () => {
+  expect((await callWith(undefined, { a: 'x' })).body.code).toBe('internal');
 });
 
 test('a device judges by its own schema, and rejects a misfit without starting it', async () => {

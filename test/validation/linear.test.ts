@@ -69,11 +69,15 @@ test.each([
 });
 
 test('uniqueItems does not read a member again at each level, however deeply the lists nest', () => {
-  const counter = { reads: 0 };
-  const items = Array.from({ length: 500 }, (_, id) => counting({ id }, counter));
-  const nested = Array.from({ length: 30 }).reduce((inner) => [inner, 0], items);
-  expect(generatedValidators({ uniqueItems: true, items: { $ref: '#' } }).input(nested)).toBe(true);
-  expect(counter.reads).toBeLessThanOrEqual(2 * items.length);
+  const { input } = generatedValidators({ uniqueItems: true, items: { $ref: '#' } });
+  const readsAt = (depth) => {
+    const counter = { reads: 0 };
+    const items = Array.from({ length: 500 }, (_, id) => counting({ id }, counter));
+    expect(input(Array.from({ length: depth }).reduce((inner) => [inner, 0], items))).toBe(true);
+    return counter.reads;
+  };
+  expect(readsAt(30)).toBe(readsAt(2));
+  expect(readsAt(30)).toBeLessThan(500 * 4);
 });
 
 test('a text that is too long never meets its format', () => {

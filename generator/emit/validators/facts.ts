@@ -1,6 +1,7 @@
 // What can be said of a schema without a value. Nothing here guesses: each answer holds for every value.
 import { describeExpected } from '../../../runtime/shared/expectations.js';
 import { getOwn, isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
+import { remember } from '../../helpers.js';
 import { admitsType, listAt, mapAt, typesOf } from '../../schema/accessors.js';
 import { References } from '../../schema/references.js';
 
@@ -12,6 +13,7 @@ const ANYTHING: JsonObject = { additionalProperties: true };
 
 export class Facts {
   readonly #references: References;
+  readonly #nullable = new Map<JsonObject, boolean>();
 
   constructor(root: JsonObject) {
     this.#references = new References(root);
@@ -39,6 +41,10 @@ export class Facts {
 
   admitsNull(schema: Json | undefined): boolean {
     if (!isObject(schema)) return schema !== false;
+    return remember(this.#nullable, schema, () => this.#judgeNull(schema));
+  }
+
+  #judgeNull(schema: JsonObject): boolean {
     const admits = (each: Json | undefined): boolean => this.admitsNull(each);
     return (
       admitsType(schema, 'null') &&

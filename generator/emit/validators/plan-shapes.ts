@@ -98,14 +98,20 @@ class Planner {
   }
 
   #shapeOf(schemas: readonly Json[], possible: readonly Json[], decided: readonly Json[][] = []): Shape | undefined {
-    const sure = this.facts.partsOf(schemas);
-    const maybe = this.job === 'prune' ? this.#withAlternatives(possible) : [];
-    if (![...sure, ...maybe].some((part) => this.#hasStructure(part))) return undefined;
+    const parts = [this.facts.partsOf(schemas), this.job === 'prune' ? this.#withAlternatives(possible) : []];
+    if (!parts.flat().some((part) => this.#hasStructure(part))) return undefined;
+    // Without the parts that only point elsewhere, all references to one target share its shape.
+    const [sure = [], maybe = []] = parts.map((list) =>
+      list.filter(
+        (part) => this.#hasStructure(part) || part.required || part.dependentRequired || unionsOf(part).length > 0,
+      ),
+    );
     const idsOf = (objects: readonly object[]): number[] =>
       objects.map((object) => remember(this.#ids, object, () => this.#ids.size)).sort();
-    const isReferenced = [...sure, ...maybe].some((part) => part.$ref !== undefined) && decided.length === 0;
     const key = [sure, maybe, decided].map(idsOf).join(' ');
-    return remember(this.#shapes, key, (): [Shape, Scope] => [{ isReferenced }, { sure, maybe, decided }])[0];
+    const [shape] = remember(this.#shapes, key, (): [Shape, Scope] => [{}, { sure, maybe, decided }]);
+    shape.isReferenced ||= parts.flat().some((part) => part.$ref !== undefined);
+    return shape;
   }
 
   #hasStructure(part: JsonObject): boolean {
@@ -165,8 +171,12 @@ class Planner {
     const memberOf = (key: string | undefined, matches: (pattern: string) => boolean, isSure = true): Member => {
       const [own, possible] = [sure, maybe].map((parts) => memberSchemas(parts, key, matches)) as [Json[], Json[]];
       const shape = isSure ? this.#shapeOf(own, possible) : this.#shapeOf([], [...own, ...possible]);
-      if (isPruning)
-        return { shape, isPruned: isClosed && ![...own, ...possible].some(Boolean) && !named.has(key as string) };
+      if (isPruning) {
+        // A key that a closed object forbids cannot be saved by a part that only may apply.
+        const isForbidden = sure.some((part) => part.additionalProperties === false) && !required.has(key as string);
+        const isWanted = !isForbidden && (possible.some(Boolean) || named.has(key as string));
+        return { shape, isPruned: isClosed && !own.some(Boolean) && !isWanted };
+      }
       if (key === undefined) return { shape };
       const admitsNull = own.every((schema) => this.facts.admitsNull(schema));
       const fallback = this.job === 'prepare' ? defaultOf(this.facts.partsOf(own)) : undefined;

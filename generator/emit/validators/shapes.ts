@@ -76,7 +76,12 @@ class ShapeWriter {
       ...properties.flatMap(([key, member]) => this.#default(key, member)),
     ];
     if (work.length === 0) return ['return value;'];
-    return ['if (!support.isObject(value)) return value;', 'const copy = { ...value };', ...work, 'return copy;'];
+    return [
+      'if (!support.isObject(value)) return value;',
+      'const copy = support.copy(value);',
+      ...work,
+      'return copy;',
+    ];
   }
 
   #action({ shape, isPruned, dropsNull }: Member): string {

@@ -46,7 +46,7 @@ const validationStep: ToolStep = {
     const { validateInput, validatorsOf } = await loadValidation();
     call.input = await validateInput(entry, rest);
     if (entry.provider.kind === 'handler' && (await validatorsOf(entry)).hasLibraryInput) {
-      call.input = await (await loadHandlerProvider()).parseInTime(entry.provider, call.input, entry.timeoutMs);
+      call.input = await (await loadHandlerProvider()).parseInTime(entry, entry.provider, call.input);
     }
     return next();
   },

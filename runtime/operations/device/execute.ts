@@ -29,7 +29,7 @@ export async function execute(
   let hasStarted = false;
   try {
     // The call may have been queued under an earlier schema, and only the device has the code of a library's.
-    const input = await parseInput(command, await validateInput(command, given));
+    const input = await parseInput(command, command, await validateInput(command, given));
     hasStarted = true;
     const result = await runHandler(
       command,

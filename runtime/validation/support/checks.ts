@@ -1,7 +1,7 @@
 import { MAX_ISSUES } from '../../shared/expectations.js';
 import type { Json } from '../../shared/json.js';
 import type { Validate, ValidationIssue } from '../../shared/registry.js';
-import { recall } from './memory.js';
+import { isFlat, recall } from './memory.js';
 
 export type Issues = readonly ValidationIssue[];
 
@@ -38,11 +38,14 @@ export function stepTo(key: string | number): string {
 /** Adds the issues of the part of a value that is at `path`. */
 export function addIssues(found: ValidationIssue[] | null, more: Issues, path: string): ValidationIssue[] {
   const issues = found ?? [];
-  for (const each of more.slice(0, MAX_ISSUES)) issues.push({ ...each, instancePath: path + each.instancePath });
+  for (const each of more.slice(0, MAX_ISSUES))
+    issues.push(issue(each.keyword, each.params, each.message, path + each.instancePath));
   return issues;
 }
 
 /** The target of a reference, which may be declared later, and which judges each value once. */
 export function rememberCheck(target: () => Validate): Validate {
-  return checkFrom((value) => recall(target, value, () => issuesOf(target(), value)));
+  return checkFrom((value) =>
+    isFlat(value) ? issuesOf(target(), value) : recall(target, value, () => issuesOf(target(), value)),
+  );
 }

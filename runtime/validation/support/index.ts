@@ -5,7 +5,7 @@ import { isMultiple } from '../../shared/multiples.js';
 import { addIssues, rememberCheck } from './checks.js';
 import { equal, findDuplicate } from './equality.js';
 import { contains, unevaluated } from './members.js';
-import { drop, fill, prepareUnion, pruneUnion, rememberShape } from './shapes.js';
+import { copy, drop, fill, prepareUnion, pruneUnion, rememberShape } from './shapes.js';
 import { union } from './unions.js';
 
 /** All that generated validators call. Their files are stored, so a change here needs a new `CONTRACT`. */
@@ -14,5 +14,5 @@ export const validatorSupport = {
   ucs2length: (typeof ucs2length === 'function' ? ucs2length : ucs2length.default) as (text: string) => number,
   ...{ equal, findDuplicate, formats, isMultiple },
   ...{ addIssues, contains, rememberCheck, unevaluated, union },
-  ...{ drop, fill, isObject, prepareUnion, pruneUnion, rememberShape, setOwn },
+  ...{ copy, drop, fill, isObject, prepareUnion, pruneUnion, rememberShape, setOwn },
 };

@@ -9,10 +9,17 @@ export function recall<Result>(owner: unknown, value: unknown, make: () => Resul
   memory ??= new Map();
   try {
     const known = memory.get(owner) ?? new Map();
-    memory.set(owner, known);
-    if (!known.has(value)) known.set(value, make());
-    return known.get(value);
+    if (known.size === 0) memory.set(owner, known);
+    const result = known.get(value) ?? make();
+    known.set(value, result);
+    return result;
   } finally {
     if (isOutermost) memory = undefined;
   }
+}
+
+/** A value with no object in it ends any recursion, so it is cheaper to read again than to remember. */
+export function isFlat(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return Object.values(value).every((member) => typeof member !== 'object' || member === null);
 }

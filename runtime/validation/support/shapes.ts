@@ -1,8 +1,8 @@
 // What the generated code for defaults, `null`s and pruning calls. Such code copies what it changes, so a union can
 // try each branch on the same value, and validate what comes out.
 import { isObject, type Json, type JsonObject, setOwn } from '../../shared/json.js';
-import { type Issues, issuesOf } from './checks.js';
-import { recall } from './memory.js';
+import { type Issues, issuesOf, NO_ISSUES } from './checks.js';
+import { isFlat, recall } from './memory.js';
 import { type Branch, distanceOf, isCandidate, type Union } from './unions.js';
 
 type Shape = (value: Json) => unknown;
@@ -14,6 +14,13 @@ interface Shaped {
 }
 
 let losses = 0;
+
+/** Key by key, because V8 is slow with an object that was spread and then gains a property. */
+export function copy(object: JsonObject): JsonObject {
+  const result: JsonObject = {};
+  for (const key of Object.keys(object)) setOwn(result, key, object[key] as Json);
+  return result;
+}
 
 export function drop(object: JsonObject, key: string): void {
   delete object[key];
@@ -35,7 +42,7 @@ function adopt(shaped: Shaped): Json {
 
 /** For the target of a reference, which shapes each value once. */
 export function rememberShape(shape: Shape, value: Json): Json {
-  return adopt(recall(shape, value, () => measure(shape, value)));
+  return isFlat(value) ? (shape(value) as Json) : adopt(recall(shape, value, () => measure(shape, value)));
 }
 
 const filling = new Set<string>();
@@ -59,10 +66,10 @@ interface Attempt extends Shaped {
 
 /** `shapes` has one member for each branch. A branch that stands alone needs no trial. */
 function tryBranches(union: Union, shapes: readonly (Shape | undefined)[], given: Json): Attempt[] {
-  const candidates = [...union.branches.entries()].filter(([, branch]) => isCandidate(union, branch, given));
-  return candidates.map(([index, branch]) => {
-    const shaped = measure(shapes[index], given);
-    return { ...shaped, branch, issues: candidates.length > 1 ? issuesOf(branch.check, shaped.value) : [] };
+  const candidates = union.branches.filter((branch) => isCandidate(union, branch, given));
+  return candidates.map((branch) => {
+    const { value, losses } = measure(shapes[union.branches.indexOf(branch)], given);
+    return { value, losses, branch, issues: candidates.length > 1 ? issuesOf(branch.check, value) : NO_ISSUES };
   });
 }
 
@@ -102,7 +109,7 @@ export function pruneUnion(union: Union, shapes: readonly (Shape | undefined)[],
 function join(left: Json, right: Json): Json {
   if (left === right) return left;
   if (Array.isArray(left)) return left.map((item, index) => join(item, (right as Json[])[index] as Json));
-  const joined = { ...(left as JsonObject) };
+  const joined = copy(left as JsonObject);
   for (const [key, member] of Object.entries(right as JsonObject)) {
     setOwn(joined, key, Object.hasOwn(joined, key) ? join(joined[key] as Json, member) : member);
   }
