@@ -42,7 +42,7 @@ describe('a handler fails only its own call when it', () => {
     ['throws a non-error', { execute: failing({ token: 'hunter2' }) }, 'type object'],
     ['lets another gateway’s error through', { execute: failing(new GatewayError('unavailable', 'away')) }, 'away'],
     ['returns something circular', { execute: () => circular }, 'circular'],
-    ['returns a BigInt', { execute: () => ({ count: 1n }) }, 'BigInt'],
+    ['returns a Response', { execute: () => ({ page: new Response('') }) }, 'Response'],
     ['returns a malformed block', { execute: () => content([{ type: 'image' }]) }, 'Block 0'],
     [
       'asks for a nested answer',
@@ -101,7 +101,10 @@ test('Zod refinements and transforms run, for a derivative too', async () => {
 test('a handler loads once, on first use, and gets its own configuration and no key', async () => {
   const store = await openStore(':memory:');
   const { id, key } = await keyWith(store, ['**'], { permissions: ['p'] });
-  const execute = (_, gateway) => ({ ...gateway, seen: gateway.configuration.seen++ });
+  const execute = (_, gateway) => {
+    const copy = { ...gateway, seen: gateway.configuration.seen++ };
+    return { ...copy, signal: String(copy.signal) };
+  };
   const load = vi.fn(async () => ({ execute }));
   const tool = toolAt('t', { provider: { kind: 'handler', load, configuration: { seen: 0 } } });
   const { http, logs } = gatewayOf([tool], { store });
@@ -112,7 +115,7 @@ test('a handler loads once, on first use, and gets its own configuration and no 
   expect(body).toEqual({
     account: { id, name: 'test', permissions: ['p'] },
     configuration: { seen: 1 },
-    signal: {},
+    signal: '[object AbortSignal]',
     seen: 0,
   });
   expect(load).toHaveBeenCalledTimes(1);

@@ -46,7 +46,14 @@ export function typeFacts(root, isNamed) {
     const add = (fact) => void facts.add(`${path}: ${fact}`);
     if (parents.includes(type)) return add('recursive');
     if (type.isUnion()) return type.types.map((member) => next(member, ''));
-    if (type.flags & ts.TypeFlags.Instantiable) return add('generic');
+    if (type.flags & ts.TypeFlags.Instantiable) {
+      add('generic');
+      // A type parameter admits its constraint, and a conditional type either of its branches.
+      const bound = type.isTypeParameter() && type.getConstraint();
+      const { node } = type.root ?? {};
+      const branches = node ? [node.trueType, node.falseType].map((branch) => checker.getTypeFromTypeNode(branch)) : [];
+      return (bound ? [bound] : branches).map((inner) => next(inner, ''));
+    }
     if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection))) return add(checker.typeToString(type));
 
     const isConstructor = type.getConstructSignatures().length > 0;
