@@ -1,14 +1,16 @@
 import { join } from 'node:path';
 import { checkConflicts } from './check/conflicts.js';
+import { Ignores } from './check/ignores.js';
 import { resolveFindings } from './check/resolve.js';
 import type { Config } from './config/config.js';
-import { loadConfig } from './config/load.js';
+import { CONFIG_FILES, loadConfig } from './config/load.js';
 import { type ProjectOptions, resolveRoot } from './config/project.js';
 import { hasErrors, type Summary, type Verdict } from './diagnostics/diagnostic.js';
 import type { Finding, Report } from './diagnostics/finding.js';
 import { oneOf, quoted } from './diagnostics/wording.js';
 import { expectValidators } from './emit/validators/thread.js';
 import { Collector, claimFiles } from './frontends/collect.js';
+import { commentsIn } from './frontends/comments.js';
 import type { Found } from './frontends/frontend.js';
 import { FRONT_ENDS } from './frontends/index.js';
 import { KINDS } from './kinds/index.js';
@@ -44,6 +46,7 @@ export function compile(options: ProjectOptions = {}): Promise<Compilation> {
 export class Compiler {
   readonly root: string;
   readonly workspace: Workspace = new Workspace();
+  readonly ignores: Ignores = new Ignores(this.workspace, commentsIn);
   collector: Collector = new Collector();
   #checked = new WeakMap<Definition, Checked>();
   #hasRun = false;
@@ -70,11 +73,12 @@ export class Compiler {
   async run(goal: 'check' | 'emit'): Promise<Compilation> {
     const { root, workspace } = this;
     const findings: Finding[] = [];
-    const report: Report = (finding) => {
-      if (goal === 'emit' || !finding.isAboutServing) findings.push(finding);
-    };
+    const report: Report = (finding) => void findings.push(finding);
     const config = loadConfig({ ...this.options, root, workspace, report });
-    const diagnose = (): Verdict['diagnostics'] => resolveFindings(findings, { root, workspace, rules: config?.rules });
+    const diagnose = (all = findings): Verdict['diagnostics'] => {
+      const relevant = all.filter(({ isAboutServing }) => goal === 'emit' || !isAboutServing);
+      return resolveFindings(relevant, { root, workspace, rules: config?.rules });
+    };
     if (!config) return { root, entries: [], files: new Map(), summary: NOTHING, diagnostics: diagnose() };
     workspace.hidden.clear();
     workspace.hidden.add(config.out).add(join(root, 'dist'));
@@ -95,6 +99,14 @@ export class Compiler {
     const ofKind = (name: string): Entry[] => entries.filter(({ kind }) => kind === name);
     for (const [name, kind] of kinds) kind.checkAll(ofKind(name), config, report);
 
+    // A comment in the configuration may be about tools that the given paths leave out.
+    const configFiles = this.options.paths?.length ? [] : CONFIG_FILES.map((name) => join(root, name));
+    const sourceFiles = [...claimed.values()].flat().map(({ path }) => path);
+    const kept = await this.ignores.apply(findings, [
+      ...configFiles,
+      ...sourceFiles,
+      ...(found.hostFile ? [found.hostFile] : []),
+    ]);
     const verdict = {
       root,
       config,
@@ -102,7 +114,7 @@ export class Compiler {
       host: found.host,
       entries,
       summary,
-      diagnostics: diagnose(),
+      diagnostics: diagnose(kept),
     };
     if (goal === 'check' || hasErrors(verdict)) return { ...verdict, files: new Map() };
     const reported = findings.length;
@@ -110,7 +122,7 @@ export class Compiler {
     const files = (await import('./emit/emit.js')).emit(emissions, config, found);
     return findings.length === reported
       ? { ...verdict, files }
-      : { ...verdict, diagnostics: diagnose(), files: new Map() };
+      : { ...verdict, diagnostics: diagnose([...kept, ...findings.slice(reported)]), files: new Map() };
   }
 
   #checkEach(definitions: readonly Definition[], config: Config, report: Report): Checked[] {

@@ -7,6 +7,7 @@ import { remember } from '../helpers.js';
 import type { Span } from '../model/places.js';
 import { portablePath } from '../source/paths.js';
 import { compareText, type Workspace } from '../source/workspace.js';
+import { mendings } from './fixable.js';
 
 interface ResolveContext {
   readonly root: string;
@@ -26,14 +27,16 @@ export function resolveFindings(
     const [endLine, endColumn] = lineAndColumn(starts, end);
     return { file: portablePath(root, file), line, column, endLine, endColumn };
   };
+  const mendingOf = mendings(findings, root, workspace);
   const unique = new Map<string, Diagnostic>();
   for (const finding of findings) {
-    const { code, message, span, entry, edits } = finding;
+    const { code, message, span, entry } = finding;
     const rule = rules?.get(code);
     const severity = rule?.level ?? finding.severity ?? catalogue[code].severity;
     if (severity === 'off' || (entry !== undefined && rule?.except?.some((glob) => matchesGlob(glob, entry)))) continue;
     const identity = JSON.stringify([code, message, span?.file, span?.start, span?.end]);
     if (unique.has(identity)) continue;
+    const mending = mendingOf(finding);
     unique.set(identity, {
       code,
       severity,
@@ -41,7 +44,8 @@ export function resolveFindings(
       hint: finding.hint ?? catalogue[code].fix,
       ...(span && positionOf(span)),
       related: (finding.related ?? []).map((other) => ({ message: other.message, ...positionOf(other.span) })),
-      ...(edits && { edits, isUnsafe: finding.isUnsafe }),
+      ...mending,
+      ...(mending?.fixable === 'unsafe' && { isUnsafe: true }),
     });
   }
   return [...unique.values()].sort(inReadingOrder);

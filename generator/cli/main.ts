@@ -10,6 +10,7 @@ import { addDiffCommand } from '../commands/cli/diff-command.js';
 import { addExplainCommand } from '../commands/cli/explain-command.js';
 import { addImportCommand } from '../commands/cli/import-command.js';
 import { addInitCommand } from '../commands/cli/init-command.js';
+import { addNewCommand } from '../commands/cli/new-command.js';
 import { addProjectOption } from '../commands/cli/project.js';
 import { compiledDevice, compiledRegistry } from '../commands/cli/sources.js';
 import { readPackageFile } from '../package-files.js';
@@ -18,6 +19,7 @@ const { description, version } = JSON.parse(readPackageFile('package.json'));
 const program = createProgram('toolwright', description).version(version);
 
 addInitCommand(program);
+addNewCommand(program);
 addCompileCommands(program);
 addBuildCommand(program);
 addGatewayCommands(program, compiledRegistry);

@@ -58,6 +58,6 @@ async function createCompiler(options: ProjectOptions): Promise<Compiler> {
   return new (await import('../compile.js')).Compiler(options);
 }
 
-function verdictOf({ root, diagnostics, summary }: Verdict): Verdict {
+export function verdictOf({ root, diagnostics, summary }: Verdict): Verdict {
   return { root, diagnostics: diagnostics.map(({ edits, isUnsafe, ...diagnostic }) => diagnostic), summary };
 }

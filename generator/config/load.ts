@@ -12,7 +12,7 @@ import type { Config, RuleSetting, Source } from './config.js';
 import type { ProjectOptions } from './project.js';
 import { checkSettings, type WrittenConfig } from './settings.js';
 
-const FILE_NAMES = ['toolwright.config.yml', 'toolwright.config.yaml', 'toolwright.config.json'];
+export const CONFIG_FILES = ['toolwright.config.yml', 'toolwright.config.yaml', 'toolwright.config.json'];
 
 interface LoadOptions extends ProjectOptions {
   readonly root: string;
@@ -37,7 +37,7 @@ export function loadConfig(options: LoadOptions): Config | undefined {
 }
 
 function readConfigFile({ root, paths, workspace, report }: LoadOptions): JsonObject {
-  const [file, ...others] = FILE_NAMES.map((name) => join(root, name)).filter((path) => workspace.kindOf(path));
+  const [file, ...others] = CONFIG_FILES.map((name) => join(root, name)).filter((path) => workspace.kindOf(path));
   if (!file) return {};
   for (const other of others) {
     const message = `There is also a \`${basename(file)}\`, and only one can apply.`;
@@ -58,7 +58,7 @@ function readConfigFile({ root, paths, workspace, report }: LoadOptions): JsonOb
   // A heading whose entries are all commented out reads as null.
   for (const key of ['nodes', 'build', 'rules', 'drupal', 'upstreams']) if (value[key] === null) delete value[key];
   const wrong = mismatches(value, loadSchema('config'), span);
-  for (const { message, hint, span } of wrong) report({ code: 'config-invalid', message, hint, span });
+  for (const { keys, ...mismatch } of wrong) report({ code: 'config-invalid', ...mismatch });
   const wellFormed = Object.entries(value).filter(([key]) => !wrong.some(({ keys }) => keys[0] === key));
   const exists = (path: string): boolean => Boolean(paths?.length || workspace.kindOf(resolve(root, path)));
   checkSettings(Object.fromEntries(wellFormed), { written: value, exists, report });

@@ -1,8 +1,10 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
 import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
-import { didYouMean } from '../diagnostics/suggest.js';
+import { freeKey, renameKey, unsafe } from '../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
+import type { Fix } from '../model/edits.js';
 import { locate } from '../model/places.js';
 import type { Config, RuleSetting, Source } from './config.js';
 import { headerProblems, urlProblem } from './endpoint.js';
@@ -25,12 +27,12 @@ interface SettingsContext {
   readonly report: Report;
 }
 
-type Refuse = (keys: (string | number)[], message: string, hint: string, side?: 'key' | 'value') => void;
+type Refuse = (keys: (string | number)[], message: string, hint: string, side?: 'key' | 'value', fix?: Fix) => void;
 
 /** The mistakes that a JSON Schema cannot express. */
 export function checkSettings(settings: WrittenConfig, { written, exists, report }: SettingsContext): void {
-  const refuse: Refuse = (keys, message, hint, side = 'value') =>
-    report({ code: 'config-invalid', message, hint, span: locate(written, keys)?.[side] });
+  const refuse: Refuse = (keys, message, hint, side = 'value', fix = {}) =>
+    report({ code: 'config-invalid', message, hint, span: locate(written, keys)?.[side], ...fix });
   const needFolder = (keys: (string | number)[], path: string | undefined): void => {
     if (path === undefined || exists(path)) return;
     refuse(
@@ -53,15 +55,18 @@ export function checkSettings(settings: WrittenConfig, { written, exists, report
     const message = 'With `listing: compact`, a client finds the tools only through the control tools.';
     refuse(['controlTools'], message, 'Remove `controlTools: false`, or use `listing: full`.');
   }
-  checkRules(settings, refuse);
+  checkRules(settings, written, refuse);
   checkUpstreams(settings, refuse);
 }
 
-function checkRules(settings: WrittenConfig, refuse: Refuse): void {
+function checkRules(settings: WrittenConfig, written: JsonObject, refuse: Refuse): void {
   for (const [code, rule] of Object.entries(settings.rules ?? {})) {
     if (!isCode(code)) {
       const hint = didYouMean(code, Object.keys(catalogue)) ?? 'Run `toolwright explain` for the list.';
-      refuse(['rules', code], `${quoted(code)} is not a diagnostic code.`, hint, 'key');
+      const meant = freeKey(settings.rules ?? {}, code, (name) => onlyNearest(name, Object.keys(catalogue)));
+      // Any other level would silence a check that has been running.
+      const fix = unsafe(renameKey(locate(written, ['rules', code])?.key, code, meant), rule !== 'error');
+      refuse(['rules', code], `${quoted(code)} is not a diagnostic code.`, hint, 'key', fix);
     } else if (catalogue[code].fixed && rule !== 'error') {
       refuse(['rules', code], `\`${code}\` is a core error, which cannot be lowered.`, 'Remove this rule.');
     }

@@ -16,6 +16,8 @@ export interface Diagnostic extends Partial<Position> {
   readonly message: string;
   readonly hint: string;
   readonly related: readonly (Position & { readonly message: string })[];
+  /** `safe` if `check --fix` can mend it, and `unsafe` if that takes `--fix-unsafe`. */
+  readonly fixable?: 'safe' | 'unsafe';
   /** @internal Only a `Compilation` has them. */
   readonly edits?: readonly Edit[];
   /** @internal */

@@ -1,14 +1,11 @@
+import type { Fix } from '../model/edits.js';
 import type { Span } from '../model/places.js';
 import type { Code } from './catalogue/index.js';
 
-/** Replaces a span with text. Together, a finding's edits are its one right fix. */
-export interface Edit {
-  readonly span: Span;
-  readonly text: string;
-}
+export type { Edit } from '../model/edits.js';
 
 /** A problem as a phase reports it. The catalogue and `rules` settle its severity later. */
-export interface Finding {
+export interface Finding extends Fix {
   readonly code: Code;
   /** The cause, as one sentence that names the value. */
   readonly message: string;
@@ -16,9 +13,6 @@ export interface Finding {
   readonly hint?: string;
   /** Absent only for a problem with the project as a whole. */
   readonly span?: Span;
-  readonly edits?: readonly Edit[];
-  /** Whether the edits turn a tool on, and so are applied only when that is asked for. */
-  readonly isUnsafe?: boolean;
   readonly related?: readonly { readonly message: string; readonly span: Span }[];
   /** The path of the entry concerned, so that `rules` can excuse it. */
   readonly entry?: string;

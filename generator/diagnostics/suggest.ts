@@ -1,17 +1,33 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The candidate that `name` is probably a misspelling of. */
-export function nearest(name: string, candidates: Iterable<string>): string | undefined {
-  let best: string | undefined;
-  let bestDistance = (name.length < 4 ? 1 : Math.max(2, Math.floor(name.length / 4))) + 1;
-  for (const candidate of candidates) {
+/** The candidates that `name` is most probably a misspelling of: several if they are equally near. */
+function allNearest(name: string, candidates: Iterable<string>): string[] {
+  let best: string[] = [];
+  let bestDistance = name.length < 4 ? 1 : Math.max(2, Math.floor(name.length / 4));
+  for (const candidate of new Set(candidates)) {
     const [written, meant] = [name.toLowerCase(), candidate.toLowerCase()];
     // Two swapped letters are one slip, though they take two edits.
     const isSwap = written.length === 3 && [...written].sort().join() === [...meant].sort().join();
     const edits = distance(written, meant) - (isSwap && written !== meant ? 1 : 0);
-    if (edits < bestDistance) [best, bestDistance] = [candidate, edits];
+    if (edits < bestDistance) [best, bestDistance] = [[], edits];
+    if (edits === bestDistance) best.push(candidate);
   }
   return best;
+}
+
+/** The candidate that `name` is probably a misspelling of. */
+export function nearest(name: string, candidates: Iterable<string>): string | undefined {
+  return allNearest(name, candidates)[0];
+}
+
+/** The same, if it is certain enough to be written in the author's file: no other is as near, and most letters stay. */
+export function onlyNearest(name: string, candidates: Iterable<string>): string | undefined {
+  const [meant, rival] = allNearest(name, candidates);
+  if (meant === undefined || rival !== undefined) return undefined;
+  const letters = (text: string): string => [...text.toLowerCase()].sort().join('');
+  const edits = distance(name.toLowerCase(), meant.toLowerCase());
+  const isSlip = letters(name) === letters(meant) || edits * 3 < meant.length || (edits === 1 && meant.length === 3);
+  return isSlip ? meant : undefined;
 }
 
 export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {

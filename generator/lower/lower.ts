@@ -9,6 +9,7 @@ import { type Entry, fieldSpan } from '../model/entry.js';
 import { locate, mergeMembers, placeIn, placeOf, restorePlaces, type Span, setMember } from '../model/places.js';
 import { mapAt } from '../schema/accessors.js';
 import { mismatches } from '../schema/mismatches.js';
+import { enablingFix } from './enabling.js';
 import { FIXES } from './fixes.js';
 import { checkId, nameEntry } from './naming.js';
 import { respell, type Spellings } from './spellings.js';
@@ -98,7 +99,8 @@ function lowerVariant(variant: Variant, lowering: Lowering, isNamed: boolean): E
   const [subject, span] = subjectOf(definition);
   const need = (field: keyof (typeof FIXES)[typeof form], code: Code, problem: string): void => {
     if (values[field] !== undefined || reported.has(field)) return;
-    report({ code, message: `${subject} ${problem}.`, hint: FIXES[form][field], span });
+    const fix = field === 'enabled' ? enablingFix(definition) : undefined;
+    report({ code, message: `${subject} ${problem}.`, hint: FIXES[form][field], span, ...fix });
   };
   need('description', 'definition-invalid', 'has no description');
   need('enabled', 'enabled-missing', 'does not say whether it is enabled');

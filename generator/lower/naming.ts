@@ -1,4 +1,5 @@
 import { idProblem, repairId } from '../config/ids.js';
+import { changeValue, unsafe } from '../diagnostics/fixes.js';
 import { quoted } from '../diagnostics/wording.js';
 import { fieldSpan, wireNameSpan } from '../model/entry.js';
 import { encodeWireName, isReserved, pathOf, RESERVED_PREFIX, WIRE_NAME } from '../model/names.js';
@@ -15,6 +16,8 @@ export function checkId(variant: Variant): boolean {
     message: `The id ${quoted(id)} ${problem}.`,
     hint: repaired ? `Try \`${repaired}\`.` : undefined,
     span: fieldSpan(variant, 'id'),
+    // The path decides which keys reach the tool.
+    ...unsafe(changeValue(fieldSpan(variant, 'id'), id, repaired || undefined)),
   });
   return false;
 }

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../../runtime/shared/json.js';
 import type { HttpProvider, UpstreamProvider } from '../../runtime/shared/registry.js';
+import type { Fix } from './edits.js';
 import { type Places, placesOf, type Span } from './places.js';
 
 /** What an entry is. Each kind has a folder in kinds/. */
@@ -22,6 +23,8 @@ export interface HandlerReference {
 
 /** A manifest's `handler`, which only the TypeScript front end can look into. */
 export interface HandlerRequest {
+  /** The file as the manifest names it. */
+  readonly path: string;
   readonly file: string;
   readonly exportName: string;
   readonly span: Span;
@@ -57,6 +60,8 @@ export interface Definition {
   readonly mount?: string;
   /** Where it names something that is declared elsewhere, as a bridge config's `tool_id` names a plugin. */
   readonly links?: readonly { readonly from: Span; readonly to: Span }[];
+  /** For a class that does not state `enabled`, the edit that does. */
+  readonly enabling?: Fix;
 }
 
 type Gathered = Omit<Definition, 'places' | 'reported' | 'derivedSchemas' | 'typedSchemas'> & {

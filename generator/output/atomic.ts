@@ -1,11 +1,20 @@
-import { readdirSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, readdirSync, renameSync, rmdirSync, type Stats, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../runtime/shared/errors.js';
+import { attempt } from '../helpers.js';
 
-/** A reader sees the old file or the new one, never a part. The temporary file is beside it, so on the same disk. */
-export function writeAtomically(file: string, content: string | Uint8Array): void {
+/**
+ * A reader sees the old file or the new one, never a part. The temporary file is beside it, so on the same disk. The
+ * new file gets the mode and the owner of `like`.
+ */
+export function writeAtomically(file: string, content: string | Uint8Array, like?: Stats): void {
   const temporary = join(dirname(file), `.${basename(file)}.toolwright-${process.pid}`);
-  writeFileSync(temporary, content);
+  writeFileSync(temporary, content, { mode: like?.mode });
+  if (like) {
+    // Only root can give a file away, which is also who most needs to, as in a container.
+    attempt(() => chownSync(temporary, like.uid, like.gid));
+    chmodSync(temporary, like.mode);
+  }
   renameSync(temporary, file);
 }
 

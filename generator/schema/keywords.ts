@@ -1,5 +1,6 @@
 import { isObject, type Json } from '../../runtime/shared/json.js';
-import { didYouMean } from '../diagnostics/suggest.js';
+import { unquoted } from '../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../diagnostics/suggest.js';
 import { describeValue, quoted } from '../diagnostics/wording.js';
 
 interface Expectation {
@@ -73,6 +74,22 @@ export function keywordProblem(keyword: string, value: Json): KeywordProblem | u
     };
   }
   return keyword === 'pattern' ? patternProblem(value as string) : undefined;
+}
+
+/** The value that was meant, where a keyword's own is refused and there is only one candidate. */
+export function meantKeywordValue(keyword: string, value: Json): Json | undefined {
+  const typeName = (name: Json): Json =>
+    typeof name === 'string' ? (TYPE_SYNONYMS.get(name) ?? onlyNearest(name, TYPES) ?? name) : (name ?? 'null');
+  const asList = keyword === 'required' && /^[^\s,]+$/.test(value as string) ? [value] : undefined;
+  const meant =
+    keyword !== 'type' ? (unquoted(value) ?? asList) : Array.isArray(value) ? value.map(typeName) : typeName(value);
+  return meant !== undefined && EXPECTATIONS.get(keyword)?.holds(meant) ? meant : undefined;
+}
+
+/** The same for a schema, such as `string` for `{ type: string }`. */
+export function meantSchema(value: Json): Json | undefined {
+  const flag = unquoted(value);
+  return typeof flag === 'boolean' ? flag : isTypeName(value) ? { type: value } : undefined;
 }
 
 /** For a key under `properties`, `patternProperties` and the like. */

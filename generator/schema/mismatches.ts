@@ -5,14 +5,16 @@ import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.
 import type { Finding } from '../diagnostics/finding.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { describeValue, oneOf, quoted } from '../diagnostics/wording.js';
+import type { Fix } from '../model/edits.js';
 import { locate, type Span } from '../model/places.js';
 import { readPackageFile } from '../package-files.js';
 import { admitsType, listAt, mapAt, typeOfValue } from './accessors.js';
+import { keyCorrection, valueCorrection } from './corrections.js';
 import { isRejection, judgeValue, propertySchemas } from './judge-value.js';
 import { referenceTarget } from './references.js';
 import type { SchemaKeys } from './walk.js';
 
-export interface Mismatch extends Pick<Finding, 'message' | 'hint'> {
+export interface Mismatch extends Pick<Finding, 'message' | 'hint'>, Fix {
   readonly keys: SchemaKeys;
   readonly span: Span;
 }
@@ -35,23 +37,33 @@ export function loadSchema(name: 'config' | 'manifest', reference = '#'): JsonOb
 
 export function mismatches(root: JsonObject, rootSchema: JsonObject, fallback: Span): Mismatch[] {
   const found: Mismatch[] = [];
-  const note = (keys: SchemaKeys, side: 'key' | 'value', message: string, hint: string): void => {
+  const note = (keys: SchemaKeys, side: 'key' | 'value', message: string, hint: string, fix?: Fix): void => {
     const place = locate(root, keys);
-    found.push({ keys, message: `${nameOf(keys)} ${message}.`, hint, span: place?.[side] ?? place?.value ?? fallback });
+    found.push({
+      keys,
+      message: `${nameOf(keys)} ${message}.`,
+      hint,
+      span: place?.[side] ?? place?.value ?? fallback,
+      ...fix,
+    });
   };
   const check = (value: Json, written: JsonObject, keys: SchemaKeys): void => {
     const schema = optionsOf(written).find((option) => admitsType(option, typeOfValue(value))) ?? written;
     const { properties, additionalProperties, items, required, ...own } = schema;
     if (isRejection(judgeValue(value, own, own))) {
       const actual = mayBeSecret(keys) ? describeKind(value) : describeValue(value);
-      note(keys, 'value', `must be ${expectation(schema)}, but it is ${actual}`, fixFor(value, schema, keys));
+      const fix = valueCorrection(value, schema, keys, locate(root, keys)?.value ?? fallback);
+      note(keys, 'value', `must be ${expectation(schema)}, but it is ${actual}`, fixFor(value, schema, keys), fix);
     } else if (Array.isArray(value) && isObject(items)) {
       for (const [index, item] of value.entries()) check(item, items, [...keys, index]);
     } else if (isObject(value)) {
       for (const [key, member] of Object.entries(value)) {
         const [memberSchema] = propertySchemas(schema, key) ?? [];
         if (isObject(memberSchema)) check(member, memberSchema, [...keys, key]);
-        else if (memberSchema === false) note([...keys, key], 'key', 'is not a known key', fixForKey(key, schema));
+        else if (memberSchema === false) {
+          const fix = keyCorrection(value, key, schema, keys);
+          note([...keys, key], 'key', 'is not a known key', fixForKey(key, schema), fix);
+        }
       }
       for (const key of listAt(schema, 'required') as string[]) {
         if (!Object.hasOwn(value, key)) note(keys, 'key', `has no \`${key}\``, `Add \`${key}\`.`);

@@ -1,12 +1,14 @@
 import { isObject, type Json, type JsonObject, pointerKeys } from '../../runtime/shared/json.js';
 import { Refusal, type Report, unlessRefused } from '../diagnostics/finding.js';
-import { didYouMean } from '../diagnostics/suggest.js';
+import { changeValue } from '../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../diagnostics/suggest.js';
 import { describeValue, quoted } from '../diagnostics/wording.js';
 import { freeName, remember } from '../helpers.js';
+import type { Fix } from '../model/edits.js';
 import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../model/limits.js';
 import { mergeMembers, placeOf, type Span, setMember } from '../model/places.js';
 import { type Dialect, dialectOf, lift } from './dialect.js';
-import { type KeywordProblem, keyProblem, keywordProblem } from './keywords.js';
+import { type KeywordProblem, keyProblem, keywordProblem, meantKeywordValue, meantSchema } from './keywords.js';
 import { References } from './references.js';
 import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from './walk.js';
 
@@ -113,7 +115,7 @@ class Normaliser {
     const holds = SUBSCHEMA_KEYWORDS.get(keyword);
     if (!holds) {
       const problem = keywordProblem(keyword, value);
-      return problem ? this.#refuse(problem, span) : value;
+      return problem ? this.#refuse(problem, span, changeValue(span, value, meantKeywordValue(keyword, value))) : value;
     }
     if (holds === 'one') return this.#subschema(keyword, value, span, depth);
     if (holds === 'list' ? !Array.isArray(value) || value.length === 0 : !isObject(value)) {
@@ -139,7 +141,8 @@ class Normaliser {
       name === 'items' && Array.isArray(value)
         ? 'Use `prefixItems` for a tuple, or declare draft-07 in `$schema`.'
         : `Write an object, such as ${quoted(`{ type: ${typeof value === 'string' ? value : 'string'} }`)}.`;
-    this.#refuse({ message: `${quoted(name)} must be a schema, but it is ${describeValue(value)}.`, hint }, span);
+    const message = `${quoted(name)} must be a schema, but it is ${describeValue(value)}.`;
+    this.#refuse({ message, hint }, span, changeValue(span, value, meantSchema(value)));
     return { type: 'string' };
   }
 
@@ -171,7 +174,12 @@ class Normaliser {
         Object.keys(isObject(this.root[group]) ? this.root[group] : {}).map((name) => `#/${group}/${name}`),
       );
       const hint = didYouMean(reference, known) ?? "Add its target to this schema's `$defs`.";
-      return this.#refuse({ message: `The reference ${quoted(reference)} points at no schema.`, hint }, span);
+      // The shared start of two references says nothing about whether their names are alike.
+      const stem = reference.replace(/[^/]*$/, '');
+      const names = known.flatMap((each) => (each.startsWith(stem) ? each.slice(stem.length) : []));
+      const meant = onlyNearest(reference.slice(stem.length), names);
+      const fix = changeValue(span, reference, meant && stem + meant);
+      return this.#refuse({ message: `The reference ${quoted(reference)} points at no schema.`, hint }, span, fix);
     }
     if (isObject(target) && this.#references.recurses(target) && this.#references.loops(target)) {
       const message = `The reference ${quoted(reference)} leads back to itself, so validation would never end.`;
@@ -186,8 +194,8 @@ class Normaliser {
     return remember(this.#hoisted, target, () => ({ name: freeName(stem, taken()), span })).name;
   }
 
-  #refuse(problem: KeywordProblem, span: Span = this.options.span): undefined {
-    this.options.report({ code: 'schema-invalid', ...problem, span });
+  #refuse(problem: KeywordProblem, span: Span = this.options.span, fix?: Fix): undefined {
+    this.options.report({ code: 'schema-invalid', ...problem, span, ...fix });
   }
 
   #overweight(): Refusal {

@@ -41,6 +41,10 @@ export class Workspace {
     return this.hasByteOrderMark(file) ? text?.slice(1) : text;
   }
 
+  hasRead(file: string): boolean {
+    return this.#texts.has(file);
+  }
+
   hasByteOrderMark(file: string): boolean {
     return this.#wholeText(file)?.startsWith('\ufeff') === true;
   }

@@ -13,5 +13,7 @@ test("a finding's edits reach the compiler's diagnostic, and stay out of the pub
   const resolve = (found) => resolveFindings([found], { root, workspace: new Workspace() });
   const diagnostics = resolve({ ...finding, edits });
   expect(diagnostics[0].edits).toEqual(edits);
-  expect(applyCompilation({ root, diagnostics }).diagnostics).toStrictEqual(resolve(finding));
+  expect(applyCompilation({ root, diagnostics }).diagnostics).toStrictEqual([
+    { ...resolve(finding)[0], fixable: 'safe' },
+  ]);
 });

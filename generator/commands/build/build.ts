@@ -60,7 +60,8 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
   }
   onProgress('bundling');
   const bundled = await bundling;
-  const all = [...diagnostics, ...resolveFindings(bundled.findings, { root, workspace, rules: config.rules })];
+  const findings = await compiler.ignores.apply(bundled.findings);
+  const all = [...diagnostics, ...resolveFindings(findings, { root, workspace, rules: config.rules })];
   if (hasErrors({ diagnostics: all }) || all.length > (maxWarnings ?? Infinity)) return { ...failed, diagnostics: all };
   for (const [name, file] of bundled.files) files.set(name, file);
   const manifest = externalsManifest(config, bundled.imports, workspace);

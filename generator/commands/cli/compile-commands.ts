@@ -6,7 +6,8 @@ import { messageOf } from '../../../runtime/shared/errors.js';
 import type { ProjectOptions } from '../../config/project.js';
 import { hasErrors } from '../../diagnostics/diagnostic.js';
 import { hasDrift } from '../../output/plan.js';
-import { check, type Generation, generate } from '../generate.js';
+import { type Generation, generate } from '../generate.js';
+import { addCheckOptions, type CheckFlags, runCheck } from './check-command.js';
 import { addProjectOption, projectRoot } from './project.js';
 import { addReportOptions, printVerdict, type ReportOptions } from './verdict.js';
 
@@ -27,10 +28,10 @@ export function addCompileCommands(program: Command): void {
     );
 
   withExample(
-    command('check', 'report every problem, and write nothing'),
+    addCheckOptions(command('check', 'report every problem; without a flag, it writes nothing')),
     'toolwright check web/modules/custom',
-  ).action(async (paths: string[], flags: Flags) => {
-    process.exitCode = printVerdict(await check(projectOptions(paths, flags)), flags);
+  ).action(async (paths: string[], flags: Flags & CheckFlags) => {
+    process.exitCode = await runCheck(projectOptions(paths, flags), flags);
   });
 
   withExample(

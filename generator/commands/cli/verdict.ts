@@ -30,7 +30,7 @@ export function printVerdict(
   return 1;
 }
 
-function isMisconfigured({ diagnostics }: Verdict): boolean {
+export function isMisconfigured({ diagnostics }: Verdict): boolean {
   return diagnostics.some(({ code, severity, file = '' }) =>
     code === 'config-invalid'
       ? true

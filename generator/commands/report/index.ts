@@ -1,9 +1,11 @@
 import type { Verdict } from '../../diagnostics/diagnostic.js';
 import { formatGithub } from './github.js';
+import { formatGitlab } from './gitlab.js';
+import { formatJunit } from './junit.js';
 import { formatPretty } from './pretty.js';
 import { formatSarif } from './sarif.js';
 
-export const FORMATS = ['pretty', 'json', 'github', 'sarif'] as const;
+export const FORMATS = ['pretty', 'json', 'github', 'sarif', 'gitlab', 'junit'] as const;
 
 export type Format = (typeof FORMATS)[number];
 
@@ -12,6 +14,8 @@ const reporters: Record<Format, (verdict: Verdict, color: boolean) => string> = 
   json: ({ summary: { tools, ...summary }, diagnostics }) => JSON.stringify({ tools, diagnostics, summary }, null, 2),
   github: formatGithub,
   sarif: formatSarif,
+  gitlab: formatGitlab,
+  junit: formatJunit,
 };
 
 /** The whole report, ending in a newline. `pretty` reads its excerpts from the files under `verdict.root`. */

@@ -4,7 +4,7 @@ import { makeVisible } from '../../diagnostics/invisible.js';
 import { remember } from '../../helpers.js';
 import { Workspace } from '../../source/workspace.js';
 import { excerptOf } from './excerpt.js';
-import { notesOf, positionOf, summaryLine } from './words.js';
+import { fixesLine, notesOf, positionOf, summaryLine } from './words.js';
 
 const STYLES = { error: '1;31', warning: '1;33', success: '1;32', frame: '1;34', strong: '1' } as const;
 
@@ -14,7 +14,8 @@ export function formatPretty(verdict: Verdict, color: boolean): string {
   const printer = new Printer(verdict.root, color);
   const outcome = hasErrors(verdict) ? 'error' : verdict.diagnostics.length > 0 ? 'warning' : 'success';
   const summary = printer.paint(outcome, makeVisible(summaryLine(verdict)));
-  return [...verdict.diagnostics.map((diagnostic) => printer.print(diagnostic)), summary].join('\n\n');
+  const ending = [...fixesLine(verdict), summary].join('\n');
+  return [...verdict.diagnostics.map((diagnostic) => printer.print(diagnostic)), ending].join('\n\n');
 }
 
 class Printer {

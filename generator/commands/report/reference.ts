@@ -5,6 +5,8 @@ import { didYouMean } from '../../diagnostics/suggest.js';
 
 const CODES = (Object.keys(catalogue) as Code[]).sort();
 
+export const FIX_FLAGS = { safe: '--fix', unsafe: '--fix-unsafe' } as const;
+
 /** What `toolwright explain` prints: one code's entry or, without a code, the index. */
 export function explain(code: string | undefined, json: boolean): string {
   if (code !== undefined && !isCode(code)) {
@@ -43,10 +45,11 @@ function explanation(code: Code): string {
   ].join('\n\n');
 }
 
-export function factsOf({ consequence, fix, evidence }: CatalogueEntry): [label: string, text: string][] {
+export function factsOf({ consequence, fix, fixable, evidence }: CatalogueEntry): [label: string, text: string][] {
   const facts: [string, string][] = [
     ['Effect', consequence],
     ['Fix', fix],
   ];
+  if (fixable) facts.push(['Automatic fix', `\`check ${FIX_FLAGS[fixable]}\`, where there is one right answer.`]);
   return evidence ? [...facts, ['Evidence', evidence]] : facts;
 }

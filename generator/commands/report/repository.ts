@@ -9,7 +9,9 @@ export function repositoryPaths(root: string): (file: string) => string {
 }
 
 function repositoryTop(directory: string): string | undefined {
-  // A GitHub job without git gets its checkout as an archive, which has no `.git`.
-  if (existsSync(join(directory, '.git')) || directory === process.env.GITHUB_WORKSPACE) return directory;
+  // A job may get its checkout as an archive, which has no `.git`.
+  const { GITHUB_WORKSPACE, CI_PROJECT_DIR } = process.env;
+  if (existsSync(join(directory, '.git')) || directory === GITHUB_WORKSPACE || directory === CI_PROJECT_DIR)
+    return directory;
   return dirname(directory) === directory ? undefined : repositoryTop(dirname(directory));
 }

@@ -1,6 +1,10 @@
 import { catalogue, isCode } from '../../diagnostics/catalogue/index.js';
 import { count } from '../../diagnostics/count.js';
 import type { Diagnostic, Position, Verdict } from '../../diagnostics/diagnostic.js';
+import { makeVisible } from '../../diagnostics/invisible.js';
+
+// Code hosts refuse a finding with no location, so the project's own problems point at its package.json.
+export const WHOLE_PROJECT: Position = { file: 'package.json', line: 1, column: 1, endLine: 1, endColumn: 1 };
 
 function size(bytes: number): string {
   if (bytes < 1000) return count(bytes, 'byte');
@@ -20,6 +24,30 @@ export function summaryLine({ summary, diagnostics }: Verdict): string {
   }
   sentences.push(`${count(errors, 'error')}, ${count(diagnostics.length - errors, 'warning')}`);
   return `${sentences.join('. ')}.`;
+}
+
+/** The line before it, if some findings have a fix. */
+export function fixesLine({ diagnostics }: Verdict): string[] {
+  const [safe = 0, unsafe = 0] = ['safe', 'unsafe'].map(
+    (kind) => diagnostics.filter((it) => it.fixable === kind).length,
+  );
+  if (safe === 0) return unsafe > 0 ? [`\`toolwright check --fix-unsafe\` can mend ${count(unsafe, 'finding')}.`] : [];
+  const more = unsafe > 0 ? `, and \`--fix-unsafe\` ${unsafe.toLocaleString('en-US')} more` : '';
+  return [`\`toolwright check --fix\` can mend ${count(safe, 'finding')}${more}.`];
+}
+
+/** For readers that show only the first so many. */
+export function errorsFirst(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return ['error', 'warning'].flatMap((level) => diagnostics.filter(({ severity }) => severity === level));
+}
+
+/** All that a diagnostic says, as lines that hide nothing. */
+export function detailsOf(diagnostic: Diagnostic, pathOf: (file: string) => string): string[] {
+  return [
+    diagnostic.message,
+    ...diagnostic.related.map(({ file, line, column, message }) => `${pathOf(file)}:${line}:${column}: ${message}`),
+    ...notesOf(diagnostic).map(([label, note]) => `${label}: ${note}`),
+  ].flatMap((part) => part.split(/\r?\n/).map(makeVisible));
 }
 
 /** What follows a diagnostic's message, each part with its label. */

@@ -5,18 +5,21 @@ const fatal = { severity: 'error', fixed: true } as const;
 export const coreCodes = {
   'syntax-error': {
     ...fatal,
+    fixable: 'safe',
     summary: 'A file cannot be read or parsed.',
     consequence: 'Nothing that the file declares can be used.',
     fix: 'Correct the syntax at the marked place.',
   },
   'config-invalid': {
     ...fatal,
+    fixable: 'safe',
     summary: 'The configuration, or the tsconfig that it relies on, has an unknown key or a wrong value.',
     consequence: 'The build would not do what the file says.',
     fix: 'Correct the key or value; `toolwright/schemas/config.schema.json` lists them all.',
   },
   'definition-invalid': {
     ...fatal,
+    fixable: 'safe',
     summary: 'A definition has a missing, unknown or wrong field, or is declared where the registry cannot reach it.',
     consequence: 'The tool would be missing, or would not behave as written.',
     fix: 'Correct the field, and export the definition from the top level of its file.',
@@ -28,6 +31,7 @@ export const coreCodes = {
   },
   'value-not-static': {
     ...fatal,
+    fixable: 'safe',
     summary: 'A value in a definition cannot be known at build time.',
     consequence: 'A build runs only pure code, so the value cannot be checked or put in the registry.',
     fix: 'Compute it from constants alone. Read the environment, files and the clock inside `execute`.',
@@ -39,6 +43,7 @@ export const coreCodes = {
   },
   'name-invalid': {
     ...fatal,
+    fixable: 'unsafe',
     summary: 'An id, a device id or a wire name is not well formed.',
     consequence: 'Servers skip such a tool, and model APIs refuse the whole request.',
     fix: 'An id has 1 to 64 of `a-z A-Z 0-9 . _ / -`, with no empty, `.` or `..` segment. A wire name has letters, digits, `_`, `-` or `.`.',
@@ -65,6 +70,7 @@ export const coreCodes = {
   },
   'enabled-missing': {
     ...fatal,
+    fixable: 'safe',
     summary: 'A definition does not say whether it is enabled.',
     consequence: 'A tool is off until it says otherwise, so this one would never be listed.',
     fix: 'State `enabled`: in `defineTool` directly, and in a class or a manifest under `defaultConfiguration`.',
@@ -72,6 +78,7 @@ export const coreCodes = {
   },
   'schema-invalid': {
     ...fatal,
+    fixable: 'safe',
     summary: 'A schema is not valid JSON Schema, or refers to something outside itself.',
     consequence: 'No validator can be built from it, and model APIs refuse the whole request.',
     fix: 'Correct the keyword. Copy a referenced schema into `$defs`: references to files and URLs are never followed.',
@@ -107,6 +114,7 @@ export const coreCodes = {
   },
   'placeholder-unknown': {
     severity: 'warning',
+    fixable: 'unsafe',
     summary: 'A header of an `http` tool holds `{name}`, and the tool has no argument of that name.',
     consequence: 'The braces and the name are sent as they are.',
     fix: 'Add the argument to `inputSchema`. For an environment variable, write `${NAME}`.',
@@ -120,6 +128,7 @@ export const coreCodes = {
   },
   'tag-unknown': {
     severity: 'warning',
+    fixable: 'safe',
     summary:
       "A comment has what looks like a schema tag, but it is misspelt, is another tool's, or is not in a doc comment.",
     consequence: 'The constraint is left out of the schema, so nothing enforces it.',
@@ -139,6 +148,7 @@ export const coreCodes = {
   },
   'text-cut-short': {
     severity: 'warning',
+    fixable: 'unsafe',
     summary: 'Unquoted text in a YAML manifest holds a `#` after a space, which starts a comment.',
     consequence: 'The model sees only the words before it.',
     fix: 'Put the text in quotes. If it is a comment, put a space after `#`.',
@@ -146,12 +156,14 @@ export const coreCodes = {
   },
   'tool-undeclared': {
     severity: 'warning',
+    fixable: 'unsafe',
     summary: 'An export or a file looks like a tool, but is not declared or named as one.',
     consequence: 'It is not listed, and cannot be called.',
     fix: 'Declare it as a tool. If tools only build on it, make the class `abstract`, or move it out of the sources.',
   },
   'handler-missing': {
     ...fatal,
+    fixable: 'safe',
     summary: 'Nothing can run the tool: its provider, its `execute`, or the file or export that it names is missing.',
     consequence: 'The tool would be listed, and every call would fail.',
     fix: 'Give a manifest one of `handler`, `upstream` or `http`, and a TypeScript tool an `execute`.',
@@ -159,12 +171,14 @@ export const coreCodes = {
   },
   'delivery-invalid': {
     ...fatal,
+    fixable: 'safe',
     summary: '`delivery` or `device` does not fit the rest of the definition.',
     consequence: 'A call could not be delivered as the tool advertises.',
     fix: 'Use `realtime`, `mailbox` or `both`, on a tool with a `device` and a handler, guarded by `permission`.',
   },
   'attribute-wrong-import': {
     ...fatal,
+    fixable: 'unsafe',
     summary: "A tool class has some other library's `Tool` decorator or attribute.",
     consequence: 'The tool is never found.',
     fix: 'Import `Tool` from the same place as the base class.',
@@ -189,12 +203,14 @@ export const coreCodes = {
   },
   'hints-suspect': {
     severity: 'warning',
+    fixable: 'unsafe',
     summary: "A tool's hints contradict each other or its name.",
     consequence: 'Clients ask the user for a confirmation that is not needed.',
     fix: 'For a tool that only reads, set `readOnly` to true and `destructive` to false.',
   },
   'result-ambiguous': {
     severity: 'warning',
+    fixable: 'safe',
     summary: 'A handler returns a plain object that has the shape of an MCP result.',
     consequence: 'It is sent as data: the client gets its JSON as text, and an `isError` in it marks no error.',
     fix: 'Wrap it in `result(…)`. If it is data, give the tool an `outputSchema` that declares `content`.',
@@ -204,8 +220,28 @@ export const coreCodes = {
       right: "return result({ content: [{ type: 'text', text }] });",
     },
   },
+  'ignore-invalid': {
+    severity: 'warning',
+    fixable: 'unsafe',
+    summary: 'A `toolwright-ignore` comment lacks a code or a reason, or names a code that it cannot excuse.',
+    consequence: 'The comment has no effect.',
+    fix: 'Write `toolwright-ignore CODE: reason`, with a code that is not always an error.',
+    example: {
+      language: 'yaml',
+      wrong: '# toolwright-ignore pattern-slow',
+      right: '# toolwright-ignore pattern-slow: values have at most 8 characters',
+    },
+  },
+  'ignore-unused': {
+    severity: 'warning',
+    fixable: 'unsafe',
+    summary: 'A `toolwright-ignore` comment excuses nothing.',
+    consequence: 'It would hide a new finding of that code.',
+    fix: 'Remove it, or move it directly above the line that the finding marks.',
+  },
   'upstream-missing': {
     severity: 'warning',
+    fixable: 'unsafe',
     summary: 'A tool that lives elsewhere has no configured upstream.',
     consequence: 'The tool is listed, but every call answers `unavailable`.',
     fix: "Add the server under `upstreams`, and name it in the tool's `upstream` or in its source's.",

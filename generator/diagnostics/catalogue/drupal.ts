@@ -3,6 +3,7 @@ import type { Catalogue } from './entry.js';
 export const drupalCodes = {
   'plugin-wrong-directory': {
     severity: 'error',
+    fixable: 'unsafe',
     fixed: true,
     summary: "A Drupal plugin is outside its plugin folder, or its namespace or name disagrees with its file's path.",
     consequence: 'Drupal never finds or loads the class, and says nothing.',
@@ -15,12 +16,14 @@ export const drupalCodes = {
   },
   'bridge-tool-missing': {
     severity: 'error',
+    fixable: 'unsafe',
     summary: "A bridge config's `tool_id` names no Tool API tool.",
     consequence: 'The bridge skips the config in silence, so the tool is never listed.',
     fix: "Correct the `tool_id`, or add the folder that holds the tool's module to `drupal.include`.",
   },
   'bridge-key-unknown': {
     severity: 'warning',
+    fixable: 'safe',
     summary: 'A bridge config has a key that seems to stand for `status` or `description`.',
     consequence: 'It is ignored, so a tool that was meant to be off may be served.',
     fix: 'Correct the key.',
@@ -40,6 +43,7 @@ export const drupalCodes = {
   },
   'attribute-argument-unknown': {
     severity: 'warning',
+    fixable: 'safe',
     summary: 'A `#[Tool]` attribute or an input definition has an argument that the supported releases lack.',
     consequence:
       "Plugin discovery fails, unless the site's release has it. It is an error if that release is on the disk.",
@@ -48,6 +52,7 @@ export const drupalCodes = {
   },
   'attribute-argument-invalid': {
     severity: 'error',
+    fixable: 'safe',
     summary: 'A `#[Tool]` attribute or an input definition lacks an argument, or has one that Drupal refuses.',
     consequence: 'Plugin discovery fails, so the site loses all of its tools.',
     fix: 'Give the argument a value of the type that it needs.',
@@ -55,18 +60,21 @@ export const drupalCodes = {
   },
   'class-missing': {
     severity: 'error',
+    fixable: 'safe',
     summary: 'A Drupal plugin names a class that does not exist, most often because it is not imported.',
     consequence: 'Discovery or the call fails. It is a warning where only some calls may reach the name.',
     fix: 'Import the class with `use`, or correct its name.',
   },
   'method-missing': {
     severity: 'error',
+    fixable: 'safe',
     summary: 'A Drupal plugin lacks a method that its base class requires, such as `execute()` or `doExecute()`.',
     consequence: 'Loading the class is a fatal error, so the site loses all of its tools.',
     fix: 'Add the method.',
   },
   'method-incompatible': {
     severity: 'error',
+    fixable: 'safe',
     summary: "A Drupal plugin's method overrides a final one, or disagrees with the signature that it inherits.",
     consequence: 'Loading the class is a fatal error, so the site loses all of its tools.',
     fix: 'Declare the method as the base class does.',
@@ -78,18 +86,21 @@ export const drupalCodes = {
   },
   'php-declaration-invalid': {
     severity: 'error',
+    fixable: 'safe',
     summary: 'A Drupal plugin is declared in a way that PHP or Drupal refuses, such as with one import twice.',
     consequence: 'The class cannot be loaded or built.',
     fix: 'Correct the declaration.',
   },
   'php-suspect': {
     severity: 'warning',
+    fixable: 'safe',
     summary: 'A Drupal plugin uses a name that was not found, passes a wrong argument, or lacks a `return`.',
     consequence: 'A call that reaches this code is likely to fail.',
     fix: 'Correct the code. If it is right, turn this rule off for the tool.',
   },
   'argument-undeclared': {
     severity: 'warning',
+    fixable: 'safe',
     summary: 'A Drupal plugin reads an argument that its schema or its input definitions lack.',
     consequence: 'No caller is told to send it, so the tool gets no value.',
     fix: 'Correct the key, or declare the argument.',
@@ -97,6 +108,7 @@ export const drupalCodes = {
   },
   'constraint-invalid': {
     severity: 'error',
+    fixable: 'safe',
     summary: 'A Tool API definition has a constraint that no module declares, or options that the constraint refuses.',
     consequence: 'Every call with a value for it fails. It is an error only for a required input of a served tool.',
     fix: 'Correct the constraint, or add the folder that holds its module to `drupal.include`.',
@@ -104,6 +116,7 @@ export const drupalCodes = {
   },
   'data-type-unknown': {
     severity: 'error',
+    fixable: 'safe',
     summary: 'A Tool API definition has a data type or an entity type that no module declares.',
     consequence: 'Every call with a value for it fails. It is an error only for a required input of a served tool.',
     fix: 'Correct the type, or add the folder that holds its module to `drupal.include`.',
@@ -141,6 +154,7 @@ export const drupalCodes = {
   },
   'php-version': {
     severity: 'warning',
+    fixable: 'safe',
     summary: 'An attribute or a constant uses syntax that only the newest PHP allows there.',
     consequence: 'On an older PHP, loading the class is a fatal error.',
     fix: 'Remove the cast. For an empty schema write `[]`, and for any other empty object `new \\stdClass()`.',

@@ -3,6 +3,8 @@ export interface CatalogueEntry {
   readonly severity: 'error' | 'warning';
   /** An error that `rules` cannot lower, because no correct registry could be emitted. */
   readonly fixed?: boolean;
+  /** Whether some of its findings carry a fix, and whether `--fix` makes any of those. */
+  readonly fixable?: 'safe' | 'unsafe';
   /** What is wrong, as one sentence. */
   readonly summary: string;
   /** What would happen if it shipped. */

@@ -13,6 +13,7 @@ const clientCodes = {
   },
   'client-name-characters': {
     severity: 'error',
+    fixable: 'unsafe',
     summary: 'A wire name holds a dot, or for Gemini, starts with neither a letter nor `_`.',
     consequence: REQUEST_FAILS,
     fix: 'Change the `wireName`. To keep a name that your clients already accept, turn this rule off.',
@@ -81,6 +82,7 @@ const clientCodes = {
   },
   'client-array-items': {
     severity: 'error',
+    fixable: 'safe',
     summary: 'An array in an input schema has no `items`.',
     consequence: REQUEST_FAILS,
     fix: 'Say what the array holds, with `items`; `items: {}` admits anything.',
@@ -122,6 +124,7 @@ const clientCodes = {
   },
   'client-boolean-schema': {
     severity: 'error',
+    fixable: 'safe',
     summary: "A top-level property's schema is `false`.",
     consequence: "The client refuses the tool list, so all of the server's tools vanish.",
     fix: 'Remove the property and close the object, or write `{ not: {} }`.',
@@ -185,6 +188,7 @@ const clientCodes = {
 const schemaCodes = {
   'schema-required-unknown': {
     severity: 'error',
+    fixable: 'safe',
     summary:
       '`required` names a property that a closed object does not have. On an open object, a near miss is a warning.',
     consequence: 'A value that has only the described properties is always refused.',
@@ -199,6 +203,7 @@ const schemaCodes = {
   },
   'schema-default-invalid': {
     severity: 'error',
+    fixable: 'safe',
     summary: 'A `default` fails its own schema. For `null`, and in an output, this is a warning.',
     consequence: 'A call that relies on the default, or copies it, gets a value that the schema forbids.',
     fix: 'Correct the default or the schema, or remove the default.',
@@ -213,6 +218,7 @@ const schemaCodes = {
   },
   'schema-keyword-unknown': {
     severity: 'warning',
+    fixable: 'safe',
     summary: 'A schema has what looks like a misspelt keyword or format, or a property outside `properties`.',
     consequence: 'Validators ignore it, so nothing enforces it.',
     fix: 'Correct the spelling. Start a key of your own with `x-`.',
@@ -220,6 +226,7 @@ const schemaCodes = {
   },
   'schema-keyword-ignored': {
     severity: 'warning',
+    fixable: 'unsafe',
     summary: "A keyword constrains another type of value than the schema's own.",
     consequence: 'Validators ignore it, so nothing enforces it.',
     fix: 'Use the keyword for this type, or correct the type. For the members of an array, move it into `items`.',
@@ -236,6 +243,7 @@ const schemaCodes = {
   },
   'text-invisible': {
     severity: 'warning',
+    fixable: 'safe',
     summary: 'Text that a model reads holds invisible or bidirectional control characters.',
     consequence: 'The model reads something other than what a reviewer sees, which can hide instructions.',
     fix: 'Remove them. Joiners and marks that an emoji or a script needs are not reported.',

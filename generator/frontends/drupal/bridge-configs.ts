@@ -2,7 +2,8 @@ import { basename, dirname, join } from 'node:path';
 import { isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import type { Source } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
-import { didYouMean, nearest } from '../../diagnostics/suggest.js';
+import { freeKey } from '../../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { describeValue, quoted } from '../../diagnostics/wording.js';
 import { placeOf, type Span } from '../../model/places.js';
 import { readDataFile } from '../../source/data-file.js';
@@ -121,8 +122,7 @@ function reportMisspeltKeys(values: JsonObject, report: Report): void {
     if (!hint) continue;
     const message = `A bridge config has no key ${quoted(key)}.`;
     const span = placeOf(values, key)?.key;
-    const isStatus = /^enabled?$/.test(key) && absent.includes('status');
-    const meant = isStatus ? 'status' : nearest(key, absent);
+    const meant = freeKey(values, key, (name) => (/^enabled?$/.test(name) ? 'status' : onlyNearest(name, absent)));
     report({ code: 'bridge-key-unknown', message, hint, span, ...(span && meant && safe(replace(span, meant))) });
   }
 }

@@ -1,11 +1,12 @@
 // Edits to PHP files, in each file's own indentation and line endings.
-import type { Edit, Finding } from '../../diagnostics/finding.js';
+import type { Edit, Fix } from '../../model/edits.js';
 import type { Span } from '../../model/places.js';
+import { indentAt, newlineOf } from '../../source/layout.js';
 import type { Call, Expression } from './php/ast.js';
 import { type Names, type PhpClass, shortName } from './php/declarations.js';
 import { variableName } from './php/walk.js';
 
-export type Fix = Pick<Finding, 'edits' | 'isUnsafe'>;
+export type { Fix };
 
 export const MARKUP = 'Drupal\\Core\\StringTranslation\\TranslatableMarkup';
 
@@ -77,13 +78,4 @@ export function addMethod(text: string, { node, names }: PhpClass, method: strin
   const end = text.slice(0, brace).trimEnd().length;
   const closing = /[\r\n]/.test(text.slice(end, brace)) ? '' : newline + outer;
   return insert(names.file, end, newline + newline + lines.join(newline) + closing);
-}
-
-function newlineOf(text: string): string {
-  return /\r\n?|\n/.exec(text)?.[0] ?? '\n';
-}
-
-function indentAt(text: string, offset: number): string {
-  const start = Math.max(text.lastIndexOf('\n', offset - 1), text.lastIndexOf('\r', offset - 1)) + 1;
-  return /^[ \t]*/.exec(text.slice(start, offset))?.[0] ?? '';
 }

@@ -15,7 +15,10 @@ const RELEASE_DIRECTORIES = new Map([
 ]);
 
 /** Where the module in `folder` may keep native plugins, the usual place first. */
-export function nativeDirectories(folder: string, { config, composer }: Site): Release['directories'] {
+export function nativeDirectories(
+  folder: string,
+  { config, composer }: Pick<Site, 'config' | 'composer'>,
+): Release['directories'] {
   const { pluginDirectory } = config.drupal;
   return pluginDirectory ? [pluginDirectory] : composer.release(folder).directories;
 }

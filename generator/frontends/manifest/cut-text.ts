@@ -1,6 +1,7 @@
 import type { Json } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { placeOf } from '../../model/places.js';
+import { lineAfter } from '../../source/layout.js';
 
 const PROSE_KEYS = ['description', 'label', 'title'];
 
@@ -16,10 +17,14 @@ export function checkForCutText(root: Json, text: string, report: Report): void 
       if (!span || /["'|>]/.test(text.charAt(span.start))) continue;
       const [comment] = /^ +#[^\s#].*/.exec(text.slice(span.end, span.end + 200)) ?? [];
       if (comment === undefined) continue;
+      const whole = { ...span, end: span.end + lineAfter(text, span.end).trimEnd().length };
+      const written = text.slice(whole.start, whole.end);
       report({
         code: 'text-cut-short',
         message: `YAML reads the rest of this \`${key}\` as a comment.`,
         span: { ...span, start: span.end + comment.indexOf('#'), end: span.end + comment.length },
+        // If it is a comment after all, models would read it.
+        ...(!/[\r\n]/.test(written) && { edits: [{ span: whole, text: JSON.stringify(written) }], isUnsafe: true }),
       });
     }
   }

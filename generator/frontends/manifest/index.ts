@@ -3,6 +3,7 @@ import type { Finding, Report } from '../../diagnostics/finding.js';
 import { nearest } from '../../diagnostics/suggest.js';
 import { describeValue } from '../../diagnostics/wording.js';
 import { createDefinition, type Definition, isDisabled } from '../../model/definition.js';
+import type { Fix } from '../../model/edits.js';
 import { locate, placeOf, type Span, setMember } from '../../model/places.js';
 import { mapAt } from '../../schema/accessors.js';
 import { loadSchema, mismatches } from '../../schema/mismatches.js';
@@ -98,7 +99,23 @@ function checkKeys(written: JsonObject, span: Span, reported: Set<string>, repor
         message: 'A manifest states `enabled` under `defaultConfiguration`, not at the top.',
         hint: `Write \`defaultConfiguration: { enabled: ${written.enabled !== false} }\`.`,
         span: mismatch.span,
+        ...nestingFix(written),
       });
     }
   }
+}
+
+/** Moves `enabled` from the top into a new `defaultConfiguration`. */
+function nestingFix(written: JsonObject): Fix | undefined {
+  const { enabled } = written;
+  const { key, value } = placeOf(written, 'enabled') ?? {};
+  const isTaken = Object.keys(written).some((name) => nearest(name, ['defaultConfiguration']));
+  if (typeof enabled !== 'boolean' || !key || !value || isTaken) return undefined;
+  return {
+    amendments: [
+      { kind: 'key', span: key, from: 'enabled', to: 'defaultConfiguration' },
+      { kind: 'value', span: value, from: enabled, to: { enabled } },
+    ],
+    isUnsafe: enabled,
+  };
 }

@@ -2,7 +2,8 @@ import { dirname, resolve } from 'node:path';
 import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { HttpProvider } from '../../../runtime/shared/registry.js';
 import { headerProblems, urlProblem } from '../../config/endpoint.js';
-import { didYouMean } from '../../diagnostics/suggest.js';
+import { changeValue, unsafe } from '../../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import type { Definition, HandlerRequest } from '../../model/definition.js';
 import { locate, type Span } from '../../model/places.js';
@@ -76,17 +77,17 @@ function findHandler(written: JsonObject, span: Span, context: ProviderContext):
     );
   // A linked manifest was most likely written for the place where it really is.
   const file = find(named) ?? find(beside(workspace.realPath(manifest.path)));
-  if (file) return { file, exportName, span };
+  if (file) return { file, exportName, span, path };
   const siblings = workspace.list(dirname(named)).map(({ name }) => path.replace(/[^/]*$/, () => name));
-  const hint = didYouMean(
-    path,
-    siblings.filter((name) => /\.[cm]?[jt]s$/.test(name)),
-  );
+  const scripts = siblings.filter((name) => /\.[cm]?[jt]s$/.test(name));
+  const meant = onlyNearest(path, scripts);
+  const handler = String(written.handler);
   report({
     code: 'handler-missing',
     message: `There is no TypeScript or JavaScript file ${quoted(path)}.`,
-    hint: hint ?? 'Write `./FILE.ts#EXPORT`, relative to this manifest.',
+    hint: didYouMean(path, scripts) ?? 'Write `./FILE.ts#EXPORT`, relative to this manifest.',
     span,
+    ...unsafe(changeValue(span, handler, meant && meant + handler.slice(path.length))),
   });
   return undefined;
 }

@@ -4,6 +4,7 @@ import { valueAt } from '../../../runtime/shared/json.js';
 import type { Edit } from '../../diagnostics/finding.js';
 import type { Span } from '../../model/places.js';
 import ts from './compiler.cjs';
+import { addImport, importedFromToolwright } from './edits.js';
 import type { Reader } from './fields.js';
 import { isOurs } from './symbols.js';
 import { forEachDescendant, isForeign, spanOf, unwrap } from './syntax.js';
@@ -97,27 +98,15 @@ function wrapping(handler: ts.SignatureDeclaration, values: readonly ts.Expressi
 }
 
 function importOfResult(file: ts.SourceFile): { name: string; edits: Edit[] } {
-  const imports = file.statements.filter(ts.isImportDeclaration);
-  const specifiers = imports.flatMap(({ moduleSpecifier, importClause }) => {
-    const bindings = importClause?.isTypeOnly ? undefined : importClause?.namedBindings;
-    const isOwn = (moduleSpecifier as ts.StringLiteral).text === 'toolwright';
-    return isOwn && bindings && ts.isNamedImports(bindings) ? [...bindings.elements] : [];
-  });
   const uses = new Map<string, number>();
   forEachDescendant(file, (node) => {
     if (ts.isIdentifier(node) && !ts.isCallExpression(node.parent)) uses.set(node.text, (uses.get(node.text) ?? 0) + 1);
   });
-  const present = specifiers.find(
+  const present = importedFromToolwright(file).find(
     ({ name, propertyName }) => (propertyName ?? name).text === 'result' && uses.get(name.text) === 1,
   );
   if (present) return { name: present.name.text, edits: [] };
   let name = uses.has('result') ? 'mcpResult' : 'result';
   while (uses.has(name)) name += '_';
-  const specifier = name === 'result' ? name : `result as ${name}`;
-  const last = specifiers.at(-1) ?? imports.at(-1);
-  const line = `import { ${specifier} } from 'toolwright';`;
-  const newline = file.text.includes('\r\n') ? '\r\n' : '\n';
-  if (!last) return { name, edits: [{ span: { ...spanOf(file), start: 0, end: 0 }, text: line + newline }] };
-  const text = last.getText() + (specifiers.length > 0 ? `, ${specifier}` : newline + line);
-  return { name, edits: [{ span: spanOf(last), text }] };
+  return { name, edits: [addImport(file, name === 'result' ? name : `result as ${name}`)] };
 }

@@ -3,6 +3,7 @@ import { placeOf, setMember } from '../../model/places.js';
 import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
 import type { ReadTool } from './define-tool.js';
+import { classEnabling } from './edits.js';
 import { notStatic, toJson } from './evaluate/to-json.js';
 import { createObject, force, nodeOf, Unknown, type Value } from './evaluate/values.js';
 import { copyFields, describeFrom, isMembers, type Reader, readArgument, unwrittenSchemas } from './fields.js';
@@ -51,6 +52,9 @@ export function readToolClass(
       "Extend `ToolPluginBase` from 'toolwright', directly or through a base class.",
     );
     draft.reported.add('enabled');
+  }
+  if (!('enabled' in draft.fields)) {
+    draft.enabling = classEnabling(declaration, ownMember(instance, 'defaultConfiguration')?.valueDeclaration);
   }
   const tool = { draft, checksAccess: ownMember(instance, 'checkAccess') !== undefined };
   if (isDisabled(draft.fields)) return tool;

@@ -1,8 +1,10 @@
+import { renameKey } from '../../diagnostics/fixes.js';
 import { nearest } from '../../diagnostics/suggest.js';
 import { isDisabled } from '../../model/definition.js';
 import { placeOf } from '../../model/places.js';
 import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
+import { unnestingFix } from './edits.js';
 import { Deferred, force, nodeOf, type Origin, Unknown, type Value } from './evaluate/values.js';
 import { copyFields, describeFrom, type Reader, readArgument, unwrittenSchemas } from './fields.js';
 import { checkDeviceContext } from './host/device-context.js';
@@ -45,6 +47,7 @@ export function readDefineTool(given: Value, origin: Origin, reader: Reader): Re
       message,
       hint: 'Write `enabled: true`.',
       span: keySpan('defaultConfiguration'),
+      ...(!('enabled' in members) && unnestingFix(nodeOf(members, 'defaultConfiguration'))),
     });
     draft.reported.add('enabled');
   }
@@ -59,6 +62,7 @@ export function readDefineTool(given: Value, origin: Origin, reader: Reader): Re
       message: 'This tool has no `execute` function.',
       hint,
       span: keySpan(other ?? 'execute'),
+      ...(other && !('execute' in members) && renameKey(keySpan(other), other, 'execute')),
     });
     return tool;
   }

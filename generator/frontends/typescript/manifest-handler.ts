@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { didYouMean } from '../../diagnostics/suggest.js';
+import { changeValue, unsafe } from '../../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import type { Definition } from '../../model/definition.js';
 import { createDefinition, type HandlerRequest } from '../../model/definition.js';
@@ -33,11 +34,13 @@ export function withHandler(
       names.length > 0
         ? `Name one of its exports after \`#\`: ${names.slice(0, 8).join(', ')}.`
         : 'Export the function.';
+    const meant = symbol ? undefined : onlyNearest(exportName, names);
     report({
       code: 'handler-missing',
       message: symbol ? `The ${what} is not a function.` : `${quoted(basename(request.file))} has no ${what}.`,
       hint: symbol ? 'Export a function `(input, gateway) => result`.' : (didYouMean(exportName, names) ?? known),
       span,
+      ...unsafe(changeValue(span, `${request.path}#${exportName}`, meant && `${request.path}#${meant}`)),
     });
     return withoutHandler(definition);
   }

@@ -4,6 +4,7 @@ import type { Finding } from '../../diagnostics/finding.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { extendsPluginBase, instanceTypeOf } from './class-form.js';
 import ts from './compiler.cjs';
+import { declaringFix, exportFix, importFix } from './edits.js';
 import type { Reader } from './fields.js';
 import { mentionsIn, namesDeclaredBy, topStatementOf } from './made-tools.js';
 import { ancestry, initialValue, isOurs, resolveName } from './symbols.js';
@@ -40,6 +41,7 @@ export function notExported(call: ts.CallExpression, declaration: ts.ClassLikeDe
     message: `This tool is not exported${how}, so the registry cannot import it.`,
     hint: `Export it by itself: \`${declaration ? 'export class …' : 'export const name = defineTool(…)'}\`.`,
     span,
+    ...exportFix(declaration ?? call),
   };
 }
 
@@ -54,7 +56,7 @@ export function checkExport(symbol: ts.Symbol, file: ts.SourceFile, hasTools: bo
     if (hasTools || !['id', 'execute'].every((name) => names.includes(name))) return;
     const span = spanOf(value.properties[names.indexOf('id')] ?? value);
     const message = 'This object has an `id` and an `execute`, but is not passed to `defineTool`.';
-    report({ code: 'tool-undeclared', message, hint: 'Wrap it in `defineTool(…)`.', span });
+    report({ code: 'tool-undeclared', message, hint: 'Wrap it in `defineTool(…)`.', span, ...declaringFix(value) });
   }
 }
 
@@ -78,6 +80,7 @@ export function checkDecorators(declaration: ts.ClassLikeDeclaration, { checker,
         message,
         hint: "Import it with `import { Tool } from 'toolwright'`.",
         span,
+        ...importFix(callee, checker),
       });
     }
   }
@@ -109,5 +112,6 @@ export function checkImportResolves({ expression, parent }: ts.CallExpression, {
     message,
     hint: `Add \`import { ${expression.text} } from 'toolwright'\`.`,
     span: spanOf(expression),
+    ...importFix(expression, checker),
   });
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
+import type { Fix } from '../../model/edits.js';
 import { type Span, setMember } from '../../model/places.js';
 import ts from './compiler.cjs';
 import { isOurs, isUnresolved } from './symbols.js';
@@ -15,6 +16,7 @@ export interface Draft {
   readonly reported: Set<string>;
   readonly derivedSchemas: Set<string>;
   readonly typedSchemas: Set<string>;
+  enabling?: Fix;
 }
 
 export function createDraft(): Draft {

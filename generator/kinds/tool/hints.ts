@@ -1,5 +1,6 @@
 import { valueAt } from '../../../runtime/shared/json.js';
 import type { Annotations } from '../../../runtime/shared/registry.js';
+import { addMember, unsafe } from '../../diagnostics/fixes.js';
 import { subjectOf } from '../../lower/lower.js';
 import type { Spellings } from '../../lower/spellings.js';
 import type { Form } from '../../model/definition.js';
@@ -39,7 +40,10 @@ function advise(variant: ToolVariant): void {
   const name = values.id?.split('/').at(-1) ?? '';
   if (values.readOnly) {
     const message = `${subject} is read-only, but also destructive${values.destructive ? '' : ', which is the default'}.`;
-    report({ code: 'hints-suspect', message, hint, span: fieldSpan(variant, 'readOnly') });
+    // Clients stop asking for a confirmation.
+    const isDefault = values.destructive === undefined;
+    const fix = isDefault && unsafe(addMember(variant.places.readOnly, 'readOnly', 'destructive', false));
+    report({ code: 'hints-suspect', message, hint, span: fieldSpan(variant, 'readOnly'), ...fix });
   } else if (
     values.readOnly === undefined &&
     !values.destructive &&

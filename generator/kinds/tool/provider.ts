@@ -1,10 +1,12 @@
 import { getOwn, isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import { DEVICE_ID, type HttpProvider } from '../../../runtime/shared/registry.js';
 import { VARIABLE } from '../../../runtime/shared/variables.js';
-import { didYouMean } from '../../diagnostics/suggest.js';
+import { changeValue, unsafe } from '../../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
+import type { Fix } from '../../model/edits.js';
 import { fieldSpan } from '../../model/entry.js';
-import { locate } from '../../model/places.js';
+import { locate, type Span } from '../../model/places.js';
 import type { Tool, ToolVariant } from './tool.js';
 
 export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject): Tool['provider'] {
@@ -63,7 +65,13 @@ function checkUpstream({ definition, config, report }: ToolVariant, name: string
   }
   const message = `There is no upstream ${quoted(name)} in the configuration.`;
   const span = definition.providerSpan ?? inConfig ?? definition.span;
-  report({ code: 'upstream-missing', message, hint: didYouMean(name, names), span });
+  report({
+    code: 'upstream-missing',
+    message,
+    hint: didYouMean(name, names),
+    span,
+    ...unsafe(changeValue(span, name, onlyNearest(name, names))),
+  });
 }
 
 function checkPlaceholders(
@@ -75,8 +83,8 @@ function checkPlaceholders(
   const pathStart = /^(?:https?:\/\/)?[^/?#]*/i.exec(template)?.[0].length ?? 0;
   const pathEnd = template.search(/[?#]|$/);
   const properties = schema.properties as JsonObject;
-  const refuse = (message: string, hint: string): void =>
-    report({ code: 'definition-invalid', message, hint, span: definition.providerSpan ?? definition.span });
+  const refuse = (message: string, hint: string, fix?: Fix): void =>
+    report({ code: 'definition-invalid', message, hint, span: definition.providerSpan ?? definition.span, ...fix });
   for (const { 0: placeholder, 1: name = '', index } of template.matchAll(/\{([^{}]*)\}/g)) {
     const property = getOwn(properties, name);
     if (index < pathStart || index > pathEnd) {
@@ -86,7 +94,11 @@ function checkPlaceholders(
       return;
     } else if (!isObject(property)) {
       const hint = didYouMean(name, Object.keys(properties)) ?? 'Add it to `inputSchema`, as a required property.';
-      refuse(`${quoted(placeholder)} names no argument.`, hint);
+      refuse(
+        `${quoted(placeholder)} names no argument.`,
+        hint,
+        placeholderFix(definition.providerSpan, url, name, Object.keys(properties)),
+      );
     } else if (!(schema.required as string[] | undefined)?.includes(name) && property.default === undefined) {
       refuse(`The URL needs ${quoted(name)}, but a call may leave it out.`, 'Make it required, or give it a default.');
     }
@@ -98,16 +110,25 @@ function headerPlaceholders(variant: ToolVariant, { headers = {} }: HttpProvider
   const { definition, reported, report } = variant;
   const known = Object.keys(schema.properties as JsonObject);
   const named = Object.entries(headers).flatMap(([header, value]) =>
-    Array.from(value.matchAll(/(?<!\$)\{([^{}]+)\}/g), ([, name = '']) => ({ header, name })),
+    Array.from(value.matchAll(/(?<!\$)\{([^{}]+)\}/g), ([, name = '']) => ({ header, value, name })),
   );
-  for (const { header, name } of named) {
+  for (const { header, value, name } of named) {
     if (known.includes(name) || !/^[a-z_][\w-]{0,30}$/i.test(name) || reported.has('inputSchema')) continue;
     report({
       code: 'placeholder-unknown',
       message: `${quoted(`{${name}}`)} in the header ${quoted(header)} names no argument.`,
       hint: didYouMean(name, known),
       span: locate(headers, [header])?.value ?? definition.span,
+      // It lets callers set a part of the header.
+      ...unsafe(placeholderFix(locate(headers, [header])?.value, value, name, known)),
     });
   }
   return known.filter((key) => named.some(({ name }) => name === key));
+}
+
+function placeholderFix(span: Span | undefined, text: string, name: string, known: string[]): Fix | undefined {
+  const meant = onlyNearest(name, known);
+  // `${NAME}` is a variable of the environment.
+  const fixed = text.replace(/(?<!\$)\{([^{}]+)\}/g, (whole, each) => (each === name ? `{${meant}}` : whole));
+  return meant === undefined ? undefined : changeValue(span, text, fixed);
 }

@@ -1,4 +1,4 @@
-import { factsOf } from '../../../generator/commands/report/reference.js';
+import { FIX_FLAGS, factsOf } from '../../../generator/commands/report/reference.js';
 import { catalogue } from '../../../generator/diagnostics/catalogue/index.js';
 
 const CODES = Object.keys(catalogue).sort();
@@ -6,10 +6,13 @@ const CODES = Object.keys(catalogue).sort();
 /** The part of docs/diagnostics.md that comes from the catalogue. */
 export function referenceMarkdown() {
   const rows = CODES.map((code) => {
-    const { summary } = catalogue[code];
-    return `| [\`${code}\`](#${code}) | ${levelOf(code)} | ${summary.replaceAll('|', '\\|')} |`;
+    const { summary, fixable } = catalogue[code];
+    return `| [\`${code}\`](#${code}) | ${levelOf(code)} | ${fixable ? `\`${FIX_FLAGS[fixable]}\`` : ''} | ${summary.replaceAll('|', '\\|')} |`;
   });
-  return [['| Code | Level | Meaning |', '|---|---|---|', ...rows].join('\n'), ...CODES.map(section)].join('\n\n');
+  return [
+    ['| Code | Level | Fixed by | Meaning |', '|---|---|---|---|', ...rows].join('\n'),
+    ...CODES.map(section),
+  ].join('\n\n');
 }
 
 function levelOf(code) {

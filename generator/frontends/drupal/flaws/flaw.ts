@@ -1,5 +1,5 @@
 import type { Finding } from '../../../diagnostics/finding.js';
-import { nearest } from '../../../diagnostics/suggest.js';
+import { nearest, onlyNearest } from '../../../diagnostics/suggest.js';
 import type { Span } from '../../../model/places.js';
 import { respell, safe } from '../fixes.js';
 import type { Method } from '../php/ast.js';
@@ -32,8 +32,12 @@ export function correction(
   written: string,
   candidates: Iterable<string>,
 ): Pick<Finding, 'hint' | 'edits'> | undefined {
-  const meant = nearest(written, candidates);
+  const names = [...candidates];
+  const meant = nearest(written, names);
   if (meant === undefined) return undefined;
-  const edit = respell(workspace.read(span.file) ?? '', span, written, meant);
+  const edit =
+    onlyNearest(written, names) === undefined
+      ? undefined
+      : respell(workspace.read(span.file) ?? '', span, written, meant);
   return { hint: `Did you mean \`${meant}\`?`, ...(edit && safe(edit)) };
 }

@@ -1,4 +1,5 @@
 import type { Finding } from '../../../diagnostics/finding.js';
+import { attempt } from '../../../helpers.js';
 import { requireDependency } from '../../../package-files.js';
 import { replace, safe } from '../fixes.js';
 import type { Expression, Statement } from './ast.js';
@@ -16,7 +17,7 @@ interface Engine {
   };
   readonly parser: { readonly token: number | string; next(): void; read_promoted(): unknown };
   readonly ast: { resolvePrecedence(node: Expression, parser: unknown): Expression };
-  parseCode(text: string): { children: Statement[] };
+  parseCode(text: string): { children: Statement[]; comments?: { offset: number; value: string }[] };
 }
 
 interface Library {
@@ -36,9 +37,9 @@ function loadLibrary(): Library {
   return loaded;
 }
 
-function createEngine(): Engine {
+function createEngine(options: { extractDoc?: boolean } = {}): Engine {
   library ??= loadLibrary();
-  const engine = new library({ parser: { version: '8.5' }, ast: { withPositions: true } });
+  const engine = new library({ parser: { version: '8.5', ...options }, ast: { withPositions: true } });
   const { lexer, parser, ast, tokens } = engine;
   // Its lexer for attributes lacks `?`, `#` and `.5`. The one for ordinary code reads them correctly.
   lexer.matchST_ATTRIBUTE = (): boolean => {
@@ -116,4 +117,10 @@ function describeError(error: unknown): string {
   if (!(error instanceof SyntaxError)) return '';
   const cause = error.message.replace(/^Parse Error ?: (syntax error,? ?)?| \(T_\w+\)|\.? on line \d+$/g, '');
   return cause ? `: ${cause.replace(/\s+/g, ' ')}` : '';
+}
+
+/** None if the file does not parse. */
+export function phpComments(text: string): [start: number, end: number][] {
+  const comments = attempt(() => createEngine({ extractDoc: true }).parseCode(text).comments) ?? [];
+  return comments.map(({ offset, value }) => [offset, offset + value.trimEnd().length]);
 }

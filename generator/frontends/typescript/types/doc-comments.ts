@@ -1,7 +1,8 @@
 // Comments are read from the text, because TypeScript attaches none that follows other code on the same line.
 
 import type { Report } from '../../../diagnostics/finding.js';
-import { nearest } from '../../../diagnostics/suggest.js';
+import { nearest, onlyNearest } from '../../../diagnostics/suggest.js';
+import type { Fix } from '../../../model/edits.js';
 import type { Span } from '../../../model/places.js';
 import ts from '../compiler.cjs';
 import { isForeign } from '../syntax.js';
@@ -46,13 +47,17 @@ export function docCommentOf(node: ts.Node, report?: Report): DocComment | undef
     const meant = isKnown ? undefined : meantTag(name);
     // Whatever stands where a tag would is taken for one, since other generators' tags cannot all be listed.
     if (!isKnown && (meant || startsLine) && !isForeign(node)) {
+      const span = spanAt(index, index + name.length + 1);
+      const certain = meantTag(name, onlyNearest);
       report?.({
         code: 'tag-unknown',
         message: `\`@${name}\` is not a known tag.`,
         hint: meant
           ? `Did you mean \`@${meant}\`?`
           : 'Remove it. For a constraint that has no tag, write the schema out.',
-        span: spanAt(index, index + name.length + 1),
+        span,
+        // In the middle of a sentence, it may be a word of the description.
+        ...(certain && (startsLine || CONSTRAINT_TAGS.includes(certain)) && { edits: [{ span, text: `@${certain}` }] }),
       });
     }
     // In the middle of a sentence, "@name" is only text.
@@ -90,6 +95,7 @@ function reportStrayTags(node: ts.Node, doc: ts.CommentRange | undefined, report
     for (const match of comment.matchAll(range === doc ? IN_DOC_COMMENT : IN_PLAIN_COMMENT)) {
       const [written, ...names] = match;
       const start = range.pos + match.index;
+      const span = { file, start, end: start + written.length };
       report({
         code: 'tag-unknown',
         message: `\`${written}\` ${range === doc ? 'is not a known tag' : 'is not in a doc comment'}.`,
@@ -97,10 +103,18 @@ function reportStrayTags(node: ts.Node, doc: ts.CommentRange | undefined, report
           range === doc
             ? `Write \`@${names.find(Boolean)}\`, with a space before any value.`
             : 'Put it in a comment that starts with `/**`.',
-        span: { file, start, end: start + written.length },
+        span,
+        ...(range === doc && respelling(span, written, names.find(Boolean) ?? '', text)),
       });
     }
   }
+}
+
+function respelling(span: Span, written: string, name: string, text: string): Fix | undefined {
+  // After `(`, the closing bracket would be left over.
+  if (written.endsWith('(')) return undefined;
+  const space = /[:=]$/.test(written) && text[span.end] !== ' ' ? ' ' : '';
+  return { edits: [{ span, text: `@${name}${space}` }] };
 }
 
 /** How other schema generators and validators spell our tags. */
@@ -115,10 +129,10 @@ const OTHER_SPELLINGS = new Map([
   ['isDateTime', 'format date-time'],
 ]);
 
-function meantTag(name: string): string | undefined {
+function meantTag(name: string, find = nearest): string | undefined {
   // `@items.minimum` is `@minimum` here, since a tag on a list reaches its items.
   const last = name.slice(name.lastIndexOf('.') + 1);
-  return OTHER_SPELLINGS.get(last) ?? nearest(last, TAG_NAMES);
+  return OTHER_SPELLINGS.get(last) ?? find(last, TAG_NAMES);
 }
 
 function tidy(text: string): string {

@@ -1,5 +1,6 @@
 import { repeats } from '../../../check/conflicts.js';
 import type { Rule } from '../../../check/rule.js';
+import { changeValue, unsafe } from '../../../diagnostics/fixes.js';
 import { wireNameSpan } from '../../../model/entry.js';
 import { isReserved } from '../../../model/names.js';
 import type { Tool } from '../tool.js';
@@ -11,7 +12,9 @@ export const nameRules: Rule<Tool>[] = [
     check(tool, { who, report }) {
       if (!tool.wireName.includes('.')) return;
       const message = `The wire name \`${tool.wireName}\` holds a dot, which ${who} will refuse.`;
-      report({ message, span: wireNameSpan(tool) });
+      const span = wireNameSpan(tool);
+      // Clients that accept the name lose the tool.
+      report({ message, span, ...unsafe(changeValue(span, tool.wireName, tool.wireName.replaceAll('.', '_'))) });
     },
   },
   {

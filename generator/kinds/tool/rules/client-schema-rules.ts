@@ -1,5 +1,7 @@
 import { isObject, type Json } from '../../../../runtime/shared/json.js';
 import { EVERY_CLIENT, nameClients, type Rule } from '../../../check/rule.js';
+import { addMember, changeValue } from '../../../diagnostics/fixes.js';
+import { nearest } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { admitsType, listAt, mapAt, typesOf } from '../../../schema/accessors.js';
 import { patternsOf, type SchemaNode } from './schema-node.js';
@@ -50,10 +52,14 @@ export const clientSchemaRules: Rule<SchemaNode>[] = [
   {
     code: 'client-array-items',
     clients: ['openai', 'vscode'],
-    check({ schema, side, valueSpan }, { who, report }) {
+    check({ schema, side, keySpan, valueSpan }, { who, report }) {
       if (side !== 'input' || schema.items !== undefined || !typesOf(schema)?.includes('array')) return;
       const hint = schema.prefixItems ? 'Add `items: {}` beside `prefixItems`, which changes no value.' : undefined;
-      report({ message: `This array has no \`items\`, which ${who} will refuse.`, hint, span: valueSpan('type') });
+      const span = valueSpan('type');
+      // Beside `unevaluatedItems`, it would admit more values.
+      const isNeutral = !Object.keys(schema).some((key) => nearest(key, ['items', 'unevaluatedItems']));
+      const fix = isNeutral && addMember({ key: keySpan('type'), value: span }, 'type', 'items', {});
+      report({ message: `This array has no \`items\`, which ${who} will refuse.`, hint, span, ...fix });
     },
   },
   {
@@ -103,7 +109,8 @@ export const clientSchemaRules: Rule<SchemaNode>[] = [
       for (const [name, property] of Object.entries(mapAt(schema, 'properties'))) {
         if (property !== false) continue;
         const message = `The schema of ${quoted(name)} is \`false\`, which clients built on SDK v1, such as Claude Desktop, will refuse.`;
-        report({ message, span: valueSpan('properties', name) });
+        const span = valueSpan('properties', name);
+        report({ message, span, ...changeValue(span, false, { not: {} }) });
       }
     },
   },

@@ -58,5 +58,9 @@ function checkText(text: string, subject: string, spanOf: () => Span | undefined
   const [first = 0] = found.keys();
   const context =
     first === 0 ? 'at its start' : `after "${[...text.slice(0, first)].slice(-20).join('').replace(/\s+/g, ' ')}"`;
-  report({ message: `${subject} holds ${what} (${named}), ${context}.`, span: spanOf() });
+  const span = spanOf();
+  // In a key or an allowed value, the characters are part of what callers send.
+  const isProse = /description|label|title|comment|instructions/.test(subject);
+  const amendments = span && isProse ? [{ kind: 'reveal', span, count: found.size } as const] : undefined;
+  report({ message: `${subject} holds ${what} (${named}), ${context}.`, span, amendments });
 }

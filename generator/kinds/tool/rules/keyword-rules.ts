@@ -1,10 +1,13 @@
 // Parts of a schema that validators pass over in silence, though their author meant them to count.
-import { isObject, type JsonObject } from '../../../../runtime/shared/json.js';
+
+import { isObject, type Json, type JsonObject } from '../../../../runtime/shared/json.js';
 import type { Rule } from '../../../check/rule.js';
-import { nearest } from '../../../diagnostics/suggest.js';
+import { changeValue, freeKey, renameKey, unsafe } from '../../../diagnostics/fixes.js';
+import { nearest, onlyNearest } from '../../../diagnostics/suggest.js';
 import { oneOf, quoted } from '../../../diagnostics/wording.js';
 import { admitsType, typesOf } from '../../../schema/accessors.js';
 import { boundKeywords } from '../../../schema/bounds.js';
+import { keywordProblem } from '../../../schema/keywords.js';
 import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
 import type { SchemaNode } from './schema-node.js';
 
@@ -19,13 +22,14 @@ const KEYWORDS = new Set([
 const SHORT_KEYWORDS = ['if', 'then', 'else', 'not'];
 const SUGGESTIONS = [...KEYWORDS].filter((keyword) => !SHORT_KEYWORDS.includes(keyword));
 const OTHER_DIALECTS = new Set(['example', 'tsType']);
-/** What each unknown key was probably meant to be. It starts with abbreviations. */
-const meanings = new Map<string, string | undefined>([
+const ABBREVIATIONS = new Map([
   ['min', 'minimum'],
   ['max', 'maximum'],
   ['desc', 'description'],
   ['regex', 'pattern'],
 ]);
+/** What each unknown key was probably meant to be. */
+const meanings = new Map<string, string | undefined>(ABBREVIATIONS);
 
 const FORMATS = 'date-time date time duration email hostname ipv4 ipv6 uri uri-reference uuid'.split(' ');
 
@@ -45,7 +49,10 @@ export const keywordRules: Rule<SchemaNode>[] = [
     check({ schema, keySpan }, { report }) {
       for (const key of Object.keys(schema)) {
         const hint = KEYWORDS.has(key) || OTHER_DIALECTS.has(key) ? undefined : adviceOn(key, schema);
-        if (hint) report({ message: `${quoted(key)} is not a schema keyword.`, hint, span: keySpan(key) });
+        if (!hint) continue;
+        const meant = hint.startsWith('Did you mean') ? freeKeyword(schema, key) : undefined;
+        const span = keySpan(key);
+        report({ message: `${quoted(key)} is not a schema keyword.`, hint, span, ...renameKey(span, key, meant) });
       }
     },
   },
@@ -58,7 +65,8 @@ export const keywordRules: Rule<SchemaNode>[] = [
       const meant = FORMATS.find((name) => letters(name) === letters(format));
       if (!meant) return;
       const message = `${quoted(format)} is not a format.`;
-      report({ message, hint: `Did you mean \`${meant}\`?`, span: valueSpan('format') });
+      const span = valueSpan('format');
+      report({ message, hint: `Did you mean \`${meant}\`?`, span, ...changeValue(span, format, meant) });
     },
   },
   {
@@ -74,6 +82,8 @@ export const keywordRules: Rule<SchemaNode>[] = [
           message: `\`${keyword}\` has no effect on a value of type ${oneOf(typesOf(schema) ?? [])}.`,
           hint: fitting === keyword ? undefined : `Did you mean \`${fitting}\`?`,
           span: keySpan(keyword),
+          // It may as well be the type that is wrong.
+          ...(fitting !== keyword && unsafe(renameKey(keySpan(keyword), keyword, freeKeyword(schema, keyword)))),
         });
       }
     },
@@ -96,6 +106,18 @@ function adviceOn(key: string, schema: JsonObject): string | undefined {
     return "Inside YAML's `{ }`, a comma ends a text. Put the whole text in quotes.";
   }
   return meant && `Did you mean \`${forTypeOf(schema, meant)}\`?`;
+}
+
+/** The keyword that a key should be, if the schema has room for it and the key's value suits it. */
+function freeKeyword(schema: JsonObject, key: string): string | undefined {
+  const meant = freeKey(schema, key, (name) => {
+    const keyword = ABBREVIATIONS.get(name) ?? onlyNearest(name, SUGGESTIONS);
+    return keyword && forTypeOf(schema, keyword);
+  });
+  const value = schema[key] as Json;
+  if (meant === undefined) return undefined;
+  const suits = SUBSCHEMA_KEYWORDS.has(meant) ? /object|boolean/.test(typeof value) : !keywordProblem(meant, value);
+  return suits ? meant : undefined;
 }
 
 /** For a bound, the one on the same side that suits the schema's type. Any other keyword stays as it is. */

@@ -1,7 +1,9 @@
 // Schemas that are valid, but cannot do what their author meant.
+
 import { getOwn, type Json, type JsonObject } from '../../../../runtime/shared/json.js';
 import type { Rule } from '../../../check/rule.js';
-import { didYouMean } from '../../../diagnostics/suggest.js';
+import { changeValue, freeKey, unquoted } from '../../../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { admitsType, listAt, mapAt } from '../../../schema/accessors.js';
 import { crossedBounds } from '../../../schema/bounds.js';
@@ -35,6 +37,9 @@ export const schemaRules: Rule<SchemaNode>[] = [
         if (isClosed ? !propertySchemas(schema, name)?.includes(false) : Object.hasOwn(properties, name)) continue;
         const optional = Object.keys(properties).filter((other) => !required.includes(other));
         const hint = didYouMean(name, optional);
+        const meant = freeKey(Object.fromEntries(required.map((each) => [each, true])), name, (each) =>
+          Object.hasOwn(properties, each) ? each : onlyNearest(each, optional),
+        );
         // An open object may require what it does not describe, so only a near miss is taken for a mistake.
         if (!isClosed && (!hint || name.length < MIN_MISSPELT_LENGTH)) continue;
         report({
@@ -42,6 +47,7 @@ export const schemaRules: Rule<SchemaNode>[] = [
           hint,
           severity: isClosed ? undefined : 'warning',
           span: valueSpan('required', index),
+          ...changeValue(valueSpan('required', index), name, meant),
         });
       }
     },
@@ -68,11 +74,14 @@ export const schemaRules: Rule<SchemaNode>[] = [
       if (schema.default === undefined) return;
       const judgement = judgeValue(schema.default, schema, root);
       if (!isRejection(judgement)) return;
+      const meant = typeof schema.default === 'number' ? String(schema.default) : unquoted(schema.default);
+      const fits = meant !== undefined && !isRejection(judgeValue(meant, schema, root));
       report({
         message: `The default ${shown(schema.default)} fails ${failed(judgement)}.`,
         // Schema libraries write `default: null` for "optional", and an output's default is never filled in.
         severity: schema.default === null || side === 'output' ? 'warning' : undefined,
         span: valueSpan('default'),
+        ...(fits && changeValue(valueSpan('default'), schema.default, meant)),
       });
     },
   },
