@@ -66,7 +66,8 @@ export async function openSqlite(location: string): Promise<Database> {
     wakeups,
     rows: async (query) => {
       const compiled = query.compile();
-      return whenFree(() => run(compiled.sql, compiled.parameters));
+      const work = (): never[] => run(compiled.sql, compiled.parameters);
+      return whenFree(compiled.query.kind === 'SelectQueryNode' ? work : () => withWriteLock(connection, work));
     },
     // `get` is quicker than `all`, but adds a `_metadata` key to the row.
     prepare: (_name, query) => (parameter) => whenFree(() => statementOf(query.sql).get([parameter]) as never),
@@ -119,6 +120,23 @@ async function whenFree<Result>(work: () => Result): Promise<Result> {
   }
 }
 
+/**
+ * libsql leaves a prepared statement open when it meets another process's lock. The connection then reads an old
+ * snapshot, with keys that have since been revoked, and commits nothing. So the lock is taken first, by `exec`.
+ */
+function withWriteLock<Result>(connection: Libsql.Database, work: () => Result): Result {
+  if (!connection.open) throw new Error('The store is closed.');
+  connection.exec('begin immediate');
+  try {
+    const result = work();
+    connection.exec('commit');
+    return result;
+  } catch (error) {
+    if (connection.inTransaction) connection.exec('rollback');
+    throw error;
+  }
+}
+
 function migrate(connection: Libsql.Database): void {
   const pendingScript = (): string | undefined => {
     const [version] = connection.prepare(READ_VERSION).all() as { value: string }[];
@@ -126,5 +144,5 @@ function migrate(connection: Libsql.Database): void {
   };
   // Neither takes the write lock in a store that is up to date.
   connection.exec(CREATE_SETTINGS);
-  if (pendingScript()) connection.transaction(() => connection.exec(pendingScript() ?? '')).immediate();
+  if (pendingScript()) withWriteLock(connection, () => connection.exec(pendingScript() ?? ''));
 }

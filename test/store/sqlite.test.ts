@@ -45,6 +45,23 @@ it("opens and reads under another connection's write lock, and waits for it with
   await store.close();
 });
 
+it('reads what another process writes, while a write of its own waits for the lock', async () => {
+  const path = join(temporaryDirectory(), 'store.db');
+  const [store, other] = [await openStore(path), new Libsql(path)];
+  other.exec('begin immediate');
+  const writing = store.setMounted('billing', false);
+  expect(await store.unmounted()).toEqual([]);
+  other.exec("insert into toolwright_unmounted values ('mail'); commit; begin immediate");
+  expect(await store.unmounted()).toEqual(['mail']);
+  other.exec('commit');
+  // A write that overtakes the waiting one is durable all the same.
+  await store.setMounted('mail', true);
+  expect(other.prepare('select path from toolwright_unmounted').all()).toEqual([]);
+  expect(await writing).toBe(true);
+  other.close();
+  await store.close();
+});
+
 it('names what is wrong with a location, and leaves it as it was', async () => {
   const folder = temporaryDirectory();
   const notes = join(folder, 'notes.txt');
