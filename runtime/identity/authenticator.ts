@@ -29,6 +29,9 @@ interface AccessRecords {
   unmounted(): Promise<string[]>;
 }
 
+/** Most bodies come a packet or two after their headers, and a host's check may be costly or use up a one-time token. */
+const HOST_ANSWER_LASTS_MS = 100;
+
 export class Authenticator {
   #hooks: IdentityHooks | Promise<IdentityHooks>;
   readonly #local: Identity | undefined;
@@ -63,16 +66,21 @@ export class Authenticator {
     const { authenticate } = await this.#hooks;
     if (this.#local) return this.#withMounts(this.#local);
     if (!credentials) throw new GatewayError('unauthenticated', 'This transport carries no credentials.');
-    if (!authenticate) return this.#ofKey(credentials);
-    const identity = await this.#askHost(credentials);
-    if (!identity) throw new GatewayError('unauthenticated', 'The credentials are missing or were not accepted.');
-    return this.#withMounts(identity);
+    return authenticate ? this.#ofHost(credentials) : this.#ofKey(credentials);
   }
 
   /** A device is never the local account, and may hold a stored key even where the host brings its own identities. */
   async ofDevice(credentials: Credentials): Promise<Caller> {
     const identity = await this.#askHost(credentials);
     return identity ? this.#withMounts(identity) : this.#ofKey(credentials);
+  }
+
+  /** The same caller, after a wait for its request's body. */
+  again({ identity, isStoredKey }: Caller, credentials: Credentials, waitedMs: number): Promise<Caller> {
+    if (isStoredKey) return this.#ofKey(credentials);
+    return identity === this.#local || waitedMs < HOST_ANSWER_LASTS_MS
+      ? this.#withMounts(identity)
+      : this.#ofHost(credentials);
   }
 
   /** A host's identity as it stands now. Nothing means that it has lost its access. */
@@ -84,6 +92,12 @@ export class Authenticator {
   async #askHost(credentials: Credentials): Promise<Identity | null | undefined> {
     const { authenticate } = await this.#hooks;
     return askHost(() => authenticate?.(credentials.toRequest()));
+  }
+
+  async #ofHost(credentials: Credentials): Promise<Caller> {
+    const identity = await this.#askHost(credentials);
+    if (!identity) throw new GatewayError('unauthenticated', 'The credentials are missing or were not accepted.');
+    return this.#withMounts(identity);
   }
 
   async #ofKey(credentials: Credentials): Promise<Caller> {

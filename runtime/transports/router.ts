@@ -75,10 +75,12 @@ async function route(core: Core, routes: readonly Route[], request: HttpRequest,
       return methodNotAllowed(each.method);
     }
     if (each.for === 'anyone') return each.serve(request);
-    const identify = (): Promise<Caller> => identifyOrLog(core, each.for, request);
-    let caller = await identify();
+    const { authenticator } = core;
+    const identified = each.for === 'devices' ? authenticator.ofDevice(request) : authenticator.ofCaller(request);
+    let caller = await logRefusal(core, identified);
     let body: HttpBody = NO_BODY;
     if (each.method === 'POST') {
+      const start = performance.now();
       let hadToWait = false;
       const turn = setImmediate(() => {
         hadToWait = true;
@@ -86,15 +88,14 @@ async function route(core: Core, routes: readonly Route[], request: HttpRequest,
       body = await request.read(core.limits.maxBodyBytes);
       clearImmediate(turn);
       // A sender can hold a body back for minutes, and its key may be revoked meanwhile.
-      if (hadToWait) caller = await identify();
+      if (hadToWait) caller = await logRefusal(core, authenticator.again(caller, request, performance.now() - start));
     }
     return each.serve(request, core.viewOf(caller), match[1] ?? '', body);
   }
   throw new GatewayError('not_found', `There is no such route. Start with GET ${prefix}~help or POST ${prefix}~mcp.`);
 }
 
-function identifyOrLog({ authenticator, log }: Core, sender: Route['for'], request: HttpRequest): Promise<Caller> {
-  const caller = sender === 'devices' ? authenticator.ofDevice(request) : authenticator.ofCaller(request);
+function logRefusal({ log }: Core, caller: Promise<Caller>): Promise<Caller> {
   return caller.catch((error: GatewayError) => {
     log({ level: 'warn', event: 'request_refused', outcome: error.code, cause: describeCause(error.cause) });
     throw error;
@@ -114,7 +115,8 @@ function pathUnder(prefix: string, encoded: string): string {
 
 function preflight(request: HttpRequest): HttpReply {
   const headers = {
-    'access-control-allow-methods': 'GET, POST',
+    // A client that has a session id ends with DELETE, and must get to see the 405.
+    'access-control-allow-methods': 'GET, POST, DELETE',
     'access-control-allow-headers': request.header('access-control-request-headers') ?? '',
     'access-control-max-age': '600',
   };

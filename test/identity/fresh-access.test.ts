@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openStore } from '../../runtime/index.js';
 import { gatewayOf, keyWith, listen, rpc } from '../support/gateway.js';
 import { ERAS } from '../support/mcp.js';
@@ -31,6 +31,26 @@ test.each([
   outgoing.end(body.slice(1));
   expect(await answered).toBe(status);
   expect(execute).toHaveBeenCalledTimes(status === 200 ? 1 : 0);
+});
+
+test.each([
+  [0, 200, 1],
+  [5000, 401, 2],
+])("a host's one-time token, with a body that comes after %i ms", async (waitMs, status, asked) => {
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  const scopes = [{ effect: 'allow', glob: '**', actions: ['read', 'call'] }];
+  const authenticate = vi.fn().mockReturnValueOnce({ id: 'u', name: 'u', scopes, permissions: [] });
+  const { gateway } = gatewayOf([toolAt('pay')], { authenticate });
+  const pull = async (stream) => {
+    await sleep(5);
+    now += waitMs;
+    stream.close();
+  };
+  const body = new ReadableStream({ pull }, { highWaterMark: 0 });
+  const response = await gateway.fetch(new Request('http://localhost/pay', { method: 'POST', body, duplex: 'half' }));
+  expect([response.status, authenticate.mock.calls.length]).toEqual([status, asked]);
 });
 
 test('a request that arrives whole costs one read', async () => {
