@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, request as httpRequest } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { proxyFor } from '../../runtime/providers/remote/proxy-choice.js';
 import { gatewayOf } from '../support/gateway.js';
 import { toolAt } from '../support/registry.js';
 import { startService, startSite } from './support/remote.js';
@@ -72,5 +73,38 @@ describe.each([
     expect(down).toMatch(/unavailable.*ECONNREFUSED.*HTTP_PROXY/);
     expect(malformed).toMatch(/unavailable.*HTTP_PROXY is not an http or https address/);
     expect(down + malformed).not.toContain('secret');
+  });
+});
+
+describe('the choice of a proxy', () => {
+  const PROXY = 'http://proxy.example:3128';
+
+  test.each([
+    ['https://api.example/', '', true],
+    ['https://api.example/', '*', false],
+    ['https://API.example./', 'other, .Example', false],
+    ['https://a.b.example/', '*.example', false],
+    ['https://myexample/', 'example', true],
+    ['https://api.example/', 'api.example:443', false],
+    ['https://api.example/', 'api.example:8443', true],
+    ['http://10.1.2.3:8080/', 'localhost,10.0.0.0/8', false],
+    ['http://11.1.2.3/', '10.0.0.0/8, 2.3, 11.0.0.0/99', true],
+    ['http://[fd00::1]/', 'fd00::/8', false],
+    ['http://[fd00::1]:81/', '[fd00::1]:81', false],
+    ['http://localhost:3000/', '', false],
+    ['http://127.0.0.2/', '', false],
+    ['http://[::1]/', '', false],
+  ])('%s with NO_PROXY=%s uses it: %s', (url, NO_PROXY, isUsed) => {
+    expect(proxyFor({ HTTP_PROXY: PROXY, HTTPS_PROXY: PROXY, NO_PROXY }, new URL(url))).toBe(
+      isUsed ? PROXY : undefined,
+    );
+  });
+
+  test('a variable matters only to the URLs that it is for', () => {
+    const env = { HTTP_PROXY: 'socks5://127.0.0.1:1080', NO_PROXY: 'inner.example' };
+    for (const url of ['https://api.example/', 'http://inner.example/', 'http://localhost/']) {
+      expect(proxyFor(env, new URL(url))).toBeUndefined();
+    }
+    expect(() => proxyFor(env, new URL('http://api.example/'))).toThrow('HTTP_PROXY is not an http or https address');
   });
 });

@@ -1,45 +1,25 @@
+import type { Dispatcher } from 'undici';
 import { lazy, memoise } from '../../shared/lazy.js';
 import { wasNeverSent } from '../../shared/network.js';
 import type { Environment } from '../../shared/variables.js';
 import { Failure } from './failure.js';
+import { proxyFor } from './proxy-choice.js';
 
-type Fetch = (url: URL, init: RequestInit) => Promise<Response>;
+const loadUndici = lazy(() => import('undici'));
+const agentsOf = memoise((_env: Environment) => new Map<string, Dispatcher>());
 
 /** `fetch`, through the proxy that the environment names for this URL, if any. It follows no redirect. */
 export async function fetchVia(env: Environment, url: URL, init: RequestInit): Promise<Response> {
-  const send = await fetchFor(env)();
-  return send(url, { ...init, redirect: 'manual' });
-}
-
-const fetchFor = memoise((env: Environment) =>
-  lazy(async (): Promise<Fetch> => {
-    const [httpProxy, httpsProxy] = [addressIn(env, 'HTTP_PROXY'), addressIn(env, 'HTTPS_PROXY')];
-    if (!httpProxy && !httpsProxy) return (url, init) => fetch(url, init);
-    const undici = await import('undici');
-    const noProxy = settingOf(env, 'NO_PROXY');
-    // Plain HTTP is forwarded and not tunnelled, since proxies tend to allow tunnels to port 443 alone.
-    const dispatcher = new undici.EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy, proxyTunnel: false });
-    return (url, { headers, ...init }) =>
-      (undici.fetch as unknown as Fetch)(url, {
-        ...init,
-        headers: [...new Headers(headers)],
-        dispatcher,
-      } as never).catch((error) => {
-        throw proxyFailure(error.cause) ?? error;
-      });
-  }),
-);
-
-function settingOf(env: Environment, name: string): string {
-  return (env[name.toLowerCase()] || env[name] || '').trim();
-}
-
-/** No message quotes the address, which may hold a password. */
-function addressIn(env: Environment, name: string): string {
-  const written = settingOf(env, name);
-  const address = written === '' || written.includes('://') ? written : `http://${written}`;
-  if (address === '' || (/^https?:/i.test(address) && URL.canParse(address))) return address;
-  throw new Failure('unavailable', `cannot be reached, since ${name} is not an http or https address`);
+  const uri = proxyFor(env, url);
+  if (uri === undefined) return fetch(url, { ...init, redirect: 'manual' });
+  const undici = await loadUndici();
+  // Plain HTTP is forwarded and not tunnelled, since proxies tend to allow tunnels to port 443 alone.
+  const dispatcher = agentsOf(env).get(uri) ?? new undici.ProxyAgent({ uri, proxyTunnel: false });
+  agentsOf(env).set(uri, dispatcher);
+  const options = { ...init, headers: [...new Headers(init.headers)], redirect: 'manual', dispatcher };
+  return (undici.fetch as unknown as typeof fetch)(url, options as never).catch((error) => {
+    throw proxyFailure(error.cause) ?? error;
+  });
 }
 
 /** Set where the request cannot have got past the proxy. */
