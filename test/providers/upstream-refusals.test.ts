@@ -60,6 +60,31 @@ describe('a 404 that holds a JSON-RPC error', () => {
   });
 });
 
+describe.each([400, 404, 500])('an answer under the status %i is taken, and the call is sent once', (status) => {
+  const error = { code: -32000, message: 'No such session of yoga' };
+  const json = (fields) => JSON.stringify({ jsonrpc: '2.0', ...fields });
+
+  test.each([
+    ['a result', JSON_TYPE, (id) => json({ id, result: { ...text('No such session of yoga'), isError: true } })],
+    ['an error whose id is a string', JSON_TYPE, (id) => json({ id: String(id), error })],
+    ['an error with a long trace', JSON_TYPE, (id) => json({ id, error: { ...error, data: 'x'.repeat(70_000) } })],
+    ['an error after a byte order mark', JSON_TYPE, (id) => `\ufeff${json({ id, error })}`],
+    ['an error in a stream', STREAM_TYPE, (id) => `event: message\ndata: ${json({ id, error })}\n\n`],
+  ])('%s', async (_, type, bodyFor) => {
+    const site = await startSite({
+      intercept: onCall((response, { id }) => response.writeHead(status, type).end(bodyFor(id))),
+    });
+    const outcome = await connect(site)
+      .call()
+      .then(
+        ({ isError, content }) => isError && { code: 'tool_error', message: content[0].text },
+        (thrown) => thrown,
+      );
+    expect(outcome).toMatchObject(failure('tool_error', 'yoga'));
+    expect(site.sent('tools/call')).toHaveLength(1);
+  });
+});
+
 test('a stream is resumed from its last event, also after a resumption that brought none', async () => {
   let callId = 0;
   const later = [': nothing yet\n\n', 'id: b\ndata:\n\n', ''];

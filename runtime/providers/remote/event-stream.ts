@@ -41,6 +41,13 @@ export class EventStream {
   }
 }
 
+/** The data of each event in a stream that has ended. */
+export function messagesIn(stream: string): string[] {
+  const messages: string[] = [];
+  createParser({ onEvent: ({ data }) => void messages.push(data) }).feed(stream);
+  return messages;
+}
+
 /** The older HTTP+SSE transport starts its stream by naming the address to post to. */
 export async function opensWithEndpoint(response: Response): Promise<boolean> {
   const names: (string | undefined)[] = [];

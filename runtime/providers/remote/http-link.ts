@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isObject, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
+import { isObject, type Json, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
 import type { Upstream } from '../../shared/registry.js';
 import { expand } from '../../shared/variables.js';
 import { briefly, FAREWELL_MS } from './deadline.js';
-import { EventStream, isEventStream, opensWithEndpoint } from './event-stream.js';
+import { EventStream, isEventStream, messagesIn, opensWithEndpoint } from './event-stream.js';
 import { Failure } from './failure.js';
 import { credentialsFailure, statusFailure } from './http-refusals.js';
 import type { Exchange, Link, LinkOptions, Receiver } from './link.js';
@@ -125,9 +125,11 @@ export class HttpLink implements Link {
 
   async #refused(response: Response, { id, method }: JsonObject): Promise<void> {
     const { status } = response;
-    const text = await readErrorText(response);
-    const answer = tryParseJson(text);
-    const isOwnError = id !== undefined && isObject(answer) && answer.id === id && isObject(answer.error);
+    // Read whole, since an answer that is overlooked would make a call that has run look refused.
+    const text = await readErrorText(response, this.options.maxResponseBytes);
+    const own = (isEventStream(response) ? messagesIn(text) : [text]).find((each) => isAnswerTo(id, each));
+    const isOwnError = own !== undefined && isObject(valueAt(JSON.parse(own), ['error']));
+    if (own !== undefined && !isOwnError) return void this.receiver.receive(own);
     if (await this.#hasForgotten(status, text, isOwnError)) {
       this.loss ??= new Failure('unavailable', `ended the session (HTTP ${status})`, { isSessionExpired: true });
       // An error that answers this very request, and not about its session, may come from a tool that has run.
@@ -137,7 +139,7 @@ export class HttpLink implements Link {
     if (busy) throw busy;
     const isChallenge = !isOwnError || response.headers.has('www-authenticate');
     if ((status === 401 || status === 403) && isChallenge) throw credentialsFailure(response, this.#headers);
-    if (isOwnError) return void this.receiver.receive(text);
+    if (isOwnError) return void this.receiver.receive(own);
     if (method === 'initialize' && [400, 404, 405].includes(status) && (await this.#isSseOnly())) {
       throw new Failure('unavailable', SSE_ONLY);
     }
@@ -164,6 +166,13 @@ export class HttpLink implements Link {
       .then(opensWithEndpoint)
       .catch(() => false);
   }
+}
+
+/** Some servers send a number's id back as a string. */
+function isAnswerTo(id: Json | undefined, text: string): boolean {
+  const message = tryParseJson(text);
+  if (id === undefined || !isObject(message) || (message.id !== id && message.id !== String(id))) return false;
+  return isObject(message.error) || isObject(message.result);
 }
 
 /** Only 307 and 308 keep the method, and the headers must not leave the host. */

@@ -61,8 +61,11 @@ export async function readBody(response: Response, maxBytes: number): Promise<Bu
 }
 
 /** Empty if it is huge or broken, since the status already tells what happened. */
-export function readErrorText(response: Response): Promise<string> {
-  return readBody(response, MAX_ERROR_BYTES).then(String, () => '');
+export function readErrorText(response: Response, maxBytes = MAX_ERROR_BYTES): Promise<string> {
+  return readBody(response, maxBytes).then(
+    (body) => new TextDecoder().decode(body),
+    () => '',
+  );
 }
 
 export function mediaTypeOf({ headers }: { readonly headers: Headers }): string {
