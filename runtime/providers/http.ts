@@ -4,7 +4,7 @@ import { type ToolResult, toolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
 import type { ToolCall } from './provider.js';
 import { Deadline } from './remote/deadline.js';
-import { parseExactly } from './remote/exact-json.js';
+import { quoteLargeNumbers } from './remote/exact-json.js';
 import { Failure } from './remote/failure.js';
 import { buildRequest, type HttpRequest } from './remote/http-request.js';
 import { busyFailure, describeStatus, mediaTypeOf, networkFailure, readBody, readErrorText } from './remote/network.js';
@@ -100,7 +100,9 @@ function readResult(response: Response, body: Buffer, call: ToolCall): ToolResul
   const mimeType = mediaTypeOf(response);
   if (body.length === 0) return toolResult(`HTTP ${response.status}`);
   if (/[/+]json$/.test(mimeType))
-    return readable('JSON', () => toolResult(parseExactly(new TextDecoder().decode(body), isSafe)));
+    return readable('JSON', () =>
+      toolResult(JSON.parse(quoteLargeNumbers(new TextDecoder().decode(body), () => false))),
+    );
   const charset = /;\s*charset="?([^\s";]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
   // SVG is among these, since model APIs refuse it as an image.
   if (/^$|^text\/|(?:xml|csv|yaml|ndjson|javascript|urlencoded)$/.test(mimeType)) {
@@ -111,10 +113,6 @@ function readResult(response: Response, body: Buffer, call: ToolCall): ToolResul
   // Named after the tool, since the real URL may hold a credential.
   const resource = { uri: `toolwright:${call.entry.path}`, mimeType, blob: body.toString('base64') };
   return { content: [{ type: 'resource', resource }] };
-}
-
-function isSafe(written: string): boolean {
-  return Number.isSafeInteger(Number(written));
 }
 
 function readable(format: string, read: () => ToolResult): ToolResult {

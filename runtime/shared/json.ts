@@ -63,14 +63,21 @@ export function isDeeperThan(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((member) => isDeeperThan(member, levels - 1));
 }
 
-const LONE_SURROGATE = /\p{Surrogate}/gu;
-
 /** Strict JSON parsers refuse half of a surrogate pair, so each becomes U+FFFD. A value with none is returned itself. */
 export function wellFormed<Value>(value: Value): Value {
-  if (typeof value === 'string') return value.replace(LONE_SURROGATE, '\uFFFD') as Value;
-  if (typeof value !== 'object' || value === null) return value;
-  const members = Object.entries(value);
-  const mended = members.map(([key, member]) => [wellFormed(key), wellFormed(member)]);
-  if (members.every(([key, member], at) => key === mended[at]?.[0] && member === mended[at]?.[1])) return value;
-  return (Array.isArray(value) ? mended.map(([, member]) => member) : Object.fromEntries(mended)) as Value;
+  if (isWellFormed(value)) return value;
+  return JSON.parse(JSON.stringify(value), (_key, part) => {
+    if (typeof part === 'string') return part.toWellFormed();
+    if (!isObject(part)) return part;
+    return Object.fromEntries(Object.entries(part).map(([key, member]) => [key.toWellFormed(), member]));
+  });
+}
+
+/** Every result passes through this, so it allocates nothing. */
+function isWellFormed(value: unknown): boolean {
+  if (typeof value === 'string') return value.isWellFormed();
+  if (typeof value !== 'object') return true;
+  if (Array.isArray(value)) return value.every(isWellFormed);
+  for (const key in value) if (!key.isWellFormed() || !isWellFormed((value as JsonObject)[key])) return false;
+  return true;
 }

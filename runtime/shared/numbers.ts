@@ -1,31 +1,40 @@
 // JSON can write numbers that JavaScript cannot hold, such as a 64-bit id, and `JSON.parse` rounds them in silence.
 
-/** Any number with at most 15 digits and a short exponent survives. */
-const MAYBE_INEXACT = /[\d.]{16}|\d[eE][+-]?\d{3}/;
+/** Any number with at most 15 digits and a short exponent survives. Only a space, `,`, `:` or `[` comes before one. */
+const LONG_NUMBER = /[-\d](?=[\d.]{15}|[\d.]{0,15}[eE][+-]?\d{3})(?<![^\s,:[].)[\d.eE+-]+/g;
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 /** What `markInexact` leaves in a number's place. It parses as `Infinity`, which no JSON value otherwise is. */
 const MARK = '1e999';
 
 /** Rewrites each number of a JSON text that could be inexact, and nothing inside its strings. */
 export function replaceLongNumbers(json: string, replace: (written: string) => string): string {
-  if (!MAYBE_INEXACT.test(json)) return json;
-  // A pattern for a whole string would overflow the stack on a long one.
+  // Strings are followed only as far as the last number that would change, and there is usually none.
   let isInString = false;
-  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') isInString = !isInString;
-    return !isInString && /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/.test(token) ? replace(token) : token;
+  let at = 0;
+  return json.replace(LONG_NUMBER, (token, offset: number) => {
+    const replacement = replace(token);
+    if (replacement === token || !JSON_NUMBER.test(token)) return token;
+    for (; at < offset; at += json[at] === '\\' ? 2 : 1) if (json[at] === '"') isInString = !isInString;
+    return isInString ? token : replacement;
   });
 }
 
 /** Whether a decimal number means the same after it has been parsed and written again. */
 export function isExact(written: string): boolean {
   const value = Number(written);
-  const digits = digitsOf(written);
   if (!Number.isFinite(value)) return false;
-  if (digits === digitsOf(String(value))) return true;
+  const rewritten = String(value);
+  if (written === rewritten) return true;
+  const digits = digitsOf(written);
+  if (digits === digitsOf(rewritten)) return true;
   // C writes 0.1 as 0.10000000000000001, which is the same double. A whole number would go on with other digits.
-  const isWrittenWhole = Number.isInteger(value) && Math.abs(value) < 1e21;
-  return !isWrittenWhole && digits.length <= 100 && digits === digitsOf(value.toPrecision(digits.length));
+  const isWhole = isWrittenWhole(written) || isWrittenWhole(rewritten);
+  return !isWhole && digits.length <= 100 && digits === digitsOf(value.toPrecision(digits.length));
+}
+
+export function isWrittenWhole(written: string): boolean {
+  return /^-?\d+$/.test(written);
 }
 
 function digitsOf(written: string): string {

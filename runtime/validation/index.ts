@@ -1,5 +1,5 @@
 import { GatewayError } from '../shared/errors.js';
-import { isDeeperThan, isObject, type Json, type JsonObject } from '../shared/json.js';
+import { isObject, type Json, type JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
 import { describeKeys, type Keys, kindOf } from './problems.js';
 
@@ -12,10 +12,7 @@ export function checkArguments(given: unknown, maxDepth: number): JsonObject {
   if (!isObject(given)) {
     throw new GatewayError('invalid_argument', `The arguments must be an object, not ${kindOf(given as Json)}.`);
   }
-  if (isDeeperThan(given, maxDepth)) {
-    throw new GatewayError('invalid_argument', `The arguments nest deeper than the limit of ${maxDepth} levels.`);
-  }
-  const inexact = findInexact(given);
+  const inexact = findInexact(given, maxDepth, maxDepth);
   if (inexact) {
     const advice = 'Send it as a string if the tool takes one, or with at most 15 digits.';
     const subject = describeKeys(inexact, 'The arguments');
@@ -24,13 +21,17 @@ export function checkArguments(given: unknown, maxDepth: number): JsonObject {
   return given;
 }
 
-/** The way to the first number that `markInexact` has marked. */
-function findInexact(value: Json): Keys | undefined {
+/** The way to the first number that `markInexact` has marked. One walk serves for the depth too, as every call takes it. */
+function findInexact(value: Json, levels: number, maxDepth: number): Keys | undefined {
   if (typeof value === 'number') return Number.isFinite(value) ? undefined : [];
   if (typeof value !== 'object' || value === null) return undefined;
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    const rest = findInexact((value as JsonObject)[key] as Json);
-    if (rest) return [key, ...rest];
+  if (levels === 0) {
+    throw new GatewayError('invalid_argument', `The arguments nest deeper than the limit of ${maxDepth} levels.`);
+  }
+  const members = Array.isArray(value) ? value : Object.values(value);
+  for (let at = 0; at < members.length; at++) {
+    const rest = findInexact(members[at] as Json, levels - 1, maxDepth);
+    if (rest) return [Array.isArray(value) ? at : (Object.keys(value)[at] as string), ...rest];
   }
   return undefined;
 }

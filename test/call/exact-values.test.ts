@@ -7,6 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { content, ToolError } from '../../runtime/authoring/index.js';
 import { createClient } from '../../runtime/client/index.js';
 import { toJson } from '../../runtime/shared/to-json.js';
+import { JSON_TYPE, startService } from '../providers/support/remote.js';
 import { gatewayOf, listen, requestJson, rpc } from '../support/gateway.js';
 import { ERAS, textOf } from '../support/mcp.js';
 import { objectSchema, toolAt } from '../support/registry.js';
@@ -59,6 +60,22 @@ describe('a number that would be rounded', () => {
     const [near, far] = InMemoryTransport.createLinkedPair();
     await Promise.all([server.connect(far), client.connect(near)]);
     expect(textOf(await client.callTool({ name: 'echo', arguments: JSON.parse(input) }))).toEqual(refusal);
+  });
+});
+
+test('a web API gets all the digits of a huge number, and its own come back as text', async () => {
+  const answer = '{"a":1234567890123456789.0,"b":1e400,"c":6.02214076e23,"d":0.1234567890123456789}';
+  const service = await startService(({ url }, response) =>
+    response.writeHead(200, JSON_TYPE).end(answer.replace('{', `{"url":"${url}",`)),
+  );
+  const provider = { kind: 'http', method: 'GET', url: `${service.origin}/m/{id}` };
+  const { http } = gatewayOf([toolAt('get', { provider, inputSchema: { type: 'object' } })]);
+  expect((await http('get', { body: '{"id":123000000000000000000000,"wei":1e21}' })).body).toEqual({
+    url: '/m/123000000000000000000000?wei=1000000000000000000000',
+    a: '1234567890123456789.0',
+    b: '1e400',
+    c: 6.02214076e23,
+    d: 0.12345678901234568,
   });
 });
 

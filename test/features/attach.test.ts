@@ -100,6 +100,15 @@ describe.each(Object.entries(HOSTS))('on a %s', (_name, host) => {
     expect(textOf(await ask(LEGACY, { onElicit }))).toMatch(/needs MCP 2026-07-28/);
   });
 
+  test.each(ERAS)("a number in a %s client's answer that the host may have rounded is refused", async (era) => {
+    const requestedSchema = objectSchema({ id: { type: 'integer' } });
+    const execute = async (_, { elicit }) => (await elicit('which', { message: 'Which?', requestedSchema })).content;
+    const [near, far] = InMemoryTransport.createLinkedPair();
+    serveStdio(() => host(gatewayOf([toolAt('pick', { execute })]).gateway), { transport: far });
+    const client = await connect(era, near, { onElicit: () => ({ action: 'accept', content: { id: 2 ** 60 } }) });
+    expect(textOf(await client.call('pick', {}))).toContain('cannot be carried exactly');
+  });
+
   test('the list is private, a forged state is refused, and headers must repeat their arguments', async () => {
     expect((await send(rpc(MODERN, 'tools/list'))).body.result).toMatchObject({ cacheScope: 'private', ttlMs: 0 });
     const forged = await send(rpc(MODERN, 'tools/call', { name: 'ask', requestState: 'x' }, { elicitation: {} }));

@@ -47,22 +47,27 @@ export async function callBeside(
   const name = String(request.params.name);
   const view = core.catalog.byWireName.has(name) || name.startsWith('tb_') ? await viewOf(core, request) : undefined;
   if (view && (await (await toolsOf(core)).find(view, name))) {
-    const sent = asked[0].params ?? {};
-    // What nests too deep to be written again is refused for that.
-    const params: JsonObject = isDeeperThan(sent, core.limits.maxArgumentDepth + 2)
-      ? sent
-      : JSON.parse(markedJsonOf(sent));
-    if (!request.isModern) return callInRounds(core, view, attachment.server, { ...request, params });
+    const marked = markedRequest(core, request);
+    if (!request.isModern) return callInRounds(core, view, attachment.server, marked);
     // The client carries the rounds. The host's own check of `requestState` never sees ours, which it would refuse.
     const call = (await toolsOf(core)).methods['tools/call'];
     const { credentials } = request;
-    const problem = credentials && (await call.checkHeaders?.(view, params, credentials));
+    const problem = credentials && (await call.checkHeaders?.(view, marked.params as JsonObject, credentials));
     if (problem) throw new RpcError(HEADER_MISMATCH, problem);
-    return call.answer(view, { ...request, params });
+    return call.answer(view, marked);
   }
   // A hidden tool goes to the host too, whose answer for a missing one is its own.
   if (hostCall) return hostCall(...asked);
   throw new RpcError(INVALID_PARAMS, `Unknown tool: ${name}`);
+}
+
+/** The host has parsed all that the client sent, so any number in it may have been rounded. */
+function markedRequest({ limits }: Core, request: HostRequest): HostRequest {
+  // What nests too deep to be written again is refused for that.
+  const mark = <Value>(sent: Value): Value =>
+    sent === undefined || isDeeperThan(sent, limits.maxArgumentDepth + 2) ? sent : JSON.parse(markedJsonOf(sent));
+  const { params, meta, inputResponses } = request;
+  return { ...request, params: mark(params), meta: mark(meta), inputResponses: mark(inputResponses) };
 }
 
 /** Undefined for a caller that the gateway does not know, who still has the host's own tools. */
@@ -89,11 +94,8 @@ async function callInRounds(core: Core, view: View, server: SdkServer, request: 
       key,
       await server.elicitInput(question.params, options),
     ]);
-    call = {
-      ...call,
-      inputResponses: Object.fromEntries(await Promise.all(answers)),
-      requestState: result.requestState,
-    };
+    const inputResponses = Object.fromEntries(await Promise.all(answers));
+    call = markedRequest(core, { ...call, inputResponses, requestState: result.requestState });
   }
   const text = `tool_error: The tool asked more than ${MAX_ELICITATION_ROUNDS} rounds of questions.`;
   return { content: [{ type: 'text', text }], isError: true };

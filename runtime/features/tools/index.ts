@@ -3,6 +3,7 @@ import type { Core } from '../../core/core.js';
 import type { Feature } from '../../core/feature.js';
 import { type HttpBody, type HttpReply, type HttpRequest, jsonReply, parseBody, queryNumber } from '../../core/http.js';
 import { GatewayError } from '../../shared/errors.js';
+import { wellFormed } from '../../shared/json.js';
 import { lazy } from '../../shared/lazy.js';
 import { errorText, plainResult, type ToolResult } from '../../shared/results.js';
 import { loadValidation } from '../../validation/index.js';
@@ -52,8 +53,9 @@ const validationStep: ToolStep = {
   },
 };
 
+/** A tool has run by the time that its result is seen. So what would end a model's conversation is mended, not refused. */
 function mendingStep({ log }: Core): ToolStep {
-  const load = lazy(() => import('./mend-result.js'));
+  const loadImages = lazy(() => import('./mend-image.js'));
   return {
     stage: 'result',
     isFor: isTool,
@@ -61,8 +63,15 @@ function mendingStep({ log }: Core): ToolStep {
       const outcome = await next();
       if ('questions' in outcome) return outcome;
       const onMended = (reason: string): void => log({ level: 'warn', event: 'result_mended', path, reason });
-      const result = (await load()).mendResult(outcome.result, { path, isForModel: request.via === 'mcp', onMended });
-      return { ...outcome, result };
+      let result = wellFormed(outcome.result);
+      if (result !== outcome.result)
+        onMended('A string held half of a surrogate pair, which was replaced with U+FFFD.');
+      // Images are left alone for a program that calls over plain HTTP.
+      if (request.via === 'mcp' && result.content.some(({ type }) => type === 'image')) {
+        const { mendImage } = await loadImages();
+        result = { ...result, content: result.content.map((block) => mendImage(block, path, onMended)) };
+      }
+      return result === outcome.result ? outcome : { ...outcome, result };
     },
   };
 }

@@ -1,11 +1,12 @@
-import type { Json } from '../../shared/json.js';
-import { replaceLongNumbers } from '../../shared/numbers.js';
+import { isExact, isWrittenWhole, replaceLongNumbers } from '../../shared/numbers.js';
 
-/** An integer that cannot stay a number, such as a 64-bit id, becomes text, so that it still names the same thing. */
-export function parseExactly(json: string, staysNumber: (written: string) => boolean): Json {
-  return JSON.parse(
-    replaceLongNumbers(json, (written) =>
-      /^-?\d+$/.test(written) && !staysNumber(written) ? `"${written}"` : written,
-    ),
-  );
+/**
+ * Quotes each large number that parsing would change, such as a 64-bit id, so that it still names the same thing.
+ * `staysNumber` judges those that are written as whole numbers.
+ */
+export function quoteLargeNumbers(json: string, staysNumber = isExact): string {
+  return replaceLongNumbers(json, (written) => {
+    if (Math.abs(Number(written)) <= Number.MAX_SAFE_INTEGER) return written;
+    return (isWrittenWhole(written) ? staysNumber : isExact)(written) ? written : `"${written}"`;
+  });
 }

@@ -70,7 +70,7 @@ function headerText(header: string, name: string, value: Json): string | undefin
   if (value === null) return undefined;
   const refuse = (rule: string): GatewayError => refusal(name, rule, `the header ${header}`);
   if (typeof value === 'object') throw refuse('must be a string, number or boolean');
-  const text = String(value);
+  const text = textOf(value);
   if (/[^ -~]|^ | $/.test(text)) throw refuse('must be printable ASCII, with no space at either end');
   if (/^cookie$/i.test(header) && text.includes(';')) throw refuse('cannot hold a semicolon');
   return text;
@@ -78,7 +78,7 @@ function headerText(header: string, name: string, value: Json): string | undefin
 
 function encodeArgument(name: string, value: Json | undefined): string {
   if (value === undefined || typeof value === 'object') throw refusal(name, 'must be a string, number or boolean');
-  const text = String(value);
+  const text = textOf(value);
   // `/users/{id}` would become the whole collection.
   if (text === '') throw refusal(name, 'cannot be empty');
   // Slashes are encoded, but some servers decode them before they resolve the path.
@@ -100,12 +100,18 @@ function encodeForm(members: readonly [string, Json][]): string {
   const form = new URLSearchParams();
   for (const [name, value] of members) {
     for (const item of [value].flat()) {
-      const text = typeof item === 'object' ? JSON.stringify(item) : String(item);
+      const text = typeof item === 'object' ? JSON.stringify(item) : textOf(item);
       if (/\p{Surrogate}/u.test(text)) throw refusal(name, 'must be valid Unicode');
       if (item !== null) form.append(name, text);
     }
   }
   return form.toString().replaceAll('+', '%20');
+}
+
+/** `String` would write an id of 22 digits as `1e+21`. */
+function textOf(value: string | number | boolean): string {
+  const isHuge = typeof value === 'number' && Math.abs(value) >= 1e21;
+  return isHuge ? value.toLocaleString('en', { useGrouping: false }) : String(value);
 }
 
 function refusal(name: string, rule: string, destination = 'a URL'): GatewayError {

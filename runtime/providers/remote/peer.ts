@@ -1,9 +1,8 @@
 import type { Progress } from '../../authoring/client-gateway.js';
 import { isObject, type Json, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
-import { isExact } from '../../shared/numbers.js';
 import type { Upstream } from '../../shared/registry.js';
 import { briefly, type Deadline } from './deadline.js';
-import { parseExactly } from './exact-json.js';
+import { quoteLargeNumbers } from './exact-json.js';
 import { Failure } from './failure.js';
 import { HttpLink } from './http-link.js';
 import type { Exchange, Link, LinkOptions, Receiver } from './link.js';
@@ -74,10 +73,14 @@ export class Peer implements Receiver {
 
   receive(text: string): boolean {
     const parsed = tryParseJson(text);
+    const exactly = (index: number): JsonObject => {
+      const quoted = quoteLargeNumbers(text);
+      return [quoted === text ? parsed : JSON.parse(quoted)].flat()[index];
+    };
     for (const [index, message] of [parsed].flat().entries()) {
       if (!isObject(message)) continue;
       if (message.method !== undefined) this.#hear(message);
-      else this.#settle(message, () => [parseExactly(text, isExact)].flat()[index] as JsonObject);
+      else this.#settle(message, () => exactly(index));
     }
     return parsed !== undefined;
   }

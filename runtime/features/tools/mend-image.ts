@@ -1,8 +1,5 @@
-// A tool has run by the time that its result is seen. So what would end a model's conversation is mended, not refused.
 import { isUtf8 } from 'node:buffer';
 import type { ContentBlock } from '../../authoring/results.js';
-import { wellFormed } from '../../shared/json.js';
-import type { ToolResult } from '../../shared/results.js';
 
 /** The image types that model APIs take, by how their bytes begin. */
 const SIGNATURES: Readonly<Record<string, RegExp>> = {
@@ -12,21 +9,7 @@ const SIGNATURES: Readonly<Record<string, RegExp>> = {
   'image/webp': /^52494646.{8}57454250/,
 };
 
-interface Mending {
-  readonly path: string;
-  /** Images are left alone for a program that calls over plain HTTP. */
-  readonly isForModel: boolean;
-  readonly onMended: (reason: string) => void;
-}
-
-export function mendResult(given: ToolResult, { path, isForModel, onMended }: Mending): ToolResult {
-  const result = wellFormed(given);
-  if (result !== given) onMended('A string held half of a surrogate pair, which was replaced with U+FFFD.');
-  if (!isForModel || !result.content.some(({ type }) => type === 'image')) return result;
-  return { ...result, content: result.content.map((block) => mendImage(block, path, onMended)) };
-}
-
-function mendImage(block: ContentBlock, path: string, onMended: Mending['onMended']): ContentBlock {
+export function mendImage(block: ContentBlock, path: string, onMended: (reason: string) => void): ContentBlock {
   if (block.type !== 'image') return block;
   const { type: _, data, mimeType, ...rest } = block;
   const start = Buffer.from(data.slice(0, 64), 'base64').toString('hex');
