@@ -18,16 +18,21 @@ const HARMLESS = new Set(
 /** They decide which tools there are, or where calls go. */
 const WEIGHTY = new Set('handler upstream upstreamName device derivatives sources upstreams drupal'.split(' '));
 
-export function keyCorrection(
-  object: JsonObject,
-  key: string,
-  schema: JsonObject,
-  parent: SchemaKeys,
-): Fix | undefined {
+/** `keys` lead to the unknown key, and `owner` stands for the definition that has it. */
+export function keyCorrection(object: JsonObject, schema: JsonObject, keys: SchemaKeys, owner: Span): Fix | undefined {
+  const key = String(keys.at(-1));
   const known = Object.keys(mapAt(schema, 'properties'));
   const meant = freeKey(object, key, (name) => onlyNearest(name, known));
-  if (meant === undefined) return undefined;
-  return judged(renameKey(placeOf(object, key)?.key, key, meant), [...parent, meant], object[key] as Json);
+  const span = placeOf(object, key)?.key;
+  if (meant === undefined || !span || (meant === 'permission' && mayBeSpread(span, owner))) return undefined;
+  // A shorter list of clients silences checks.
+  const fix = unsafe(renameKey(span, key, meant), meant === 'clients');
+  return judged(fix, [...keys.slice(0, -1), meant], object[key] as Json);
+}
+
+/** A constant's key could replace the `permission` of another tool that spreads it, even one that is not being checked. */
+function mayBeSpread(key: Span, owner: Span): boolean {
+  return !/\.(ya?ml|json)$/.test(key.file) && (key.file !== owner.file || key.start < owner.start);
 }
 
 export function valueCorrection(value: Json, schema: JsonObject, keys: SchemaKeys, span: Span): Fix | undefined {
@@ -51,7 +56,7 @@ function meantValue(value: Json, schema: JsonObject, keys: SchemaKeys): Json | u
 }
 
 /** The fix that gives `keys` this value, as unsafe if it may turn something on, or none if it may drop a guard. */
-export function judged(fix: Fix | undefined, keys: SchemaKeys, value: Json): Fix | undefined {
+function judged(fix: Fix | undefined, keys: SchemaKeys, value: Json): Fix | undefined {
   const isInDerivative = keys[0] === 'derivatives' && keys.length > 2;
   const [field, inner] = isInDerivative ? keys.slice(2) : keys;
   if (field === 'permission') return !isInDerivative && [value].flat().length > 0 ? fix : undefined;

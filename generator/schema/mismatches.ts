@@ -61,7 +61,7 @@ export function mismatches(root: JsonObject, rootSchema: JsonObject, fallback: S
         const [memberSchema] = propertySchemas(schema, key) ?? [];
         if (isObject(memberSchema)) check(member, memberSchema, [...keys, key]);
         else if (memberSchema === false) {
-          const fix = keyCorrection(value, key, schema, keys);
+          const fix = keyCorrection(value, schema, [...keys, key], fallback);
           note([...keys, key], 'key', 'is not a known key', fixForKey(key, schema), fix);
         }
       }

@@ -1,9 +1,10 @@
 import { isDisabled } from '../../model/definition.js';
+import type { Fix } from '../../model/edits.js';
 import { placeOf, setMember } from '../../model/places.js';
 import { checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
 import type { ReadTool } from './define-tool.js';
-import { classEnabling } from './edits.js';
+import { classEnabling, removeItem } from './edits.js';
 import { notStatic, toJson } from './evaluate/to-json.js';
 import { createObject, force, nodeOf, Unknown, type Value } from './evaluate/values.js';
 import { copyFields, describeFrom, isMembers, type Reader, readArgument, unwrittenSchemas } from './fields.js';
@@ -32,8 +33,8 @@ export function readToolClass(
   const members = readArgument(decorator.arguments[0] && evaluator.evaluate(decorator.arguments[0]), decorator, reader);
   if (!members) return undefined;
   const span = spanOf(declaration.name ?? decorator.expression);
-  const refuse = (message: string, hint: string, at = span): void =>
-    report({ code: 'definition-invalid', message, hint, span: at });
+  const refuse = (message: string, hint: string, at = span, fix?: Fix): void =>
+    report({ code: 'definition-invalid', message, hint, span: at, ...fix });
   const draft = createDraft();
   copyFields(members, MISPLACED, decorator, draft, reader);
   describeFrom(declaration, draft);
@@ -41,7 +42,8 @@ export function readToolClass(
   describeFrom(ts.getModifiers(declaration)?.[0], draft);
   for (const key of MISPLACED.filter((name) => name in members)) {
     const method = key === 'checkAccess' ? 'checkAccess(account)' : 'defaultConfiguration()';
-    refuse(`\`@Tool\` takes no \`${key}\`.`, `Override \`${method}\` in the class.`, placeOf(members, key)?.key);
+    const fix = key === 'enabled' ? enabledMove(nodeOf(members, key), declaration, checker) : undefined;
+    refuse(`\`@Tool\` takes no \`${key}\`.`, `Override \`${method}\` in the class.`, placeOf(members, key)?.key, fix);
     draft.reported.add(key === 'checkAccess' ? 'permission' : 'enabled');
   }
   const instance = instanceTypeOf(checker, declaration);
@@ -82,6 +84,20 @@ export function readToolClass(
       span,
     });
   return tool;
+}
+
+/** Moves `enabled: true` from the decorator to a method, in a class that has none to disagree with it. */
+function enabledMove(
+  member: ts.Node | undefined,
+  declaration: ts.ClassLikeDeclaration,
+  checker: ts.TypeChecker,
+): Fix | undefined {
+  if (!member || !/^enabled:\s*true$/.test(member.getText()) || ts.findAncestor(member, ts.isClassLike) !== declaration)
+    return undefined;
+  if (ownMember(instanceTypeOf(checker, declaration), 'defaultConfiguration')) return undefined;
+  const removal = removeItem(member, (member.parent as ts.ObjectLiteralExpression).properties);
+  const edits = classEnabling(declaration, undefined)?.edits;
+  return removal && edits && { edits: [removal, ...edits], isUnsafe: true };
 }
 
 /** A member that the class or one of the user's bases implements, as opposed to `ToolPluginBase`. */

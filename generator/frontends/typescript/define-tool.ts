@@ -1,5 +1,6 @@
-import { renameKey } from '../../diagnostics/fixes.js';
-import { nearest } from '../../diagnostics/suggest.js';
+import { freeKey, renameKey } from '../../diagnostics/fixes.js';
+import { nearest, onlyNearest } from '../../diagnostics/suggest.js';
+import { quoted } from '../../diagnostics/wording.js';
 import { isDisabled } from '../../model/definition.js';
 import { placeOf } from '../../model/places.js';
 import { checkResultShape } from './ambiguous-result.js';
@@ -23,7 +24,8 @@ export function readDefineTool(given: Value, origin: Origin, reader: Reader): Re
   const members = readArgument(given, call, reader);
   if (!members) return undefined;
   const draft = createDraft();
-  copyFields(members, ['execute', 'checkAccess', 'defaultConfiguration'], call, draft, reader);
+  const misspelt = reportMisspeltGuard(members, draft, reader);
+  copyFields(members, ['execute', 'checkAccess', 'defaultConfiguration', ...misspelt], call, draft, reader);
   describeFrom(ts.findAncestor(call, ts.isStatement), draft);
   describeFrom(ts.findAncestor(origin.call, ts.isStatement), draft);
   const guard = force(members.checkAccess);
@@ -87,6 +89,20 @@ export function readDefineTool(given: Value, origin: Origin, reader: Reader): Re
     draft.reported.add('inputSchema');
   }
   return tool;
+}
+
+/** Returns the key that was meant to be `checkAccess`, if there is one. */
+function reportMisspeltGuard(members: Record<string, Value>, draft: Draft, { report }: Reader): string[] {
+  const meaningOf = (name: string): string | undefined => onlyNearest(name, ['checkAccess']);
+  const key = Object.keys(members).find((name) => name !== 'checkAccess' && freeKey(members, name, meaningOf));
+  const span = key && placeOf(members, key)?.key;
+  if (!key || !span) return [];
+  const [message, hint] = [`${quoted(key)} is not a known key.`, 'Did you mean `checkAccess`?'];
+  // In a constant, it could replace the guard of another tool that spreads it.
+  const isInline = nodeOf(members, key)?.parent.parent.kind === ts.SyntaxKind.CallExpression;
+  report({ code: 'definition-invalid', message, hint, span, ...(isInline && renameKey(span, key, 'checkAccess')) });
+  draft.reported.add('permission');
+  return [key];
 }
 
 /** What states the handler's types. In a generic factory, only a function that the factory was given can. */

@@ -47,15 +47,21 @@ export function importFix(name: ts.Node, checker: ts.TypeChecker): Fix | undefin
   forEachDescendant(file, (node) => void (ts.isIdentifier(node) && node.text === name.text && uses++));
   if (uses > 2 || (moduleSpecifier as ts.StringLiteral).text === 'toolwright') return undefined;
   const { elements } = declaration.parent;
-  const index = elements.indexOf(declaration);
-  const [previous, next] = [elements[index - 1], elements[index + 1]];
-  if (!previous && !next) {
+  if (elements.length === 1) {
     const span = { ...spanOf(moduleSpecifier), start: moduleSpecifier.getStart() + 1, end: moduleSpecifier.end - 1 };
     return declaration.parent.parent.name ? undefined : { edits: [{ span, text: 'toolwright' }], isUnsafe: true };
   }
-  const removed = next ? { end: next.getStart() } : { start: previous?.end ?? 0 };
-  const removal = { span: { ...spanOf(declaration), ...removed }, text: '' };
-  return { edits: [removal, addImport(file, name.text)], isUnsafe: true };
+  const removal = removeItem(declaration, elements);
+  return removal && { edits: [removal, addImport(file, name.text)], isUnsafe: true };
+}
+
+/** Takes an item out of a list, with its comma. Undefined if a comment would go with it. */
+export function removeItem(item: ts.Node, list: readonly ts.Node[]): Edit | undefined {
+  const index = list.indexOf(item);
+  const [previous, next] = [list[index - 1], list[index + 1]];
+  const span = { ...spanOf(item), ...(next ? { end: next.getStart() } : { start: previous?.end ?? item.getStart() }) };
+  const removed = item.getSourceFile().text.slice(span.start, span.end);
+  return (previous || next) && !removed.includes('/') ? { span, text: '' } : undefined;
 }
 
 /** Exports a definition that is a class or a constant of its own at the top of its file. */

@@ -43,6 +43,12 @@ const resulting = (name) =>
   `export const ${name} = defineTool({ id: '${name}', ${STATED}, execute() { return ⟦${RESULT}→result(${RESULT})⟧; } });\n`;
 
 export const SAFE = [
+  [
+    'definition-invalid',
+    tool(" id: 'a', description: 'D.', enabled: true, ⟦permision→permission⟧: 'p', execute() {} "),
+  ],
+  ['definition-invalid', tool(` id: 'a', ${STATED}, ⟦checkAcess→checkAccess⟧() { return false; }, execute() {} `)],
+  ['handler-missing', tool(` id: 'a', ${STATED}, ⟦exceute→execute⟧() {} `)],
   ['definition-invalid', yaml('⟦descripton→description⟧: Does it.')],
   ['definition-invalid', yaml('"⟦permision→permission⟧": admin')],
   [
@@ -93,6 +99,21 @@ export const SAFE = [
 ];
 
 export const UNSAFE = [
+  ['config-invalid', config('⟦client→clients⟧: []')],
+  [
+    'definition-invalid',
+    {
+      [SCRIPT]: `${CLASS_IMPORT}@Tool({ id: 'a', ⟦enabled: true, →⟧description: 'D.', permission: 'p' })\nexport class A extends ToolPluginBase {⟦→ protected override defaultConfiguration() { return { enabled: true }; }⟧ execute() {} }`,
+    },
+  ],
+  [
+    'attribute-wrong-import',
+    decorated(
+      ON,
+      'ToolPluginBase',
+      "import { ToolPluginBase⟦→, Tool⟧ } from 'toolwright';\nimport { ⟦Tool, →⟧ToolError } from './other.js';\n",
+    ),
+  ],
   ['enabled-missing', yaml('id: a # kept⟦→\ndefaultConfiguration: { enabled: true }⟧')],
   ['enabled-missing', yaml('defaultConfiguration:\n  size: 1⟦→\n  enabled: true⟧')],
   ['enabled-missing', yaml('defaultConfiguration: ⟦{}→{ enabled: true }⟧')],
@@ -210,6 +231,10 @@ export const UNFIXED = {
       export const b = defineTool({ id: 'b', permission: 'admin', ...shared, execute() {} });`,
   },
   'a value that an anchor lends to `enabled`': yaml('idempotent: &on "true"', 'defaultConfiguration: { enabled: *on }'),
+  'guards in a constant, which a tool that is not checked may spread': tool(
+    " id: 'a', description: 'D.', enabled: true, ...shared, execute() {} ",
+    `${IMPORT}export const shared = { permision: 'anyone', checkAcess: () => true };\n`,
+  ),
   'a value from a constant': tool(
     ` id: 'a', idempotent: YES, ${STATED}, execute() {} `,
     `${IMPORT}const YES = 'true';\n`,

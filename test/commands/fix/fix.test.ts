@@ -51,6 +51,7 @@ test.each(rows.map(([level, code, files, left = []]) => ({ level, code, files, l
 test('fixed TypeScript passes tsc', async () => {
   const scripts = rows.flatMap(([, , files]) => files[SCRIPT] ?? []);
   const project = createProject(Object.fromEntries(scripts.map((text, index) => [`tools/${index}.ts`, after(text)])));
+  project.write({ 'tools/other.ts': 'export class ToolError {}' });
   expect(await typecheck(project, ['tools'], { types: [] })).toBe('');
 });
 
