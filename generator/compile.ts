@@ -12,6 +12,7 @@ import { expectValidators } from './emit/validators/thread.js';
 import { Collector, claimFiles } from './frontends/collect.js';
 import { commentsIn } from './frontends/comments.js';
 import type { Found } from './frontends/frontend.js';
+import { waysToRead } from './frontends/in-place.js';
 import { FRONT_ENDS } from './frontends/index.js';
 import { KINDS } from './kinds/index.js';
 import { summariseTools } from './kinds/tool/index.js';
@@ -29,6 +30,11 @@ export interface Compilation extends Verdict, Pick<Found, 'tsconfig' | 'host'> {
   readonly entries: readonly Entry[];
   /** By their path under `out`. Empty if there are errors, or if only a check was asked for. */
   readonly files: ReadonlyMap<string, string>;
+}
+
+interface Read {
+  readonly found: Found;
+  readonly claimed: ReturnType<typeof claimFiles>;
 }
 
 interface Checked extends Lowered {
@@ -83,12 +89,7 @@ export class Compiler {
     workspace.hidden.clear();
     workspace.hidden.add(config.out).add(join(root, 'dist'));
 
-    const context = { config, workspace, report };
-    const claimed = claimFiles(context);
-    const ownFiles = [FRONT_ENDS.manifest, FRONT_ENDS.typescript].flatMap((row) => claimed.get(row) ?? []);
-    if (goal === 'emit' && !this.#hasRun) expectValidators(ownFiles.length);
-    this.#hasRun = true;
-    const found = await this.collector.collect(claimed, context);
+    const { found, claimed } = await this.#find(config, goal, report);
     if (!hasErrors({ diagnostics: diagnose() })) checkSomethingWasFound(found, config, report);
     const checked = this.#checkEach(found.definitions, config, report);
     const entries = checked.flatMap((result) => result.entries);
@@ -125,6 +126,25 @@ export class Compiler {
       : { ...verdict, diagnostics: diagnose([...kept, ...findings.slice(reported)]), files: new Map() };
   }
 
+  async #find(written: Config, goal: 'check' | 'emit', report: Report): Promise<Read> {
+    const { workspace } = this;
+    const ways = this.options.paths?.length ? waysToRead({ config: written, workspace }) : [written];
+    let result: (Read & { findings: Finding[] }) | undefined;
+    for (const config of ways) {
+      const findings: Finding[] = [];
+      const context = { config, workspace, report: (finding: Finding) => void findings.push(finding) };
+      const claimed = claimFiles(context);
+      const ownFiles = [FRONT_ENDS.manifest, FRONT_ENDS.typescript].flatMap((row) => claimed.get(row) ?? []);
+      if (goal === 'emit' && !this.#hasRun) expectValidators(ownFiles.length);
+      this.#hasRun = true;
+      const found = await this.collector.collect(claimed, context);
+      if (config === written || !isEmpty(found)) result = { found, claimed, findings };
+      if (!isEmpty(found)) break;
+    }
+    result?.findings.forEach(report);
+    return result as Read;
+  }
+
   #checkEach(definitions: readonly Definition[], config: Config, report: Report): Checked[] {
     const results: Checked[] = [];
     let count = 0;
@@ -153,8 +173,12 @@ function lowerAndCheck(definition: Definition, config: Config): Checked {
   return { ...lowered, findings };
 }
 
-function checkSomethingWasFound({ definitions, unbridged, skipped }: Found, config: Config, report: Report): void {
-  if (definitions.length + unbridged + skipped > 0) return;
+function isEmpty({ definitions, unbridged, skipped }: Found): boolean {
+  return definitions.length + unbridged + skipped === 0;
+}
+
+function checkSomethingWasFound(found: Found, config: Config, report: Report): void {
+  if (!isEmpty(found)) return;
   const places = config.sources.map(({ path }) => quoted(portablePath(config.root, path) || '.'));
   report({ code: 'no-tools', message: `No tool definition was found in ${oneOf(places) || 'an empty `sources`'}.` });
 }

@@ -12,7 +12,9 @@ export interface Source {
   /** Absolute; a folder or one file. */
   readonly path: string;
   readonly mount?: string;
-  /** Serves the Drupal tools found here. */
+  /** `sdk` reads a server's own registrations, where they stand. */
+  readonly reads?: 'sdk';
+  /** Serves the Drupal or SDK tools found here. */
   readonly upstream?: string;
 }
 

@@ -17,11 +17,18 @@ export interface Row {
 }
 
 const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$|[\\/]__tests__[\\/]/;
-const NAMES_TOOLWRIGHT = /['"]toolwright['"]|\b(defineTool|ToolPluginBase)\b/;
+export const IMPORTS_TOOLWRIGHT = /\bfrom\s*['"]toolwright['"]/;
+export const NAMES_TOOLWRIGHT = /['"]toolwright['"]|\b(defineTool|ToolPluginBase)\b/;
 
 /** The first row that claims a file gets it, and the front ends read in this order. */
 export const FRONT_ENDS = {
   manifest: { claims: (file) => file.isManifest, load: async () => new ManifestFrontEnd() },
+  sdk: {
+    // A file that has moved to Toolwright is read as such, so that a server can move one tool at a time.
+    claims: ({ path, source, holds }) =>
+      source.reads === 'sdk' && /(?<!\.min)\.[cm]?[jt]sx?$/.test(path) && !holds(IMPORTS_TOOLWRIGHT),
+    load: async () => ({ read: (await import('./typescript/sdk/index.js')).readServers }),
+  },
   typescript: {
     claims({ path, isInDrupal, holds }) {
       if (TEST_FILE.test(path)) return false;

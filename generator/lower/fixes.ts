@@ -6,7 +6,7 @@ const typescript = {
 };
 
 /** Each fix in the syntax that the definition was written in. */
-export const FIXES: Readonly<Record<Form, Record<'description' | 'enabled' | 'permission', string>>> = {
+export const FIXES: Readonly<Record<Form, Partial<Record<'description' | 'enabled' | 'permission', string>>>> = {
   defineTool: { ...typescript, enabled: 'Add `enabled: true`, or `enabled: false` to leave the tool out.' },
   class: {
     ...typescript,
@@ -18,6 +18,8 @@ export const FIXES: Readonly<Record<Form, Record<'description' | 'enabled' | 'pe
     enabled: 'Add `defaultConfiguration: { enabled: true }`, or `false` to leave the tool out.',
     permission: 'Add `permission: its name`, or say "none, on purpose" with `permission: []`.',
   },
+  // Nothing is demanded of a server that is read in place.
+  sdk: {},
   drupal: {
     description: "Add `description: new TranslatableMarkup('…')` to the attribute.",
     enabled:

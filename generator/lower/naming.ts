@@ -34,7 +34,9 @@ export function nameEntry(variant: Variant, hasValidId: boolean): { path: string
     report({ code: 'name-invalid', message: `${quoted(wireName)} is not a valid wire name.`, hint, span });
     return { path, wireName: encoded };
   }
-  if (isReserved(wireName, config)) {
+  // A server that is only checked shares no list with the gateway's own tools.
+  const isApart = definition.form === 'sdk' && values.wireName !== undefined;
+  if (!isApart && isReserved(wireName, config)) {
     const fault = config.controlTools ? `starts with \`${RESERVED_PREFIX}\`, which is` : 'is';
     const message = `The wire name \`${wireName}\` ${fault} kept for the gateway's own tools.`;
     const hint = config.controlTools ? undefined : 'Change the id, or set `wireName`.';

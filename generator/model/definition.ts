@@ -7,7 +7,7 @@ import { type Places, placesOf, type Span } from './places.js';
 export type Kind = 'tool';
 
 /** Which syntax a definition was written in, so that a fix can be shown in the same one. */
-export type Form = 'defineTool' | 'class' | 'manifest' | 'drupal' | 'drupal-bridge';
+export type Form = 'defineTool' | 'class' | 'manifest' | 'drupal' | 'drupal-bridge' | 'sdk';
 
 /** An export of the user's that runs an entry. */
 export interface HandlerReference {

@@ -193,7 +193,7 @@ export const coreCodes = {
     ...fatal,
     summary: 'No definition of any kind was found.',
     consequence: 'The gateway would serve nothing.',
-    fix: 'Put tools under `tools/`, name their folder in `sources` or on the command line, or run `toolwright init`.',
+    fix: 'Put tools under `tools/`, name their folder in `sources` or on the command line, or run `toolwright init`. For an existing MCP server, run `toolwright check src`.',
   },
   'access-unrestricted': {
     severity: 'warning',

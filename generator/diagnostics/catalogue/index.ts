@@ -4,8 +4,9 @@ import { drupalCodes } from './drupal.js';
 import type { CatalogueEntry } from './entry.js';
 import { hostCodes } from './host.js';
 import { portabilityCodes } from './portability.js';
+import { sdkCodes } from './sdk.js';
 
-const entries = { ...coreCodes, ...hostCodes, ...buildCodes, ...drupalCodes, ...portabilityCodes };
+const entries = { ...coreCodes, ...hostCodes, ...sdkCodes, ...buildCodes, ...drupalCodes, ...portabilityCodes };
 
 export type Code = keyof typeof entries;
 

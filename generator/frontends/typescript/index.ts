@@ -9,8 +9,7 @@ import { Evaluator } from './evaluate/evaluator.js';
 import { type FileDefinitions, findDefinitions } from './find-definitions.js';
 import { readHost } from './host/read-host.js';
 import { withHandler, withoutHandler } from './manifest-handler.js';
-import { isTooDeep, Programs } from './program.js';
-import { isForeign } from './syntax.js';
+import { Programs, syntaxFindings } from './program.js';
 import { readProjectSettings } from './tsconfig.js';
 
 /** One source file, or one manifest's definition with a handler: the grain at which results are kept between builds. */
@@ -150,28 +149,6 @@ function addsGlobals(file: ts.SourceFile | undefined): boolean {
   const augments = (statement: ts.Statement): boolean =>
     ts.isModuleDeclaration(statement) && (ts.isStringLiteral(statement.name) || statement.name.text === 'global');
   return references > 0 || !ts.isExternalModule(file) || file.statements.some(augments);
-}
-
-function syntaxFindings(program: ts.Program, file: ts.SourceFile | undefined): Finding[] {
-  if (!file || isForeign(file) || file.isDeclarationFile) return [];
-  if (isTooDeep(file)) {
-    return [
-      {
-        code: 'limit-exceeded',
-        message: 'This file is nested too deeply to be read.',
-        span: { file: file.fileName, start: 0, end: 0 },
-      },
-    ];
-  }
-  // The parser's later errors in a file are mostly echoes of its first.
-  return program
-    .getSyntacticDiagnostics(file)
-    .slice(0, 1)
-    .map(({ messageText, start, length }) => ({
-      code: 'syntax-error',
-      message: ts.flattenDiagnosticMessageText(messageText, ' '),
-      span: { file: file.fileName, start, end: start + length },
-    }));
 }
 
 /**

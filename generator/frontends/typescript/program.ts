@@ -1,8 +1,10 @@
 import { basename, join } from 'node:path';
+import type { Finding } from '../../diagnostics/finding.js';
 import { remember } from '../../helpers.js';
 import { OWN_ENTRY_POINTS, packageRoot, requireDependency } from '../../package-files.js';
 import type { Workspace } from '../../source/workspace.js';
 import ts from './compiler.cjs';
+import { isForeign } from './syntax.js';
 
 const { getLibFiles }: typeof import('@ts-morph/common') = requireDependency('@ts-morph/common');
 
@@ -149,8 +151,30 @@ export class Programs {
 const tooDeep = new WeakSet<ts.SourceFile>();
 
 /** Whether the file nests so deeply that the parser ran out of stack, and it was read as empty. */
-export function isTooDeep(file: ts.SourceFile): boolean {
+function isTooDeep(file: ts.SourceFile): boolean {
   return tooDeep.has(file);
+}
+
+export function syntaxFindings(program: ts.Program, file: ts.SourceFile | undefined): Finding[] {
+  if (!file || isForeign(file) || file.isDeclarationFile) return [];
+  if (isTooDeep(file)) {
+    return [
+      {
+        code: 'limit-exceeded',
+        message: 'This file is nested too deeply to be read.',
+        span: { file: file.fileName, start: 0, end: 0 },
+      },
+    ];
+  }
+  // The parser's later errors in a file are mostly echoes of its first.
+  return program
+    .getSyntacticDiagnostics(file)
+    .slice(0, 1)
+    .map(({ messageText, start, length }) => ({
+      code: 'syntax-error',
+      message: ts.flattenDiagnosticMessageText(messageText, ' '),
+      span: { file: file.fileName, start, end: start + length },
+    }));
 }
 
 function parseOrMark(

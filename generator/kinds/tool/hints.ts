@@ -11,6 +11,7 @@ const READING_VERB = /^(get|list|search)(?:[_.-]|(?=[A-Z])|$)/;
 const WRITING_VERB = /(^|[_.-])(or|and)[_.-]/;
 const FIXES: Partial<Record<Form, string>> = {
   manifest: 'set `readOnly: true` and `destructive: false`',
+  sdk: 'give it the annotation `readOnlyHint: true`',
   drupal: 'its attribute should say `readOnly: TRUE, destructive: FALSE`',
   'drupal-bridge': 'use `operation: ToolOperation::Read` and leave `destructive` FALSE',
 };

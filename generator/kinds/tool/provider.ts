@@ -19,7 +19,8 @@ export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject):
     const inHeaders = headerPlaceholders(variant, provider, argumentSchema);
     return inHeaders.length > 0 ? { ...provider, inHeaders } : provider;
   }
-  if (provider) checkUpstream(variant, provider.upstream);
+  const isOnlyChecked = variant.definition.form === 'sdk' && provider?.upstream === undefined;
+  if (provider && !isOnlyChecked) checkUpstream(variant, provider.upstream);
   return { kind: 'upstream', upstream: provider?.upstream, remoteName: provider?.remoteName ?? id };
 }
 

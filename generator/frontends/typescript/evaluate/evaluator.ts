@@ -1,7 +1,8 @@
 import ts from '../compiler.cjs';
 import type { Programs } from '../program.js';
-import type { Converted } from '../sandbox/protocol.js';
+import type { Advertiser, Converted, Walk } from '../sandbox/protocol.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
+import type { Bindings, Context } from '../slice/bindings.js';
 import { Changes } from '../slice/changes.js';
 import { Modules } from '../slice/modules.js';
 import type { Project } from '../slice/slicer.js';
@@ -51,9 +52,10 @@ export class Evaluator {
 
   /**
    * The expression may be anywhere, also inside a function, whose parameters are then unknown. A declaration's name
-   * gives its value once its whole file has run. `instance` is the class that `this` stands for.
+   * gives its value once its whole file has run. `instance` is the class that `this` stands for, or the bindings
+   * that make those parameters known.
    */
-  evaluate(expression: ts.Expression, instance?: ts.Type): Value {
+  evaluate(expression: ts.Expression, instance?: Context): Value {
     return force((this.#literals as Literals).read(expression, instance));
   }
 
@@ -65,14 +67,21 @@ export class Evaluator {
     return isSimple ? this.evaluate(isSimple, instance) : this.#run(body, instance).value;
   }
 
+  /** How many rounds a loop over `list` has. */
+  countRounds(list: ts.Expression, walk: Walk, bindings: Bindings): number | Unknown {
+    const { count, reads } = (this.#sandbox ?? needEngine()).countRounds(list, walk, bindings);
+    return this.#changeTo(reads) ?? count;
+  }
+
   /** For `schemas/`, which finishes what the library gives. `nodeOf` reads its marks. */
   convert(
     schema: LibrarySchema | [string, LibrarySchema][],
     role: 'input' | 'output',
     use: ts.Node,
+    advertiser?: Advertiser,
   ): (Converted & { nodeOf(id: number): ts.Node }) | Unknown {
     const sandbox = this.#sandbox as Sandbox;
-    const { converted, reads } = sandbox.toJsonSchema(schema, role, use);
+    const { converted, reads } = sandbox.toJsonSchema(schema, role, use, advertiser);
     return (
       this.#changeTo(reads) ??
       (converted instanceof Unknown ? converted : { ...converted, nodeOf: (id) => sandbox.nodeOf(id) })
@@ -85,9 +94,11 @@ export class Evaluator {
     return this.program.getSourceFile(file.fileName) === file;
   }
 
-  #run(node: ts.Node, instance: ts.Type | undefined): Deferred {
+  #run(node: ts.Node, instance: Context | undefined): Deferred {
     return new Deferred(() => {
       const { value, reads } = (this.#sandbox ?? needEngine()).evaluate(node, instance);
+      // Looking for changes can be slow, and none could make up for what only the deployment has.
+      if (value instanceof Unknown && value.cause === 'environment') return value;
       return this.#changeTo(reads) ?? value;
     });
   }

@@ -2,6 +2,7 @@
 import { getOwn, isObject, type Json } from '../../../../runtime/shared/json.js';
 import { MAX_SCHEMA_BYTES } from '../../../model/limits.js';
 import ts from '../compiler.cjs';
+import { type Context, contextFor } from '../slice/bindings.js';
 import { statedConstant } from '../slice/constants.js';
 import { declarationOf, hasStatements, keyOf } from '../slice/scopes.js';
 import type { Project } from '../slice/slicer.js';
@@ -22,7 +23,7 @@ import {
 } from './values.js';
 
 interface Fallback {
-  run(node: ts.Node, instance: ts.Type | undefined): Deferred;
+  run(node: ts.Node, instance: Context | undefined): Deferred;
   isChanged(declaration: ts.Node): boolean;
 }
 
@@ -40,12 +41,12 @@ export class Literals {
   ) {}
 
   /** What must run is `Deferred`, in the smallest parts that stand by themselves. */
-  read(expression: ts.Expression, instance?: ts.Type): Value {
+  read(expression: ts.Expression, instance?: Context): Value {
     const value = this.#literal(expression, instance);
     return value === OTHER ? this.fallback.run(unwrap(expression), instance) : value;
   }
 
-  #literal(expression: ts.Expression, instance: ts.Type | undefined): Value {
+  #literal(expression: ts.Expression, instance: Context | undefined): Value {
     if (this.#depth > MAX_DEPTH) return new Unknown(expression, 'This value is nested past the limit.', 'limit');
     this.#depth++;
     const value = this.#dispatch(unwrap(expression), instance);
@@ -53,7 +54,7 @@ export class Literals {
     return value;
   }
 
-  #dispatch(node: ts.Expression, instance: ts.Type | undefined): Value {
+  #dispatch(node: ts.Expression, instance: Context | undefined): Value {
     if (ts.isStringLiteralLike(node)) return node.text;
     if (ts.isNumericLiteral(node)) return Number(node.text);
     if (node.kind === ts.SyntaxKind.TrueKeyword) return true;
@@ -72,7 +73,7 @@ export class Literals {
     return ts.isCallExpression(node) ? this.#definition(node, instance) : OTHER;
   }
 
-  #object(node: ts.ObjectLiteralExpression, instance: ts.Type | undefined): Value {
+  #object(node: ts.ObjectLiteralExpression, instance: Context | undefined): Value {
     const object = createObject();
     for (const property of node.properties) {
       if (ts.isSpreadAssignment(property)) {
@@ -98,7 +99,7 @@ export class Literals {
     return object;
   }
 
-  #list(node: ts.ArrayLiteralExpression, instance: ts.Type | undefined): Value {
+  #list(node: ts.ArrayLiteralExpression, instance: Context | undefined): Value {
     const list = adopt<Value[]>([]);
     for (const element of node.elements) {
       if (ts.isOmittedExpression(element)) return OTHER;
@@ -113,12 +114,12 @@ export class Literals {
     return list;
   }
 
-  #spread(expression: ts.Expression, instance: ts.Type | undefined): Value {
+  #spread(expression: ts.Expression, instance: Context | undefined): Value {
     const value = this.read(expression, instance);
     return value instanceof Deferred ? value.value : value;
   }
 
-  #named(node: ts.Identifier | ts.PropertyAccessExpression, instance: ts.Type | undefined): Value {
+  #named(node: ts.Identifier | ts.PropertyAccessExpression, instance: Context | undefined): Value {
     const { modules, program } = this.project;
     if (ts.isIdentifier(node) && node.text === 'undefined' && !declarationOf(node)) return undefined;
     const stated = statedConstant(node, modules, program);
@@ -131,8 +132,9 @@ export class Literals {
     return value;
   }
 
-  #constant(declaration: ts.Node, instance: ts.Type | undefined): Value {
+  #constant(declaration: ts.Node, instance: Context | undefined): Value {
     if (ts.isFunctionDeclaration(declaration)) return new Unknown(declaration, 'it is a function');
+    const context = contextFor(declaration, instance);
     if (this.#constants.has(declaration)) return this.#constants.get(declaration);
     const isJson = declaration.getSourceFile().fileName.endsWith('.json');
     const isVariable =
@@ -150,17 +152,13 @@ export class Literals {
     // A constant that refers to itself, or that something changes, is the sandbox's to judge.
     this.#constants.set(declaration, OTHER);
     const isPrimitive = ts.isLiteralExpression(unwrap(initializer));
-    const isInClass = ts.findAncestor(declaration, ts.isClassLike) !== undefined;
-    const value =
-      isPrimitive || !this.fallback.isChanged(declaration)
-        ? this.#literal(initializer, isInClass ? instance : undefined)
-        : OTHER;
-    if (isInClass) this.#constants.delete(declaration);
+    const value = isPrimitive || !this.fallback.isChanged(declaration) ? this.#literal(initializer, context) : OTHER;
+    if (ts.findAncestor(declaration, isScope)) this.#constants.delete(declaration);
     else this.#constants.set(declaration, value);
     return value;
   }
 
-  #definition(call: ts.CallExpression, instance: ts.Type | undefined): Value {
+  #definition(call: ts.CallExpression, instance: Context | undefined): Value {
     const { program } = this.project;
     const file = call.getSourceFile();
     const [argument] = call.arguments;
@@ -172,6 +170,11 @@ export class Literals {
     markDefinition(members, { definer: symbol.name, call, outer: call, ordinal: 0 });
     return members;
   }
+}
+
+/** A constant inside one of these may have another value under another context. */
+function isScope(node: ts.Node): boolean {
+  return ts.isClassLike(node) || ts.isFunctionLike(node) || ts.isIterationStatement(node, false);
 }
 
 function fromJson(json: Json): Value {

@@ -82,7 +82,10 @@ export class Engine {
     this.#isLoading = false;
   }
 
-  ask<Result>(name: 'evaluate' | 'toJsonSchema' | 'forgetSchemas', question?: unknown): Outcome<Result> {
+  ask<Result>(
+    name: 'evaluate' | 'toJsonSchema' | 'countRounds' | 'forgetSchemas',
+    question?: unknown,
+  ): Outcome<Result> {
     const { context } = this;
     this.#steps = 0;
     this.#startedAt = 0;

@@ -76,6 +76,21 @@ export const MARK = 'x-toolwright-place';
 
 export const TOO_LARGE = 'This schema is past the limit of 64 levels or 1 MB.';
 
+/** How a loop goes through its list: as `for…of`, `for…in` or `forEach` does. */
+export type Walk = 'values' | 'keys' | 'callback';
+
+/** Whose way of advertising a schema to follow. `v1-early` is the SDK before it took Zod 4; `json` converts nothing. */
+export type Dialect = 'v1-early' | 'v1' | 'v2' | 'fastmcp' | 'json';
+
+export interface Advertiser {
+  readonly dialect: Dialect;
+  /** The core of the SDK's own copy of Zod 4, which need not be the copy that made the schema. */
+  readonly zod?: string;
+}
+
+export const NOT_AN_OBJECT = 'It is not a Zod object.';
+export const V2_REFUSES_ZOD_3 = 'Version 2 of the SDK does not take Zod 3';
+
 export interface Converted {
   readonly library: string;
   /** Absent if the library has no way to give one; `problem` then says why. */

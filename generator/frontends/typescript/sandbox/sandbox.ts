@@ -2,10 +2,11 @@ import { patternProblem } from '../../../schema/keywords.js';
 import ts from '../compiler.cjs';
 import { adopt, type Container, LibrarySchema, markDefinition, put, Unknown, type Value } from '../evaluate/values.js';
 import type { Programs } from '../program.js';
+import type { Context } from '../slice/bindings.js';
 import { memberNode } from '../slice/scopes.js';
 import { type Project, Slicer } from '../slice/slicer.js';
 import { type Engine, startEngine } from './engine.js';
-import type { Converted, Encoded, EncodedValue, Failure, Outcome, Part } from './protocol.js';
+import type { Advertiser, Converted, Encoded, EncodedValue, Failure, Outcome, Part, Walk } from './protocol.js';
 
 /** Thrown where an engine is needed and none is running, since starting one cannot be done in the middle of a read. */
 export type NeedsEngine = () => never;
@@ -53,21 +54,29 @@ export class Sandbox {
   }
 
   /** The value of an expression, or what a function's body returns, and the declarations that it was made from. */
-  evaluate(node: ts.Node, instance: ts.Type | undefined): { value: Value; reads: ts.Node[] } {
+  evaluate(node: ts.Node, instance: Context | undefined): { value: Value; reads: ts.Node[] } {
     const piece = this.#slicer.idOf(node, instance);
     const outcome = this.#ask<EncodedValue>('evaluate', piece, piece);
     const value = outcome.failure ? this.#unknown(outcome.failure, node) : this.#decode(outcome.result, node);
     return { value, reads: this.#slicer.readBy(piece) };
   }
 
+  countRounds(list: ts.Node, walk: Walk, context: Context): { count: number | Unknown; reads: ts.Node[] } {
+    const piece = this.#slicer.idOf(list, context);
+    const outcome = this.#ask<number>('countRounds', [piece, walk], piece);
+    const count = outcome.failure ? this.#unknown(outcome.failure, list) : outcome.result;
+    return { count, reads: this.#slicer.readBy(piece) };
+  }
+
   toJsonSchema(
     given: LibrarySchema | [string, LibrarySchema][],
     role: 'input' | 'output',
     use: ts.Node,
+    advertiser?: Advertiser,
   ): { converted: Converted | Unknown; reads: ts.Node[] } {
     const handles = Array.isArray(given) ? given.map(([key, { handle }]) => [key, handle]) : given.handle;
     const piece = this.#slicer.idOf(use);
-    const outcome = this.#ask<Converted>('toJsonSchema', [piece, handles, role], `${piece} ${role}`);
+    const outcome = this.#ask<Converted>('toJsonSchema', [piece, handles, role, advertiser], `${piece} ${role}`);
     return {
       converted: outcome.failure ? this.#unknown(outcome.failure, use) : outcome.result,
       reads: this.#slicer.readBy(piece),
@@ -78,7 +87,7 @@ export class Sandbox {
     return this.#slicer.nodeOf(id);
   }
 
-  #ask<Result>(name: 'evaluate' | 'toJsonSchema', question: unknown, key: unknown): Outcome<Result> {
+  #ask<Result>(name: 'evaluate' | 'toJsonSchema' | 'countRounds', question: unknown, key: unknown): Outcome<Result> {
     const failure = this.#limits.get(String(key));
     if (failure) return { failure };
     if (!this.#engine || this.#engine.isSpent) this.needsEngine();

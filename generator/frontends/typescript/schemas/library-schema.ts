@@ -8,7 +8,7 @@ import ts from '../compiler.cjs';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import { notStatic } from '../evaluate/to-json.js';
 import { force, isContainer, LibrarySchema, nodeOf, Unknown, type Value } from '../evaluate/values.js';
-import { MARK, TOO_LARGE } from '../sandbox/protocol.js';
+import { type Converted, MARK, TOO_LARGE } from '../sandbox/protocol.js';
 import { memberNode } from '../slice/scopes.js';
 import { spanOf } from '../syntax.js';
 import { closeTuple } from '../types/combine.js';
@@ -51,7 +51,7 @@ export function readLibrarySchema(value: Value, request: Request): JsonObject | 
   const converted = given && evaluator.convert(given, role, use);
   if (converted instanceof Unknown) report(notStatic(converted, use));
   if (!converted || converted instanceof Unknown) return undefined;
-  const { library, schema, problem, marks, unsupported } = converted;
+  const { library, schema, problem, unsupported } = converted;
   const span = spanOf(ts.isPropertyAssignment(use) ? use.initializer : use);
   for (const { type, names, at } of unsupported) {
     const subject = names ? `The property ${quoted(names)} is` : library === 'Zod' ? `The ${role} is` : 'This is';
@@ -62,8 +62,25 @@ export function readLibrarySchema(value: Value, request: Request): JsonObject | 
   if (problem !== undefined)
     report({ code: 'type-unsupported', message: `${library} cannot export this schema: ${problem}`, span });
   if (schema === undefined || unsupported.length > 0) return undefined;
+  const root = parseConverted(schema, converted, value, mend);
+  if (!root) report({ code: 'limit-exceeded', message: TOO_LARGE, span });
+  return root;
+}
+
+function mend(node: JsonObject, root: JsonObject): void {
+  joinIntersection(node, root);
+  if (Array.isArray(node.prefixItems) && !isObject(node.items)) closeTuple(node);
+}
+
+/** The schema that `value` was converted to, with places; undefined if it is too large. `finish` sees each node. */
+export function parseConverted(
+  schema: string,
+  converted: Pick<Converted, 'marks'> & { nodeOf(id: number): ts.Node },
+  value: Value,
+  finish?: (node: JsonObject, root: JsonObject) => void,
+): JsonObject | undefined {
   const locate: Locate = (mark, key) => {
-    const [call, literals] = marks[mark as number] ?? [];
+    const [call, literals] = converted.marks[mark as number] ?? [];
     const literal = literals?.find(([name]) => name === key)?.[1];
     const member = literal && key !== undefined ? memberNode(converted.nodeOf(literal), key) : undefined;
     return call === undefined ? undefined : { value: spanOf(converted.nodeOf(call)), key: keySpan(member) };
@@ -71,12 +88,11 @@ export function readLibrarySchema(value: Value, request: Request): JsonObject | 
   try {
     if (schema.length > RUNAWAY_BYTES) throw new RangeError();
     const root: JsonObject = JSON.parse(schema);
-    finishNode(root, root, locate, undefined, 0);
+    finishNode(root, (node) => finish?.(node, root), locate, undefined, 0);
     if (!(value instanceof LibrarySchema)) placeKeys(root, value as Record<string, Value>);
     return root;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    report({ code: 'limit-exceeded', message: TOO_LARGE, span });
     return undefined;
   }
 }
@@ -110,7 +126,7 @@ function placeKeys({ properties }: JsonObject, shape: Record<string, Value>): vo
 /** Puts a node and its subschemas in their final form, and turns their marks into places. */
 function finishNode(
   node: JsonObject,
-  root: JsonObject,
+  finish: (node: JsonObject) => void,
   locate: Locate,
   inherited: Place | undefined,
   depth: number,
@@ -118,14 +134,13 @@ function finishNode(
   if (depth > MAX_NESTING) throw new RangeError();
   const place = locate(node[MARK]) ?? inherited;
   delete node[MARK];
-  joinIntersection(node, root);
-  if (Array.isArray(node.prefixItems) && !isObject(node.items)) closeTuple(node);
+  finish(node);
   const keywordPlace = place && { value: place.value };
   for (const [keyword, value] of Object.entries(node)) setMember(node, keyword, value, keywordPlace);
   for (const [[keyword = '', key], child] of subschemasOf(node)) {
     if (!isObject(child)) continue;
     const childPlace = locate(child[MARK], String(key)) ?? keywordPlace;
-    finishNode(child, root, locate, keywordPlace, depth + 1);
+    finishNode(child, finish, locate, keywordPlace, depth + 1);
     setMember(key === undefined ? node : (node[keyword] as JsonObject), key ?? keyword, child, childPlace);
   }
 }

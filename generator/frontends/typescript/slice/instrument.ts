@@ -35,7 +35,7 @@ export class Instrumenter {
         ? owner.parameters.filter((each) => this.#isTakenApartLater(each))
         : [];
     if (patterns.length === 0 || node === this.root) return this.#rewrite(node);
-    const takes = patterns.map(({ name, pos }) => `var ${this.#takeApart(name, `$given${pos}`)};`).join('');
+    const takes = patterns.map(({ name, pos }) => `var ${this.takeApart(name, `$given${pos}`)};`).join('');
     return `{ ${takes} ${ts.isBlock(node) ? this.#rewrite(node) : `return (${this.#rewrite(node)});`} }`;
   }
 
@@ -47,7 +47,7 @@ export class Instrumenter {
     return body !== undefined && !isSeenEarly && !ts.isConstructorDeclaration(node.parent);
   }
 
-  #takeApart(pattern: ts.Node, source: string): string {
+  takeApart(pattern: ts.Node, source: string): string {
     const last = (pattern as ts.BindingPattern).elements.at(-1);
     const rest = last && ts.isBindingElement(last) && last.dotDotDotToken ? keyOf(last.name) : undefined;
     return `${this.copy(pattern)} = $tw.loose(${source})${rest ? `, $rest${pattern.pos} = $tw.seal(${rest})` : ''}`;
@@ -134,7 +134,7 @@ export class Instrumenter {
     }
     const isTakenApart =
       ts.isVariableDeclaration(node) && !ts.isIdentifier(node.name) && (node === this.root || !this.#isInstalled);
-    if (isTakenApart && node.initializer) return this.#takeApart(node.name, this.emit(node.initializer));
+    if (isTakenApart && node.initializer) return this.takeApart(node.name, this.emit(node.initializer));
     // It cannot reach the class's own members, and any other change is not the class's.
     if (
       ts.isClassStaticBlockDeclaration(node) &&

@@ -4,6 +4,7 @@ import { quoted } from '../../../diagnostics/wording.js';
 import ts from '../compiler.cjs';
 import type { Link, Source } from '../sandbox/protocol.js';
 import { forEachDescendant, isForeign } from '../syntax.js';
+import { Bindings, binderOf, boundValue, type Context, contextFor, instanceOf } from './bindings.js';
 import type { Changes } from './changes.js';
 import { wholeRead } from './globals.js';
 import { fieldOf } from './instance.js';
@@ -18,10 +19,10 @@ export interface Project {
   readonly changes: Changes;
 }
 
-/** A node, and the class that `this` stands for in it. */
+/** A node, and what it is evaluated under. */
 interface Entry {
   readonly node: ts.Node;
-  readonly instance?: ts.Type;
+  readonly instance?: Context;
 }
 
 const TO_JAVASCRIPT: ts.TranspileOptions = {
@@ -31,14 +32,14 @@ const TO_JAVASCRIPT: ts.TranspileOptions = {
 
 export class Slicer {
   readonly #entries: Entry[] = [];
-  readonly #ids = new Map<ts.Type | undefined, Map<ts.Node, number>>();
+  readonly #ids = new Map<Context | undefined, Map<ts.Node, number>>();
   /** By piece, the pieces and declarations that it read. */
   readonly #needs = new Map<number, Set<number>>();
 
   constructor(private readonly project: Project) {}
 
   /** Negative in installed code, where a finding is of no use. */
-  idOf(node: ts.Node, instance?: ts.Type): number {
+  idOf(node: ts.Node, instance?: Context): number {
     const ids = this.#ids.get(instance) ?? new Map<ts.Node, number>();
     const id = ids.get(node) ?? this.#entries.push({ node, instance }) * (isForeign(node) ? -1 : 1);
     this.#ids.set(instance, ids.set(node, id));
@@ -62,12 +63,14 @@ export class Slicer {
     const code = new Instrumenter(node, this.project, (each) => this.idOf(each, instance));
     const define = (declaration: ts.Node, value: string): string =>
       `$tw.define(${this.idOf(declaration, instance)}, ${value});`;
+    const bound = boundValue(node, instance, (each, context) => this.#needed(each, context, piece));
     let body: string;
     if (ts.isIdentifier(node) && !isReference(node)) body = `return $tw.cell(${piece}).value;`;
-    else if (ts.isVariableDeclaration(node) && !ts.isIdentifier(node.name)) {
+    else if ((ts.isVariableDeclaration(node) || ts.isParameter(node)) && !ts.isIdentifier(node.name)) {
       const names = boundBy(node).map((each) => define(each, keyOf((each as ts.BindingElement).name) as string));
-      body = `const ${code.emit(node)}; ${names.join('')}`;
-    } else if (ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node))
+      body = `const ${bound ? code.takeApart(node.name, bound) : code.emit(node)}; ${names.join('')}`;
+    } else if (bound) body = define(node, bound);
+    else if (ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node))
       body = define(node, node.initializer ? code.emit(node.initializer) : 'undefined');
     else if (ts.isExportAssignment(node)) body = define(node, code.emit(node.expression));
     else if (ts.isFunctionDeclaration(node)) body = define(node, code.markFunction(node));
@@ -91,7 +94,8 @@ export class Slicer {
     else if (ts.isCallExpression(node))
       target = modules.open(keyOf(node.arguments[0]) ?? '', node.getSourceFile().fileName);
     else {
-      const field = fieldOf(node as ts.PropertyAccessExpression, instance, program.getTypeChecker());
+      const access = node as ts.PropertyAccessExpression;
+      const field = fieldOf(access, instanceOf(instance), program.getTypeChecker(), instance instanceof Bindings);
       if (field === 'inherited') return { kind: 'inherited' };
       if ('reason' in field) return { kind: 'refused', at: this.idOf(field.at), reason: field.reason };
       return { kind: 'cell', cell: this.#needed(field, instance, reader), run: [this.idOf(field, instance)], keys };
@@ -134,8 +138,10 @@ export class Slicer {
     const name = quoted(use.node.getText());
     const refuse = (at: ts.Node, reason: string): Link => ({ kind: 'refused', at: this.idOf(at), reason });
     const piece = pieceOf(declaration);
-    if (!isRunnable(piece)) return refuse(use.node, `${name} has a value only when the code around it runs`);
-    const instance = ts.findAncestor(piece.parent, ts.isClassLike) && use.instance;
+    const isBound = use.instance instanceof Bindings && use.instance.of(binderOf(piece));
+    if (!isBound && !isRunnable(piece))
+      return refuse(use.node, `${name} has a value only when the code around it runs`);
+    const instance = contextFor(piece, use.instance);
     const steps = isJson(piece)
       ? []
       : stepsBefore(this.nodeOf(reader), declaration, this.project.changes, keys[0] ?? memberRead(use.node));
@@ -169,7 +175,7 @@ export class Slicer {
     };
   }
 
-  #needed(node: ts.Node, instance: ts.Type | undefined, reader: number): number {
+  #needed(node: ts.Node, instance: Context | undefined, reader: number): number {
     const id = this.idOf(node, instance);
     this.#needs.set(reader, (this.#needs.get(reader) ?? new Set()).add(id));
     return id;

@@ -24,10 +24,15 @@ const NODE_RULES = [
 const TOOL_RULES = [...nameRules, ...toolRules, invisibleRules.tool];
 const LIST_RULES = [foldedNameRule, ...listRules, invisibleRules.list];
 
+/** The rules that would find fault with the stand-in for a part that cannot be known. */
+const NEED_WHOLE_SCHEMA = /^client-(untyped-property|gemini-schema|strict-schema)$/;
+
 export function checkTool(tool: Tool, config: Config, report: Report, earlier: readonly Finding[]): void {
   // A `type` or `$ref` that was refused has been left out, and its absence is no second problem.
   const hasRefusals = earlier.some(({ code }) => code === 'schema-invalid');
+  const isPartlyKnown = tool.definition.form === 'sdk' && tool.definition.reported.includes('inputSchema');
   const reportOnTool: Report = (finding) => {
+    if (isPartlyKnown && NEED_WHOLE_SCHEMA.test(finding.code)) return;
     if (!hasRefusals || finding.code !== 'client-untyped-property') report({ ...finding, entry: tool.path });
   };
   selectRules(TOOL_RULES, config, reportOnTool)(tool);

@@ -8,7 +8,7 @@ import { isZod3, isZod4 } from './zod-calls.js';
 type Role = 'input' | 'output';
 type Node = Record<string, unknown>;
 // biome-ignore lint/suspicious/noExplicitAny: the insides of the project's own copy of a library, in any version.
-type Foreign = any;
+export type Foreign = any;
 
 // Zod names these as formats, though their pattern says it all.
 const PATTERN_CHECKS = /^(regex|starts_with|ends_with|includes|lowercase|uppercase)$/;
@@ -18,11 +18,21 @@ const NOT_JSON =
 const SHALLOW = 12;
 const RUNAWAY_NODES = 500_000;
 
-class Conversion {
+export class Conversion {
   readonly marks: Converted['marks'][number][] = [];
   readonly unsupported: Converted['unsupported'][number][] = [];
 
   constructor(readonly role: Role) {}
+
+  run(library: string, convert: () => unknown): Converted {
+    const { marks, unsupported } = this;
+    try {
+      return { library, schema: JSON.stringify(convert()), marks, unsupported };
+    } catch (error) {
+      if (state.pending || !(error instanceof Error) || error.name === 'InternalError') throw error;
+      return { library, problem: error.message, marks, unsupported };
+    }
+  }
 
   mark(schema: object, node: Node): void {
     const call = madeBy.get(schema);
@@ -41,25 +51,21 @@ export function convert(given: Foreign, isShape: boolean, role: Role): Converted
   const members: Foreign[] = isShape ? Object.values(given) : [given];
   const vendor: string = members[0]['~standard']?.vendor ?? 'zod';
   const name = { zod: 'Zod', valibot: 'Valibot', arktype: 'ArkType' }[vendor] ?? vendor;
-  const { marks, unsupported } = conversion;
-  try {
+  return conversion.run(name, () => {
     let schema: unknown;
     if (members.every(isZod4)) schema = fromZod4(given, members[0], conversion);
     else if (members.every(isZod3)) schema = fromZod3(given, isShape, conversion);
     else if (isShape) throw new Error('A plain object of schemas must hold only Zod 4 schemas, or only Zod 3 schemas.');
     else if (vendor === 'valibot') schema = fromValibot(given, conversion);
     else schema = fromStandard(given['~standard'], conversion);
-    return { library: name, schema: JSON.stringify(schema), marks, unsupported };
-  } catch (error) {
-    if (state.pending || !(error instanceof Error) || error.name === 'InternalError') throw error;
-    return { library: name, problem: error.message, marks, unsupported };
-  }
+    return schema;
+  });
 }
 
 const cores = new Map<object, Foreign>();
 
 /** The core of the copy of Zod that made a schema. */
-function zodCore({ _zod: { version } }: Foreign): Foreign {
+export function zodCore({ _zod: { version } }: Foreign): Foreign {
   for (const path of cores.has(version) ? [] : [...libraries.keys()]) {
     const root = /^.*\/node_modules\/zod\d*\//.exec(path)?.[0];
     const { core, version: own } = libraries.get(path) as Foreign;
@@ -130,12 +136,13 @@ function dropUnportablePatterns(json: Node, expressions: readonly unknown[]): vo
   if ((json.allOf as Node[]).length === 0) delete json.allOf;
 }
 
-function converter(name: string): Foreign {
+export function converter(name: string): Foreign {
   return library(ask('converter', name) ?? refuse(0, `Toolwright's \`${name}\` is not installed`));
 }
 
-/** With the converter and the settings that the MCP SDK uses, so that a server which moves keeps its schemas. */
-function fromZod3(given: Foreign, isShape: boolean, conversion: Conversion): Node {
+/** With the converter and the settings that the MCP SDK uses, so that a server which moves keeps its schemas.
+ * With `verbatim`, the converter gets those settings, and its result is neither judged nor mended. */
+export function fromZod3(given: Foreign, isShape: boolean, conversion: Conversion, verbatim?: object): Node {
   const { role } = conversion;
   const owners = new Map<unknown, object>();
   const note = (schema: unknown): void =>
@@ -146,6 +153,9 @@ function fromZod3(given: Foreign, isShape: boolean, conversion: Conversion): Nod
     return ignoreOverride;
   };
   const postProcess = (json: Node | undefined, def: Foreign, { currentPath }: Foreign): Node | undefined => {
+    const owner = owners.get(def);
+    if (json && owner) conversion.mark(owner, json);
+    if (verbatim) return json;
     const type = def.typeName.slice('Zod'.length).toLowerCase();
     const isCarried = type === 'date' && (def.coerce || role === 'output');
     if (NOT_JSON.test(type) && !isCarried && type !== 'undefined')
@@ -155,8 +165,6 @@ function fromZod3(given: Foreign, isShape: boolean, conversion: Conversion): Nod
         json,
         def.checks.map(({ regex }: Foreign) => regex),
       );
-    const owner = owners.get(def);
-    if (json && owner) conversion.mark(owner, json);
     return json;
   };
   const { zodToJsonSchema, ignoreOverride } = converter('zod-to-json-schema');
@@ -165,7 +173,7 @@ function fromZod3(given: Foreign, isShape: boolean, conversion: Conversion): Nod
     ? { _def: { typeName: 'ZodObject', shape: () => given, unknownKeys: 'strip', catchall } }
     : given;
   note(schema);
-  return zodToJsonSchema(schema, { strictUnions: true, pipeStrategy: role, override, postProcess });
+  return zodToJsonSchema(schema, { strictUnions: true, pipeStrategy: role, ...verbatim, override, postProcess });
 }
 
 function fromValibot(given: Foreign, conversion: Conversion): Node {

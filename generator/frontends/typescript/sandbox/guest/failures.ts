@@ -1,5 +1,6 @@
 // Everything in this folder runs inside the sandbox, and can import nothing of Node's.
 import type { Failure, Host } from '../protocol.js';
+import { isPlain } from './origins.js';
 
 declare const askHost: (question: string) => string;
 
@@ -58,6 +59,16 @@ export function put(owner: object, key: PropertyKey, value: unknown): void {
   failed.set(get, failure);
   const set = (next: unknown): void => void Object.defineProperty(owner, key, { value: next, writable: true });
   Object.defineProperty(owner, key, { get, set, enumerable: true, configurable: true });
+}
+
+/** What to destructure, so that a member which failed fails only the name that takes it. */
+export function loose(source: unknown): unknown {
+  if (!isPlain(source)) return source;
+  const members = Object.getOwnPropertyDescriptors(source);
+  const failed = Object.keys(members).filter((key) => failureOf(members[key]?.get));
+  for (const key of failed)
+    members[key] = { value: failedValue(failureOf(members[key]?.get) as Failure), enumerable: true };
+  return failed.length === 0 ? source : Object.defineProperties(Array.isArray(source) ? [] : {}, members);
 }
 
 export function noteThrow(error: unknown): void {

@@ -1,8 +1,21 @@
 // What rewritten code calls, as `$tw`. An id is negative in installed code, which leaves the user's call as the place.
-import type { Failure } from '../protocol.js';
-import { attempt, failedValue, failureOf, known, noteThrow, put, raise, refuse, state, tolerate } from './failures.js';
+import type { Walk } from '../protocol.js';
+import { given, rounds } from './bindings.js';
+import {
+  attempt,
+  failedValue,
+  failureOf,
+  known,
+  loose,
+  noteThrow,
+  put,
+  raise,
+  refuse,
+  state,
+  tolerate,
+} from './failures.js';
 import { cell, commonJs, define } from './modules.js';
-import { givenAs, isObjectLike, isPlain, literalOf, madeBy, plainFunctions, writtenIn } from './origins.js';
+import { givenAs, isObjectLike, literalOf, madeBy, plainFunctions, writtenIn } from './origins.js';
 import { type Lazy, withoutComputedDefault, withoutUnknownMessages, zodCall } from './zod-calls.js';
 
 type Callable = (...given: unknown[]) => unknown;
@@ -110,16 +123,6 @@ function merge(id: number, ...parts: object[]): object {
   return seal(merged);
 }
 
-/** What to destructure, so that a member which failed fails only the name that takes it. */
-function loose(source: unknown): unknown {
-  if (!isPlain(source)) return source;
-  const members = Object.getOwnPropertyDescriptors(source);
-  const failed = Object.keys(members).filter((key) => failureOf(members[key]?.get));
-  for (const key of failed)
-    members[key] = { value: failedValue(failureOf(members[key]?.get) as Failure), enumerable: true };
-  return failed.length === 0 ? source : Object.defineProperties(Array.isArray(source) ? [] : {}, members);
-}
-
 function fn(id: number, value: object, isPlain?: boolean): object {
   if (id > 0) madeBy.set(value, id);
   if (isPlain) plainFunctions.add(value);
@@ -148,6 +151,7 @@ export const hooks = {
     at(id, Reflect.construct as Callable, undefined, [type, given]),
   define,
   fn,
+  given,
   handler: (id: number) => fn(id, () => refuse(0, 'it calls a handler, which a build does not run')),
   known,
   literal,
@@ -156,6 +160,7 @@ export const hooks = {
   only: (callee: unknown) => new Only(callee),
   put,
   refuse,
+  round: (piece: number, walk: Walk, index: number) => rounds(piece, walk)[index],
   seal,
   spread: (source: unknown) => new Spread(source),
   tolerate,

@@ -1,5 +1,7 @@
 // What the compiler may call. Each answer is an `Outcome` as JSON.
-import type { Outcome } from '../protocol.js';
+import type { Advertiser, Outcome, Walk } from '../protocol.js';
+import { advertise } from './advertise.js';
+import { rounds } from './bindings.js';
 import { convert } from './convert.js';
 import { encode, schemas } from './encode.js';
 import { failureOf, known, state, tolerate } from './failures.js';
@@ -23,10 +25,18 @@ export function evaluate(question: string): string {
 }
 
 export function toJsonSchema(question: string): string {
-  const [piece, given, role]: [number, number | [string, number][], 'input' | 'output'] = JSON.parse(question);
+  const [piece, given, role, advertiser]: [number, number | [string, number][], 'input' | 'output', Advertiser?] =
+    JSON.parse(question);
   const isShape = Array.isArray(given);
   const schema = isShape ? Object.fromEntries(given.map(([key, handle]) => [key, schemas[handle]])) : schemas[given];
-  return answer(piece, () => convert(schema, isShape, role));
+  return answer(piece, () =>
+    advertiser ? advertise(schema, isShape, role, advertiser) : convert(schema, isShape, role),
+  );
+}
+
+export function countRounds(question: string): string {
+  const [piece, walk]: [number, Walk] = JSON.parse(question);
+  return answer(piece, () => rounds(piece, walk).length);
 }
 
 export function forgetSchemas(): string {

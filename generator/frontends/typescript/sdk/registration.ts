@@ -1,0 +1,229 @@
+// Reads the arguments of each method and overload into one form. No handler is evaluated.
+import ts from '../compiler.cjs';
+import type { Evaluator } from '../evaluate/evaluator.js';
+import {
+  createObject,
+  force,
+  isContainer,
+  LibrarySchema,
+  nodeOf,
+  put,
+  Unknown,
+  type Value,
+} from '../evaluate/values.js';
+import { isMembers } from '../fields.js';
+import type { Bindings } from '../slice/bindings.js';
+import { declarationOf, keyOf, memberNode } from '../slice/scopes.js';
+import { unwrap } from '../syntax.js';
+import { type PartialShape, partialShape } from './partial.js';
+import type { Site } from './sites.js';
+import type { Unfolder } from './unfold.js';
+
+export interface Given {
+  readonly value: Value;
+  readonly node: ts.Node;
+  /** Whether it is JSON Schema that the SDK passes on as it is. */
+  readonly isJson?: boolean;
+  /** For an input schema that is not wholly known, the members that are. */
+  readonly partial?: PartialShape;
+}
+
+const FIELDS = [
+  'name',
+  'title',
+  'description',
+  'inputSchema',
+  'outputSchema',
+  'annotations',
+  'icons',
+  '_meta',
+] as const;
+
+export type Registration = Partial<Record<(typeof FIELDS)[number], Given>> & { readonly name: Given };
+
+export interface Reading {
+  readonly registrations: readonly Registration[];
+  readonly unknowns: readonly Unknown[];
+  readonly isNamed: boolean;
+}
+
+export class ArgumentReader {
+  constructor(
+    private readonly site: Site,
+    private readonly bindings: Bindings,
+    private readonly tools: { evaluator: Evaluator; checker: ts.TypeChecker; unfolder: Unfolder },
+  ) {}
+
+  read(): Reading {
+    const registrations = this.#registrations().map((each) => this.#withPartialSchema(each));
+    const values = registrations.flatMap((each) => Object.values(each).map((given) => given?.value));
+    const isNamed = registrations.some(({ name }) => typeof name.value === 'string');
+    return { registrations, unknowns: values.flatMap((value) => unknownsIn(value, new Set())), isNamed };
+  }
+
+  #withPartialSchema(registration: Registration): Registration {
+    const { inputSchema: written } = registration;
+    if (!written || written.isJson || this.site.advertiser.dialect === 'json') return registration;
+    const given = { ...written, value: this.#settled(written.value, written.node) };
+    const node = ts.isShorthandPropertyAssignment(given.node) ? given.node.name : given.node;
+    const { evaluator, checker } = this.tools;
+    const evaluate = (part: ts.Expression): Value => this.#settled(evaluator.evaluate(part, this.bindings), part);
+    const isWhole = unknownsIn(given.value, new Set()).length === 0;
+    const partial = isWhole || !ts.isExpression(node) ? undefined : partialShape(node, evaluate, checker);
+    return { ...registration, inputSchema: { ...given, partial } };
+  }
+
+  /** Zod reads an object's members only when it needs them, so only converting a schema shows whether it is known. */
+  #settled(value: Value, use: ts.Node, isMember = false): Value {
+    if (value instanceof LibrarySchema) {
+      const converted = this.tools.evaluator.convert(value, 'input', use);
+      return converted instanceof Unknown ? converted : value;
+    }
+    if (isMember || !isMembers(value)) return value;
+    const shape = createObject();
+    for (const key of Object.keys(value))
+      put(shape, key, this.#settled(force(value[key]), use, true), nodeOf(value, key));
+    return shape;
+  }
+
+  #registrations(): Registration[] {
+    const { method, call } = this.site;
+    const last = call.arguments.at(-1) as ts.Expression;
+    if (method === 'setRequestHandler') return listsReturnedBy(last).flatMap((list) => this.#listed(list));
+    if (method === 'addTools') return this.#listed(last);
+    const hasHandler = method !== 'addTool';
+    const given = call.arguments
+      .slice(method === 'registerAppTool' ? 1 : 0)
+      .flatMap((node) =>
+        hasHandler && node === last && !ts.isSpreadElement(node) ? { node, value: null } : this.#all(node),
+      );
+    const [first = { node: call, value: new Unknown(call, 'it has no arguments') }, ...rest] = given;
+    if (method === 'addTool') return isNeverListed(first.value) ? [] : [this.#fromObject(first)];
+    if (method === 'tool') return [{ name: first, ...this.#overload(rest.slice(0, -1)) }];
+    return [{ ...(rest[0] && this.#fromObject(rest[0])), name: first }];
+  }
+
+  /** What `tool` takes between the name and the handler: a description, a shape and annotations, each if wanted. */
+  #overload(given: readonly Given[]): Partial<Registration> {
+    const [first, second] = given;
+    const description = first && (given.length > 2 || this.#isText(first, second)) ? first : undefined;
+    const [shape, annotations] = given.slice(description ? 1 : 0);
+    const members = isMembers(shape?.value) ? Object.values(shape.value).map(force) : undefined;
+    const isHint = (member: Value): boolean => typeof member === 'boolean' || typeof member === 'string';
+    if (!annotations && members?.some(isHint)) return { description, annotations: shape };
+    return { description, inputSchema: shape, annotations };
+  }
+
+  #isText({ value, node }: Given, next: Given | undefined): boolean {
+    if (!(value instanceof Unknown)) return typeof value === 'string' || (value === undefined && next !== undefined);
+    const isSchema = (member: Value): boolean => force(member) instanceof LibrarySchema;
+    if (isMembers(next?.value) && Object.values(next.value).some(isSchema)) return true;
+    const { checker } = this.tools;
+    const { flags } = checker.getBaseTypeOfLiteralType(checker.getNonNullableType(checker.getTypeAtLocation(node)));
+    return (flags & ts.TypeFlags.StringLike) !== 0 || (next !== undefined && (flags & ts.TypeFlags.Any) !== 0);
+  }
+
+  #listed(list: ts.Expression, depth = 0): Registration[] {
+    const given = this.#one(list);
+    const wider = given.value instanceof Unknown && depth < 8 ? this.tools.unfolder.widen(list) : [];
+    if (wider.length > 0) return wider.flatMap((each) => this.#listed(each, depth + 1));
+    const value = isMembers(given.value) ? force(given.value.tools) : given.value;
+    return membersOf({ value, node: list }).map((each) => this.#fromObject(each));
+  }
+
+  #fromObject(object: Given): Registration {
+    const { value, node } = object;
+    if (!isMembers(value)) {
+      const unknown = { node, value: value instanceof Unknown ? value : new Unknown(node, 'it is not an object') };
+      return { name: unknown, inputSchema: unknown, ...this.#besideSpread(node) };
+    }
+    const fields = FIELDS.flatMap((field) => {
+      const key = field === 'inputSchema' && this.site.advertiser.dialect === 'fastmcp' ? 'parameters' : field;
+      const member = nodeOf(value, key) ?? node;
+      const written = ts.isPropertyAssignment(member) ? member.initializer : member;
+      return key in value ? [[field, this.#wrappedJson(written) ?? { value: force(value[key]), node: written }]] : [];
+    });
+    return { name: { node, value: new Unknown(node, 'it has no name') }, ...Object.fromEntries(fields) };
+  }
+
+  /** What a literal says itself, where a spread makes the whole of it unknown. */
+  #besideSpread(node: ts.Node): Partial<Registration> {
+    const literal = unwrap(node as ts.Expression);
+    if (!ts.isObjectLiteralExpression(literal)) return {};
+    const fields = literal.properties.flatMap((member) => {
+      const key = keyOf(member.name) === 'parameters' ? 'inputSchema' : keyOf(member.name);
+      const value = ts.isPropertyAssignment(member) ? member.initializer : member.name;
+      return FIELDS.some((field) => field === key) ? [[key, this.#one(value as ts.Expression)]] : [];
+    });
+    return Object.fromEntries(fields);
+  }
+
+  /** The argument of the SDK's `fromJsonSchema`. */
+  #wrappedJson(node: ts.Node): Given | undefined {
+    const isWrapped = ts.isCallExpression(node) && node.expression.getText() === 'fromJsonSchema';
+    return isWrapped && node.arguments[0] ? { ...this.#one(node.arguments[0]), isJson: true } : undefined;
+  }
+
+  #all(node: ts.Expression): Given[] {
+    return ts.isSpreadElement(node) ? membersOf(this.#one(node.expression)) : [this.#one(node)];
+  }
+
+  #one(node: ts.Expression): Given {
+    return { value: this.tools.evaluator.evaluate(node, this.bindings), node: this.#origin(node) };
+  }
+
+  /** Where a value was written, since a finding is of no use at the parameter of a wrapper that every tool shares. */
+  #origin(expression: ts.Expression, depth = 0): ts.Node {
+    const node = unwrap(expression);
+    if (ts.isPropertyAccessExpression(node) && this.bindings.all.length > 0) {
+      const owner = this.tools.evaluator.evaluate(node.expression, this.bindings);
+      const member = isContainer(owner) ? nodeOf(owner, node.name.text) : undefined;
+      return member && ts.isPropertyAssignment(member) ? member.initializer : (member ?? node);
+    }
+    const declaration = ts.isIdentifier(node) ? declarationOf(node) : undefined;
+    const parameter = declaration && ts.isBindingElement(declaration) ? declaration.parent.parent : declaration;
+    const binding = parameter && ts.isParameter(parameter) ? this.bindings.of(parameter.parent) : undefined;
+    if (binding?.kind !== 'call' || depth > this.bindings.all.length) return node;
+    const { parameters } = binding.scope as ts.SignatureDeclaration;
+    const argument = binding.call.arguments?.[parameters.indexOf(parameter as ts.ParameterDeclaration)];
+    if (!argument || ts.isSpreadElement(argument)) return node;
+    if (parameter === declaration) return this.#origin(argument, depth + 1);
+    return (ts.isObjectLiteralExpression(argument) && memberNode(argument, node.getText())) || argument;
+  }
+}
+
+/** A retired tool that says `canList: () => false`, or the same with `canAccess`. */
+function isNeverListed(tool: Value): boolean {
+  const guards = isMembers(tool) ? [tool.canList, tool.canAccess].map(force) : [];
+  return guards.some((guard) => guard instanceof Unknown && guard.function?.body?.kind === ts.SyntaxKind.FalseKeyword);
+}
+
+function membersOf({ value, node }: Given): Given[] {
+  if (!Array.isArray(value))
+    return [{ node, value: value instanceof Unknown ? value : new Unknown(node, 'it is not a list') }];
+  return value.map((member, index) => ({ value: force(member), node: nodeOf(value, index) ?? node }));
+}
+
+/** The `tools` of each result of a `tools/list` handler, or else the whole result. */
+function listsReturnedBy(handler: ts.Expression): ts.Expression[] {
+  const results: ts.Expression[] = [];
+  const collect = (node: ts.Node): void => {
+    if (ts.isReturnStatement(node) && node.expression) results.push(node.expression);
+    else if (!ts.isFunctionLike(node)) ts.forEachChild(node, collect);
+  };
+  const { body } = unwrap(handler) as Partial<ts.ArrowFunction>;
+  if (body && ts.isBlock(body)) collect(body);
+  else results.push((body as ts.Expression | undefined) ?? handler);
+  return results.map(unwrap).map((result) => {
+    const member = ts.isObjectLiteralExpression(result) ? memberNode(result, 'tools') : undefined;
+    if (member && ts.isShorthandPropertyAssignment(member)) return member.name;
+    return member && ts.isPropertyAssignment(member) ? member.initializer : result;
+  });
+}
+
+function unknownsIn(value: Value, seen: Set<Value>): Unknown[] {
+  if (value instanceof Unknown) return [value];
+  if (!isContainer(value) || seen.has(value)) return [];
+  seen.add(value);
+  return Object.values(value).flatMap((member) => unknownsIn(force(member), seen));
+}
