@@ -10,6 +10,7 @@ import { addDiffCommand } from '../commands/cli/diff-command.js';
 import { addExplainCommand } from '../commands/cli/explain-command.js';
 import { addImportCommand } from '../commands/cli/import-command.js';
 import { addInitCommand } from '../commands/cli/init-command.js';
+import { addLspCommand } from '../commands/cli/lsp-command.js';
 import { addNewCommand } from '../commands/cli/new-command.js';
 import { addProjectOption } from '../commands/cli/project.js';
 import { compiledDevice, compiledRegistry } from '../commands/cli/sources.js';
@@ -32,5 +33,6 @@ configureDeviceCommand(
 addImportCommand(program);
 addDiffCommand(program);
 addExplainCommand(program);
+addLspCommand(program);
 
 await runProgram(program);

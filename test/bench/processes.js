@@ -10,8 +10,8 @@ const MAX_LIFE_MS = 15 * 60_000;
 const MAX_WAIT_MS = 120_000;
 const running = new Set();
 
-/** Starts Node. Both output streams go to a file, so that the runner spends no time on a server's log. */
-export function startNode(args, cwd, env = {}) {
+/** Starts Node. Unless `isPiped`, both output streams go to a file, so that the runner spends no time on a log. */
+export function startNode(args, cwd, env = {}, { isPiped = false } = {}) {
   const logPath = join(cwd, 'output.log');
   const log = openSync(logPath, 'w');
   const startedAt = performance.now();
@@ -19,7 +19,7 @@ export function startNode(args, cwd, env = {}) {
     cwd,
     // Little is inherited: NODE_EXTRA_CA_CERTS or NODE_OPTIONS would slow every start.
     env: { PATH: process.env.PATH, HOME: cwd, NODE_ENV: 'production', XMCP_TELEMETRY_DISABLED: 'true', ...env },
-    stdio: ['ignore', log, log],
+    stdio: isPiped ? ['pipe', 'pipe', log] : ['ignore', log, log],
     timeout: MAX_LIFE_MS,
   });
   closeSync(log);
@@ -28,6 +28,7 @@ export function startNode(args, cwd, env = {}) {
   const output = () => readFileSync(logPath, 'utf8');
   const failure = (what) => new Error(`\`node ${args.join(' ')}\` in ${cwd} ${what}:\n${output().slice(-2000)}`);
   return {
+    child,
     exited,
     output,
     failure,

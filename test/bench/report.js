@@ -8,6 +8,8 @@ const COMPILING = {
   unchanged: '`generate`, nothing changed',
   watch: 'One edit in watch mode',
   scale: '`generate`',
+  check: '`check`',
+  lsp: 'One edit in an editor',
 };
 
 function number(value, unit = '') {

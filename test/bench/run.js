@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { measureBuilds, measureGenerate } from './compiling.js';
 import { PEERS, TOOLWRIGHT } from './contenders.js';
+import { measureEditor } from './editing.js';
 import { killAll } from './processes.js';
 import { benchPath } from './projects.js';
 import { report } from './report.js';
@@ -13,7 +14,7 @@ import { measureServing } from './serving.js';
 import { judge } from './targets.js';
 
 const GENERATING = ['generate', 'unchanged', 'watch', 'scale'];
-const GROUPS = { compile: ['build', ...GENERATING], serve: ['call', 'list', 'start'] };
+const GROUPS = { compile: ['build', ...GENERATING, 'lsp'], serve: ['call', 'list', 'start'] };
 const MEASURES = [...GROUPS.compile, ...GROUPS.serve, 'devices'];
 
 function parseMeasures(text) {
@@ -92,6 +93,7 @@ const bench = {
 const steps = [
   wants('build') && measureBuilds,
   GENERATING.some(wants) && measureGenerate,
+  wants('lsp') && measureEditor,
   ...options.sizes.map((size) => GROUPS.serve.some(wants) && (() => measureServing(bench, size))),
 ];
 const failures = [];

@@ -11,7 +11,7 @@ const timeRatio = (ours, other) => ours.milliseconds / other.milliseconds;
 const speedUp = (ours, other) => other.milliseconds / ours.milliseconds;
 const rateRatio = (ours, other) => ours.perSecond / other.perSecond;
 
-/** Each row compares Toolwright with the fastest rival, or, with `against`, with a clean `generate`. */
+/** Each row compares Toolwright with the fastest rival, or, with `against`, with its own `baseline` measure. */
 const ROWS = [
   {
     measure: 'build',
@@ -42,6 +42,14 @@ const ROWS = [
     targets: { 1000: atLeast(15) },
   },
   {
+    measure: 'lsp',
+    title: 'One edit in an editor: speed',
+    against: 'a clean `check`',
+    baseline: 'check',
+    value: speedUp,
+    targets: { 1000: atLeast(15) },
+  },
+  {
     measure: 'scale',
     title: '`generate`: time',
     against: 'a tenth of the tools',
@@ -63,8 +71,8 @@ const isOurs = ({ name }) => name === TOOLWRIGHT.name;
 const fastestFirst = (left, right) => right.perSecond - left.perSecond || left.milliseconds - right.milliseconds;
 
 export function judge(figures) {
-  const clean = figures.find((each) => each.measure === 'generate' && isOurs(each));
-  return ROWS.flatMap(({ measure, title, against, unit, value, targets }) => {
+  return ROWS.flatMap(({ measure, title, against, baseline = 'generate', unit, value, targets }) => {
+    const clean = figures.find((each) => each.measure === baseline && isOurs(each));
     const measured = figures.filter((each) => each.measure === measure).sort(fastestFirst);
     return [...new Set(measured.map((each) => each.size))]
       .sort((left, right) => left - right)

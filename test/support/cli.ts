@@ -21,7 +21,7 @@ export function spawnCli(args, options) {
  * Runs take turns, since each borrows the working directory, the environment and the output streams.
  */
 export function runCli(args, options = {}) {
-  const takesOverProcess = ['serve', 'device', 'verify'].includes(args[0]) || args.includes('--watch');
+  const takesOverProcess = ['serve', 'device', 'verify', 'lsp'].includes(args[0]) || args.includes('--watch');
   if (takesOverProcess) return spawnCli(args, options);
   const run = previous.then(() => runHere(args, options));
   previous = run.catch(() => {});

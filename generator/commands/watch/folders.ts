@@ -1,5 +1,5 @@
 import { type FSWatcher, watch } from 'node:fs';
-import { basename, dirname, join, normalize } from 'node:path';
+import { basename, dirname, join, normalize, sep } from 'node:path';
 import { isInside } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
 
@@ -71,6 +71,18 @@ export class FolderWatchers {
     this.onEvent(path);
     for (const [link, target] of this.#links) if (isInside(path, target)) this.onEvent(link);
   }
+}
+
+/** An event on a path concerns that path, all that is under it, and the listing of its folder. */
+export function concerns(paths: ReadonlySet<string>): (path: string) => boolean {
+  const parents = new Set(Array.from(paths, (path) => dirname(path)));
+  return (asked) => {
+    const path = asked.replaceAll('/', sep);
+    for (let end = path.length; end > 0; end = path.lastIndexOf(sep, end - 1)) {
+      if (paths.has(path.slice(0, end))) return true;
+    }
+    return parents.has(path);
+  };
 }
 
 function linkedFiles(workspace: Workspace, folder: string): string[] {

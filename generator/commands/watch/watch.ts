@@ -1,11 +1,10 @@
-import { dirname, sep } from 'node:path';
 import { Compiler } from '../../compile.js';
 import type { ProjectOptions } from '../../config/project.js';
 import { hasErrors } from '../../diagnostics/diagnostic.js';
 import { findDrift, hasDrift, outputFolders } from '../../output/plan.js';
 import { isInside } from '../../source/paths.js';
 import { applyCompilation, type Generation } from '../generate.js';
-import { FolderWatchers } from './folders.js';
+import { concerns, FolderWatchers } from './folders.js';
 
 // An editor's save is several events in a row.
 const QUIET_MS = 10;
@@ -87,16 +86,4 @@ export async function watch(options: WatchOptions): Promise<Watcher> {
     throw error;
   });
   return { close };
-}
-
-/** An event on a path concerns that path, all that is under it, and the listing of its folder. */
-function concerns(paths: ReadonlySet<string>): (path: string) => boolean {
-  const parents = new Set(Array.from(paths, (path) => dirname(path)));
-  return (asked) => {
-    const path = asked.replaceAll('/', sep);
-    for (let end = path.length; end > 0; end = path.lastIndexOf(sep, end - 1)) {
-      if (paths.has(path.slice(0, end))) return true;
-    }
-    return parents.has(path);
-  };
 }

@@ -11,6 +11,7 @@ import type { Reader } from './fields.js';
 import { checkDeviceContext } from './host/device-context.js';
 import { createDraft, deriveSchemas } from './signature.js';
 import { followAlias } from './symbols.js';
+import { spanOf } from './syntax.js';
 
 /** A manifest's definition, completed from the function that its `handler` names. */
 export function withHandler(
@@ -49,6 +50,7 @@ export function withHandler(
   const draft = createDraft();
   const wanted = (['inputSchema', 'outputSchema'] as const).filter((field) => !(field in definition.fields));
   deriveSchemas(draft, { checker, signature, wanted, span, report });
+  const declaration = followAlias(checker, symbol).valueDeclaration ?? file;
   return createDefinition({
     ...definition,
     fields: mergeMembers(definition.fields, draft.fields),
@@ -57,10 +59,13 @@ export function withHandler(
     typedSchemas: draft.typedSchemas,
     provider: { kind: 'handler', file: request.file, exportName, style: 'function', checksAccess: false },
     handlerRequest: undefined,
+    links: [{ from: span, to: spanOf(ts.getNameOfDeclaration(declaration) ?? declaration.getFirstToken() ?? file) }],
   });
 }
 
 /** What is left to check of a definition whose handler cannot be read. */
 export function withoutHandler(definition: Definition): Definition {
-  return { ...definition, reported: [...definition.reported, 'inputSchema'], handlerRequest: undefined };
+  const { handlerRequest: request, reported } = definition;
+  const links = request && [{ from: request.span, to: { file: request.file, start: 0, end: 0 } }];
+  return { ...definition, reported: [...reported, 'inputSchema'], handlerRequest: undefined, links };
 }
