@@ -155,6 +155,7 @@ const REFUSED = [
   ['', 'new Date().toISOString()', 'new Date()'],
   ['', 'String(new Date(0).getHours())', 'new Date(0).getHours()'],
   ['', '(1000).toLocaleString()', '(1000).toLocaleString()'],
+  ['const units = { m: 1 };', '`In ${units}.`', '`In ${units}.`'],
   ['', 'import.meta.url', 'import.meta.url'],
   ['const text = await load();', 'text', 'await load()'],
   ["import { region } from 'compiled';", "'a' + region()", 'region()'],

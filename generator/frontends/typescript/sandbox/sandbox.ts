@@ -113,6 +113,9 @@ export class Sandbox {
       kind === 'array' ? adopt([]) : kind === 'object' ? adopt({}) : undefined,
     );
     const decoded = (encoded: Encoded, node: ts.Node): Value => {
+      const holdsObject = (text: unknown): boolean => typeof text === 'string' && text.includes('[object Object]');
+      if (holdsObject(encoded) && !holdsObject(node.getSourceFile().text))
+        return new Unknown(node, 'an object is turned into text here');
       if (!Array.isArray(encoded)) return encoded;
       const part = parts[encoded[0]] as Part;
       if (part.kind === 'failure') return this.#unknown(part, node);
