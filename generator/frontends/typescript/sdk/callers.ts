@@ -1,6 +1,6 @@
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.cjs';
-import { contains, keyOf } from '../slice/scopes.js';
+import { keyOf } from '../slice/scopes.js';
 import { ancestry, resolveSymbol } from '../symbols.js';
 import { forEachDescendant, hasModifier, unwrap } from '../syntax.js';
 
@@ -34,7 +34,7 @@ export class Callers {
     for (const [own, local] of this.#renamings) if (names.has(own)) names.add(local);
     return [...names]
       .flatMap((name) => this.#uses.get(name ?? '') ?? [])
-      .filter(([name]) => !contains(scope, name) && this.#standsFor(name, declaration))
+      .filter(([name]) => this.#standsFor(name, declaration))
       .sort(([left], [right]) => (left.getSourceFile() === right.getSourceFile() ? left.pos - right.pos : 0))
       .map(([, use]) => use);
   }

@@ -51,7 +51,7 @@ export function define(
   set('annotations', annotationsOf(tool.annotations, 'title' in fields, readerOf('annotations')), tool.annotations);
   copy('_meta', (json) => (isObject(json) ? json : undefined));
   if (advertiser.dialect === 'v2' || advertiser.dialect === 'json')
-    copy('icons', (json) => (Array.isArray(json) ? json : undefined));
+    copy('icons', (json) => (Array.isArray(json) ? json.filter(isLoadableIcon) : undefined));
   set('inputSchema', inputSchemaOf(tool.inputSchema, advertiser, readerOf('inputSchema')), tool.inputSchema);
   if (tool.outputSchema?.value) {
     const schema = schemaOf(tool.outputSchema, 'output', advertiser, readerOf('outputSchema'));
@@ -69,6 +69,12 @@ export function define(
     provider: { kind: 'upstream', upstream, remoteName: name },
     mount,
   });
+}
+
+/** An icon that a catalog cannot hold does the server no harm. */
+function isLoadableIcon(icon: Json): boolean {
+  const isWellFormed = isObject(icon) && Object.keys(icon).every((key) => /^(src|mimeType|sizes|theme)$/.test(key));
+  return isWellFormed && /^(https?|data):/i.test(String(icon.src));
 }
 
 /** The SDKs pass on any annotation, and allow a `title` in both places. Only those that a catalog has are kept. */

@@ -25,9 +25,10 @@ export function constantBehind(node: ts.Expression, checker: ts.TypeChecker): ts
   return symbol && initialValue(symbol);
 }
 
-/** Undefined unless some of the members are known. */
+/** Undefined unless some of the members are known. `cause` is why the whole is not. */
 export function partialShape(
   schema: ts.Expression,
+  cause: Unknown,
   evaluate: (node: ts.Expression) => Value,
   checker: ts.TypeChecker,
 ): PartialShape | undefined {
@@ -67,7 +68,10 @@ export function partialShape(
     else parts.forEach(add);
   };
   add(schema);
-  return Object.values(shape).some((member) => force(member) instanceof LibrarySchema) ? { shape, gaps } : undefined;
+  const members = Object.values(shape).map(force);
+  // What is written out is all known, so other code changes it.
+  if (gaps.length === 0 && !members.some((member) => member instanceof Unknown)) gaps.push(cause);
+  return members.some((member) => member instanceof LibrarySchema) ? { shape, gaps } : undefined;
 }
 
 /** The expressions that a schema takes its members from. */

@@ -68,8 +68,8 @@ export class ArgumentReader {
     const node = ts.isShorthandPropertyAssignment(given.node) ? given.node.name : given.node;
     const { evaluator, checker } = this.tools;
     const evaluate = (part: ts.Expression): Value => this.#settled(evaluator.evaluate(part, this.bindings), part);
-    const isWhole = unknownsIn(given.value, new Set()).length === 0;
-    const partial = isWhole || !ts.isExpression(node) ? undefined : partialShape(node, evaluate, checker);
+    const [cause] = unknownsIn(given.value, new Set());
+    const partial = cause && ts.isExpression(node) ? partialShape(node, cause, evaluate, checker) : undefined;
     return { ...registration, inputSchema: { ...given, partial } };
   }
 

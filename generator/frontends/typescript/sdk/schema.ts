@@ -102,7 +102,7 @@ function converted(
   if (result instanceof Unknown) return giveUp(result);
   const { schema, problem = '' } = result;
   if (schema !== undefined)
-    return parseConverted(schema, result, value) ?? giveUp(new Unknown(node, 'it is too large'));
+    return parseConverted(schema, result, value, liftTuple) ?? giveUp(new Unknown(node, 'it is too large'));
   const span = spanOf(node);
   if (problem === NOT_AN_OBJECT) {
     const message = `This is not a plain Zod object, so the SDK advertises ${role === 'input' ? 'no arguments' : 'no output schema'} for the tool.`;
@@ -114,6 +114,16 @@ function converted(
     report({ code: 'type-unsupported', message, hint, span });
   } else giveUp(new Unknown(node, `converting it throws ${quoted(problem)}`));
   return undefined;
+}
+
+/** A tuple of draft 7 has `items`, so it keeps one in 2020-12's words, and is not taken for an array that lacks it. */
+function liftTuple(node: JsonObject): void {
+  const { items, additionalItems = {} } = node;
+  if (!Array.isArray(items)) return;
+  delete node.additionalItems;
+  if (items.length > 0) node.prefixItems = items;
+  if (additionalItems === false) node.maxItems ??= items.length;
+  node.items = isObject(additionalItems) ? additionalItems : {};
 }
 
 /** The server's own regular expression works, though no validator of JSON Schema takes it. */

@@ -7,9 +7,9 @@ import { Unknown } from '../evaluate/values.js';
 import type { Walk } from '../sandbox/protocol.js';
 import { type Binding, Bindings, binderOf, instanceOf } from '../slice/bindings.js';
 import { pieceOf } from '../slice/order.js';
-import { declarationOf, hasStatements } from '../slice/scopes.js';
+import { contains, declarationOf, hasStatements } from '../slice/scopes.js';
 import { unwrap } from '../syntax.js';
-import type { Callers } from './callers.js';
+import type { Callers, Use } from './callers.js';
 import { constantBehind } from './partial.js';
 
 const MAX_DEPTH = 12;
@@ -84,11 +84,16 @@ export class Unfolder {
     const isLoop = ts.isForOfStatement(scope) || ts.isForInStatement(scope);
     const walk = !isLoop ? 'callback' : ts.isForOfStatement(scope) ? 'values' : 'keys';
     const choices = (isLoop ? [{ list: scope.expression }] : this.callers.usesOf(scope)).flatMap((use) =>
-      'call' in use
-        ? this.#intern(use.call, 0, { kind: 'call', scope, call: use.call })
-        : this.#rounds(scope, use.list, walk, bindings, depth),
+      this.#choicesAt(use, scope, walk, bindings, depth),
     );
     return [...new Set(choices)];
+  }
+
+  #choicesAt(use: Use, scope: ts.Node, walk: Walk, bindings: Bindings, depth: number): Choices {
+    const node = 'call' in use ? use.call : use.list;
+    if (ts.isFunctionLike(scope) && contains(scope, node)) return [new Unknown(node, 'its function calls itself')];
+    if ('list' in use) return this.#rounds(scope, use.list, walk, bindings, depth);
+    return [this.#intern(node, 0, { kind: 'call', scope, call: use.call })];
   }
 
   #instances(scope: ts.ClassLikeDeclaration): Choices {
@@ -103,8 +108,7 @@ export class Unfolder {
 
   #rounds(scope: ts.Node, list: ts.Expression, walk: Walk, bindings: Bindings, depth: number): Choices {
     const count = this.evaluator.countRounds(list, walk, bindings);
-    if (count === 0 && depth === 0 && bindings.all.length === 0)
-      return [new Unknown(list, 'the list is empty until other code fills it')];
+    if (count === 0 && depth === 0) return [new Unknown(list, 'the list is empty until other code fills it')];
     if (typeof count === 'number') {
       return Array.from({ length: Math.min(count, MAX_READINGS) }, (_, index) =>
         this.#intern(list, index, { kind: 'round', scope, list, walk, index }),

@@ -124,6 +124,28 @@ test("a project's own `defineTool` is no Toolwright definition", async () => {
   expect({ names, problems }).toEqual({ names: ['echo'], problems: [] });
 });
 
+test('a shape that other code changes, and a function that calls itself, are reported', async () => {
+  const { names, problems, tools } = await read(`
+    const shape = { a: z.string() };
+    if (process.env.MORE) shape.b = z.string();
+    server.tool('changed', 'Text.', shape, run);
+    function walk(node) { server.tool(node.name, run); for (const each of node.children) walk(each); }
+    walk({ name: 'root', children: [{ name: 'leaf', children: [] }] });`);
+  expect(names).toEqual(['changed', 'root']);
+  expect(problems).toEqual([
+    ['warning', 'value-unknown', 'shape'],
+    ['warning', 'value-unknown', 'server.tool'],
+  ]);
+  expect(Object.keys(tools.changed.inputSchema.properties)).toEqual(['a']);
+});
+
+test.each(['zod', 'zod/v3'])('a tuple from %s has `items`, as the SDK advertises it', async (zod) => {
+  const code = `${V1.replace("'zod'", `'${zod}'`)}server.tool('at', { at: z.tuple([z.number(), z.string()]) }, run);`;
+  const { problems, tools } = await readInPlace(serverProject({ 'src/server.ts': code }));
+  expect(problems).toEqual([]);
+  expect(tools.at.inputSchema.properties.at.prefixItems).toEqual([{ type: 'number' }, { type: 'string' }]);
+});
+
 test('a subclass whose base cannot be followed is not lost in silence', async () => {
   const { names, problems } = await read(
     `export abstract class Base { abstract name: string; add() { server.tool(this.name, run); } }
