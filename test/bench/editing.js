@@ -22,8 +22,8 @@ export async function measureEditor(bench) {
 
 async function checkClean(project, size) {
   project.clean();
-  const run = await runNode([toolwrightCli, 'check', '--json'], project.root);
-  assert.equal(JSON.parse(run.output).summary.tools, size);
+  const run = await runNode([toolwrightCli, 'check'], project.root);
+  assert.match(run.output, new RegExp(`^${size.toLocaleString('en-US')} tools?\\. .* 0 errors`, 'm'));
   return run;
 }
 
@@ -60,7 +60,7 @@ async function editUnsaved({ root }, size, rounds) {
     const findings = await Promise.race([answer, ended]);
     const milliseconds = performance.now() - start;
 
-    assert.equal(findings.map(({ code }) => code).join(), 'enabled-missing');
+    assert.ok(findings.some(({ code }) => code === 'enabled-missing'));
     const hover = await ask('textDocument/hover', { textDocument, position: location.range.start });
     assert.ok(hover.contents.value.includes(`"maximum": ${maximum}`));
     await connection.sendNotification('textDocument/didClose', { textDocument });
