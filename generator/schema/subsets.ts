@@ -78,13 +78,25 @@ export function toSubset(schema: JsonObject, subset: SchemaSubset, options: Subs
   }
   flattenTuple(draft);
   REWRITES[subset](draft, options);
-  const listed = mapSubschemas(draft.finish(), (inner) => (isObject(inner) ? toSubset(inner, subset, options) : inner));
+  const listed = mapSubschemas(draft.finish(), (inner) => {
+    if (!isObject(inner)) return inner;
+    const { type: _type, ...untyped } = inner;
+    return toSubset(subset === 'openai-strict' && isUnionOfObjects(inner) ? untyped : inner, subset, options);
+  });
   return subset === 'openai-strict' ? withBareReference(listed) : listed;
 }
 
 /** As from `z.object`, which drops other keys. To list it as closed takes nothing away that a handler would get. */
 export function hasUnsaidExtras(schema: JsonObject): boolean {
   return schema.properties !== undefined && schema.additionalProperties === undefined;
+}
+
+/** Its `type` only repeats that of its branches, and strict mode would take it for an open object. */
+export function isUnionOfObjects(schema: JsonObject): boolean {
+  const branches = [...listAt(schema, 'anyOf'), ...listAt(schema, 'oneOf')];
+  const hasOwnMembers = schema.properties !== undefined || schema.additionalProperties !== undefined;
+  if (!typesOf(schema)?.includes('object') || hasOwnMembers || branches.length === 0) return false;
+  return branches.every((branch) => isObject(branch) && (branch.type !== undefined || branch.$ref !== undefined));
 }
 
 /** True for a keyword that tells a model nothing which the rest of the schema does not. */

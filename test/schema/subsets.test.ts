@@ -97,6 +97,7 @@ describe('in a project', () => {
       const inputSchema = z.strictObject({ shape, at: z.tuple([z.string(), z.int()]), link: z.url().nullable() });
       export const draw = defineTool({ id: 'draw', ${BASICS}, inputSchema, execute: () => 'drawn' });
       export const typed = defineTool({ id: 'typed', ${BASICS}, execute: (_: { n: 1 | 2; s: string | null; k: 'a' }) => 'ok' });
+      export const either = defineTool({ id: 'either', ${BASICS}, execute: (_: { pet: { cat: string } | { dog: string } | null }) => 'ok' });
       export const far = defineTool({ id: 'far', ${BASICS}, device: 'd', delivery: 'both', execute: () => '' });
       ${more}`,
   });
@@ -116,8 +117,8 @@ describe('in a project', () => {
       );
       const nodes = listed.flatMap(({ inputSchema }) => nodesOf(inputSchema));
       expect(nodes.filter(REFUSED[subset])).toEqual([]);
-      for (const { properties, required = [], additionalProperties } of subset === 'gemini' ? [] : nodes) {
-        if (properties)
+      for (const { type, properties = {}, required = [], additionalProperties } of subset === 'gemini' ? [] : nodes) {
+        if ([type].flat().includes('object'))
           expect([required.toSorted(), additionalProperties]).toEqual([Object.keys(properties).sort(), false]);
       }
 
@@ -127,6 +128,7 @@ describe('in a project', () => {
         expect(await answer('draw', { ...good, ...bad })).toMatch(/^invalid_argument/);
       }
       expect(await answer('typed', { n: 3, s: null, k: 'a' })).toMatch(/^invalid_argument: `n`/);
+      expect(await answer('either', { pet: { dog: 'Rex' } })).toBe('ok');
       expect(await answer('tb_help', { extra: 1 })).toMatch(/^invalid_argument/);
       expect(await answer('tb_list_nodes', { path: null, depth: null })).toContain('draw');
       expect(await answer('far', { _delivery: null })).toBe(await answer('far', {}));

@@ -4,7 +4,7 @@ import type { Rule, RuleContext } from '../../../check/rule.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import type { Span } from '../../../model/places.js';
 import { listAt, mapAt, typesOf } from '../../../schema/accessors.js';
-import { hasUnsaidExtras } from '../../../schema/subsets.js';
+import { hasUnsaidExtras, isUnionOfObjects } from '../../../schema/subsets.js';
 import { type SchemaKeys, SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
 import { isTranslated } from '../listed-schema.js';
 import type { SchemaNode } from './schema-node.js';
@@ -68,7 +68,8 @@ export const subsetRules: Rule<SchemaNode>[] = [
       const isAsWritten = !isTranslated(tool, 'openai-strict', context.config);
       // Closed one by one, the parts of an `allOf` would refuse each other's properties.
       const isListedClosed = !isAsWritten && hasUnsaidExtras(schema) && !keywordsOf(keys).includes('allOf');
-      if (types.includes('object') && schema.additionalProperties !== false && !isListedClosed) {
+      const isListedUntyped = keys.length > 0 && isUnionOfObjects(schema);
+      if (types.includes('object') && schema.additionalProperties !== false && !isListedClosed && !isListedUntyped) {
         const hint = 'Set `additionalProperties: false`. In place of a record, use a list of keys and values.';
         refuse('This object is open', hint, keySpan('additionalProperties'));
       }
