@@ -31,8 +31,14 @@ function warn(problem: string, written: string, entries: readonly EntryName[]): 
 }
 
 function suggestion(written: string, entries: readonly EntryName[]): string {
-  const byWireName = entries.find(({ wireName }) => matchesGlob(written, wireName));
-  if (byWireName) return `${byWireName.wireName} is a wire name. Write the tool's path: ${byWireName.path}`;
+  const byWireName = entries.filter(({ wireName }) => matchesGlob(written, wireName)).map(({ path }) => path);
+  if (byWireName.length > 0) {
+    if (!written.includes('*')) return `${written} is a wire name. Write the tool's path: ${byWireName[0]}`;
+    // One tool's path would protect less than was meant.
+    const glob = written.replaceAll('__', '/').replace(/\/\*$/, '/**');
+    const isWhole = byWireName.every((path) => matchesGlob(glob, path));
+    return `It matches wire names, but a glob is for paths${isWhole ? `. Write '${glob}'.` : `, such as ${byWireName[0]}.`}`;
+  }
   const [, stem = '', wildcards] = /^(.*?)(\/\*.*)?$/.exec(written) ?? [];
   const subtrees = entries.flatMap(({ path }) =>
     path.split('/').map((_, at, parts) => parts.slice(0, at + 1).join('/')),

@@ -108,6 +108,7 @@ test.each([
     "--deny 'shop__refund' matches no tool, so it has no effect. shop__refund is a wire name",
   ],
   [['keys', 'create', 'a', '--allow', '**', '--deny', 'shop'], "For everything under shop, write 'shop/**'."],
+  [['keys', 'create', 'a', '--allow', '**', '--deny', 'shop__*'], "a glob is for paths. Write 'shop/**'."],
   [['keys', 'create', 'a', '--allow', 'shpo/**'], 'Did you mean shop/**?'],
 ])('%j says that it matches nothing', async (args, warning) => {
   expect(await shop.run([...args, '--store', 'other.db'])).toMatchObject({
