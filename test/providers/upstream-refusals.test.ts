@@ -85,6 +85,30 @@ describe.each([400, 404, 500])('an answer under the status %i is taken, and the 
   });
 });
 
+test("a refused reply to the server's ping does not end a call with the same id", async () => {
+  let finish;
+  const event = (fields) => `data: ${JSON.stringify({ jsonrpc: '2.0', ...fields })}\n\n`;
+  const site = await startSite({
+    intercept({ id, method, result, params }, response) {
+      if (method === 'tools/call') {
+        const progress = { progressToken: String(params._meta.progressToken), progress: 1 };
+        response.writeHead(200, STREAM_TYPE).write(event({ id, method: 'ping' }));
+        finish = () =>
+          response.end(
+            event({ method: 'notifications/progress', params: progress }) + event({ id, result: text('done') }),
+          );
+      } else if (result) {
+        response.writeHead(400, JSON_TYPE).end(JSON.stringify({ id, error: { code: -32600, message: 'No method' } }));
+        setTimeout(finish, 50);
+      } else return false;
+      return true;
+    },
+  });
+  const updates = [];
+  expect(await connect(site).call('slow', { progress: async (update) => updates.push(update) })).toEqual(text('done'));
+  expect(updates).toEqual([{ progress: 1 }]);
+});
+
 test('a stream is resumed from its last event, also after a resumption that brought none', async () => {
   let callId = 0;
   const later = [': nothing yet\n\n', 'id: b\ndata:\n\n', ''];

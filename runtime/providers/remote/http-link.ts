@@ -49,7 +49,8 @@ export class HttpLink implements Link {
   async send(message: JsonObject, exchange?: Exchange): Promise<void> {
     try {
       const response = await this.#post(message, exchange);
-      if (!response.ok) await this.#refused(response, message);
+      // The id of a reply is the server's own, and may equal that of a request which is waiting.
+      if (!response.ok) await this.#refused(response, exchange ? message : {});
       else if (!exchange) await response.body?.cancel();
       else if (isEventStream(response)) await this.#follow(response, exchange);
       else await this.#readJson(response);

@@ -1,5 +1,5 @@
 import type { Progress } from '../../authoring/client-gateway.js';
-import { isObject, type Json, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
+import { isObject, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
 import type { Upstream } from '../../shared/registry.js';
 import { briefly, type Deadline } from './deadline.js';
 import { quoteLargeNumbers } from './exact-json.js';
@@ -26,7 +26,7 @@ const INVALID_PARAMS = -32602;
 export class Peer implements Receiver {
   readonly link: Link;
   /** By progress token. */
-  readonly progressListeners = new Map<Json | undefined, (update: Progress) => void>();
+  readonly progressListeners = new Map<number, (update: Progress) => void>();
   readonly #pending = new Map<number, Pending>();
   readonly #cancellations = new Set<Promise<unknown>>();
   #nextId = 0;
@@ -112,7 +112,7 @@ export class Peer implements Receiver {
     if (method !== 'notifications/progress' || !isObject(params)) return;
     const { progressToken, progress, total, message } = params;
     if (typeof progress !== 'number') return;
-    this.progressListeners.get(progressToken)?.({
+    this.progressListeners.get(Number(progressToken))?.({
       progress,
       ...(typeof total === 'number' && { total }),
       ...(typeof message === 'string' && { message }),
