@@ -3,7 +3,7 @@
 import type { CallOutcome, CallRequest, Questions } from '../call/call.js';
 import type { View } from '../catalog/view.js';
 import { messageOf } from '../shared/errors.js';
-import { isObject, type Json, type JsonObject } from '../shared/json.js';
+import { isObject, type Json, type JsonObject, wellFormed } from '../shared/json.js';
 import { checkArguments } from '../validation/index.js';
 import type { Core } from './core.js';
 import { INVALID_PARAMS, type McpRequest, MISSING_CAPABILITY, RpcError } from './mcp.js';
@@ -46,7 +46,7 @@ export function callRequest(request: McpRequest, answers: CallRequest['answers']
     signal,
     progress:
       notifyProgress && progressToken !== undefined
-        ? (update) => notifyProgress({ ...update, progressToken })
+        ? (update) => notifyProgress({ ...wellFormed(update), progressToken })
         : undefined,
     answers,
     idempotencyKey: meta?.['toolwright/idempotencyKey'],
@@ -79,7 +79,7 @@ function binding({ limits }: Core, { caller }: View, { params }: McpRequest): Js
 async function inputRequired(core: Core, view: View, request: McpRequest, asked: Questions): Promise<InputRequired> {
   const requests = [...asked.questions].map(([key, question]) => [
     key,
-    { method: 'elicitation/create', params: { mode: 'form', ...question } },
+    { method: 'elicitation/create', params: { mode: 'form', ...wellFormed(question) } },
   ]);
   return {
     resultType: 'input_required',

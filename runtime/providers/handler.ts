@@ -1,7 +1,7 @@
 import type { ClientGateway } from '../authoring/client-gateway.js';
 import { isContent, isMcpResult, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
-import { type Json, type JsonObject, valueAt } from '../shared/json.js';
+import { cloneJson, type Json, type JsonObject, valueAt } from '../shared/json.js';
 import { lazy, memoise } from '../shared/lazy.js';
 import type { Handler, HandlerBinding, HandlerProvider, RegistryTool, Validators } from '../shared/registry.js';
 import { type ToolResult, toolResult } from '../shared/results.js';
@@ -54,7 +54,7 @@ async function parse(
   needsLibrary = false,
 ): Promise<{ readonly value: unknown }> {
   // A copy, because the gateway reads the arguments again if the handler asks a question.
-  const value = structuredClone(given);
+  const value = cloneJson(given);
   const parsed = await guarded(async () => {
     const schema = librarySchemaOf(await loadHandler(binding), binding.derivative, 'inputSchema');
     // Nothing else has judged these arguments, so they must not pass.

@@ -134,6 +134,20 @@ describe('a result', () => {
     expect((await http('refuse', { body: {} })).body.message).toBe('Cut \ufffd');
   });
 
+  test.each(ERAS)('and neither does progress, over MCP %s', async (era) => {
+    const execute = (_, { progress }) => progress({ progress: 1, message: 'Cut \ud83d' });
+    const { headers, body } = rpc(era, 'tools/call', { name: 'slow', _meta: { progressToken: 1 } });
+    const init = {
+      method: 'POST',
+      headers: { ...headers, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    };
+    const response = await gatewayOf([toolAt('slow', { execute })]).gateway.fetch(
+      new Request('http://localhost/~mcp', init),
+    );
+    expect(await response.text()).toContain('"message":"Cut \ufffd"');
+  });
+
   const base64 = (text) => Buffer.from(text, 'latin1').toString('base64');
   const image = (bytes, mimeType) => ({ type: 'image', data: base64(bytes), mimeType });
   const resource = (fields) => ({ type: 'resource', resource: { uri: 'toolwright:give', ...fields } });
