@@ -15,9 +15,13 @@ export function readModule(file: string): string {
   return new TextDecoder().decode(readFileSync(file));
 }
 
+export function withoutCommentLines(text: string): string {
+  return text.replace(COMMENT_LINE, '');
+}
+
 /** Whether a module may depend on where it is. It is a quick look, so that most builds never load the tracer. */
 export function isSuspect(file: string, out: string): boolean {
   if (!MODULE_FILE.test(file) || isInside(out, file) || isInside(join(packageRoot, 'lib'), file)) return false;
-  const code = readModule(file).replace(COMMENT_LINE, '');
+  const code = withoutCommentLines(readModule(file));
   return [LOCATION, COMPUTED_LOAD, REQUIRE_AS_VALUE].some((pattern) => pattern.test(code));
 }

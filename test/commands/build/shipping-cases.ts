@@ -41,6 +41,7 @@ export const CASES = {
   folder: ['a.md,sub', "readdirSync(joinPath(here, '..', 'pages'))"],
   chosen: ['deep', "read(joinPath(here, '../pages', later('sub/b.md')))"],
   pattern: ['hello', "read(new URL(`./${later('en')}.words`, import.meta.url))"],
+  page: ['form', "read(joinPath(here, 'reset-password.html'))"],
   fallback: ['note', "read(process.env.NOT_SET ?? joinPath(here, 'note.txt'))"],
   probed: [
     'true',
@@ -76,6 +77,7 @@ export const CASES = {
   program: ['ran\n', 'run()', "import run from 'program';"],
   optional: ['fine', 'optional', "import optional from 'optional';"],
   driver: ['driven', "connect({ client: 'driver' })", "import connect from 'connector';"],
+  own_choice: ['dialect', "dialects('a')", "import dialects from 'dialects';"],
   transport: ['pretty', "pino({ target: 'pretty' })", "import pino from 'pino';"],
 };
 
@@ -85,6 +87,7 @@ export const FILES = {
   '.env': 'TOKEN=SECRET_VALUE',
   'tools/note.txt': 'note',
   'tools/é #1 %.txt': 'odd',
+  'tools/reset-password.html': 'form',
   'tools/en.words': 'hello',
   'pages/a.md': 'page',
   'probed/a.txt': '',
@@ -157,6 +160,14 @@ export const FILES = {
   ),
   ...installed('optional', {}, { 'index.js': "module.exports = process.env.NOT_SET ? require('absent') : 'fine';" }),
   ...installed('connector', {}, { 'index.js': 'module.exports = ({ client }) => require(client);' }),
+  ...installed(
+    'dialects',
+    {},
+    {
+      'index.js': "module.exports = (name) => { const path = './' + name; return require(path); };",
+      'a.js': "module.exports = 'dialect';",
+    },
+  ),
   ...installed('driver', {}, { 'index.js': "module.exports = 'driven';" }),
   // As pino does, it looks for the target from its caller's file.
   ...installed(

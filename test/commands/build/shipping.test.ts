@@ -62,6 +62,7 @@ describe('a project whose code and packages use their own files', () => {
       'files/probed/a.txt',
       'files/tools/en.words',
       'files/tools/note.txt',
+      'files/tools/reset-password.html',
       'files/tools/é #1 %.txt',
     ]);
     expect(names.filter((name) => /node_modules\/(plain|guarded|unused)\//.test(name))).toEqual([]);
@@ -86,12 +87,49 @@ describe('a project whose code and packages use their own files', () => {
   });
 });
 
+test('a package that loads only what it is told to stays in the bundle, unless it has something of its own to load', async () => {
+  const loads = 'exports.load = (name) => require(name);';
+  const packages = {
+    told: [{ dependencies: { plain: '1' }, peerDependencies: { absent: '1' } }, `require('plain'); ${loads}`],
+    traces: [{}, 'exports.fail = (error) => exports.appendStackTrace(error, __filename);'],
+    probes: [{}, "const END = ''; try { exports.extra = require('absent' + END); } catch {}"],
+    peer: [{ peerDependencies: { driver: '1' } }, loads],
+    paths: [{}, `${loads} exports.own = () => exports.load('./own.js');`],
+    beside: [{}, 'exports.load = (join) => require(join(__dirname));'],
+    prefixed: [{}, "exports.load = (name) => require('plugin-' + name);"],
+  };
+  const head = Object.keys(packages).map((name) => `import '${name}';`);
+  const { root } = createProject({
+    ...LEAN,
+    ...installed('plain', {}, { 'index.js': '' }),
+    ...installed('driver', {}, { 'index.js': '' }),
+    ...Object.assign(
+      {},
+      ...Object.entries(packages).map(([name, [manifest, code]]) => installed(name, manifest, { 'index.js': code })),
+    ),
+    'tools/all.ts': toolFile('all', '1', head.join('')),
+  });
+  expect(await build(root)).toEqual({ code: 0, diagnostics: [] });
+  expect(readdirSync(join(root, 'dist/packages/node_modules'))).toEqual([
+    'beside',
+    'driver',
+    'paths',
+    'peer',
+    'prefixed',
+  ]);
+});
+
 describe('what must not or cannot be shipped', () => {
   const REFUSED = {
     env: ['hidden', "read(joinPath(here, '../.env'))"],
     store: ['hidden', "read(joinPath(here, '../.toolwright/other.db'))"],
     database: ['a database', "read(joinPath(here, '../data.bin'))"],
     key: ['a private key', "read(joinPath(here, '../tls.pem'))"],
+    token: ['named as secrets', "read(joinPath(here, '../github_token.txt'))"],
+    variables: ['named as secrets', "read(joinPath(here, '../app.env.production'))"],
+    gateway_key: ['a private key', "read(joinPath(here, '../client.json'))"],
+    journal: ['a database', "read(joinPath(here, '../lobby.log'))"],
+    recent_writes: ['a database', "read(joinPath(here, '../data.bin-wal'))"],
     linked: ['hidden', "read(joinPath(here, 'settings.txt'))"],
     required: ['named as secrets', "createRequire(import.meta.url)('../credentials.json')"],
     project: ['a whole project folder', "read(joinPath(here, '..', later('a')))"],
@@ -118,6 +156,11 @@ describe('what must not or cannot be shipped', () => {
       '.env': 'SECRET_VALUE',
       '.toolwright/other.db': 'SECRET_VALUE',
       'data.bin': 'SQLite format 3\0SECRET_VALUE',
+      'lobby.log': '{"format":"toolwright-journal","tokens":["SECRET_VALUE"]}',
+      'data.bin-wal': 'SECRET_VALUE',
+      'github_token.txt': 'SECRET_VALUE',
+      'app.env.production': 'SECRET_VALUE',
+      'client.json': { Authorization: `Bearer twk_${'SECRET_VALUE'.padEnd(43, 'x')}` },
       'tls.pem': '-----BEGIN PRIVATE KEY-----SECRET_VALUE',
       'credentials.json': { token: 'SECRET_VALUE' },
       'notes/all.json': '["SECRET_VALUE"]',

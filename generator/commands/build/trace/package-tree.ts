@@ -49,10 +49,9 @@ export class PackageTree {
     // Breadth first, so that a package's own dependencies are in place before theirs look for one.
     for (const dependent of this.placed.values()) {
       if (dependent.folder === packageRoot) continue;
-      const manifest = manifestOf(dependent.folder);
-      const declared = DEPENDENCY_FIELDS.flatMap((field) => namesIn(manifest, field));
+      const declared = dependenciesOf(dependent.folder);
       for (const name of new Set([...declared, ...dependencies.importedBy(dependent.folder)].sort())) {
-        if (!name.startsWith('@types/') && !dependencies.isExternal(name)) this.#provide(name, dependent);
+        if (!dependencies.isExternal(name)) this.#provide(name, dependent);
       }
     }
   }
@@ -97,6 +96,12 @@ export function manifestOf(folder: string): JsonObject {
   const file = join(folder, 'package.json');
   const manifest = existsSync(file) && tryParseJson(readModule(file));
   return isObject(manifest) ? manifest : {};
+}
+
+/** All that a package says it may load. */
+export function dependenciesOf(folder: string): string[] {
+  const manifest = manifestOf(folder);
+  return DEPENDENCY_FIELDS.flatMap((field) => namesIn(manifest, field)).filter((name) => !name.startsWith('@types/'));
 }
 
 export function namesIn(manifest: JsonObject, field: string): string[] {

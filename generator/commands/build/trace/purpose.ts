@@ -9,7 +9,7 @@ const WRITERS =
 const RUNNERS = /^(Worker|fork|(spawn|execFile)(Sync)?|execa\w*|Piscina|Tinypool|pool|register|transport)$/;
 const SCRIPT_OPTIONS = /^(filename|target|worker\w*|script)$/;
 const NAME_READERS =
-  /^(basename|extname|\w*Error|endsWith|startsWith|includes|(is|es)\w*(Main|Entry|Cli|Direct)([A-Z]\w*|ly|point)?)$/;
+  /^(basename|extname|\w*(Error|ErrorStack|StackTrace)|endsWith|startsWith|includes|(is|es)\w*(Main|Entry|Cli|Direct)([A-Z]\w*|ly|point)?)$/;
 const LOGGER = /\b(console|log|logger)\.\w+$/;
 const CHOICES = [ts.SyntaxKind.QuestionQuestionToken, ts.SyntaxKind.BarBarToken, ts.SyntaxKind.PlusToken];
 

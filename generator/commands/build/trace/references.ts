@@ -20,7 +20,8 @@ type Meaning =
   | { readonly kind: 'guard'; readonly imported?: string; readonly main?: string }
   /** `import.meta` as a whole. */
   | { readonly kind: 'meta'; readonly purpose: Purpose }
-  | { readonly kind: 'computed' };
+  /** A load whose name is known only at run time. It is open if no part of the name is written there. */
+  | { readonly kind: 'computed'; readonly isOpen?: boolean };
 
 export type Reference = Meaning & {
   readonly start: number;
@@ -49,6 +50,9 @@ export function findReferences(file: string, text: string): ModuleReferences {
     return place?.form === 'require' ? place.path : scopes.isGlobal(node, 'require') ? file : undefined;
   };
 
+  const mentionsPlace = (node: ts.Node): boolean =>
+    isImportMeta(node) || places.of(node) !== undefined || node.forEachChild(mentionsPlace) === true;
+
   const loadOf = (call: ts.CallExpression): Meaning | 'bundled' | undefined => {
     const { expression: callee, arguments: given } = call;
     const owner = ts.isPropertyAccessExpression(callee) && callee.name.text === 'resolve' && callee.expression;
@@ -63,7 +67,8 @@ export function findReferences(file: string, text: string): ModuleReferences {
     if (isPlain && (ts.isStringLiteralLike(argument) || (isTemplate && /^['"`]\.\.?\//.test(argument.getText()))))
       return 'bundled';
     if (isBuiltin(specifier) || /^(node|data):/.test(specifier)) return 'bundled';
-    if (specifier.includes(UNKNOWN) || (owner && given.length > 1)) return { kind: 'computed' };
+    if (specifier.includes(UNKNOWN) || (owner && given.length > 1))
+      return { kind: 'computed', isOpen: !owner && from === file && specifier === UNKNOWN && !mentionsPlace(argument) };
     if (!owner) return { kind: isImport ? 'import' : 'require', specifier, from };
     const form = isImportMeta(owner) ? 'href' : 'path';
     return { kind: 'resolve', specifier, from, form, purpose: purposeOf(call, scopes) };

@@ -8,12 +8,14 @@ import { isInside } from '../../../source/paths.js';
 import { findPackage, packageAround, packageNameOf } from '../installed.js';
 import type { BundlePlan } from '../plan.js';
 import type { Input } from '../project-code.js';
-import { isSuspect, MODULE_FILE, readModule } from '../suspects.js';
-import { installedName, manifestOf, namesIn } from './package-tree.js';
+import { isSuspect, MODULE_FILE, readModule, withoutCommentLines } from '../suspects.js';
+import { dependenciesOf, installedName, manifestOf, namesIn } from './package-tree.js';
 import { findReferences, type ModuleReferences, type Reference } from './references.js';
 
 /** A package's module that is longer is shipped unread, which is always right, and quicker. */
 const MAX_PARSED_LENGTH = 500_000;
+/** The start of a relative path, in a string that is not the specifier of an import. */
+const LOOSE_PATH = /(?<!\b(?:from|import|require)[\s(]{0,20})['"`]\.\.?\//;
 
 export interface Module extends ModuleReferences {
   readonly text: string;
@@ -25,6 +27,8 @@ export class Survey {
   readonly modules = new Map<string, Module>();
   /** The folders of the packages that need their own files. */
   readonly packages = new Set<string>();
+  /** The packages that load whatever they are told to, such as a view engine or a migration. */
+  readonly #loaders = new Set<string>();
 
   constructor(private readonly plan: BundlePlan) {}
 
@@ -54,7 +58,8 @@ export class Survey {
     const fresh = inputs.filter(({ file }) => !this.inputs.get(file)?.isUsed);
     for (const input of fresh) this.inputs.set(input.file, input);
     for (const { file, isUsed } of fresh) if (isUsed) this.#read(file);
-    if (this.packages.size > 0) this.#addNamedPackages();
+    const hasNamed = this.packages.size + this.#loaders.size > 0 && this.#addNamedPackages();
+    for (const folder of this.#loaders) if (hasNamed || this.#mayLoadItsOwn(folder)) this.packages.add(folder);
   }
 
   /** A package that esbuild cannot bundle, for an addon or an optional import, may still run as it is. */
@@ -66,8 +71,8 @@ export class Survey {
   }
 
   importedBy(folder: string): string[] {
-    const own = [...this.inputs.values()].filter(({ file }) => file.startsWith(folder) && isInside(folder, file));
-    return own.flatMap(({ imports }) => imports.flatMap(({ specifier }) => packageNameOf(specifier) ?? []));
+    const imports = this.#inputsIn(folder).flatMap((input) => input.imports);
+    return imports.flatMap(({ specifier }) => packageNameOf(specifier) ?? []);
   }
 
   /** The import in the project's own code that leads to a package. */
@@ -88,20 +93,41 @@ export class Survey {
     return undefined;
   }
 
+  #inputsIn(folder: string): Input[] {
+    return [...this.inputs.values()].filter(({ file }) => file.startsWith(folder) && this.packageOf(file) === folder);
+  }
+
   #read(file: string): void {
     const folder = this.packageOf(file);
     if ((folder && this.packages.has(folder)) || !isSuspect(file, this.plan.out)) return;
     const text = readModule(file);
     const found = folder && text.length > MAX_PARSED_LENGTH ? undefined : attempt(() => findReferences(file, text));
-    if (folder && !found?.references.every(isAboutName)) this.packages.add(folder);
-    else if (found?.references.length) this.modules.set(file, { ...found, text });
+    const references = found?.references.filter((each) => !folder || isAboutName(each)) ?? [];
+    if (folder) {
+      const needs = found?.references.filter((each) => !isAboutName(each) && !isAbsentOption(each));
+      if (!needs?.every((each) => each.kind === 'computed' && each.isOpen)) return void this.packages.add(folder);
+      if (needs.length > 0) this.#loaders.add(folder);
+    }
+    if (found && references.length > 0) this.modules.set(file, { ...found, references, text });
+  }
+
+  /** Whether a loader has something that it could ask for by itself: a dependency that it never imports, or a path. */
+  #mayLoadItsOwn(folder: string): boolean {
+    const imported = this.importedBy(folder);
+    return (
+      dependenciesOf(folder).some((name) => !imported.includes(name) && findPackage(name, folder)) ||
+      this.#inputsIn(folder).some(
+        ({ file, isUsed }) => isUsed && LOOSE_PATH.test(withoutCommentLines(readModule(file))),
+      )
+    );
   }
 
   /**
-   * A shipped package may be told by name to load another, such as a driver or a plugin. Those are the dependencies
-   * that the project's code names in a string, and that nothing imports.
+   * A package may be told by name to load another, such as a driver or a plugin. Those are the dependencies that the
+   * project's code names in a string, and that nothing imports. The answer is whether there are any.
    */
-  #addNamedPackages(): void {
+  #addNamedPackages(): boolean {
+    const named = new Set<string>();
     const imported = new Set([...this.inputs.keys()].map((file) => this.packageOf(file)));
     const declared = new Map<string, string[]>();
     const declaredFor = (folder: string): string[] =>
@@ -122,9 +148,11 @@ export class Survey {
         const folder = name && !this.isExternal(name) && findPackage(name, dirname(file));
         if (!folder || !this.packageOf(folder)) continue;
         if (isTransport) this.#addTransport(file, text, specifier, match.index + whole.length);
-        else if (!imported.has(folder)) this.packages.add(folder);
+        else if (!imported.has(folder)) named.add(folder);
       }
     }
+    for (const folder of named) this.packages.add(folder);
+    return named.size > 0;
   }
 
   /** pino looks for a transport from the file that calls it, which in dist/ is the bundle, so it is given the path. */
@@ -139,6 +167,13 @@ export class Survey {
     const folder = this.packageOf(attempt(() => createRequire(file).resolve(specifier)) ?? '');
     if (folder) this.packages.add(folder);
   }
+}
+
+/** A module that is tried for and is not installed is missing under `serve` too. */
+function isAbsentOption(reference: Reference): boolean {
+  if (reference.kind !== 'require' || !reference.isOptional) return false;
+  const name = packageNameOf(reference.specifier);
+  return name !== undefined && !findPackage(name, dirname(reference.from));
 }
 
 function isAboutName(reference: Reference): boolean {
