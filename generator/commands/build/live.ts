@@ -13,6 +13,13 @@ import { explainFailure } from './errors.js';
 import { packagesInPlace } from './live-packages.js';
 import { REQUIRE_PRELUDE } from './require-prelude.js';
 
+/** Makes the `import.meta` of a source, for code that uses it as a whole or calls its `resolve`. */
+const META_PRELUDE = `
+var __toolwrightMetaOf = (place) => ({
+  ...place,
+  resolve: (name) => import.meta.resolve(name.startsWith('.') ? new URL(name, place.url).href : name),
+});`;
+
 const directories = new Set<string>();
 
 /** Imports a generated file. Each handler is a chunk of its own, which loads on first use. */
@@ -40,7 +47,7 @@ export async function importGenerated<Module>(
     platform: 'node',
     target: 'node20',
     conditions: [],
-    banner: { js: REQUIRE_PRELUDE },
+    banner: { js: REQUIRE_PRELUDE + META_PRELUDE },
     keepNames: true,
     sourcemap: 'inline',
     sourcesContent: false,
@@ -80,13 +87,11 @@ const asInPlace: Plugin = {
     });
     bundler.onLoad({ filter: /\.([cm]?[jt]s|tsx)$/ }, async ({ path }) => {
       const source = readFileSync(path, 'utf8');
-      if (!/import\.meta\.|__dirname|__filename|module\.parent/.test(source)) return undefined;
+      if (!/import\.meta|__dirname|__filename|module\.parent/.test(source)) return undefined;
+      // No bundled module is the main script.
+      const meta = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path), main: false };
       const place = {
-        'import.meta.url': pathToFileURL(path).href,
-        'import.meta.filename': path,
-        'import.meta.dirname': dirname(path),
-        // No bundled module is the main script.
-        'import.meta.main': false,
+        ...Object.fromEntries(Object.entries(meta).map(([name, value]) => [`import.meta.${name}`, value])),
         'module.parent': true,
         __filename: path,
         __dirname: dirname(path),
@@ -100,7 +105,11 @@ const asInPlace: Plugin = {
         sourcemap: 'inline',
         write: false,
         logLevel: 'silent',
-        define: Object.fromEntries(Object.entries(place).map(([name, value]) => [name, JSON.stringify(value)])),
+        banner: { js: `var __toolwrightMeta = /* @__PURE__ */ __toolwrightMetaOf(${JSON.stringify(meta)});` },
+        define: {
+          ...Object.fromEntries(Object.entries(place).map(([name, value]) => [name, JSON.stringify(value)])),
+          'import.meta': '__toolwrightMeta',
+        },
       });
       return { contents: outputFiles[0]?.text, loader: 'js' };
     });

@@ -42,6 +42,15 @@ export const CASES = {
   chosen: ['deep', "read(joinPath(here, '../pages', later('sub/b.md')))"],
   pattern: ['hello', "read(new URL(`./${later('en')}.words`, import.meta.url))"],
   page: ['form', "read(joinPath(here, 'reset-password.html'))"],
+  destructured: ['note', "read(joinPath(folder, 'note.txt'))", 'const { dirname: folder } = import.meta;'],
+  meta_resolve: ['note', "read(new URL(import.meta.resolve('./note.txt')))"],
+  decoded: ['odd', "read(decodeURIComponent(new URL('é %231 %25.txt', import.meta.url).pathname))"],
+  awaited_path: ['note', "read((await import('node:path')).join(here, 'note.txt'))"],
+  beside_json: [
+    '1 row',
+    "rows + read(joinPath(here, '../data', later('b.csv')))",
+    "import rows from '../data/a.json';",
+  ],
   fallback: ['note', "read(process.env.NOT_SET ?? joinPath(here, 'note.txt'))"],
   probed: [
     'true',
@@ -88,6 +97,8 @@ export const FILES = {
   'tools/note.txt': 'note',
   'tools/é #1 %.txt': 'odd',
   'tools/reset-password.html': 'form',
+  'data/a.json': '1',
+  'data/b.csv': ' row',
   'tools/en.words': 'hello',
   'pages/a.md': 'page',
   'probed/a.txt': '',
@@ -99,6 +110,7 @@ export const FILES = {
     const __filename = fileURLToPath(import.meta.url);
     const isMain = (meta) => meta.url === pathToFileURL(process.argv[1]).href;
     if (import.meta.url === \`file://\${process.argv[1]}\` || process.argv[1] === __filename) ${QUIT}
+    if (decodeURI(import.meta.url) === 'file://' + process.argv[1]) ${QUIT}
     if (import.meta.url.endsWith(process.argv[1]) || isMain(import.meta) || import.meta.main) ${QUIT}`,
   'lib/server.mjs': `if (process.argv[1] === import.meta.filename) ${QUIT}`,
   'lib/guard.cjs': `if (require.main === module || !module.parent || process.argv[1] === __filename) ${QUIT} exports.a = 1;`,

@@ -54,6 +54,8 @@ describe('a project whose code and packages use their own files', () => {
   test('only what is needed is shipped, with no secret and no path of the machine', () => {
     const names = Object.keys(state.files);
     expect(names.filter((name) => name.startsWith('files/') && !name.endsWith('.map'))).toEqual([
+      'files/data/a.json',
+      'files/data/b.csv',
       'files/lib/addon.node',
       'files/lib/child.cjs.mjs',
       'files/lib/worker.mjs.mjs',

@@ -16,6 +16,7 @@ export interface Place {
 }
 
 const { PlusToken, QuestionQuestionToken, BarBarToken } = ts.SyntaxKind;
+const DECODERS = ['decodeURI', 'decodeURIComponent'];
 
 export class Places {
   readonly #known = new Map<ts.Node, Place | undefined>();
@@ -59,6 +60,8 @@ export class Places {
   #variable(name: ts.Identifier): Place | undefined {
     const declaration = this.scopes.declarationOf(name);
     if (!declaration) return name.text.startsWith('__') ? this.#own(name.text.slice(2)) : undefined;
+    if (ts.isBindingElement(declaration) && takesPlaces(declaration.parent.parent))
+      return this.#own((declaration.propertyName ?? declaration.name).getText());
     const place = this.of(this.scopes.constantOf(declaration));
     // A place with an unknown part is dealt with where it is made.
     return place?.path.includes(UNKNOWN) ? undefined : place;
@@ -86,6 +89,9 @@ export class Places {
     }
     const base = place ?? this.of(rest[0]);
     if (!base || base.form === 'require') return undefined;
+    // A URL's path may be decoded by hand.
+    if (DECODERS.some((decoder) => this.scopes.isGlobal(expression, decoder)))
+      return place?.form === 'path' ? place : undefined;
     const name = this.scopes.isGlobal(expression, 'URL') ? 'url.URL' : this.scopes.importedAs(expression);
     if (name === 'url.URL') {
       const url = attempt(() => new URL(place ? '' : this.textOf(first), pathToFileURL(base.path)));
@@ -135,6 +141,16 @@ export class Places {
 
 export function isImportMeta(node: ts.Node): boolean {
   return ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword;
+}
+
+/** Whether this is `const { dirname } = import.meta` or the like, whose names are looked at where they are used. */
+export function takesPlaces(node: ts.Node): boolean {
+  if (!ts.isVariableDeclaration(node) || !node.initializer || !isImportMeta(node.initializer)) return false;
+  const isLocalConstant =
+    node.parent.flags & ts.NodeFlags.Const && !(ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Export);
+  const isPlace = ({ dotDotDotToken, propertyName, name }: ts.BindingElement): boolean =>
+    !dotDotDotToken && ts.isIdentifier(name) && /^(url|dirname|filename)$/.test((propertyName ?? name).getText());
+  return Boolean(isLocalConstant) && ts.isObjectBindingPattern(node.name) && node.name.elements.every(isPlace);
 }
 
 /** The operands of a template or of a chain of `+`. */

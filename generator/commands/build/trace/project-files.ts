@@ -3,6 +3,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { remember } from '../../../helpers.js';
 import { isInside, portablePath } from '../../../source/paths.js';
+import { MODULE_FILE } from '../suspects.js';
 import { whyConfidential } from './confidential.js';
 import { UNKNOWN } from './places.js';
 
@@ -32,7 +33,8 @@ export class ProjectFiles {
     const target = knownPart(path);
     if (!existsSync(target)) return 'not there';
     const isFolder = statSync(target).isDirectory();
-    const holdsCode = (folder: string): boolean => this.modules.some((module) => isInside(folder, module));
+    const holdsCode = (folder: string): boolean =>
+      this.modules.some((module) => MODULE_FILE.test(module) && isInside(folder, module));
     const isWritten = (file: string): boolean =>
       this.written.some((each) => isInside(each, file) && !holdsCode(each)) || this.written.includes(file);
     if (isWritten(target)) return 'written to by the code, and a build must not replace data';

@@ -33,7 +33,9 @@ function purposesOf(node: ts.Node, scopes: Scopes, seen: Set<ts.Node>): Purpose[
     if (NAME_READERS.test(name) || LOGGER.test(callee)) return ['name'];
     if (WRITERS.test(name) && parent.arguments?.[0] === node) return ['write'];
     if (RUNNERS.test(name)) return ['run'];
-    return /^(path|url)\./.test(imported) ? follow(parent) : [/^fs\b/.test(imported) ? 'read' : 'unclear'];
+    return /^(path|url)\./.test(imported) || /^(de|en)codeURI/.test(callee)
+      ? follow(parent)
+      : [/^fs\b/.test(imported) ? 'read' : 'unclear'];
   }
   if (ts.isVariableDeclaration(parent) && ts.isIdentifier(parent.name))
     return [...(isExported(parent, scopes) ? (['unclear'] as const) : []), ...scopes.usesOf(parent).flatMap(follow)];

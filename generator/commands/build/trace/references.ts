@@ -1,7 +1,7 @@
 // Finds all that a module takes for granted about where it is, and that a bundler cannot see.
 import { isBuiltin } from 'node:module';
 import ts from '../../../frontends/typescript/compiler.cjs';
-import { isImportMeta, type Place, Places, UNKNOWN } from './places.js';
+import { isImportMeta, type Place, Places, takesPlaces, UNKNOWN } from './places.js';
 import { isExported, type Purpose, purposeOf } from './purpose.js';
 import { isErased, Scopes } from './scopes.js';
 
@@ -94,7 +94,7 @@ export function findReferences(file: string, text: string): ModuleReferences {
       if (place && place.form !== 'require') return { kind: 'place', place, purpose };
       return purpose === 'name' ? 'bundled' : { kind: 'computed' };
     }
-    if (isImportMeta(node)) return { kind: 'meta', purpose: purposeOf(node, scopes) };
+    if (isImportMeta(node)) return takesPlaces(parent) ? 'bundled' : { kind: 'meta', purpose: purposeOf(node, scopes) };
     if (ts.isCallExpression(node)) return loadOf(node);
     return ts.isPropertyAccessExpression(node) ? memberOf(node) : undefined;
   };

@@ -48,9 +48,10 @@ export class Scopes {
       next && depth < 8 ? this.importedAs(next, depth + 1) : undefined;
     if (ts.isPropertyAccessExpression(node)) return memberOf(follow(node.expression), node.name.text);
     if (ts.isImportDeclaration(node)) return moduleNameOf(node.moduleSpecifier);
+    if (ts.isAwaitExpression(node)) return follow(node.expression);
     if (ts.isCallExpression(node)) {
       const callee = node.expression.getText();
-      if (/require\d*$/i.test(callee)) return moduleNameOf(node.arguments[0]);
+      if (/require\d*$|^import$/i.test(callee)) return moduleNameOf(node.arguments[0]);
       return /(toESM|import(Default|Star)|interop\w*)$/.test(callee) ? follow(node.arguments[0]) : undefined;
     }
     const declaration: ts.Node | undefined = ts.isIdentifier(node) ? this.declarationOf(node) : undefined;
