@@ -1,15 +1,31 @@
 import { distance } from 'fastest-levenshtein';
 import { shorten } from '../shared/errors.js';
 import { describeExpected, listOf, MAX_ISSUES, withArticle } from '../shared/expectations.js';
-import { type Json, type JsonObject, valueAt } from '../shared/json.js';
+import { isObject, type Json, type JsonObject, valueAt } from '../shared/json.js';
 import type { ValidationIssue } from '../shared/registry.js';
-import { describeKeys, joinProblems, type Keys, kindOf } from './problems.js';
+import { describeKeys, joinAlternatives, joinProblems, type Keys, kindOf } from './problems.js';
+import type { Rivals } from './support/unions.js';
+
+const TEXT_KEYWORDS = new Set(['pattern', 'format', 'minLength', 'maxLength']);
 
 /** Says which property is wrong and why, so that a model can correct its call. It never quotes a value. */
 export function describeIssues(issues: readonly ValidationIssue[], value: Json, whole = 'The arguments'): string {
-  // The issue of an `if` only repeats that its `then` or `else` has one.
-  const relevant = issues.slice(0, MAX_ISSUES).filter(({ keyword }) => keyword !== 'if');
-  return joinProblems(relevant.map((issue) => describeIssue(issue, value, whole))) || `${whole} must fit the schema.`;
+  const first = issues.slice(0, MAX_ISSUES);
+  const mistyped = first.flatMap(({ keyword, instancePath }) => (keyword === 'type' ? instancePath : []));
+  // An `if` only repeats that its `then` or `else` has an issue, and a union that the type is wrong.
+  const relevant = first.filter(
+    ({ keyword, instancePath }) => keyword !== 'if' && !(keyword === 'anyOf' && mistyped.includes(instancePath)),
+  );
+  const problems = relevant.map((issue) =>
+    joinAlternatives([issue, ...rivalsOf(issue)].map((each) => describeIssue(each, value, whole))),
+  );
+  return joinProblems(problems) || `${whole} must fit the schema.`;
+}
+
+function rivalsOf({ instancePath, params }: ValidationIssue): ValidationIssue[] {
+  const { issues = [], depth = 0 } = (params.rivals ?? {}) as Partial<Rivals>;
+  const union = instancePath.slice(0, instancePath.length - depth);
+  return issues.map((rival) => ({ ...rival, instancePath: union + rival.instancePath }));
 }
 
 function keysOf(instancePath: string, root: Json): Keys {
@@ -24,7 +40,9 @@ function keysOf(instancePath: string, root: Json): Keys {
 function describeIssue({ instancePath, keyword, params, message }: ValidationIssue, root: Json, whole: string): string {
   const keys = keysOf(instancePath, root);
   const value = valueAt(root, keys) ?? null;
-  const subject = describeKeys(keys, whole);
+  // Only under `propertyNames` does a keyword for texts refuse an object.
+  const isAboutNames = TEXT_KEYWORDS.has(keyword) && isObject(value);
+  const subject = isAboutNames ? `Each name in ${describeKeys(keys, whole.toLowerCase())}` : describeKeys(keys, whole);
   switch (keyword) {
     case 'required': {
       const expected = params.expected ? ` (${params.expected})` : '';
@@ -45,6 +63,12 @@ function describeIssue({ instancePath, keyword, params, message }: ValidationIss
       return `${subject} must be ${params.expected || 'one of the alternatives in the schema'}.`;
     case 'oneOf':
       return `${subject} must match exactly one of the alternatives in the schema.`;
+    case 'propertyNames':
+      return `${describeKeys([...keys, String(params.propertyName)], whole)} is not an allowed name.`;
+    case 'uniqueItems':
+      return `${subject} must not have duplicates, and items ${params.j} and ${params.i} are equal.`;
+    case 'not':
+      return `${subject} must not be a value that the schema excludes with \`not\`.`;
     case 'false schema':
       return `${subject} is not allowed.`;
     default:

@@ -3,6 +3,7 @@ import { withArticle } from '../shared/expectations.js';
 import type { Json } from '../shared/json.js';
 
 const MAX_PROBLEMS = 8;
+const MAX_ALTERNATIVES = 5;
 
 export type Keys = readonly (string | number)[];
 
@@ -28,6 +29,11 @@ export function kindOf(value: Json): string {
 
 export function hasType(value: Json, type: unknown): boolean {
   return type === 'integer' ? Number.isInteger(value) : type === typeOf(value);
+}
+
+/** Problems of which the caller needs to mend only one. */
+export function joinAlternatives(problems: readonly string[]): string {
+  return [...new Set(problems)].slice(0, MAX_ALTERNATIVES).join(' Or: ');
 }
 
 /** Sentences, each once, and few enough to be read. */

@@ -231,12 +231,30 @@ describe('describeIssues', () => {
     [
       { uniqueItems: true },
       [{ a: 1, b: 2 }, 1, { b: 2, a: 1 }],
-      '`value` must not have duplicate items (items ## 0 and 2 are identical).',
+      '`value` must not have duplicates, and items 0 and 2 are equal.',
     ],
     [
       { allOf: [{ properties: { name: {} } }], unevaluatedProperties: false },
       { nme: 1 },
       '`value.nme` is not a known property. Did you mean `name`?',
+    ],
+    [
+      arrayOf({ anyOf: [card, bank] }),
+      [{ id: 'x' }],
+      '`value[0].id` must match pattern "^card_". Or: `value[0].id` must match pattern "^bank_".',
+    ],
+    [
+      { properties: { id: string, email: string }, anyOf: [{ required: ['id'] }, { required: ['email'] }] },
+      {},
+      '`value.id` is required (a string). Or: `value.email` is required (a string).',
+    ],
+    [{ anyOf: [card, bank] }, {}, '`value.id` is required (a string).'],
+    [{ type: 'object', anyOf: [card, bank] }, 'x', '`value` must be an object, not a string.'],
+    [{ not: { const: 'root' } }, 'root', '`value` must not be a value that the schema excludes with `not`.'],
+    [
+      { propertyNames: { pattern: '^a' } },
+      { b: 1 },
+      'Each name in `value` must match pattern "^a". `value.b` is not an allowed name.',
     ],
     [shape, { kind: 'star' }, '`value.kind` must be one of "circle", "box", "cube".'],
     [shape, {}, '`value.kind` must be one of "circle", "box", "cube".'],

@@ -142,6 +142,18 @@ test('a Zod 3 schema from before the standard interface judges too', async () =>
   expect((await callWith(old, { a: 'x' })).body.message).toBe('`a`: Expected number, received nan.');
 });
 
+test.each([
+  ['Zod 4', z],
+  ['Zod 3', z3],
+])("a refusal by %s's union says why each branch failed", async (_name, zod) => {
+  const shape = { a: zod.array(zod.union([zod.object({ b: zod.string() }), zod.object({ c: zod.number() })])) };
+  for (const schema of [shape, zod.object(shape)]) {
+    expect((await callWith(schema, { a: [{ b: 1 }] })).body.message).toMatch(
+      /^`a\[0]`: Invalid input\. Either: `a\[0]\.b`: .*xpected string.* Or: `a\[0]\.c`: /,
+    );
+  }
+});
+
 test('nothing passes unjudged when the handler has lost its schema since the build', async () => {
   expect((await callWith(undefined, { a: 'x' })).body.code).toBe('internal');
 });

@@ -92,7 +92,11 @@ export function prepareUnion(union: Union, shapes: readonly (Shape | undefined)[
   if (best) return adopt(best);
   // The refusal should not speak of an optional `null`. But one branch's defaults must never satisfy another.
   const nearest = least(attempts, ({ issues }) => distanceOf(issues));
-  return adopt(nearest && !union(nearest.value) ? nearest : measure(outer, given));
+  const plain = measure(outer, given);
+  if (!nearest || union(nearest.value)) return adopt(plain);
+  // Nor should its defaults hide a branch that is just as near.
+  const hasRival = attempts.some((each) => each !== nearest && distanceOf(each.issues) === distanceOf(nearest.issues));
+  return adopt(hasRival && nearest.losses === 0 && !union(plain.value) ? plain : nearest);
 }
 
 /** Keeps what any valid branch declares, or if that fits no branch, takes the valid one that removes least. */

@@ -32,18 +32,40 @@ export type Union = Validate & UnionFacts;
 export function union(facts: UnionFacts): Union {
   const check = checkFrom((value) => {
     let passes = 0;
-    let nearest: Issues | undefined;
+    let nearest: Issues[] = [];
+    let least = Infinity;
     for (const branch of facts.branches) {
       if (!isCandidate(facts, branch, value)) continue;
       const issues = issuesOf(branch.check, value);
+      const distance = distanceOf(issues);
       if (issues.length === 0) passes++;
-      else if (!nearest || distanceOf(issues) < distanceOf(nearest)) nearest = issues;
+      else if (distance < least) [nearest, least] = [[issues], distance];
+      else if (distance === least) nearest.push(issues);
       if (passes > 0 && !facts.isExclusive) break;
     }
     if (passes > 1) return [issue('oneOf', { passingSchemas: passes })];
-    return passes === 1 ? NO_ISSUES : (nearest ?? [mismatch(facts, value)]);
+    if (passes === 1) return NO_ISSUES;
+    return nearest.length > 0 ? withRivals(nearest) : [mismatch(facts, value)];
   });
   return Object.assign(check, facts);
+}
+
+/** The issues of other branches that are just as near, whose paths start where the union stands. */
+export interface Rivals {
+  readonly issues: Issues;
+  /** The length of the path from the union to the issue that carries these. */
+  readonly depth: number;
+}
+
+/** Where one fault each keeps several branches from passing, to mend any of them will do. */
+function withRivals([issues = NO_ISSUES, ...others]: readonly Issues[]): Issues {
+  const [only] = issues;
+  if (!only || others.length === 0 || issues.length > 1 || only.params.rivals) return issues;
+  const rivals: Rivals = {
+    issues: others.flatMap((each) => (each.length === 1 ? each : [])),
+    depth: only.instancePath.length,
+  };
+  return [issue(only.keyword, { ...only.params, rivals }, only.message, only.instancePath)];
 }
 
 export function isCandidate({ tag }: UnionFacts, { types, values, tags, needsTag }: Branch, value: Json): boolean {
