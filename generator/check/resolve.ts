@@ -36,7 +36,6 @@ export function resolveFindings(
     if (severity === 'off' || (entry !== undefined && rule?.except?.some((glob) => matchesGlob(glob, entry)))) continue;
     const identity = JSON.stringify([code, message, span?.file, span?.start, span?.end]);
     if (unique.has(identity)) continue;
-    const mending = mendingOf(finding);
     unique.set(identity, {
       code,
       severity,
@@ -44,8 +43,7 @@ export function resolveFindings(
       hint: finding.hint ?? catalogue[code].fix,
       ...(span && positionOf(span)),
       related: (finding.related ?? []).map((other) => ({ message: other.message, ...positionOf(other.span) })),
-      ...mending,
-      ...(mending?.fixable === 'unsafe' && { isUnsafe: true }),
+      ...mendingOf(finding),
     });
   }
   return [...unique.values()].sort(inReadingOrder);

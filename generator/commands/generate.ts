@@ -59,5 +59,5 @@ async function createCompiler(options: ProjectOptions): Promise<Compiler> {
 }
 
 export function verdictOf({ root, diagnostics, summary }: Verdict): Verdict {
-  return { root, diagnostics: diagnostics.map(({ edits, isUnsafe, ...diagnostic }) => diagnostic), summary };
+  return { root, diagnostics: diagnostics.map(({ edits, ...diagnostic }) => diagnostic), summary };
 }

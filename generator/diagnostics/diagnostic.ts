@@ -20,8 +20,6 @@ export interface Diagnostic extends Partial<Position> {
   readonly fixable?: 'safe' | 'unsafe';
   /** @internal Only a `Compilation` has them. */
   readonly edits?: readonly Edit[];
-  /** @internal */
-  readonly isUnsafe?: boolean;
 }
 
 export interface Summary {

@@ -24,10 +24,19 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
 export function onlyNearest(name: string, candidates: Iterable<string>): string | undefined {
   const [meant, rival] = allNearest(name, candidates);
   if (meant === undefined || rival !== undefined) return undefined;
-  const letters = (text: string): string => [...text.toLowerCase()].sort().join('');
   const edits = distance(name.toLowerCase(), meant.toLowerCase());
   const isSlip = letters(name) === letters(meant) || edits * 3 < meant.length || (edits === 1 && meant.length === 3);
   return isSlip ? meant : undefined;
+}
+
+/** One wrong letter, or two that are swapped. Where any name may exist, more than that is another name: `Role` and `Node`. */
+export function isOneSlip(name: string, meant: string): boolean {
+  const edits = distance(name.toLowerCase(), meant.toLowerCase());
+  return edits <= 1 || (edits === 2 && letters(name) === letters(meant));
+}
+
+function letters(text: string): string {
+  return [...text.toLowerCase()].sort().join('');
 }
 
 export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {

@@ -9,7 +9,7 @@ const MAX_QUOTED_LENGTH = 60;
 
 /** The fixes of the diagnostics on the lines of `range`. */
 export function quickFixes(snapshot: Snapshot, documentUri: string, { start, end }: Range): CodeAction[] {
-  return shownDiagnostics(snapshot).flatMap(({ uri, shown, diagnostic: { code, edits, isUnsafe } }) => {
+  return shownDiagnostics(snapshot).flatMap(({ uri, shown, diagnostic: { code, edits, fixable } }) => {
     const isInRange = uri === documentUri && shown.range.start.line <= end.line && start.line <= shown.range.end.line;
     if (!isInRange || !edits?.length) return [];
     const changes = new Map<string, TextEdit[]>();
@@ -18,10 +18,10 @@ export function quickFixes(snapshot: Snapshot, documentUri: string, { start, end
       remember(changes, location.uri, () => []).push({ range: location.range, newText: text });
     }
     return {
-      title: `${describe(edits, snapshot) ?? `Fix ${code}`}${isUnsafe ? ' (unsafe)' : ''}`,
+      title: `${describe(edits, snapshot) ?? `Fix ${code}`}${fixable === 'unsafe' ? ' (unsafe)' : ''}`,
       kind: CodeActionKind.QuickFix,
       diagnostics: [shown],
-      isPreferred: !isUnsafe,
+      isPreferred: fixable === 'safe',
       edit: { changes: Object.fromEntries(changes) },
     };
   });

@@ -94,7 +94,7 @@ export const drupalCodes = {
   'php-suspect': {
     severity: 'warning',
     fixable: 'safe',
-    summary: 'A Drupal plugin uses a name that was not found, passes a wrong argument, or lacks a `return`.',
+    summary: 'A Drupal plugin uses a name that was not found, passes or returns a wrong value, or lacks a `return`.',
     consequence: 'A call that reaches this code is likely to fail.',
     fix: 'Correct the code. If it is right, turn this rule off for the tool.',
   },

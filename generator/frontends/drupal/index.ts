@@ -6,7 +6,7 @@ import type { Found, FrontEndContext, SourceFile } from '../frontend.js';
 import { readBridge } from './bridge.js';
 import { Flaws } from './flaws/index.js';
 import { readNativePlugin } from './native.js';
-import { findPlugins } from './plugins.js';
+import { findPlugins, type Plugin } from './plugins.js';
 import { openSite } from './site.js';
 
 /** `files` holds every `.php` and `.yml` file under the sources, but for manifests. */
@@ -22,12 +22,12 @@ export async function readDrupal(files: readonly SourceFile[], context: FrontEnd
     site,
   );
   const native = discovery.plugins.filter(({ kind }) => kind === 'native');
-  const flaws = new Flaws(site);
+  const paths = new Map<Plugin, string | undefined>();
   const definitions = native.flatMap((plugin) => {
     // One that Drupal cannot find is still read, so that its other mistakes show in the same run.
     const definition = readNativePlugin(plugin, site);
     const { id, enabled } = definition?.fields ?? {};
-    flaws.inspect(plugin, typeof id === 'string' && enabled !== false ? pathOf(plugin.source.mount, id) : undefined);
+    paths.set(plugin, typeof id === 'string' && enabled !== false ? pathOf(plugin.source.mount, id) : undefined);
     return definition && plugin.isDiscovered ? [definition] : [];
   });
   const bridged = readBridge(
@@ -36,8 +36,9 @@ export async function readDrupal(files: readonly SourceFile[], context: FrontEnd
     site,
   );
   const apiTools = discovery.plugins.filter(({ kind }) => kind === 'toolApi');
-  for (const plugin of new Set([...apiTools, ...bridged.paths.keys()]))
-    flaws.inspect(plugin, bridged.paths.get(plugin));
+  for (const plugin of [...apiTools, ...bridged.paths.keys()]) paths.set(plugin, bridged.paths.get(plugin));
+  const flaws = new Flaws(site);
+  flaws.inspect(paths);
   flaws.mergedWith(findings).forEach(context.report);
   return {
     ...found,

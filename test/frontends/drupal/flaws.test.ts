@@ -62,6 +62,38 @@ test.each([
   expect((await checkPlugin({ body: executing(code) })).marks).toEqual([]);
 });
 
+test.each([
+  ['function f(): array { return NULL; }', 'php-suspect: NULL'],
+  ["function f(): static { return ['a' => $this]; }", "php-suspect: ['a' => $this]"],
+  ["function f(): ?int { if ($this) { return '1'; } return NULL; }", undefined],
+  ['function f(): array { return [function () { return 1; }]; }', undefined],
+  ['function f(): \\Generator { yield 1; return NULL; }', undefined],
+  ["function f() { $text .= 'a'; return $text; }", 'php-suspect: $text'],
+  ["function f() { $text ??= 'a'; return $text; }", undefined],
+  ['function f(Store $a) { $b = clone $a; $b->cout(); }', 'php-suspect: cout'],
+  [`/** @var \\Drupal\\acme\\Store */ protected $a; function f() { $this->a->cout(); }`, 'php-suspect: cout'],
+  [`/** @var \\Drupal\\acme\\Store */ protected $b; protected $a; function f() { $this->a->cout(); }`, undefined],
+  ['function f(Store $a) { $this->g($a); } private function g($b) { $b->cout(); }', 'php-suspect: cout'],
+  ['function f(Store $a, $c) { $this->g($a); $this->g($c); } private function g($b) { $b->cout(); }', undefined],
+  ['private function g($b) { $b->cout(); $this->g($b); }', undefined],
+  ["function f($a) { $a->addConstraint('Choice', ['choics' => array_keys($a)]); }", "constraint-invalid: 'choics'"],
+  ["function f($a) { $a->addConstraint('Choice', []); }", "constraint-invalid: 'Choice'"],
+  [
+    "function f($a) { $a->addConstraint('Choice', ['choices' => $a]); $a->addConstraint('Range', [...$a]); }",
+    undefined,
+  ],
+])('in a helper method: %s', async (member, mark) => {
+  const body = executing('return 1;', member.replace('(Store', '(\\Drupal\\acme\\Store'));
+  const store = { [`${MODULE}/src/Store.php`]: '<?php namespace Drupal\\acme; class Store { function count() {} }' };
+  expect((await checkPlugin({ body }, store)).marks).toEqual(mark ? [mark] : []);
+});
+
+test('a refiner that reads an undeclared input is reported', async () => {
+  const refiner = "function refineInputDefinition($name, $definition, $values) { return $values['mesage']; }";
+  const { marks } = await shout('protected function doExecute', `${refiner} protected function doExecute`);
+  expect(marks).toEqual(["argument-undeclared: 'mesage'"]);
+});
+
 test('`execute()` may come from a trait, or from a base class that is not on the disk', async () => {
   const trait = { [`${TOOLS}/Runs.php`]: phpFile('trait Runs { function execute($a, $b): mixed { return 1; } }') };
   const without = (options) => ({
@@ -101,11 +133,27 @@ test('a schema that admits other arguments lets the code read them', async () =>
   expect(await marks("inputSchema: ['additionalProperties' => TRUE]")).toEqual([]);
 });
 
-test('a fatal mistake in an unbridged tool is an error that `rules` can lower, and a warning if its module is not installed', async () => {
+test('a fatal mistake in an unbridged tool is an error that `rules` can lower, if the site loads it', async () => {
   const files = { [SHOUT_PATH]: SHOUT.replace('::Transform', '::Change') };
-  const installed = (name) => ({ ...files, 'config/sync/core.extension.yml': `module:\n  ${name}: 0\n` });
-  expect(verdicts(await check(installed('acme')))).toEqual(['error attribute-argument-invalid']);
-  expect(verdicts(await check(installed('not_acme')))).toEqual(['warning attribute-argument-invalid']);
+  const installed = (...names) => ({
+    ...files,
+    'config/sync/core.extension.yml': `module:\n${names.map((name) => `  ${name}: 0\n`).join('')}`,
+  });
+  expect(verdicts(await check(installed('acme', 'tool')))).toEqual(['error attribute-argument-invalid']);
+  expect(verdicts(await check(installed('acme')))).toEqual(['warning attribute-argument-invalid']);
+  // Without that list, it is an error beside a served tool, or in a project that serves nothing.
+  expect(verdicts(await check(files))).toEqual(['warning attribute-argument-invalid']);
+  const sibling = {
+    [SHOUT_PATH.replace('Shout', 'Call')]: SHOUT.replace('class Shout', 'class Call').replace(
+      "id: 'shout'",
+      "id: 'call'",
+    ),
+    [BRIDGE_PATH]: 'id: shout\ntool_id: call',
+  };
+  expect(verdicts(await check({ ...files, ...sibling }))).toEqual(['error attribute-argument-invalid']);
+  const unserved = { config: { sources: ['web/modules/custom'], upstreams: {} } };
+  expect(verdicts(await check(files, unserved))).toEqual(['error attribute-argument-invalid']);
+  expect(verdicts(await check(installed('not_acme', 'tool')))).toEqual(['warning attribute-argument-invalid']);
   expect(verdicts(await check(files, { config: { rules: { 'attribute-argument-invalid': 'off' } } }))).toEqual([]);
 });
 
@@ -162,6 +210,27 @@ describe('with the site on the disk', () => {
 });
 
 describe('fixes', () => {
+  const fixes = ({ diagnostics }) => diagnostics.map(({ code, fixable }) => [code, fixable]);
+
+  test.each([
+    ["return $gateway->getStorage('vote');", []],
+    ["return $gateway->addConstraint('NotIdenticalTo');", []],
+    ["return $gateway->getStorage('note');", [['data-type-unknown', 'unsafe']]],
+    ['return [Node::load(1), Role::load(1)];', [['class-missing', undefined]]],
+    ['return [Node::load(1), Ndoe::load(1)];', [['class-missing', 'safe']]],
+    ["return $arguments['names'] ?? [$arguments['name']];", [['argument-undeclared', undefined]]],
+    ["return $arguments['names'];", [['argument-undeclared', 'safe']]],
+  ])('a name that may be meant is not replaced unasked: %s', async (code, expected) => {
+    const uses = ['mcp_server\\Attribute\\Tool', 'mcp_server\\Plugin\\ToolPluginBase', 'node\\Entity\\Node'];
+    const args = "inputSchema: ['properties' => ['name' => ['type' => 'string']]]";
+    const result = await checkPlugin({ body: executing(code), args, uses: uses.map((name) => `Drupal\\${name}`) });
+    expect(fixes(result)).toEqual(expected);
+  });
+
+  test('a service is not replaced unasked, since code may add it', async () => {
+    expect(fixes(await shout('channel.default', 'channel.defaults', CORE))).toEqual([['php-suspect', 'unsafe']]);
+  });
+
   test('none changes who may call a tool', async () => {
     const permissions = { [`${MODULE}/acme.permissions.yml`]: 'use acme: { title: Use }' };
     const misspelt = await checkPlugin(
@@ -181,14 +250,14 @@ describe('fixes', () => {
   });
 
   test.each([
-    ['tool_id: shout\nstaus: false', 'tool_id: shout\nstatus: false', undefined],
-    ['tool_id: shout\nenabled: false', 'tool_id: shout\nstatus: false', undefined],
-    ['tool_id: shout\nstatus: no', 'tool_id: shout\nstatus: false', undefined],
-    ['tool_id: shout\nstatus: yes', 'tool_id: shout\nstatus: true', true],
-    ["tool_id: 'shot' # Mine.", "tool_id: 'shout' # Mine.", true],
-  ])('a bridge config with %j', async (written, expected, isUnsafe) => {
+    ['tool_id: shout\nstaus: false', 'tool_id: shout\nstatus: false', 'safe'],
+    ['tool_id: shout\nenabled: false', 'tool_id: shout\nstatus: false', 'safe'],
+    ['tool_id: shout\nstatus: no', 'tool_id: shout\nstatus: false', 'safe'],
+    ['tool_id: shout\nstatus: yes', 'tool_id: shout\nstatus: true', 'unsafe'],
+    ["tool_id: 'shot' # Mine.", "tool_id: 'shout' # Mine.", 'unsafe'],
+  ])('a bridge config with %j', async (written, expected, fixable) => {
     const text = `id: shout\n${written}`;
     const { diagnostics } = await shout('', '', { [BRIDGE_PATH]: text });
-    expect([applyEdits(text, diagnostics), diagnostics[0].isUnsafe]).toEqual([`id: shout\n${expected}`, isUnsafe]);
+    expect([applyEdits(text, diagnostics), diagnostics[0].fixable]).toEqual([`id: shout\n${expected}`, fixable]);
   });
 });

@@ -33,7 +33,7 @@ describe.each(mutants)('$name: $from becomes $to', (mutant) => {
 
   test.each(fix ? Object.entries(SAVED) : [])('is fixed in a file saved %s', async (_how, save) => {
     const diagnostics = await diagnose(mutant, save(text));
-    expect(diagnostics.map((each) => each.isUnsafe)).toEqual([isUnsafe]);
+    expect(diagnostics.map((each) => each.fixable)).toEqual([isUnsafe ? 'unsafe' : 'safe']);
     const fixed = applyEdits(save(text), diagnostics);
     if (fix === 'restores') expect(fixed).toBe(save(original));
     else expect(await diagnose(mutant, fixed)).toEqual([]);

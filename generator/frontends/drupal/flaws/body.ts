@@ -1,5 +1,5 @@
-import { type Declared, isOutline } from '../library.js';
-import type { Expression, Lookup, Method, Parameter, Property } from '../php/ast.js';
+import { isOutline, methodsOf } from '../library.js';
+import type { Expression, Located, Lookup, Method, Parameter, Property } from '../php/ast.js';
 import type { PhpClass } from '../php/declarations.js';
 import { declaredType, isClass, type Type } from '../php/types.js';
 import { isWritten, type Visit, variableName, walk } from '../php/walk.js';
@@ -24,7 +24,7 @@ export class Body {
   readonly visits: Visit[];
 
   constructor(
-    method: Method,
+    private readonly method: Method,
     readonly owner: PhpClass,
     readonly site: Site,
   ) {
@@ -43,6 +43,7 @@ export class Body {
       case 'name':
         return site.library.find(owner.names.reference(node).name);
       case 'new':
+      case 'clone':
         return this.classOf(node.what, depth + 1);
       case 'variable':
         return node.name === 'this' ? owner : this.#classOfVariable(variableName(node), depth);
@@ -50,7 +51,8 @@ export class Body {
         const holder = this.classOf(node.what, depth + 1);
         for (const each of holder ? site.library.ancestry(holder).classes : []) {
           const property = propertiesOf(each).find(({ name }) => name.name === memberName(node));
-          if (property) return this.#classOfType(declaredType(property, each), each);
+          if (property)
+            return this.#classOfType(declaredType(property, each) ?? this.#documented('var', property, each), each);
         }
         return undefined;
       }
@@ -63,7 +65,10 @@ export class Body {
         return (
           target &&
           found &&
-          this.#classOfType(declaredType(found.method, found.owner) ?? this.#documented(found), target)
+          this.#classOfType(
+            declaredType(found.method, found.owner) ?? this.#documented('return', found.method, found.owner),
+            target,
+          )
         );
       }
       default:
@@ -81,20 +86,40 @@ export class Body {
     const [test, otherTest] = this.visits.flatMap(({ node }) =>
       node.kind === 'bin' && node.type === 'instanceof' && variableName(node.left) === name ? node.right : [],
     );
-    if (only.node.kind === 'parameter') return this.#classOfType(declaredType(only.node, this.owner), this.owner);
+    if (only.node.kind === 'parameter') {
+      const type = declaredType(only.node, this.owner);
+      return type ? this.#classOfType(type, this.owner) : this.#classOfArgument(only.node, depth);
+    }
     if (test) return otherTest ? undefined : this.classOf(test, depth + 1);
     const assignment = only.parent?.node;
     const isPlain = assignment?.kind === 'assign' && assignment.operator === '=';
     return isPlain ? this.classOf(assignment.right, depth + 1) : undefined;
   }
 
-  /** Most of core gives its return types only in `@return`, by their full names. */
-  #documented({ method, owner }: Declared): Type | undefined {
+  /** What an untyped parameter is given, if its method is private and is called in one place. */
+  #classOfArgument(parameter: Parameter, depth: number): PhpClass | undefined {
+    const { method, owner, site } = this;
+    if (method.visibility !== 'private' || parameter.variadic) return undefined;
+    const [only, other] = methodsOf(owner).flatMap((caller) =>
+      walk(caller).flatMap(({ node }) =>
+        node.kind === 'call' && node.what.kind === 'propertylookup' && memberName(node.what) === method.name.name
+          ? { caller, argument: node.arguments[method.arguments.indexOf(parameter)] }
+          : [],
+      ),
+    );
+    if (!only?.argument || other || only.argument.kind === 'namedargument') return undefined;
+    return new Body(only.caller, owner, site).classOf(only.argument, depth + 1);
+  }
+
+  /** Most of core gives its types only in doc comments, by their full names. */
+  #documented(tag: 'return' | 'var', member: Located, owner: PhpClass): Type | undefined {
     const before = isOutline(owner)
       ? ''
-      : (this.site.workspace.read(owner.span.file) ?? '').slice(0, method.loc.start.offset);
-    const comment = before.trimEnd().endsWith('*/') ? before.slice(before.lastIndexOf('/**')) : '';
-    return /@return (\S+)/
+      : (this.site.workspace.read(owner.span.file) ?? '').slice(0, member.loc.start.offset);
+    const last = before.slice(before.lastIndexOf('/**'));
+    // Only modifiers may stand between a member and its comment.
+    const comment = /^\*\/[\w\s]*$/.test(last.slice(last.indexOf('*/'))) ? last : '';
+    return new RegExp(`@${tag} (\\S+)`)
       .exec(comment)?.[1]
       ?.split('|')
       .map((name) => (name === '$this' ? 'static' : name.replace(/^\\/, '')));

@@ -1,5 +1,5 @@
 import type { Finding } from '../../../diagnostics/finding.js';
-import { nearest } from '../../../diagnostics/suggest.js';
+import { isOneSlip } from '../../../diagnostics/suggest.js';
 import type { Span } from '../../../model/places.js';
 import { addImport, replace, respell, safe, turningOn } from '../fixes.js';
 import { methodsOf } from '../library.js';
@@ -144,7 +144,9 @@ function adviseOnImport(
   const [only] = candidates;
   if (candidates.length > 1) return { hint: `Import one of ${candidates.map((name) => `\`${name}\``).join(', ')}.` };
   if (only && !only.includes('\\')) return rewrite(`\\${only}`);
-  const meant = nearest(short, [...names.imports.map(({ alias }) => alias), 'parent', 'self', 'static']);
+  const meant = [...names.imports.map(({ alias }) => alias), 'parent', 'self', 'static'].find((name) =>
+    isOneSlip(short, name),
+  );
   const slip = meant && names.importOf(meant);
   // Either the import or its uses are misspelt, and only one of the two names exists.
   if (slip && library.isMissing(slip.name)) return adviseOnSpelling(slip.name, slip.span, { library, workspace });

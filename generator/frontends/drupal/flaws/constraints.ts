@@ -1,11 +1,12 @@
-import { nearest } from '../../../diagnostics/suggest.js';
+import { unsafe } from '../../../diagnostics/fixes.js';
+import { isOneSlip, nearest } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import type { Span } from '../../../model/places.js';
-import { respell, safe } from '../fixes.js';
+import { respell } from '../fixes.js';
 import { typeOfValue } from '../php/types.js';
 import { type Entry, type Key, PhpArray, typeName } from '../php/values.js';
 import type { Site } from '../site.js';
-import { correction, type Flaw, type Reach } from './flaw.js';
+import { correction, type Flaw, type Reach, suspect } from './flaw.js';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -77,7 +78,7 @@ export function unknownPlugin(
 ): Flaw[] {
   const { folder, known } = KINDS[kind];
   if (known.includes(name)) return [];
-  const meant = (kind === 'data type' ? SYNONYMS.get(name) : undefined) ?? nearest(name, known);
+  const meant = (kind === 'data type' ? SYNONYMS.get(name) : undefined) ?? known.find((each) => isOneSlip(name, each));
   if ((!meant && !site.library.hasSite) || site.extensions.declares(folder, name)) return [];
   const edit = meant
     ? respell(site.workspace.read(span.file) ?? '', span, whole, whole.replace(name, meant))
@@ -87,7 +88,8 @@ export function unknownPlugin(
       code: kind === 'constraint' ? 'constraint-invalid' : 'data-type-unknown',
       message: `No module that was found has the ${kind} ${quoted(name)}.`,
       hint: meant && `Did you mean \`${meant}\`?`,
-      ...(edit && safe(edit)),
+      // Modules also make entity types at run time, and the tool would then act on other data.
+      ...unsafe(edit && { edits: [edit] }, kind === 'entity type'),
       span,
       reach: meant ? reach : 'some',
     },
@@ -148,7 +150,6 @@ export function unknownService(id: string, span: Span, site: Site, mustBeDeclare
   if (!site.library.hasSite || site.extensions.hasService(id)) return [];
   const advice = correction(site, span, id, site.extensions.servicesLike(id));
   if (!advice && !mustBeDeclared) return [];
-  return [
-    { code: 'php-suspect', message: `No \`*.services.yml\` declares ${quoted(id)}.`, ...advice, span, reach: 'some' },
-  ];
+  const message = `No \`*.services.yml\` declares ${quoted(id)}.`;
+  return [{ ...suspect(span, message, advice?.hint), ...unsafe(advice?.edits && { edits: advice.edits }) }];
 }

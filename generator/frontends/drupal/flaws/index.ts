@@ -15,8 +15,9 @@ import type { Flaw } from './flaw.js';
 import { missingMethods, refusedOverrides, refusedProperties, wrongFactory } from './inheritance.js';
 import { undefinedConstants, undefinedMembers } from './lookups.js';
 import { refusedDeclarations } from './members.js';
+import { missingReturn, wrongReturns } from './returns.js';
 import { toolApiFlaws } from './typed-data.js';
-import { missingReturn, undeclaredArguments, undefinedVariables } from './variables.js';
+import { undeclaredArguments, undefinedVariables } from './variables.js';
 
 interface ClassFlaws {
   readonly missing: ReadonlyMap<string, Flaw>;
@@ -40,15 +41,20 @@ export class Flaws {
     this.#installed = lists.find((text) => text !== undefined);
   }
 
-  /** `path` is the tool's, if it is served. A mistake that breaks only a tool which nobody can call is a warning. */
-  inspect(plugin: Plugin, path: string | undefined): void {
+  /** A plugin has a path if it is served. A mistake that breaks only a tool which nobody can call is a warning. */
+  inspect(plugins: ReadonlyMap<Plugin, string | undefined>): void {
     const { library } = this.site;
-    const isLoaded = path !== undefined || (this.#installed?.includes(` ${plugin.module?.name}:`) ?? true);
-    for (const flaw of this.#ofPlugin(plugin)) {
-      const { reach, method } = flaw;
-      const runs = !method || library.declarations(plugin.declaration, method.name.name)[0]?.method === method;
-      const isError = (reach === 'site' && isLoaded) || (reach === 'tool' && runs && path !== undefined);
-      this.#found.push({ ...flaw, entry: path, severity: isError ? 'error' : 'warning' });
+    // Drupal loads all of a module's plugins of one kind together.
+    const groupOf = ({ kind, module }: Plugin): string => `${kind} ${module?.name}`;
+    const served = new Set([...plugins].flatMap(([plugin, path]) => (path === undefined ? [] : groupOf(plugin))));
+    for (const [plugin, path] of plugins) {
+      const isLoaded = served.has(groupOf(plugin)) || this.#isInstalled(plugin);
+      for (const flaw of this.#ofPlugin(plugin)) {
+        const { reach, method } = flaw;
+        const runs = !method || library.declarations(plugin.declaration, method.name.name)[0]?.method === method;
+        const isError = (reach === 'site' && isLoaded) || (reach === 'tool' && runs && path !== undefined);
+        this.#found.push({ ...flaw, entry: path, severity: isError ? 'error' : 'warning' });
+      }
     }
   }
 
@@ -79,6 +85,13 @@ export class Flaws {
       return code ? { ...finding, code, severity: 'error' } : finding;
     });
     return [...kept, ...findings];
+  }
+
+  /** Whether the site has the plugin's module and manager. A guess must not stop a project that serves other tools. */
+  #isInstalled({ kind, module }: Plugin): boolean {
+    const installed = this.#installed;
+    if (installed === undefined) return this.site.config.upstreams.length === 0;
+    return [module?.name, kind === 'native' ? 'mcp_server' : 'tool'].every((name) => installed.includes(` ${name}:`));
   }
 
   #ofPlugin(plugin: Plugin): Flaw[] {
@@ -133,6 +146,7 @@ export class Flaws {
     const inBodies = methodsOf(owner).flatMap((method) => [
       ...undefinedVariables(method, owner),
       ...undefinedMembers(method, owner, site),
+      ...wrongReturns(method, owner, site),
       ...missingReturn(method, owner),
     ]);
     const all = [

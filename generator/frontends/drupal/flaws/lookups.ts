@@ -11,7 +11,7 @@ import { PhpArray, typeName } from '../php/values.js';
 import { isWritten, type Visit, variableName, walk } from '../php/walk.js';
 import type { Site } from '../site.js';
 import { Body, memberName, propertiesOf } from './body.js';
-import { unknownPlugin, unknownService } from './constraints.js';
+import { constraintFlaws, unknownPlugin, unknownService } from './constraints.js';
 import { type Flaw, suspect } from './flaw.js';
 
 /** The functions that plugins call most, and those of PHP's others that are one letter away from them. */
@@ -96,9 +96,13 @@ function checkId(
   const isContainer = name === 'get' && !second && target?.name.endsWith('\\ContainerInterface');
   const isGlobal = name === 'service' && what.what.kind === 'name' && /^\\?Drupal$/.test(what.what.name);
   if (isContainer || isGlobal) return unknownService(id, span, site);
-  const kind = name === 'addConstraint' ? 'constraint' : name === 'getStorage' ? 'entity type' : undefined;
   // Code may name what an optional module declares, so only a slip counts.
-  return kind ? unknownPlugin(kind, id, span, 'some', site).filter(({ hint }) => hint) : [];
+  const isSlip = ({ hint }: Flaw): boolean => hint !== undefined;
+  if (name === 'getStorage') return unknownPlugin('entity type', id, span, 'some', site).filter(isSlip);
+  if (name !== 'addConstraint') return [];
+  const scope = { kind: 'constant', names: owner.names, self: owner } as const;
+  const { value } = second?.kind === 'array' ? site.evaluator.evaluate(second, scope) : { value: null };
+  return constraintFlaws(id, { value }, span, 'some', site).filter(isSlip);
 }
 
 /** Only literals are judged, as in `ExecutableResult::success('Done.')`. */

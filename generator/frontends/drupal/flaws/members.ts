@@ -5,13 +5,11 @@ import { methodsOf } from '../library.js';
 import type { Identifier, Method } from '../php/ast.js';
 import { type PhpClass, shortName } from '../php/declarations.js';
 import { accepts, declaredType, formatType } from '../php/types.js';
-import { walk } from '../php/walk.js';
 import type { Site } from '../site.js';
 import type { Flaw } from './flaw.js';
 
 const MODIFIER = /^(abstract|final|static|readonly|public|protected|private)$/;
 const NOT_CODE = /\/\*[\s\S]*?\*\/|(?:\/\/|#(?!\[)).*|#\[[\s\S]*\](?=\s*\w)/g;
-const NESTED = new Set(['closure', 'arrowfunc', 'function', 'class']);
 
 export function refusedDeclarations(owner: PhpClass, site: Site): Flaw[] {
   const { node, names } = owner;
@@ -100,13 +98,7 @@ function refusedMethod(method: Method, owner: PhpClass, { library, evaluator }: 
     const message = `${label} is abstract, but ${method.body ? 'has a body' : 'its class is not'}.`;
     flaws.push(refuse(names.span(method.name), message, 'Remove `abstract`, and give the method a body.'));
   }
-  const result = declaredType(method, owner);
-  const nodes = result ? walk(method, ({ kind }) => !NESTED.has(kind)).map(({ node }) => node) : [];
-  if (!result || nodes.some(({ kind }) => kind.startsWith('yield'))) return flaws;
-  const wrong = nodes.find((node) => node.kind === 'return' && Boolean(node.expr) === result.includes('void'));
-  if (!wrong) return flaws;
-  const message = `${label} is declared to return \`${formatType(result)}\`, but this returns ${result.includes('void') ? 'a value' : 'nothing'}.`;
-  return [...flaws, refuse(names.span(wrong), message, 'Correct the return type or the statement.')];
+  return flaws;
 }
 
 function refusedParent({ node, parent }: PhpClass, { library }: Site): Flaw[] {

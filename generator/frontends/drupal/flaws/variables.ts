@@ -3,9 +3,8 @@ import { distance } from 'fastest-levenshtein';
 import { didYouMean } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { methodsOf } from '../library.js';
-import type { Expression, Method, Statement, SyntaxNode } from '../php/ast.js';
+import type { Expression, Method, SyntaxNode } from '../php/ast.js';
 import type { PhpClass } from '../php/declarations.js';
-import { declaredType, formatType } from '../php/types.js';
 import { PhpArray } from '../php/values.js';
 import { isWritten, type Visit, variableName, walk } from '../php/walk.js';
 import type { Plugin } from '../plugins.js';
@@ -16,7 +15,11 @@ const PREDEFINED = /^(_[A-Z]+|GLOBALS|http_response_header)$/;
 /** PHP's functions that fill a variable which is passed to them. */
 const FILLS =
   /^\\?(preg_|str_i?replace|parse_str|exec|system|passthru|similar_text|s?f?scanf|openssl_|curl_|proc_|p?fsock|stream_|headers_sent|is_callable|getimagesize|flock|mb_|pcntl_|xml_)/i;
-const ENDINGS = new Set(['return', 'throw', 'exit']);
+/** The methods that are handed a call's arguments, each with the position of that parameter. */
+const RECEIVERS = {
+  native: new Map([['execute', 0]]),
+  toolApi: new Map(Object.entries({ doexecute: 0, checkaccess: 0, refineinputdefinition: 2 })),
+};
 
 export function undefinedVariables(method: Method, { names }: PhpClass): Flaw[] {
   const visits = walk(method, ({ kind }) => kind !== 'class');
@@ -28,7 +31,7 @@ export function undefinedVariables(method: Method, { names }: PhpClass): Flaw[] 
   const defined = new Set([
     ...(method.isStatic ? [] : ['this']),
     ...visits.flatMap(({ node }) => (node.kind === 'parameter' ? node.name.name : [])),
-    ...uses.filter(isWritten).map(nameOf),
+    ...uses.filter((visit) => isWritten(visit) && !isUpdated(visit)).map(nameOf),
   ]);
   const flaws: Flaw[] = [];
   for (const visit of uses) {
@@ -45,6 +48,11 @@ export function undefinedVariables(method: Method, { names }: PhpClass): Flaw[] 
     flaws.push(suspect(names.span(visit.node), message, hint));
   }
   return flaws;
+}
+
+/** `$a .= 'b'` needs a value to add to. */
+function isUpdated({ parent }: Visit): boolean {
+  return parent?.node.kind === 'assign' && !['=', '??='].includes(parent.node.operator);
 }
 
 function makesVariables(node: SyntaxNode): boolean {
@@ -69,50 +77,23 @@ function mayBeFilled(first: Visit, count: number): boolean {
   return count > 1 && calleeOf(first) !== undefined && !(call?.kind === 'call' && call.arguments[0] === first.node);
 }
 
-/** A method that owes a result, and may reach its end. */
-export function missingReturn(method: Method, owner: PhpClass): Flaw[] {
-  const type =
-    declaredType(method, owner) ?? (method.name.name === 'create' && method.isStatic ? ['static'] : ['void']);
-  if (!method.body || type.includes('void') || type.includes('never') || mayLeave(method.body)) return [];
-  if (walk(method).some(({ node }) => node.kind.startsWith('yield'))) return [];
-  const message = `\`${method.name.name}()\` can end without returning a \`${formatType(type)}\`.`;
-  return [suspect(owner.names.span(method.name), message, 'Add a `return`.')];
-}
-
-/** False only if the statement plainly lets execution go on. */
-function mayLeave(statement: Statement | null | undefined): boolean {
-  if (!statement) return false;
-  switch (statement.kind) {
-    case 'block':
-      return statement.children.some(mayLeave);
-    case 'try':
-      return (
-        mayLeave(statement.always) ||
-        (mayLeave(statement.body) && statement.catches.every(({ body }) => mayLeave(body)))
-      );
-    case 'if':
-      return mayLeave(statement.body) && mayLeave(statement.alternate);
-    default:
-      return walk(statement).some(({ node }) => ENDINGS.has(node.kind));
-  }
-}
-
 /** Keys that the plugin reads from its arguments, and that no caller is told to send. */
 export function undeclaredArguments(plugin: Plugin, site: Site): Flaw[] {
   const declared = declaredArguments(plugin);
   if (!declared) return [];
   const { declaration, kind } = plugin;
-  const receivers = kind === 'native' ? /^execute$/i : /^(doExecute|checkAccess)$/i;
   return methodsOf(declaration).flatMap((method) => {
-    const parameter = method.arguments[0]?.name.name;
-    if (!parameter || !receivers.test(method.name.name)) return [];
+    const parameter = method.arguments[RECEIVERS[kind].get(method.name.name.toLowerCase()) ?? -1]?.name.name;
+    if (!parameter) return [];
     const uses = walk(method).filter(
       ({ node }) => variableName(node) === parameter || (node.kind === 'parameter' && node.name.name === parameter),
     );
     // Once it is changed or shadowed, it may hold anything.
     if (uses.some(isWritten) || uses.filter(({ node }) => node.kind === 'parameter').length > 1) return [];
-    return uses.flatMap(keysRead).flatMap((node): Flaw[] => {
-      const key = site.evaluator.evaluate(node, { kind: 'method', names: declaration.names }).value;
+    const reads = uses.flatMap(keysRead).map((node) => {
+      return { node, key: site.evaluator.evaluate(node, { kind: 'method', names: declaration.names }).value };
+    });
+    return reads.flatMap(({ node, key }): Flaw[] => {
       if (typeof key !== 'string' || declared.includes(key)) return [];
       const span = declaration.names.span(node);
       // `field_name` is no slip for `field_value`.
@@ -120,7 +101,9 @@ export function undeclaredArguments(plugin: Plugin, site: Site): Flaw[] {
       const advice = correction(site, span, key, slips);
       const message = `This reads ${quoted(key)}, which \`${kind === 'native' ? 'inputSchema' : 'input_definitions'}\` does not declare.`;
       // In an access check, another key could admit other callers.
-      const edits = /execute/i.test(method.name.name) ? advice?.edits : undefined;
+      const isGuard = /^checkAccess$/i.test(method.name.name);
+      // Code that reads both `id` and `ids` may mean both.
+      const edits = isGuard || reads.some((read) => slips.includes(String(read.key))) ? undefined : advice?.edits;
       return [{ code: 'argument-undeclared', message, hint: advice?.hint, edits, span, reach: 'some' }];
     });
   });

@@ -30,6 +30,7 @@ export type Expression =
   | Node<'boolean', { value: boolean }>
   | Node<'nullkeyword' | 'selfreference' | 'parentreference' | 'staticreference'>
   | Node<'unary', { type: string; what: Expression }>
+  | Node<'clone', { what: Expression }>
   | Node<'cast', { type: string; expr: Expression }>
   | Node<'retif', { test: Expression; trueExpr: Expression | null; falseExpr: Expression }>
   | Node<'offsetlookup', { what: Expression; offset: Expression | false }>
