@@ -29,8 +29,8 @@ test.each([...projects, ['drupal', fixtureSite]])('a copy of the model of %s com
     const findings = [];
     const report = (finding) => void findings.push(finding);
     const context = { config, workspace, report };
-    const { definitions } = await compiler.collector.collect(claimFiles(context), context);
-    const entries = copy(definitions).flatMap((definition) => {
+    const found = copy(await compiler.collector.collect(claimFiles(context), context));
+    const entries = found.definitions.flatMap((definition) => {
       const kind = KINDS[definition.kind];
       const earlier = [];
       const lowered = copy(lower(definition, kind, config, (finding) => earlier.push(finding)).entries);
@@ -43,6 +43,7 @@ test.each([...projects, ['drupal', fixtureSite]])('a copy of the model of %s com
 
     const expected = diagnostics.filter(({ code }) => code !== 'no-tools');
     expect(resolveFindings(copy(findings), { root, workspace, rules: config.rules })).toEqual(expected);
-    if (files.size > 0) expect([...emit([await KINDS.tool.emit(entries, config, report)], config)]).toEqual([...files]);
+    if (files.size > 0)
+      expect([...emit([await KINDS.tool.emit(entries, config, report)], config, found)]).toEqual([...files]);
   }
 });
