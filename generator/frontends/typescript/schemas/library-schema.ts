@@ -62,14 +62,20 @@ export function readLibrarySchema(value: Value, request: Request): JsonObject | 
   if (problem !== undefined)
     report({ code: 'type-unsupported', message: `${library} cannot export this schema: ${problem}`, span });
   if (schema === undefined || unsupported.length > 0) return undefined;
-  const root = parseConverted(schema, converted, value, mend);
+  const root = parseConverted(schema, converted, value, mender());
   if (!root) report({ code: 'limit-exceeded', message: TOO_LARGE, span });
   return root;
 }
 
-function mend(node: JsonObject, root: JsonObject): void {
-  joinIntersection(node, root);
-  if (Array.isArray(node.prefixItems) && !isObject(node.items)) closeTuple(node);
+/** Closing a tuple repeats its elements, so nested tuples double at each level, and the repeats are counted. */
+function mender(): (node: JsonObject, root: JsonObject) => void {
+  let repeatedBytes = 0;
+  return (node, root) => {
+    joinIntersection(node, root);
+    if (!Array.isArray(node.prefixItems) || isObject(node.items)) return;
+    repeatedBytes += JSON.stringify(closeTuple(node).items).length;
+    if (repeatedBytes > RUNAWAY_BYTES) throw new RangeError();
+  };
 }
 
 /** The schema that `value` was converted to, with places; undefined if it is too large. `finish` sees each node. */

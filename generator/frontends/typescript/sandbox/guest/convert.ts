@@ -16,7 +16,8 @@ const NOT_JSON =
   /^(date|bigint|map|set|transform|custom|undefined|symbol|function|promise|nan|void|file|blob|instance)$/;
 
 const SHALLOW = 12;
-const RUNAWAY_NODES = 500_000;
+// Four times the limit on a finished schema, since this is only an estimate.
+const RUNAWAY_BYTES = 4 * 1024 * 1024;
 
 export class Conversion {
   readonly marks: Converted['marks'][number][] = [];
@@ -88,7 +89,7 @@ function fromZod4(given: Foreign, sample: Foreign, conversion: Conversion): Node
     else if (NOT_JSON.test(type) && !isInner) conversion.refuse(type, zodSchema, path);
     leaveToZod(zodSchema, jsonSchema);
     depth = Math.max(depth, path.length);
-    if (path.length === 0 && depth > SHALLOW && expandedSize(jsonSchema, new Map()) > RUNAWAY_NODES)
+    if (path.length === 0 && depth > SHALLOW && expandedSize(jsonSchema, new Map()) > RUNAWAY_BYTES)
       raise({ at: 0, reason: TOO_LARGE, isLimit: true });
   };
   const schema = given === sample ? given : new core.$ZodObject({ type: 'object', shape: given });
@@ -97,12 +98,12 @@ function fromZod4(given: Foreign, sample: Foreign, conversion: Conversion): Node
 
 /** Schemas share their parts, so one that doubles at each level is small until it is written out. */
 function expandedSize(value: unknown, sizes: Map<object, number>): number {
-  if (!isObjectLike(value)) return 1;
+  if (!isObjectLike(value)) return String(value).length;
   if (!sizes.has(value)) {
     sizes.set(value, 1);
     sizes.set(
       value,
-      Object.values(value).reduce<number>((sum, member) => sum + expandedSize(member, sizes), 1),
+      Object.entries(value).reduce((sum, [key, member]) => sum + key.length + expandedSize(member, sizes), 2),
     );
   }
   return sizes.get(value) as number;
