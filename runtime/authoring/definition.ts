@@ -1,6 +1,6 @@
 import type { Account, ClientGateway } from './client-gateway.js';
 import type { McpResult } from './results.js';
-import type { IsShaped, PlainSchema, Schema, TypedSchema, TypeOf } from './schema-types.js';
+import type { IsShaped, PlainSchema, Schema, ShapedSchema, TypedSchema, TypeOf } from './schema-types.js';
 
 export interface Icon {
   /** An `https:` or `data:` URL. */
@@ -71,12 +71,14 @@ export interface ToolDefinition<Input, Result, Configuration = Readonly<Record<s
   execute: (input: Input, gateway: ClientGateway<Configuration>) => Result | Promise<Result>;
 }
 
-type AcceptedBy<Output> =
-  Output extends TypedSchema<infer Accepted, unknown>
-    ? Accepted
-    : IsShaped<Output> extends true
-      ? TypeOf<Output, 'input'>
-      : unknown;
+/** A raw shape with no member, which gives no type. */
+type None = Record<never, never>;
+
+type AcceptedBy<Output> = [Output] extends [TypedSchema<infer Accepted, unknown>]
+  ? Accepted
+  : IsShaped<Output> extends true
+    ? TypeOf<Output, 'input'>
+    : unknown;
 
 type IsTyped<Output> = [Output] extends [TypedSchema<unknown, unknown>] ? true : IsShaped<Output>;
 
@@ -85,31 +87,38 @@ type Parsed<Given, Input> = IsShaped<Given> extends true ? TypeOf<Given, 'output
 
 type Eventually<Result> = Result | Promise<Result>;
 
-/** Nothing where a handler never calls `result()`, so that its return type stays its own. */
-type Whole<Structured> = [Structured] extends [never] ? never : McpResult<Structured>;
+/** Nothing unless a handler calls `result()`. Plain data of the same shape keeps its own type. */
+type Whole<Structured, Result> = [Structured] extends [never]
+  ? never
+  : [Extract<Result, { content: unknown; structuredContent?: unknown }>] extends [never]
+    ? McpResult<Structured>
+    : never;
 
 /** Declares a tool. Export the result from a file under one of the project's `sources`. */
 export function defineTool<
   Input = Readonly<Record<string, unknown>>,
   Result = unknown,
   Configuration = Readonly<Record<string, unknown>>,
-  Output extends Schema = PlainSchema,
+  // A written schema fits neither constraint, and so leaves these two plain, even where its own type is generic.
+  Output extends ShapedSchema | TypedSchema<unknown, unknown> = None,
   Structured extends AcceptedBy<Output> = never,
-  Given extends PlainSchema = PlainSchema,
+  Given extends ShapedSchema = None,
+  // What `AcceptedBy` cannot give while the schema's type is generic.
+  Accepted = never,
 >(
   definition: Omit<ToolDefinition<never, never>, 'inputSchema' | 'outputSchema' | 'execute'> & {
-    inputSchema?: TypedSchema<unknown, Input> | Given;
-    outputSchema?: TypedSchema<Result, unknown> | Output;
+    inputSchema?: TypedSchema<unknown, Input> | PlainSchema | Given;
+    outputSchema?: TypedSchema<Result, unknown> | TypedSchema<Accepted, unknown> | PlainSchema | Output;
     execute: (
       input: Parsed<Given, Input>,
       gateway: ClientGateway<Configuration>,
     ) => IsTyped<Output> extends true
-      ? Eventually<AcceptedBy<Output> | McpResult<Structured>>
+      ? Eventually<AcceptedBy<Output> | NoInfer<Accepted> | McpResult<Structured>>
       : Result | McpResult<Structured> | Promise<Result | McpResult<Structured>>;
   },
 ): ToolDefinition<
   Parsed<Given, Input>,
-  (IsTyped<Output> extends true ? AcceptedBy<Output> : Result) | Whole<Structured>,
+  (IsTyped<Output> extends true ? AcceptedBy<Output> : Result) | Whole<Structured, Result>,
   Configuration
 > {
   return definition as never;

@@ -19,6 +19,8 @@ type Side = 'input' | 'output';
 
 type RawShape = Readonly<Record<string, TypedSchema<unknown, unknown>>>;
 
+export type ShapedSchema = (RawShape | TypeBoxSchema) & { readonly '~standard'?: never };
+
 /** Whether a schema has a type that `TypedSchema` does not give. */
 export type IsShaped<Given> = 0 extends 1 & Given
   ? false
