@@ -34,7 +34,20 @@ const PURE = [
   ['const depth = (n: number): number => (n === 0 ? 0 : 1 + depth(n - 1));', 'String(depth(150))'],
   ["const { a, b: [c] = ['c'], ...rest } = { a: 'a', d: 'd' } as any;", 'a + c + rest.d'],
   ["namespace A.B { export const c = 'c'; }", 'A.B.c'],
+  [`const a0 = 'a';${Array.from({ length: 400 }, (_, n) => `const a${n + 1} = a${n} + 'a';`).join('')}`, 'a400'],
   // Changes that are followed.
+  ["const names = ['a']; const early = [...names]; names.push('b');", '`${early} ${names}`'],
+  [
+    "const names = ['a']; const early = names.join(); const add = (list: string[]) => list.push('b'); add(names);",
+    'early',
+  ],
+  ["const names = ['a']; const both = { left: names, right: names }; both.right.push('b');", 'both.left.join()'],
+  ["const names = ['a']; Reflect.apply(Array.prototype.push, names, ['b']);", 'names.join()'],
+  ['const day = new Date(0); day.setUTCFullYear(2000);', 'day.toISOString()'],
+  [
+    "const page = () => { const all: string[] = []; return { line: (text: string) => all.push(text), text: () => all.join() }; }; const { line, text } = page(); line('a');",
+    'text()',
+  ],
   [
     "const names = ['a']; Array.prototype.push.call(names, 'b'); const method = 'push'; names[method]('c');",
     'names.join()',
@@ -122,6 +135,22 @@ const SLICED = [
     'names.join()',
     'a',
   ],
+  [
+    'const named = (name: string, client: unknown) => name; const kit = { named, label(name: string) { return name; } }; class Kit { static label(name: string, ...more: unknown[]) { return name; } }',
+    "kit.named('a', connect()) + kit.label('b', Date.now()) + Kit.label('c', process.env.X)",
+    'abc',
+  ],
+  [
+    'const label = (name: string, now = Date.now(), { KEY }: any) => { const { PORT } = process.env; let n = Math.random(); return name; };',
+    "label('a', undefined, process.env)",
+    'a',
+  ],
+  ["const app = { names: ['a'], keys: new Set() }; app.keys.add(process.env.KEY);", 'app.names.join()', 'a'],
+  [
+    "const api = { name: 'a', delete: (id: string) => fetch(id) }; export const drop = () => api.delete('b');",
+    'api.name',
+    'a',
+  ],
   ["import { TITLE } from 'compiled';", 'TITLE', 'From ESM: a,b'],
   ["import { TITLE } from 'common';", 'TITLE', 'From CommonJS: 1'],
   ["import common from 'common';", 'common.TITLE', 'From CommonJS: 1'],
@@ -161,7 +190,22 @@ const REFUSED = [
   ["import { region } from 'compiled';", "'a' + region()", 'region()'],
   ["const fail = () => { throw new Error('No.'); };", "'a' + fail()", 'fail()'],
   ["const names = ['a']; if (process.env.MORE) names.push('b');", 'names.join()', 'process.env.MORE'],
-  ["const names = ['a']; const early = [...names]; names.push('b');", 'early.join()', "names.push('b')"],
+  ["const names = ['a']; const early = { names }; names.push('b');", 'early.names.join()', "names.push('b')"],
+  ["const rows = [['a']]; const early = [...rows]; rows[0].push('b');", 'early.join()', "rows[0].push('b')"],
+  ["const names = ['a']; const early = names.join(); names.push('b');", 'names.join() + early', "names.push('b')"],
+  [
+    'const counter = () => { let n = 0; return () => ++n; }; const id = counter(); const a = id();',
+    '`${id()}`',
+    'id()',
+  ],
+  ["const items = ['a', 'b'].values(); items.next();", 'items.next().value', 'items.next()'],
+  ["const label = (isOn: any) => { isOn &&= 'a'; return isOn ?? 'b'; };", 'label(process.env.ON)', 'process.env.ON'],
+  ["const kit = { label: (...all: any[]) => (all[0] ? 'a' : 'b') };", 'kit.label(process.env.ON)', 'process.env.ON'],
+  ["const label = (isOn = process.env.ON) => (isOn ? 'a' : 'b');", 'label()', 'process.env.ON'],
+  ["const label = () => { let isOn = process.env.ON; return isOn ? 'a' : 'b'; };", 'label()', 'process.env.ON'],
+  ["const label = () => { const { ON = '' } = process.env; return ON ? 'a' : 'b'; };", 'label()', 'process.env'],
+  ['', "'I'.toLocaleLowerCase('tr')", "'I'.toLocaleLowerCase('tr')"],
+  ['', "BigInt(1000).toLocaleString('en')", "BigInt(1000).toLocaleString('en')"],
   ["const names = ['a']; setTimeout(() => names.push('b'));", 'names.join()', "names.push('b')"],
   ['let count = 0; const next = () => ++count; const earlier = next();', '`${next()}`', '++count'],
   ["import { NAMES } from '../names.js'; NAMES.push('b');", 'NAMES.join()', "NAMES.push('b')"],
@@ -186,7 +230,7 @@ const tools = (prefix, rows) =>
   Object.fromEntries(
     rows.map(([before, code], index) => [`tools/${prefix}${index}.ts`, tool(`${prefix}${index}`, before, code)]),
   );
-const numbered = (rows) => rows.map((row, index) => [row[0] || row[1], index, row]);
+const numbered = (rows) => rows.map((row, index) => [row[0].slice(0, 200) || row[1], index, row]);
 
 const PACKAGES = {
   'node_modules/compiled/package.json': { type: 'module', exports: { types: './index.d.ts', import: './index.js' } },

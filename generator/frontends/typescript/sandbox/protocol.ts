@@ -16,7 +16,14 @@ export type Source =
   | { readonly kind: 'toolwright' };
 
 export type Link =
-  | { readonly kind: 'cell'; readonly cell: number; readonly run: readonly number[]; readonly keys: readonly string[] }
+  | {
+      readonly kind: 'cell';
+      readonly cell: number;
+      readonly run: readonly number[];
+      readonly keys: readonly string[];
+      /** For a copy that is taken before these steps. It fails if one has run, or if it would share an object. */
+      readonly early?: { readonly steps: readonly number[]; readonly failure: Failure };
+    }
   | {
       readonly kind: 'loaded';
       readonly sources: readonly Source[];
@@ -31,6 +38,8 @@ export interface Host {
   code(piece: number): string;
   link(use: number, keys: readonly string[], reader: number): Link;
   names(use: number, keys: readonly string[], reader: number): { names: string[]; sources: Source[] };
+  /** The constants that a piece is made from, each after those that it is made from itself. */
+  beneath(piece: number): number[];
   /** Runs a library, and hands its exports to the guest's `receiveLibrary`. Gives the reason if it cannot. */
   load(path: string): string | undefined;
   /** The path of a converter that comes with Toolwright. */

@@ -37,6 +37,7 @@ export class Sandbox {
         code: (piece) => slicer.code(piece),
         link: (use, keys, reader) => slicer.link(use, keys, reader),
         names: (use, keys, reader) => slicer.names(use, keys, reader),
+        beneath: (piece) => slicer.beneath(piece),
         converter: (name) => this.project.modules.ownLibrary(name),
         isPortablePattern: (pattern) => !patternProblem(pattern),
         compareText: (left, right, locale, options) =>

@@ -1,12 +1,12 @@
 // What running a statement may change, by its own assignments and calls and by those of the functions that it runs.
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.cjs';
-import { unwrap } from '../syntax.js';
+import { isConstant, isForeign, unwrap } from '../syntax.js';
 import { type Aliases, baseOf, type Callable, calleeOf, type Path } from './aliases.js';
-import { declarationOf, isAssignment, isReference, isWritten, keyOf } from './scopes.js';
+import { boundBy, contains, declarationOf, isAssignment, isReference, isWritten, keyOf } from './scopes.js';
 
 const CHANGES_A_LIST = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin)$/;
-export const CHANGES_ITS_RECEIVER = /^(add|set|delete|clear|register)$/;
+export const CHANGES_ITS_RECEIVER = /^(add|set|delete|clear|register|next|setTime|setUTC\w+)$/;
 const CHANGES_ITS_ARGUMENT = /^(Object|Reflect)\.(assign|definePropert(y|ies)|setPrototypeOf|set|deleteProperty)$/;
 // When a package's function is called for its effect alone, and its code cannot be followed.
 const MAY_CHANGE_ITS_ARGUMENT =
@@ -46,6 +46,9 @@ function changedByCall(site: ts.CallExpression): Site | undefined {
   // `list.push.apply(list, more)`
   if (/^(call|apply|bind)$/.test(name) && (CHANGES_A_LIST.test(owner ?? '') || CHANGES_ITS_RECEIVER.test(owner ?? '')))
     return { site, object: first, values };
+  if (`${owner}.${name}` === 'Reflect.apply' && first && CHANGES_A_LIST.test(first.getText().split('.').at(-1) ?? ''))
+    return { site, object: values[0], values: values.slice(1) };
+  if (receiver && isOwnMethod(receiver, name)) return undefined;
   const isUnnamed =
     ts.isElementAccessExpression(site.expression) &&
     !ts.isStringLiteralLike(site.expression.argumentExpression) &&
@@ -53,6 +56,13 @@ function changedByCall(site: ts.CallExpression): Site | undefined {
     !ts.findAncestor(site, ts.isFunctionLike);
   const changes = receiver && (isUnnamed || CHANGES_A_LIST.test(name) || CHANGES_ITS_RECEIVER.test(name));
   return changes ? { site, object: receiver, values: site.arguments } : undefined;
+}
+
+/** What an object's own method changes is found in its body, whatever its name. */
+function isOwnMethod(receiver: ts.Expression, name: string): boolean {
+  const declaration = ts.isIdentifier(receiver) ? declarationOf(receiver) : undefined;
+  const value = declaration && isConstant(declaration) && declaration.initializer && unwrap(declaration.initializer);
+  return !!value && ts.isObjectLiteralExpression(value) && value.properties.some((each) => keyOf(each.name) === name);
 }
 
 export function isMember(node: ts.Node): node is ts.PropertyAccessExpression | ts.ElementAccessExpression {
@@ -113,6 +123,17 @@ export function changedIn(root: ts.Node, aliases: Aliases): Map<ts.Node, Map<ts.
         for (const path of paths)
           for (const value of values) aliases.store(node, { path: object ? [...path, key] : [], value });
       }
+    }
+  }
+  // The variables of a function that has already returned live on in what it gave, so that is what changes.
+  for (const node of [...changed.keys()]) {
+    const maker = ts.isVariableDeclaration(node) ? ts.findAncestor(node, ts.isFunctionLike) : undefined;
+    if (!maker || entered.has(maker) || contains(maker, root) || isForeign(maker)) continue;
+    for (const call of calls) {
+      if (contains(maker, call) || !aliases.callables(call.expression).some((each) => contains(maker, each))) continue;
+      const holders = [...aliases.origins(call.expression).keys()].filter(ts.isVariableDeclaration);
+      for (const name of holders.filter((each) => !contains(maker, each)).flatMap(boundBy))
+        remember(changed, name, () => new Map()).set(call, undefined);
     }
   }
   return changed;

@@ -6,7 +6,8 @@ import { hasModifier, isConstant, isForeign, unwrap } from '../syntax.js';
 import { statedConstant } from './constants.js';
 import { refusalOfGlobal, WHERE_IT_RUNS, wholeRead } from './globals.js';
 import { isCommonJs } from './modules.js';
-import { contains, declarationOf, isReference, isWritten, keyOf } from './scopes.js';
+import { canWaitIn, isTakenApartLater, mayHoldFailure } from './parameters.js';
+import { contains, declarationOf, isAssignment, isReference, isWritten, keyOf } from './scopes.js';
 import type { Project } from './slicer.js';
 import { hasCalls, isTypeScriptOnly, suspends } from './traits.js';
 
@@ -30,21 +31,10 @@ export class Instrumenter {
 
   emit(node: ts.Node): string {
     const owner = node.parent as ts.FunctionLikeDeclaration;
-    const patterns =
-      owner.body === node && ts.isFunctionLike(owner)
-        ? owner.parameters.filter((each) => this.#isTakenApartLater(each))
-        : [];
+    const patterns = owner.body === node && ts.isFunctionLike(owner) ? owner.parameters.filter(isTakenApartLater) : [];
     if (patterns.length === 0 || node === this.root) return this.#rewrite(node);
     const takes = patterns.map(({ name, pos }) => `var ${this.takeApart(name, `$given${pos}`)};`).join('');
     return `{ ${takes} ${ts.isBlock(node) ? this.#rewrite(node) : `return (${this.#rewrite(node)});`} }`;
-  }
-
-  /** A pattern among the parameters moves into the body, where a member that failed need not stop the call. */
-  #isTakenApartLater(node: ts.Node): boolean {
-    if (this.#isInstalled || !ts.isParameter(node) || !ts.isObjectBindingPattern(node.name)) return false;
-    const { parameters, body } = node.parent as ts.FunctionLikeDeclaration;
-    const isSeenEarly = parameters.some(({ initializer, pos }) => initializer && pos > node.pos);
-    return body !== undefined && !isSeenEarly && !ts.isConstructorDeclaration(node.parent);
   }
 
   takeApart(pattern: ts.Node, source: string): string {
@@ -54,7 +44,7 @@ export class Instrumenter {
   }
 
   #rewrite(node: ts.Node): string {
-    if (ts.isObjectBindingPattern(node) && this.#isTakenApartLater(node.parent)) return `$given${node.parent.pos}`;
+    if (ts.isObjectBindingPattern(node) && isTakenApartLater(node.parent)) return `$given${node.parent.pos}`;
     if (ts.isSpreadElement(node) && ts.isArrayLiteralExpression(node.parent) && !isWritten(node))
       return `...$tw.loose(${this.emit(node.expression)})`;
     if (ts.isIdentifier(node)) return isReference(node) ? this.#name(node) : node.text;
@@ -74,6 +64,13 @@ export class Instrumenter {
       const fallback = node.objectAssignmentInitializer;
       return `${node.name.text}: ${this.#name(node.name)}${fallback ? ` = ${this.emit(fallback)}` : ''}`;
     }
+    // `name ||= 'a'` reads what it may write.
+    if (
+      isAssignment(node) &&
+      node.operatorToken.kind !== SyntaxKind.EqualsToken &&
+      this.#mayHaveFailed(unwrap(node.left))
+    )
+      return `$tw.known(($tw.known(${this.emit(node.left)}), ${this.copy(node)}))`;
     return this.#statementPart(node) ?? this.#refused(node) ?? this.copy(node);
   }
 
@@ -134,14 +131,19 @@ export class Instrumenter {
     }
     const isTakenApart =
       ts.isVariableDeclaration(node) && !ts.isIdentifier(node.name) && (node === this.root || !this.#isInstalled);
-    if (isTakenApart && node.initializer) return this.takeApart(node.name, this.emit(node.initializer));
+    if (isTakenApart && node.initializer) {
+      const canWait = node !== this.root && ts.isObjectBindingPattern(node.name);
+      return this.takeApart(node.name, canWait ? this.optional(node.initializer) : this.emit(node.initializer));
+    }
     // It cannot reach the class's own members, and any other change is not the class's.
     if (
       ts.isClassStaticBlockDeclaration(node) &&
       !new RegExp(`\\bthis\\b|${keyOf(node.parent.name)?.replaceAll('$', '\\$')}`).test(node.getText())
     )
       return '';
-    if (isConstant(node) && node.initializer && ts.isIdentifier(node.name))
+    const isVariable = ts.isVariableDeclaration(node) || (ts.isParameter(node) && !node.modifiers);
+    const canWait = this.#isInstalled ? isConstant(node) : isVariable && mayHoldFailure(node);
+    if (isVariable && canWait && node.initializer && ts.isIdentifier(node.name))
       return `${node.name.text} = ${this.optional(node.initializer)}`;
     if (ts.isPropertyDeclaration(node) && node.initializer && hasModifier(node, ts.ModifierFlags.Static)) {
       if (ts.isPrivateIdentifier(node.name)) return undefined;
@@ -170,10 +172,7 @@ export class Instrumenter {
   #name(node: ts.Identifier): string {
     const declaration = declarationOf(node);
     if (declaration && this.#isLocal(declaration)) {
-      const mayHaveFailed =
-        !this.#isInstalled &&
-        (isConstant(declaration) || ts.isParameter(declaration) || ts.isBindingElement(declaration));
-      return mayHaveFailed && !isWritten(node) ? `$tw.known(${node.text})` : node.text;
+      return this.#mayHaveFailed(node) && !isWritten(node) ? `$tw.known(${node.text})` : node.text;
     }
     const refusal = declaration ? undefined : refusalOfGlobal(node.text);
     if (!declaration && !refusal) return node.text;
@@ -185,6 +184,11 @@ export class Instrumenter {
     const probes = node.text === 'globalThis' || (ts.isTypeOfExpression(node.parent) && node.text !== 'process');
     if (this.#isInstalled && probes) return node.text;
     return this.#refuse(wholeRead(node), refusal.reason, refusal.isEnvironment);
+  }
+
+  #mayHaveFailed(node: ts.Node): boolean {
+    const declaration = ts.isIdentifier(node) && !this.#isInstalled ? declarationOf(node) : undefined;
+    return declaration !== undefined && this.#isLocal(declaration) && mayHoldFailure(declaration);
   }
 
   #member(node: ts.PropertyAccessExpression): string {
@@ -226,18 +230,9 @@ export class Instrumenter {
   /** An argument that fails, such as a database client, is of no concern to a function that only hands it on. */
   #arguments(node: ts.CallExpression | ts.NewExpression): string {
     const given = node.arguments ?? ([] as readonly ts.Expression[]);
-    const parameters = given.length > 0 && !given.some(ts.isSpreadElement) ? this.#parametersOf(node.expression) : [];
-    const isChecked = (parameter: ts.ParameterDeclaration | undefined): boolean =>
-      parameter !== undefined && ts.isIdentifier(parameter.name) && !parameter.dotDotDotToken;
-    return given.map((each, index) => (isChecked(parameters[index]) ? this.optional(each) : this.emit(each))).join();
-  }
-
-  #parametersOf(callee: ts.Expression): readonly ts.ParameterDeclaration[] {
-    const target = this.project.modules.targetOfChain(callee);
-    if (target?.kind !== 'declaration' || target.keys.length > 0 || isForeign(target.node)) return [];
-    const { node } = target;
-    const value = isConstant(node) && node.initializer ? unwrap(node.initializer) : node;
-    return ts.isFunctionLike(value) && !/\barguments\b/.test(value.getText()) ? value.parameters : [];
+    if (given.length === 0 || given.some(ts.isSpreadElement)) return given.map((each) => this.emit(each)).join();
+    const canWait = canWaitIn(node.expression, this.project);
+    return given.map((each, index) => (canWait(index) ? this.optional(each) : this.emit(each))).join();
   }
 
   #object(node: ts.ObjectLiteralExpression): string {

@@ -10,7 +10,7 @@ import { wholeRead } from './globals.js';
 import { fieldOf } from './instance.js';
 import { Instrumenter } from './instrument.js';
 import type { Loaded, Modules, Target } from './modules.js';
-import { memberRead, pieceOf, stepsBefore } from './order.js';
+import { constantsBeneath, isCopiedBy, memberRead, type Order, pieceOf, stepsBefore } from './order.js';
 import { boundBy, hasStatements, isReference, keyOf } from './scopes.js';
 
 export interface Project {
@@ -117,6 +117,11 @@ export class Slicer {
     };
   }
 
+  beneath(piece: number): number[] {
+    const { node, instance } = this.#entry(piece);
+    return constantsBeneath(node, this.project.modules).map((each) => this.idOf(each, contextFor(each, instance)));
+  }
+
   /** The exports of a namespace that `link` has told of. */
   names(use: number, keys: readonly string[], reader: number): { names: string[]; sources: Source[] } {
     const node = this.nodeOf(use);
@@ -142,13 +147,20 @@ export class Slicer {
     if (!isBound && !isRunnable(piece))
       return refuse(use.node, `${name} has a value only when the code around it runs`);
     const instance = contextFor(piece, use.instance);
-    const steps = isJson(piece)
-      ? []
-      : stepsBefore(this.nodeOf(reader), declaration, this.project.changes, keys[0] ?? memberRead(use.node));
-    if (!Array.isArray(steps))
-      return refuse(steps.site, `${name} is changed here, in an order that a build cannot follow`);
+    const readerNode = this.nodeOf(reader);
+    const { steps, unfollowed, later }: Order = isJson(piece)
+      ? { steps: [], later: [] }
+      : stepsBefore(readerNode, declaration, this.project.changes, keys[0] ?? memberRead(use.node));
+    const reason = `${name} is changed here, in an order that a build cannot follow`;
+    if (unfollowed) return refuse(unfollowed.site, reason);
+    const [next] = later;
+    if (next && (keys.length > 0 || !isCopiedBy(readerNode, use.node))) return refuse(next.site, reason);
+    const early = next && {
+      steps: later.map(({ step }) => this.idOf(step as ts.Node, instance)),
+      failure: { at: this.idOf(next.site), reason },
+    };
     const run = [piece, ...steps].map((each) => this.#needed(each, instance, reader));
-    return { kind: 'cell', cell: this.#needed(declaration, instance, reader), run, keys };
+    return { kind: 'cell', cell: this.#needed(declaration, instance, reader), run, keys, early };
   }
 
   #source(module: Loaded, reader: number): Source {

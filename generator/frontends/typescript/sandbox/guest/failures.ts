@@ -63,6 +63,8 @@ export function put(owner: object, key: PropertyKey, value: unknown): void {
 
 /** What to destructure, so that a member which failed fails only the name that takes it. */
 export function loose(source: unknown): unknown {
+  const failure = failureOf(source);
+  if (failure) return new Proxy({}, { get: () => source, ownKeys: () => raise(failure) });
   if (!isPlain(source)) return source;
   const members = Object.getOwnPropertyDescriptors(source);
   const failed = Object.keys(members).filter((key) => failureOf(members[key]?.get));

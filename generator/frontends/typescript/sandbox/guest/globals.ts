@@ -50,6 +50,13 @@ export function prepareGlobals(): void {
   replace(Number.prototype, 'toLocaleString', function (this: number, named?: unknown, options = {}) {
     return named ? ask('formatNumber', Number(this), named, options) : locale();
   });
+  replace(BigInt.prototype, 'toLocaleString', locale);
+  for (const name of ['LowerCase', 'UpperCase'] as const) {
+    // Only Turkish, Azerbaijani and Lithuanian have rules of their own for case.
+    replace(String.prototype, `toLocale${name}`, function (this: string, named?: unknown) {
+      return /^(tr|az|lt)\b/i.test(String(named)) ? locale() : String(this)[`to${name}`]();
+    });
+  }
 
   replace(globalThis, 'structuredClone', clone);
   replace(globalThis, 'console', new Proxy({}, { get: () => () => {} }));

@@ -1,6 +1,6 @@
 import type { Failure, Link, Source } from '../protocol.js';
 import { ask, failedValue, failureOf, known, raise, refuse, state, tolerate } from './failures.js';
-import { definitions, isObjectLike } from './origins.js';
+import { definitions, isObjectLike, isPlain } from './origins.js';
 
 type Exports = Record<string, unknown>;
 
@@ -27,11 +27,23 @@ export function runPiece(piece: number): unknown {
   }
 }
 
-function runOnce(piece: number): void {
-  if (!pieces.has(piece)) {
-    pieces.set(piece, 'running');
+// Each constant that waits for another takes room on the stack, so a long chain of them is run from its far end.
+const LONG_CHAIN = 24;
+let waiting = 0;
+
+function settle(piece: number): void {
+  if (pieces.has(piece)) return;
+  pieces.set(piece, 'running');
+  try {
+    if (++waiting % LONG_CHAIN === 0) ask('beneath', piece).forEach(settle);
     pieces.set(piece, failureOf(runPiece(piece)) ?? 'done');
+  } finally {
+    waiting--;
   }
+}
+
+function runOnce(piece: number): void {
+  settle(piece);
   const outcome = pieces.get(piece);
   if (typeof outcome === 'object') raise(outcome);
 }
@@ -66,9 +78,17 @@ function follow(use: number, path: readonly string[]): Cell | undefined {
       link.run.forEach(runOnce);
       const found = cells.get(link.cell) ?? refuse(use, 'it is defined by way of itself');
       known(found.value);
+      const { early } = link;
+      if (early && (early.steps.some((step) => pieces.has(step)) || !isFlat(found.value))) raise(early.failure);
       return link.keys.length === 0 ? found : { value: link.keys.reduce(memberOf, found.value) };
     }
   }
+}
+
+function isFlat(value: unknown): boolean {
+  if (value instanceof Set || value instanceof Map) return ![...value.keys(), ...value.values()].some(isObjectLike);
+  if (!isPlain(value)) return !isObjectLike(value);
+  return Object.values(Object.getOwnPropertyDescriptors(value)).every((each) => !each.get && !isObjectLike(each.value));
 }
 
 const memberOf = (owner: unknown, key: string): unknown => (owner as Exports)[key];
