@@ -17,10 +17,16 @@ export function takeStdout(): Writable {
 
 /** For all the text that the process prints, such as a handler's own `console.error(error)`. */
 export function filterOutput(filter: (text: string) => string): void {
+  const filtered = (chunk: unknown): unknown => {
+    if (!(chunk instanceof Uint8Array)) return typeof chunk === 'string' ? filter(chunk) : chunk;
+    // What a child process prints arrives as bytes. Those with nothing to hide pass as they are, text or not.
+    const text = Buffer.from(chunk).toString();
+    const clean = filter(text);
+    return clean === text ? chunk : Buffer.from(clean);
+  };
   for (const stream of [process.stdout, process.stderr]) {
     const write = stream.write.bind(stream) as (...given: unknown[]) => boolean;
-    stream.write = (chunk: unknown, ...rest: unknown[]) =>
-      write(typeof chunk === 'string' ? filter(chunk) : chunk, ...rest);
+    stream.write = (chunk: unknown, ...rest: unknown[]) => write(filtered(chunk), ...rest);
   }
 }
 

@@ -19,6 +19,7 @@ const hostModule = (edition) => `import { defineHost } from 'toolwright';
     args: { name: 'folder', description: 'What to serve.' },
     start({ options: { token, ...options }, args }) {
       console.log('start ${edition}', token);
+      if (options.root === 'bytes') process.stderr.write(Buffer.from('as bytes ' + token + '\\n'));
       setInterval(() => {}, 1000);
       if (options.root === '${edition}') throw new Error('bad token ' + token);
       return { edition: '${edition}', ...options, args };
@@ -76,6 +77,9 @@ test.each([
   expect(ended.stderr.includes('stop one')).toBe(code === 0);
   expect(ended.stderr).not.toMatch(/hush|sh-h/);
 });
+
+test('a secret that is printed as bytes is replaced too', async () =>
+  expect((await run('verify', '--root', 'bytes')).stderr).toContain('as bytes [redacted]\n'));
 
 test('on stdio, flags and arguments reach the context', async () => {
   const flags = ['a', '--tag', 'x', '--read-only', '--no-cache', '--no-color', 'b', '--tag=y', '--', '--c'];

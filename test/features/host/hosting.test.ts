@@ -162,6 +162,18 @@ describe('secrets', () => {
   });
 
   test.each([
+    ['with quotes and a backslash', 'a"sesame\'\\word', (token) => inspect({ token })],
+    ['of several lines', `BEGIN\n${'sesame'.repeat(11)}\n${'word'.repeat(16)}\nEND\n`, (token) => inspect({ token })],
+    ['that is a URL with an escaped password', 'postgres://me:sesame%40word@db/app', () => 'sesame@word'],
+  ])('include one %s', async (_name, token, spell) => {
+    const start = fail({ message: spell(token) });
+    const { gateway } = hosted([show], { options, start }, { host: { options: { token } } });
+    const { message } = await gateway.ready().catch((error) => error);
+    expect(message).toContain('[redacted]');
+    expect(message).not.toMatch(LEAK);
+  });
+
+  test.each([
     ['a throw', { execute: fail(new Error(leak)) }],
     ['a ToolError', { execute: fail(new ToolError(leak)) }],
     [
