@@ -36,6 +36,8 @@ const PURE = [
   ["namespace A.B { export const c = 'c'; }", 'A.B.c'],
   [`const a0 = 'a';${Array.from({ length: 400 }, (_, n) => `const a${n + 1} = a${n} + 'a';`).join('')}`, 'a400'],
   // Changes that are followed.
+  ["class App { static names = ['a']; static add() { this.names.push('b'); } } App.add();", 'App.names.join()'],
+  ["const rows: any[] = ['a']; rows.push({ n: 1 }); rows.filter((row) => row.n)[0].n++;", 'JSON.stringify(rows)'],
   ["const names = ['a']; const early = [...names]; names.push('b');", '`${early} ${names}`'],
   [
     "const names = ['a']; const early = names.join(); const add = (list: string[]) => list.push('b'); add(names);",
@@ -151,6 +153,32 @@ const SLICED = [
     'api.name',
     'a',
   ],
+  // What is made from a value is changed, and the value is not.
+  [
+    "const api = { base: 'a' + 'b' }; const url = new URL(api.base); url.searchParams.set('key', process.env.KEY);",
+    'api.base',
+    'ab',
+  ],
+  [
+    "import { BASE } from '../names.js'; const client = connect(BASE); client.headers.set('a', 'b');",
+    '`${BASE}!`',
+    'a!',
+  ],
+  [
+    "import { Client, open } from 'absent'; const app = { scopes: ['a'] }; open(app).defaults.timeout = 1; new Client(app).cache.clear();",
+    'app.scopes.join()',
+    'a',
+  ],
+  [
+    "const names = ['a']; const rows = names.map((name) => ({ name })); for (const row of rows) row.at = Date.now();",
+    'names.join()',
+    'a',
+  ],
+  [
+    "class App { static readonly title = 'a'; static at = 0; static set() { App.at = Date.now(); } } App.set();",
+    'App.title',
+    'a',
+  ],
   ["import { TITLE } from 'compiled';", 'TITLE', 'From ESM: a,b'],
   ["import { TITLE } from 'common';", 'TITLE', 'From CommonJS: 1'],
   ["import common from 'common';", 'common.TITLE', 'From CommonJS: 1'],
@@ -263,7 +291,7 @@ describe('a value', () => {
   beforeAll(async () => {
     result = await compileFiles({
       ...PACKAGES,
-      'names.ts': "export const NAMES = ['a']; export const FIRST = { list: NAMES };",
+      'names.ts': "export const NAMES = ['a']; export const FIRST = { list: NAMES }; export const BASE = 'a';",
       'extend.ts': "import { NAMES } from './names.js'; NAMES.unshift('z');",
       ...tools('p', PURE),
       ...tools('s', SLICED),

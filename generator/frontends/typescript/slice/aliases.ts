@@ -2,8 +2,10 @@
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.cjs';
 import { isForeign, unwrap } from '../syntax.js';
+import { baseOf, calleeOf, constructorOf, isOwnFunction, parameterFields, returnedBy, rootOf } from './calls.js';
 import type { Modules, Target } from './modules.js';
-import { keyOf } from './scopes.js';
+import { mayHoldObject } from './primitives.js';
+import { declarationOf, keyOf } from './scopes.js';
 
 /** The members to take from a value. `undefined` stands for any member. */
 export type Path = readonly (string | undefined)[];
@@ -57,6 +59,15 @@ export class Aliases {
     return search.origins;
   }
 
+  /** The origins of an object that is changed, less those that hold no object there. */
+  changeable(expression: ts.Expression): [ts.Node, Path[]][] {
+    const isAssignedTo = (node: ts.Node): boolean => this.#stored.has(node);
+    return [...this.origins(expression)].flatMap(([node, paths]): [ts.Node, Path[]][] => {
+      const possible = paths.filter((path) => mayHoldObject(node, path, this.modules, isAssignedTo));
+      return possible.length > 0 ? [[node, possible]] : [];
+    });
+  }
+
   store(owner: ts.Node, source: Source, into = this.#stored): void {
     const sources = into.get(owner) ?? [];
     if (sources.some(({ value, path }) => value === source.value && path.join() === source.path.join())) return;
@@ -101,11 +112,16 @@ export class Aliases {
   }
 
   #isLibrarys(callee: ts.Expression): boolean {
-    let root = unwrap(callee);
-    while (ts.isPropertyAccessExpression(root) || ts.isCallExpression(root)) root = unwrap(root.expression);
+    const root = rootOf(callee);
     if (!ts.isIdentifier(root)) return false;
     const target = this.modules.targetOf(root);
     return !target || target.kind === 'loaded' || target.kind === 'outside';
+  }
+
+  #isImported(callee: ts.Expression): boolean {
+    const root = rootOf(callee);
+    const declaration = ts.isIdentifier(root) ? declarationOf(root) : undefined;
+    return keyOf(ts.findAncestor(declaration, ts.isImportDeclaration)?.moduleSpecifier)?.startsWith('.') === false;
   }
 
   #step(from: ts.Node, path: Path, search: Search): void {
@@ -194,7 +210,7 @@ export class Aliases {
     } else if (ts.isNewExpression(node)) {
       const classes = this.enter(node);
       for (const each of classes) go(each, [INSTANCE, ...path]);
-      if (classes.length === 0) {
+      if (classes.length === 0 && !isName(key)) {
         // A `Set` holds its argument's elements, and a `Map` their second halves.
         for (const argument of node.arguments ?? [])
           for (const part of [[undefined], [undefined, '1']]) go(argument, [...part, ...rest]);
@@ -215,8 +231,10 @@ export class Aliases {
     else if (GIVES_AN_ELEMENT.test(name)) go(receiver, [undefined, ...path]);
     // What any other function gives is taken to be new, but to hold parts of what it was given.
     const inner = path.slice(name === 'entries' ? 2 : 1);
+    // A package's function is taken to leave a member under its name, as `pick` does.
+    const key = isName(path[0]) && this.#isImported(call.expression) ? path[0] : undefined;
     if (path.length > 0 && !search.isForCallee)
-      for (const given of [receiver, ...call.arguments]) go(given, [undefined, ...inner]);
+      for (const given of [receiver, ...call.arguments]) go(given, [key, ...inner]);
   }
 }
 
@@ -253,41 +271,10 @@ class Search {
   }
 }
 
-export function calleeOf(call: ts.CallExpression): { name: string; receiver?: ts.Expression } {
-  const callee = unwrap(call.expression);
-  if (ts.isPropertyAccessExpression(callee)) return { name: callee.name.text, receiver: callee.expression };
-  if (ts.isElementAccessExpression(callee))
-    return { name: keyOf(callee.argumentExpression) ?? '', receiver: callee.expression };
-  return { name: ts.isIdentifier(callee) ? callee.text : '' };
-}
-
-export function baseOf({ heritageClauses }: ts.ClassLikeDeclaration): ts.Expression | undefined {
-  return heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)?.types[0]?.expression;
-}
-
-function constructorOf({ members }: ts.ClassLikeDeclaration): ts.ConstructorDeclaration | undefined {
-  return members.findLast(ts.isConstructorDeclaration);
-}
-
-function parameterFields(owner: ts.ClassLikeDeclaration): ts.ParameterDeclaration[] {
-  return constructorOf(owner)?.parameters.filter(({ modifiers }) => modifiers) ?? [];
-}
-
-function isOwnFunction(node: ts.Node): boolean {
-  return ts.isFunctionLike(node) && !ts.isArrowFunction(node);
+function isName(key: string | undefined): boolean {
+  return key !== undefined && !/^\d+$/.test(key);
 }
 
 function matches(left: string | undefined, right: string | undefined): boolean {
   return left === undefined || right === undefined || left === right;
-}
-
-function returnedBy({ body }: ts.FunctionLikeDeclaration): ts.Expression[] {
-  if (!body || !ts.isBlock(body)) return body ? [body] : [];
-  const returned: ts.Expression[] = [];
-  const visit = (node: ts.Node): void => {
-    if (ts.isReturnStatement(node) && node.expression) returned.push(node.expression);
-    else if (!ts.isFunctionLike(node) && !ts.isExpression(node)) ts.forEachChild(node, visit);
-  };
-  visit(body);
-  return returned;
 }

@@ -3,7 +3,8 @@
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.cjs';
 import { forEachDescendant, isForeign, unwrap } from '../syntax.js';
-import { Aliases, calleeOf } from './aliases.js';
+import { Aliases } from './aliases.js';
+import { calleeOf } from './calls.js';
 import { CHANGES_ITS_RECEIVER, changedBy, changedIn, isMember } from './effects.js';
 import type { Modules } from './modules.js';
 import { type Body, contains, declarationOf, hasStatements, statementOf } from './scopes.js';

@@ -2,7 +2,8 @@
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.cjs';
 import { isConstant, isForeign, unwrap } from '../syntax.js';
-import { type Aliases, baseOf, type Callable, calleeOf, type Path } from './aliases.js';
+import type { Aliases, Callable, Path } from './aliases.js';
+import { baseOf, calleeOf } from './calls.js';
 import { boundBy, contains, declarationOf, isAssignment, isReference, isWritten, keyOf } from './scopes.js';
 
 const CHANGES_A_LIST = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin)$/;
@@ -62,7 +63,9 @@ function changedByCall(site: ts.CallExpression): Site | undefined {
 function isOwnMethod(receiver: ts.Expression, name: string): boolean {
   const declaration = ts.isIdentifier(receiver) ? declarationOf(receiver) : undefined;
   const value = declaration && isConstant(declaration) && declaration.initializer && unwrap(declaration.initializer);
-  return !!value && ts.isObjectLiteralExpression(value) && value.properties.some((each) => keyOf(each.name) === name);
+  const isMethod = (member: ts.NamedDeclaration): boolean => keyOf(member.name) === name;
+  if (declaration && ts.isClassDeclaration(declaration)) return declaration.members.some(isMethod);
+  return !!value && ts.isObjectLiteralExpression(value) && value.properties.some(isMethod);
 }
 
 export function isMember(node: ts.Node): node is ts.PropertyAccessExpression | ts.ElementAccessExpression {
@@ -116,7 +119,7 @@ export function changedIn(root: ts.Node, aliases: Aliases): Map<ts.Node, Map<ts.
     }
     for (const { site, variable, object, values, key } of sites.values()) {
       const declaration = variable && declarationOf(variable);
-      const origins = object ? aliases.origins(object) : new Map(declaration ? [[declaration, [[]]]] : []);
+      const origins = object ? aliases.changeable(object) : new Map(declaration ? [[declaration, [[]]]] : []);
       for (const [node, paths] of origins) {
         const [only, ...others] = new Set(paths.map((path: Path) => [...path, key][0]));
         remember(changed, node, () => new Map()).set(site, others.length === 0 ? only : undefined);

@@ -2,10 +2,10 @@
 // would, as long as whatever reads a value before its last change keeps no part of it.
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.cjs';
-import { isConstant, isForeign, unwrap } from '../syntax.js';
+import { hasModifier, isConstant, isForeign, unwrap } from '../syntax.js';
 import type { Change, Changes } from './changes.js';
 import type { Modules } from './modules.js';
-import { contains, isReference, isWritten, memberNode } from './scopes.js';
+import { contains, isReference, isWritten, keyOf, memberNode } from './scopes.js';
 
 export interface Order {
   /** What must run before the read, in order. */
@@ -38,14 +38,22 @@ function isCallee(node: ts.Node): boolean {
 function isOwnData(declaration: ts.Node, key: string | undefined, changes: Changes): boolean {
   const all = changes.of(declaration);
   if (key === undefined || all.some((change) => change.key === undefined || change.key === key)) return false;
-  const value = isConstant(declaration) && declaration.initializer && unwrap(declaration.initializer);
-  const member = value && ts.isObjectLiteralExpression(value) ? memberNode(value, key) : undefined;
-  if (!member || !(ts.isPropertyAssignment(member) || ts.isShorthandPropertyAssignment(member))) return false;
-  const written = ts.isPropertyAssignment(member) ? unwrap(member.initializer) : member.name;
+  const written = memberValue(declaration, key);
+  if (!written) return false;
   if (ts.isLiteralExpression(written) || ts.isTemplateExpression(written)) return true;
   // Two members may hold one object that was declared before them.
   const isShared = all.some(({ step }) => step && changes.changedBy(step).some(({ pos }) => pos < declaration.pos));
   return !isShared && !ts.isFunctionLike(written);
+}
+
+function memberValue(declaration: ts.Node, key: string): ts.Expression | undefined {
+  const value = isConstant(declaration) && declaration.initializer ? unwrap(declaration.initializer) : declaration;
+  const member = ts.isClassLike(value)
+    ? value.members.findLast((each) => keyOf(each.name) === key && hasModifier(each, ts.ModifierFlags.Static))
+    : ts.isObjectLiteralExpression(value) && memberNode(value, key);
+  if (member && ts.isShorthandPropertyAssignment(member)) return member.name;
+  const written = member && (ts.isPropertyAssignment(member) || ts.isPropertyDeclaration(member)) && member.initializer;
+  return written ? unwrap(written) : undefined;
 }
 
 /** Where `reader` stands among the changes to a declaration. */
