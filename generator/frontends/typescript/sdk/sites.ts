@@ -19,6 +19,8 @@ const METHODS = {
 
 type Method = keyof typeof METHODS;
 
+type MethodName = ts.MemberName | ts.StringLiteralLike;
+
 export interface Site {
   readonly call: ts.CallExpression;
   readonly method: Method;
@@ -58,10 +60,12 @@ function siteOf(call: ts.CallExpression, server: Server): Site | undefined {
   };
 }
 
-/** The name in `server.tool`, also by way of `const add = server.tool.bind(server)`. */
-function methodName(expression: ts.Expression): ts.MemberName | undefined {
+/** The name in `server.tool` or `server['tool']`, also by way of `const add = server.tool.bind(server)`. */
+function methodName(expression: ts.Expression): MethodName | undefined {
   const callee = unwrap(expression);
   if (ts.isPropertyAccessExpression(callee)) return callee.name;
+  if (ts.isElementAccessExpression(callee) && ts.isStringLiteralLike(callee.argumentExpression))
+    return callee.argumentExpression;
   const declaration = ts.isIdentifier(callee) ? declarationOf(callee) : undefined;
   if (declaration && ts.isImportSpecifier(declaration)) {
     const isFromApps = keyOf(declaration.parent.parent.parent.moduleSpecifier)?.includes('/ext-apps');
@@ -73,7 +77,7 @@ function methodName(expression: ts.Expression): ts.MemberName | undefined {
   return bound && ts.isPropertyAccessExpression(bound) ? bound.name : undefined;
 }
 
-function sdkOf(name: ts.MemberName, candidates: readonly Sdk[], { checker, programs, sdks }: Server): Sdk | undefined {
+function sdkOf(name: MethodName, candidates: readonly Sdk[], { checker, programs, sdks }: Server): Sdk | undefined {
   const declarations = checker.getSymbolAtLocation(name)?.declarations ?? [];
   const declares = (sdk: Sdk): boolean =>
     declarations.some((each) => each.getSourceFile().fileName.includes(`/node_modules/${PACKAGES[sdk]}/`));

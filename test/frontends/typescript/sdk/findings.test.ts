@@ -169,3 +169,10 @@ test('code that registers nothing is still `no-tools`', async () => {
   const project = serverProject({ 'src/shed.ts': "export const take = (shed: any) => shed.tool('hammer', 1);" });
   expect((await readInPlace(project)).problems).toEqual([['error', 'no-tools', undefined]]);
 });
+
+test('a method that is named in brackets is read too', async () => {
+  expect(await read("server['tool']('a', run); server['registerTool']('b', {}, run);")).toMatchObject({
+    names: ['a', 'b'],
+    problems: [],
+  });
+});
