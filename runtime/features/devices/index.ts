@@ -5,7 +5,7 @@ import { type Feature, jsonRoute } from '../../core/feature.js';
 import { jsonReply, parseBody, queryValue } from '../../core/http.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
 import { wellFormed } from '../../shared/json.js';
-import { memoise } from '../../shared/lazy.js';
+import { lazy, memoise } from '../../shared/lazy.js';
 import { checkArguments } from '../../validation/index.js';
 import { type ControlTool, objectOf } from '../tools/control-tools.js';
 import { isTool, providerStep, type ToolStep } from '../tools/entry.js';
@@ -14,6 +14,8 @@ import type { GatewayMailbox } from './mailbox.js';
 /** A device's result is not an argument, so it may nest as deep as can safely be walked. */
 const MAX_RESULT_DEPTH = 1000;
 
+const loadMailbox = lazy(() => import('./mailbox.js'));
+
 const deviceOf = (entry: Entry): string | undefined =>
   isTool(entry) && entry.provider.kind === 'device' ? entry.provider.device : undefined;
 const hasDeviceTool = memoise((selection: Selection) => selection.some(deviceOf));
@@ -21,7 +23,7 @@ const hasDeviceTool = memoise((selection: Selection) => selection.some(deviceOf)
 const deliveryStep: ToolStep = {
   stage: 'result',
   isFor: (entry) => isTool(entry) && entry.delivery !== 'realtime',
-  run: async (call, next) => (await import('./mailbox.js')).withDelivery(call, await next()),
+  run: async (call, next) => (await loadMailbox()).withDelivery(call, await next()),
 };
 
 /** Tools that run on a device: their provider, the routes that devices poll, and the operations that calls leave. */
@@ -31,7 +33,7 @@ export function devicesFeature(core: Core): Feature & { controlTools: ControlToo
     const { store } = core;
     if (!store)
       throw new GatewayError('unavailable', 'Devices need a store, and this gateway was started without one.');
-    opening ??= import('./mailbox.js').then(({ openMailbox }) => openMailbox(core, store));
+    opening ??= loadMailbox().then(({ openMailbox }) => openMailbox(core, store));
     return opening;
   };
   // Before any call needs it, since it also expires and cleans up operations.
