@@ -14,5 +14,6 @@ export type {
   RegistryTool,
   ValidatorsLoader,
 } from './shared/registry.js';
+export type { PromptHandler, RegistryPrompt, RegistryResource, ResourceHandler } from './shared/registry-kinds.js';
 export { openStore } from './store/open.js';
 export type { Store } from './store/store.js';

@@ -39,6 +39,8 @@ interface OverridableFields {
   openWorld?: boolean;
   /** All are needed. `[]` says "none, on purpose". */
   permission?: string | readonly string[];
+  /** The path of the `ui://` resource that shows this tool's results, as an MCP App. */
+  ui?: string;
   /** The device that runs this tool, in place of the gateway. */
   device?: string;
   /** @default 'realtime' */

@@ -4,6 +4,7 @@ import type { Account, ClientGateway } from '../authoring/client-gateway.js';
 import type { Icon } from '../authoring/definition.js';
 import type { HostArguments, HostOptions } from '../authoring/host.js';
 import type { McpResult } from '../authoring/results.js';
+import type { RegistryPrompt, RegistryResource } from './registry-kinds.js';
 
 export type { Icon };
 
@@ -48,6 +49,8 @@ export interface Registry {
   readonly upstreams: readonly Upstream[];
   /** Sorted by path. Paths have no leading slash. */
   readonly tools: readonly RegistryTool[];
+  readonly resources?: readonly RegistryResource[];
+  readonly prompts?: readonly RegistryPrompt[];
   readonly host?: RegistryHost;
 }
 
