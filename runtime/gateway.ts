@@ -53,7 +53,7 @@ export function features(core: Core): Feature[] {
   const discovery = discoveryFeature(core);
   const devices = devicesFeature(core);
   return [
-    toolsFeature(core, [...discovery.controlTools, ...devices.controlTools]),
+    toolsFeature(core, [discovery, devices]),
     hostFeature(core),
     providersFeature(core),
     discovery,

@@ -15,5 +15,5 @@ export type {
   ValidatorsLoader,
 } from './shared/registry.js';
 export type { PromptHandler, RegistryPrompt, RegistryResource, ResourceHandler } from './shared/registry-kinds.js';
-export { openStore } from './store/open.js';
+export { openStore } from './store/index.js';
 export type { Store } from './store/store.js';

@@ -1,6 +1,6 @@
 import { basename, join, resolve, sep } from 'node:path';
+import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/contract.js';
 import { isObject, type JsonObject } from '../../runtime/shared/json.js';
-import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/registry.js';
 import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
 import { loadSchema, mismatches } from '../schema/mismatches.js';

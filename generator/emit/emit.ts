@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { CONTRACT, type HostInterface } from '../../runtime/shared/registry.js';
+import { CONTRACT } from '../../runtime/shared/contract.js';
+import type { HostInterface } from '../../runtime/shared/registry.js';
 import { type Config, schemaSubsetOf } from '../config/config.js';
 import { portablePath } from '../source/paths.js';
 import { render } from './templates.js';

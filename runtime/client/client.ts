@@ -1,6 +1,7 @@
+import { DEFAULT_DELIVERY_KEY } from '../shared/contract.js';
 import { GatewayError } from '../shared/errors.js';
 import { connectionCode, connectionProblem } from '../shared/network.js';
-import { DEFAULT_DELIVERY_KEY, type DeliveryChoice } from '../shared/registry.js';
+import type { DeliveryChoice } from '../shared/registry.js';
 import { toJson } from '../shared/to-json.js';
 import type { Client, ClientOptions, DeliveryOptions, Operation, RequestOptions, ToolMap } from './types.js';
 import { bodyOf, isWellFormedKey, sendWith, Wire, type WireRequest } from './wire.js';

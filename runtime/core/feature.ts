@@ -3,7 +3,7 @@ import type { Catalog, Entry, Selection } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { Check } from '../shared/check.js';
 import type { Registry } from '../shared/registry.js';
-import { type HttpBody, type HttpReply, type HttpRequest, jsonReply } from './http.js';
+import type { HttpBody, HttpReply, HttpRequest } from './http.js';
 import type { McpCapability } from './mcp.js';
 
 /** One part of the gateway, as all that it adds to the core. `gateway.ts` lists the features. */
@@ -46,12 +46,3 @@ export type Route = {
       serve(request: HttpRequest, view: View, parameter: string, body: HttpBody): Promise<HttpReply>;
     }
 );
-
-/** A route for callers whose answer is JSON with status 200. */
-export function jsonRoute(
-  method: Route['method'],
-  pattern: RegExp,
-  answer: (request: HttpRequest, view: View, parameter: string, body: HttpBody) => Promise<unknown>,
-): Route {
-  return { method, pattern, for: 'callers', serve: async (...asked) => jsonReply(await answer(...asked)) };
-}

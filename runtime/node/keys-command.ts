@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Scope } from '../identity/caller.js';
+import { DEVICE_ID } from '../shared/contract.js';
 import { UsageError } from '../shared/errors.js';
-import { DEVICE_ID } from '../shared/registry.js';
 import type { KeyChanges, KeyRecord, Store } from '../store/store.js';
 import { collect } from './flags.js';
 import { formatScope, parseExpiry, parseScopes } from './key-flags.js';

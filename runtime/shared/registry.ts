@@ -8,9 +8,6 @@ import type { RegistryPrompt, RegistryResource } from './registry-kinds.js';
 
 export type { Icon };
 
-/** In contract 2, validators also fill in defaults and prune, and they need more of `ValidatorSupport`. */
-export const CONTRACT = 2;
-
 export type JsonSchema = { readonly [keyword: string]: unknown };
 
 /** What a device command can do. */
@@ -18,16 +15,6 @@ export type Delivery = 'realtime' | 'mailbox' | 'both';
 
 /** What one call wants. */
 export type DeliveryChoice = 'realtime' | 'mailbox' | 'fallback';
-
-/** What a call may choose, for each kind of command. */
-export const DELIVERY_CHOICES: Readonly<Record<Delivery, readonly DeliveryChoice[]>> = {
-  realtime: [],
-  both: ['realtime', 'mailbox', 'fallback'],
-  mailbox: ['mailbox', 'fallback'],
-};
-
-/** The gateway accepts this key whatever `deliveryKey` advertises. */
-export const DEFAULT_DELIVERY_KEY = '~delivery';
 
 /** A client that takes only part of JSON Schema. */
 export type SchemaSubset = 'gemini' | 'openai-strict';
@@ -132,9 +119,6 @@ export interface HttpProvider {
   /** The arguments that `headers` names as `{argument}`. Any other braces in them are text. */
   readonly inHeaders?: readonly string[];
 }
-
-/** A device's id is also the name of its files. */
-export const DEVICE_ID = /^[a-zA-Z0-9][a-zA-Z0-9._-]{0,63}$/;
 
 export interface DeviceProvider {
   readonly kind: 'device';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Core } from '../../runtime/core/core.js';
-import { jsonRoute } from '../../runtime/core/feature.js';
+import { jsonRoute } from '../../runtime/core/json-route.js';
 import { features } from '../../runtime/gateway.js';
 import { GatewayError } from '../../runtime/shared/errors.js';
 import { toFetch } from '../../runtime/transports/fetch-adapter.js';

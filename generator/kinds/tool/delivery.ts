@@ -1,5 +1,6 @@
+import { DELIVERY_CHOICES } from '../../../runtime/shared/contract.js';
 import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
-import { DELIVERY_CHOICES, type Delivery } from '../../../runtime/shared/registry.js';
+import type { Delivery } from '../../../runtime/shared/registry.js';
 import { mergeMembers, placeOf, setMember } from '../../model/places.js';
 
 type Deferrable = Exclude<Delivery, 'realtime'>;

@@ -1,5 +1,6 @@
+import { DEFAULT_DELIVERY_KEY } from '../../../runtime/shared/contract.js';
 import { canonicalJson, isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
-import { type Annotations, DEFAULT_DELIVERY_KEY } from '../../../runtime/shared/registry.js';
+import type { Annotations } from '../../../runtime/shared/registry.js';
 import { audienceOf } from '../../../runtime/shared/visibility.js';
 import { change, type EntryChange } from '../../compare/change.js';
 import { type CatalogEntry, type Comparison, permissionChanges, textChanges } from '../../compare/entry-changes.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { CONTRACT } from '../../../runtime/shared/registry.js';
+import { CONTRACT } from '../../../runtime/shared/contract.js';
 import type { Config } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Emission, importSpecifier } from '../../emit/emit.js';

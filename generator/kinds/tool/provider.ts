@@ -1,5 +1,6 @@
+import { DEVICE_ID } from '../../../runtime/shared/contract.js';
 import { getOwn, isObject, type JsonObject } from '../../../runtime/shared/json.js';
-import { DEVICE_ID, type HttpProvider } from '../../../runtime/shared/registry.js';
+import type { HttpProvider } from '../../../runtime/shared/registry.js';
 import { VARIABLE } from '../../../runtime/shared/variables.js';
 import { changeValue, unsafe } from '../../diagnostics/fixes.js';
 import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';

@@ -1,5 +1,5 @@
+import { DEFAULT_DELIVERY_KEY } from '../../../runtime/shared/contract.js';
 import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
-import { DEFAULT_DELIVERY_KEY } from '../../../runtime/shared/registry.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { fieldSpan } from '../../model/entry.js';
 import { locate } from '../../model/places.js';

@@ -1,5 +1,6 @@
+import { DELIVERY_CHOICES } from '../../../runtime/shared/contract.js';
 import { isObject, type JsonObject } from '../../../runtime/shared/json.js';
-import { DELIVERY_CHOICES, type RegistryTool } from '../../../runtime/shared/registry.js';
+import type { RegistryTool } from '../../../runtime/shared/registry.js';
 import type { Config } from '../../config/config.js';
 import { importSpecifier } from '../../emit/emit.js';
 import type { Names } from '../../emit/identifiers.js';

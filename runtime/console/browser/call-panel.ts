@@ -1,7 +1,7 @@
 import type { Delivered, Tool } from '../../client/answers.js';
+import { DEFAULT_DELIVERY_KEY } from '../../shared/contract.js';
 import { GatewayError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
-import { DEFAULT_DELIVERY_KEY } from '../../shared/registry.js';
 import type { Api } from './api.js';
 import { ArgumentsEditor } from './arguments-editor.js';
 import { confirmCall } from './confirm.js';

@@ -1,13 +1,14 @@
 import type { Entry, Selection } from '../../catalog/catalog.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { type Feature, jsonRoute } from '../../core/feature.js';
+import type { Feature } from '../../core/feature.js';
 import { jsonReply, parseBody, queryValue } from '../../core/http.js';
+import { jsonRoute } from '../../core/json-route.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
 import { wellFormed } from '../../shared/json.js';
 import { lazy, memoise } from '../../shared/lazy.js';
 import { checkArguments } from '../../validation/index.js';
-import { type ControlTool, objectOf } from '../tools/control-tools.js';
+import type { OffersControlTools } from '../tools/control-tools.js';
 import { isTool, providerStep, type ToolStep } from '../tools/entry.js';
 import type { GatewayMailbox } from './mailbox.js';
 
@@ -27,7 +28,7 @@ const deliveryStep: ToolStep = {
 };
 
 /** Tools that run on a device: their provider, the routes that devices poll, and the operations that calls leave. */
-export function devicesFeature(core: Core): Feature & { controlTools: ControlTool[] } {
+export function devicesFeature(core: Core): Feature & OffersControlTools {
   let opening: Promise<GatewayMailbox> | undefined;
   const mailbox = async (): Promise<GatewayMailbox> => {
     const { store } = core;
@@ -65,27 +66,8 @@ export function devicesFeature(core: Core): Feature & { controlTools: ControlToo
         },
       },
     ],
-    controlTools: [
-      {
-        wireName: 'tb_device_operations',
-        title: 'Device operations',
-        description: 'Gets, lists or cancels the operations that calls to devices have left in the mailbox.',
-        inputSchema: objectOf(
-          {
-            action: { type: 'string', enum: ['get', 'list', 'cancel'] },
-            operationId: { type: 'string', description: 'For get and cancel.' },
-            cursor: { type: 'string', description: 'For list: the nextCursor of the page before.' },
-          },
-          'action',
-        ),
-        annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
-        isOffered: (view) => hasDeviceTool(view.granted('callable')),
-        // As on plain HTTP, an operation is within reach of its owner and of `admin`, whatever they may call today.
-        answersUnlisted: async ({ caller }) =>
-          core.store !== undefined && (await (await mailbox()).listOperations(caller)).operations.length > 0,
-        answer: ({ action, operationId, cursor }, view) =>
-          operate(view, action, operationId as string | undefined, cursor as string | undefined),
-      },
+    controlTools: async () => [
+      (await import('./control-tool.js')).operationsTool((view) => hasDeviceTool(view.granted('callable')), operate),
     ],
     async help(entry) {
       const id = deviceOf(entry);

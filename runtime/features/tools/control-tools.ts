@@ -25,6 +25,11 @@ export interface ControlTool extends ListedTool {
   answer?(input: JsonObject, view: View): Promise<object>;
 }
 
+/** A feature with control tools. They load with the first MCP request. */
+export interface OffersControlTools {
+  controlTools(): Promise<ControlTool[]>;
+}
+
 export const READ_ONLY: Annotations = {
   readOnlyHint: true,
   destructiveHint: false,

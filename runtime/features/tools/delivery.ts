@@ -1,11 +1,7 @@
+import { DEFAULT_DELIVERY_KEY, DELIVERY_CHOICES } from '../../shared/contract.js';
 import { GatewayError } from '../../shared/errors.js';
 import { getOwn, isObject, type JsonObject } from '../../shared/json.js';
-import {
-  DEFAULT_DELIVERY_KEY,
-  DELIVERY_CHOICES,
-  type DeliveryChoice,
-  type RegistryTool,
-} from '../../shared/registry.js';
+import type { DeliveryChoice, RegistryTool } from '../../shared/registry.js';
 
 /** Splits the delivery argument, under either spelling, from the handler's own arguments. */
 export function takeDelivery(

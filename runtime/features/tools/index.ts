@@ -7,14 +7,14 @@ import { wellFormed } from '../../shared/json.js';
 import { lazy } from '../../shared/lazy.js';
 import { errorText, plainResult, type ToolResult } from '../../shared/results.js';
 import { loadValidation } from '../../validation/index.js';
-import type { ControlTool } from './control-tools.js';
+import type { OffersControlTools } from './control-tools.js';
 import { takeDelivery } from './delivery.js';
 import { isTool, loadHandlerProvider, type ToolStep, toEntry } from './entry.js';
 
 const CANNOT_ASK = 'This tool needs to ask the user a question, which plain HTTP cannot do. Call it over MCP.';
 
 /** Tools as a kind of entry: how they are listed, called and checked. Who runs a tool is up to its provider's step. */
-export function toolsFeature(core: Core, controlTools: readonly ControlTool[]): Feature {
+export function toolsFeature(core: Core, others: readonly OffersControlTools[]): Feature {
   return {
     entries: (registry) => registry.tools.map(toEntry),
     steps: [validationStep, mendingStep(core), resultStep],
@@ -27,7 +27,10 @@ export function toolsFeature(core: Core, controlTools: readonly ControlTool[]): 
         serve: (...asked) => callOverHttp(core, ...asked),
       },
     ],
-    mcp: async () => (await import('./mcp.js')).toolsCapability(core, controlTools),
+    async mcp() {
+      const controlTools = await Promise.all(others.map((feature) => feature.controlTools()));
+      return (await import('./mcp.js')).toolsCapability(core, controlTools.flat());
+    },
     help(entry) {
       if (!isTool(entry)) return undefined;
       const { title, inputSchema, outputSchema, annotations, icons, _meta, delivery } = entry;

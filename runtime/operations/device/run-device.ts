@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CONTRACT } from '../../shared/contract.js';
 import { messageOf, UsageError } from '../../shared/errors.js';
 import { logToStderr } from '../../shared/log.js';
-import { CONTRACT } from '../../shared/registry.js';
 import { MAX_CONCURRENCY } from '../protocol.js';
 import { backOff } from './backoff.js';
 import { GatewayLink, Refusal } from './gateway-link.js';

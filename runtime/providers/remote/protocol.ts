@@ -1,7 +1,8 @@
 // What MCP 2026-07-28 adds to a request, and which `_meta` keys belong to one hop alone.
 
+import { CONTRACT } from '../../shared/contract.js';
 import { isObject, type JsonObject, valueAt } from '../../shared/json.js';
-import { CONTRACT, type RegistryTool } from '../../shared/registry.js';
+import type { RegistryTool } from '../../shared/registry.js';
 
 export const MODERN_VERSION = '2026-07-28';
 export const UNSUPPORTED_VERSION = -32022;

@@ -1,4 +1,4 @@
-import { DEFAULT_DELIVERY_KEY } from '../../../../runtime/shared/registry.js';
+import { DEFAULT_DELIVERY_KEY } from '../../../../runtime/shared/contract.js';
 import { repeats } from '../../../check/conflicts.js';
 import { nameClients, type Rule } from '../../../check/rule.js';
 import type { Client } from '../../../config/config.js';
