@@ -28,6 +28,8 @@ export interface HostAdditions {}
 /** A handler's second argument: its link to the call in progress. */
 export interface ClientGateway<Configuration = Readonly<Record<string, unknown>>> extends HostAdditions {
   readonly account: Account;
+  /** The id in the request's log lines. The gateway always sets it; a stand-in that a test builds need not. */
+  readonly requestId?: string;
   /** `defaultConfiguration`, overlaid with the derivative's `configuration`. */
   readonly configuration: Configuration;
   /** Aborted when the caller cancels or the call overruns `timeoutMs`. */

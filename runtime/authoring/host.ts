@@ -72,6 +72,7 @@ export interface HostCall<Context = unknown> extends HostEntry {
   readonly input: Readonly<Record<string, unknown>>;
   readonly account: Account;
   readonly context: Context;
+  readonly requestId?: string;
   readonly signal: AbortSignal;
 }
 

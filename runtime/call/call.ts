@@ -78,6 +78,10 @@ export class Call<Kind extends Entry = Entry> {
     return this.caller.account;
   }
 
+  get requestId(): string {
+    return this.view.request.id;
+  }
+
   get context(): unknown {
     return this.view.catalog.context;
   }

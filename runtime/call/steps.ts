@@ -33,10 +33,11 @@ function nameOf(outcome: CallOutcome): string {
   return outcome.isQueued ? 'queued' : 'ok';
 }
 
-function lineOf({ caller, path, request }: Call, outcome: string, start: number): LogEntry {
+function lineOf({ caller, path, request, requestId }: Call, outcome: string, start: number): LogEntry {
   return {
     level: outcome === 'internal' ? 'error' : 'info',
     event: 'call',
+    requestId,
     key: caller.identity.id,
     path: shorten(path, 200),
     via: request.via,

@@ -1,3 +1,4 @@
+import type { Credentials } from '../identity/authenticator.js';
 import type { Caller, Visibility } from '../identity/caller.js';
 import { memoise } from '../shared/lazy.js';
 import { describeCause, type Log } from '../shared/log.js';
@@ -8,6 +9,12 @@ const MAX_CHECK_MS = 5000;
 
 const guardedIn = memoise((selection: Selection) => selection.filter((entry) => entry.loadGuard));
 
+export interface ViewRequest {
+  readonly id: string;
+  readonly transport: 'http' | 'stdio' | 'attach';
+  readonly headers?: Pick<Credentials, 'header'>;
+}
+
 /** The catalog as one caller sees it. It lasts for one request. */
 export class View {
   #checks: Map<Entry, Promise<boolean>> | undefined;
@@ -15,8 +22,12 @@ export class View {
   constructor(
     readonly catalog: Catalog,
     readonly caller: Caller,
-    private readonly log: Log,
+    private readonly write: Log,
+    readonly request: ViewRequest,
   ) {}
+
+  /** Writes a line that carries the request's id. */
+  readonly log: Log = (entry) => this.write({ ...entry, requestId: this.request.id });
 
   /** Looks at this entry alone. */
   sees(entry: Entry, visibility: Visibility): boolean | Promise<boolean> {

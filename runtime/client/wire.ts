@@ -85,8 +85,9 @@ export function bodyOf({ status, body, error }: Answer): Json {
 /** Other servers use codes such as `unavailable` too, without the promise that nothing ran, so all fields must fit. */
 function errorIn(body: Json | undefined): GatewayError | undefined {
   if (!isObject(body) || typeof body.code !== 'string' || typeof body.message !== 'string') return undefined;
-  const { code, message, retryable, operationId } = body as unknown as ErrorBody;
-  return typeof retryable === 'boolean' ? new GatewayError(code, message, { operationId }) : undefined;
+  const { code, message, retryable, operationId, requestId, retryAfterSeconds } = body as unknown as ErrorBody;
+  if (typeof retryable !== 'boolean') return undefined;
+  return new GatewayError(code, message, { operationId, requestId, retryAfterSeconds });
 }
 
 export function notAGateway(status: number): GatewayError {

@@ -3,7 +3,7 @@ import { type Limits, resolveLimits } from '../call/limits.js';
 import { RequestStates } from '../call/request-state.js';
 import { Admission, accessStep, depthStep, logStep } from '../call/steps.js';
 import { Catalog } from '../catalog/catalog.js';
-import { View } from '../catalog/view.js';
+import { View, type ViewRequest } from '../catalog/view.js';
 import { Authenticator } from '../identity/authenticator.js';
 import type { Caller } from '../identity/caller.js';
 import { CONTRACT } from '../shared/contract.js';
@@ -11,6 +11,7 @@ import { messageOf, UsageError } from '../shared/errors.js';
 import { lazy } from '../shared/lazy.js';
 import { type Log, logToStderr, redactEntry } from '../shared/log.js';
 import type { Registry } from '../shared/registry.js';
+import { requestIdFrom } from '../shared/request-id.js';
 import { timerDelay } from '../shared/timers.js';
 import type { Store } from '../store/store.js';
 import type { Feature } from './feature.js';
@@ -28,7 +29,7 @@ export class Core {
   readonly admission: Admission;
   readonly features: readonly Feature[];
   readonly chain: Chain;
-  readonly mcpCapabilities = lazy(() => Promise.all(this.features.flatMap((feature) => feature.mcp?.() ?? [])));
+  readonly mcpCapabilities = lazy(async () => (await import('./mcp-capabilities.js')).capabilitiesOf(this.features));
   /** Settles when the latest registry is being served, and rejects if it cannot be. */
   ready: Promise<void> = Promise.resolve();
   /** Takes the host module's secrets out of a text. */
@@ -88,8 +89,8 @@ export class Core {
     else serve(catalog);
   }
 
-  viewOf(caller: Caller): View {
-    return new View(this.#catalog, caller, this.log);
+  viewOf(caller: Caller, request: ViewRequest = { id: requestIdFrom(), transport: 'stdio' }): View {
+    return new View(this.#catalog, caller, this.log, request);
   }
 
   /** Refuses new calls, and gives those that are running a while to finish. */

@@ -52,15 +52,15 @@ export function jsonReply(value: unknown, status = 200): HttpReply {
   return { status, headers: JSON_HEADERS, body: JSON.stringify(value) };
 }
 
-export function errorReply(error: GatewayError): HttpReply {
-  const reply = jsonReply(error, error instanceof BodyTooLarge ? 413 : STATUS[error.code]);
+export function errorReply(error: GatewayError, requestId: string): HttpReply {
+  const reply = jsonReply({ ...error.toJSON(), requestId }, error instanceof BodyTooLarge ? 413 : STATUS[error.code]);
   if (error.code === 'unauthenticated') return withHeaders(reply, { 'www-authenticate': 'Bearer' });
-  return error.retryable ? withHeaders(reply, { 'retry-after': '1' }) : reply;
+  return error.retryable ? withHeaders(reply, { 'retry-after': `${error.retryAfterSeconds ?? 1}` }) : reply;
 }
 
-export function methodNotAllowed(allow: string): HttpReply {
+export function methodNotAllowed(allow: string, requestId: string): HttpReply {
   const error = new GatewayError('invalid_argument', `This route takes only ${allow} requests.`);
-  return withHeaders(jsonReply(error, 405), { allow });
+  return withHeaders(jsonReply({ ...error.toJSON(), requestId }, 405), { allow });
 }
 
 export function withHeaders(reply: HttpReply, headers: HttpReply['headers']): HttpReply {

@@ -101,6 +101,7 @@ async function execute(
   const fields: Omit<ClientGateway<never> & Link, 'signal'> = {
     account: gateway.account,
     context: gateway.context,
+    requestId: gateway.requestId,
     // A copy, so that one call cannot change the next one's configuration.
     configuration: (command.configuration ? copyOf(command.configuration) : {}) as never,
     progress: (update) => gateway.progress(update),

@@ -9,6 +9,7 @@ export interface ToolCall extends Pick<ClientGateway, 'account' | 'progress' | '
   /** With defaults filled in, and without the delivery argument. */
   readonly input: JsonObject;
   readonly caller: Caller;
+  readonly requestId?: string;
   readonly context?: unknown;
   readonly request?: { readonly meta?: unknown };
   /** The caller's cancellation. The chain times a local handler; any other provider enforces `timeoutMs` itself. */

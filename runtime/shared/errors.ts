@@ -18,7 +18,12 @@ export interface ErrorBody {
   message: string;
   retryable: boolean;
   operationId?: string;
+  requestId?: string;
+  /** Set where a rate limit says how long to wait. */
+  retryAfterSeconds?: number;
 }
+
+type ErrorDetails = Pick<ErrorBody, 'operationId' | 'requestId' | 'retryAfterSeconds'>;
 
 /** A failure that the caller sees. Its `cause` is for the log alone. */
 export class GatewayError extends Error {
@@ -27,17 +32,22 @@ export class GatewayError extends Error {
   /** True only where the call is known not to have run. */
   readonly retryable: boolean;
   readonly operationId: string | undefined;
+  readonly requestId: string | undefined;
+  readonly retryAfterSeconds: number | undefined;
 
-  constructor(code: ErrorCode, message: string, options: ErrorOptions & { operationId?: string } = {}) {
+  constructor(code: ErrorCode, message: string, options: ErrorOptions & ErrorDetails = {}) {
     super(wellFormed(message), options);
     this.code = code;
     this.retryable = code === 'unavailable' || code === 'rate_limited';
     this.operationId = options.operationId;
+    this.requestId = options.requestId;
+    this.retryAfterSeconds = options.retryAfterSeconds;
   }
 
   toJSON(): ErrorBody {
-    const { code, message, retryable, operationId } = this;
-    return operationId === undefined ? { code, message, retryable } : { code, message, retryable, operationId };
+    const { code, message, retryable, operationId, requestId, retryAfterSeconds } = this;
+    const details = Object.entries({ operationId, requestId, retryAfterSeconds }).filter(([, value]) => value);
+    return { code, message, retryable, ...Object.fromEntries(details) };
   }
 }
 

@@ -36,7 +36,7 @@ interface UsualMessage {
 export async function serveMcp(core: Core, request: HttpRequest, view: View, sent: HttpBody): Promise<HttpReply> {
   const body = tryParseBody(sent);
   if (body === undefined)
-    return rpcErrorReply(null, new RpcError(PARSE_ERROR, 'The request body is not valid JSON.'), 400);
+    return rpcErrorReply(view, null, new RpcError(PARSE_ERROR, 'The request body is not valid JSON.'), 400);
   dropNullArguments(body);
   return withCancellation(core, view, request, body, (signal) => serveMessage(core, view, request, body, signal));
 }
@@ -54,7 +54,7 @@ async function serveMessage(
     const isModern = request.header('mcp-protocol-version') === MODERN_VERSION;
     const problem = isModern && isObject(body.params) && (await method.checkHeaders?.(view, body.params, request));
     if (problem)
-      return rpcErrorReply(isRequestId(body.id) ? body.id : null, new RpcError(HEADER_MISMATCH, problem), 400);
+      return rpcErrorReply(view, isRequestId(body.id) ? body.id : null, new RpcError(HEADER_MISMATCH, problem), 400);
     const message = asUsual(request, body);
     if (message && method.isUsual?.(message.params)) return answer(method, view, message, signal);
   }
@@ -128,10 +128,18 @@ async function answer(
     return jsonReply({ jsonrpc: '2.0', id, result: fields ? { ...fields, ...result, _meta } : result });
   } catch (error) {
     if (!(error instanceof RpcError)) throw error;
-    return rpcErrorReply(id, error, error.code === MISSING_CAPABILITY ? 400 : 200);
+    return rpcErrorReply(view, id, error, error.code === MISSING_CAPABILITY ? 400 : 200);
   }
 }
 
-function rpcErrorReply(id: UsualMessage['id'] | null, { code, message, data }: RpcError, status: number): HttpReply {
-  return jsonReply({ jsonrpc: '2.0', id, error: { code, message, data } }, status);
+function rpcErrorReply(
+  view: View,
+  id: UsualMessage['id'] | null,
+  { code, message, data }: RpcError,
+  status: number,
+): HttpReply {
+  return jsonReply(
+    { jsonrpc: '2.0', id, error: { code, message, data: data ?? { requestId: view.request.id } } },
+    status,
+  );
 }

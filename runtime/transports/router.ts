@@ -15,9 +15,11 @@ import { asGatewayError, GatewayError, notFound, UsageError } from '../shared/er
 import { lazy } from '../shared/lazy.js';
 import { describeCause } from '../shared/log.js';
 import { trimSlashes } from '../shared/paths.js';
+import { requestIdFrom } from '../shared/request-id.js';
 import { OriginGuard } from './origin-guard.js';
 
 const NO_BODY = new Uint8Array();
+const CORS_HEADERS = { vary: 'Origin', 'access-control-expose-headers': 'X-Request-Id, Retry-After, WWW-Authenticate' };
 
 const loadMcp = lazy(() => import('./mcp-http.js'));
 
@@ -50,21 +52,31 @@ export function createRouter(core: Core): HttpHandler {
   const guard = new OriginGuard(core.options);
   const routes = [...ownRoutes(core), ...core.features.flatMap((feature) => feature.routes ?? [])];
   return async (request) => {
+    const requestId = requestIdFrom(request.header('x-request-id'));
     let origin: string | undefined;
     let reply: HttpReply;
     try {
       origin = guard.check(request);
-      reply = origin && request.method === 'OPTIONS' ? preflight(request) : await route(core, routes, request, prefix);
+      const isPreflight = origin && request.method === 'OPTIONS';
+      reply = isPreflight ? preflight(request) : await route(core, routes, request, prefix, requestId);
     } catch (thrown) {
       const error = asGatewayError(thrown);
-      if (error !== thrown) core.log({ level: 'error', event: 'request_failed', cause: describeCause(thrown) });
-      reply = errorReply(error);
+      if (error !== thrown)
+        core.log({ level: 'error', event: 'request_failed', requestId, cause: describeCause(thrown) });
+      reply = errorReply(error, requestId);
     }
-    return origin ? withHeaders(reply, { 'access-control-allow-origin': origin, vary: 'Origin' }) : reply;
+    if (origin) reply = withHeaders(reply, { 'access-control-allow-origin': origin, ...CORS_HEADERS });
+    return withHeaders(reply, { 'x-request-id': requestId });
   };
 }
 
-async function route(core: Core, routes: readonly Route[], request: HttpRequest, prefix: string): Promise<HttpReply> {
+async function route(
+  core: Core,
+  routes: readonly Route[],
+  request: HttpRequest,
+  prefix: string,
+  id: string,
+): Promise<HttpReply> {
   const path = pathUnder(prefix, request.path);
   for (const each of routes) {
     const match = each.pattern.exec(path);
@@ -72,12 +84,12 @@ async function route(core: Core, routes: readonly Route[], request: HttpRequest,
     if (each.method !== (request.method === 'HEAD' ? 'GET' : request.method)) {
       // Clients that look for OAuth metadata expect a 404.
       if (each.isCatchAll) break;
-      return methodNotAllowed(each.method);
+      return methodNotAllowed(each.method, id);
     }
     if (each.for === 'anyone') return each.serve(request);
     const { authenticator } = core;
     const identified = each.for === 'devices' ? authenticator.ofDevice(request) : authenticator.ofCaller(request);
-    let caller = await logRefusal(core, identified);
+    let caller = await logRefusal(core, id, identified);
     let body: HttpBody = NO_BODY;
     if (each.method === 'POST') {
       const start = performance.now();
@@ -88,16 +100,17 @@ async function route(core: Core, routes: readonly Route[], request: HttpRequest,
       body = await request.read(core.limits.maxBodyBytes);
       clearImmediate(turn);
       // A sender can hold a body back for minutes, and its key may be revoked meanwhile.
-      if (hadToWait) caller = await logRefusal(core, authenticator.again(caller, request, performance.now() - start));
+      if (hadToWait)
+        caller = await logRefusal(core, id, authenticator.again(caller, request, performance.now() - start));
     }
-    return each.serve(request, core.viewOf(caller), match[1] ?? '', body);
+    return each.serve(request, core.viewOf(caller, { id, transport: 'http', headers: request }), match[1] ?? '', body);
   }
   throw new GatewayError('not_found', `There is no such route. Start with GET ${prefix}~help or POST ${prefix}~mcp.`);
 }
 
-function logRefusal({ log }: Core, caller: Promise<Caller>): Promise<Caller> {
+function logRefusal({ log }: Core, requestId: string, caller: Promise<Caller>): Promise<Caller> {
   return caller.catch((error: GatewayError) => {
-    log({ level: 'warn', event: 'request_refused', outcome: error.code, cause: describeCause(error.cause) });
+    log({ level: 'warn', event: 'request_refused', requestId, outcome: error.code, cause: describeCause(error.cause) });
     throw error;
   });
 }

@@ -115,6 +115,7 @@ test('a handler loads once, on first use, and gets its own configuration and no 
   expect(body).toEqual({
     account: { id, name: 'test', permissions: ['p'] },
     configuration: { seen: 1 },
+    requestId: 'test',
     signal: '[object AbortSignal]',
     seen: 0,
   });
@@ -122,6 +123,7 @@ test('a handler loads once, on first use, and gets its own configuration and no 
   const line = {
     level: 'info',
     event: 'call',
+    requestId: 'test',
     key: id,
     path: 't',
     via: 'http',

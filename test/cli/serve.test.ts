@@ -82,7 +82,8 @@ describe('every way in', async () => {
   const clients = await Promise.all(ERAS.map((era) => connectHttp(era, urls[0], { key })));
   const byCommand = async (...args) => {
     const { code, stdout } = await shop.run([...args, '--json'], { env });
-    return { code, body: JSON.parse(stdout) };
+    // The command's request has an id of its own.
+    return { code, body: JSON.parse(stdout, (name, value) => (name === 'requestId' ? 'test' : value)) };
   };
 
   test.each([

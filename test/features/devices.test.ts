@@ -47,7 +47,7 @@ await vi.waitFor(
 
 const wrapped = { delivery: 'realtime', result: { seconds: 5 } };
 const queued = { delivery: 'mailbox', operation: expect.objectContaining({ path: 'later', state: 'queued' }) };
-const invalid = (message) => ({ code: 'invalid_argument', message, retryable: false });
+const invalid = (message) => ({ code: 'invalid_argument', message, retryable: false, requestId: 'test' });
 
 test.each([
   ['now', {}, 200, { seconds: 5 }],

@@ -175,7 +175,12 @@ test('any route gives a result or a refusal with a code and a message', { timeou
     statuses.add(status);
     if (status < 400) return;
     expect(messages).toEqual([
-      { code: expect.any(String), message: expect.stringMatching(/\w/), retryable: expect.any(Boolean) },
+      {
+        code: expect.any(String),
+        message: expect.stringMatching(/\w/),
+        retryable: expect.any(Boolean),
+        requestId: expect.any(String),
+      },
     ]);
   };
   await fc.assert(fc.asyncProperty(requests, endsClearly), { ...share(1 / 4), timeout: HANG_MS });

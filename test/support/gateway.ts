@@ -28,7 +28,12 @@ export async function requestJson(url, { body, key, headers, fetch: send = fetch
   const response = await send(
     new Request(url, {
       method: body === undefined ? 'GET' : 'POST',
-      headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }), ...headers },
+      headers: {
+        'content-type': 'application/json',
+        'x-request-id': 'test',
+        ...(key && { authorization: `Bearer ${key}` }),
+        ...headers,
+      },
       body: typeof body === 'string' ? body : JSON.stringify(body),
       ...init,
     }),

@@ -11,7 +11,9 @@ export const ERAS = ['2025-11-25', '2026-07-28'];
 
 /** Options: `key`, `headers`, `fetch` (such as a gateway's own), and `onElicit(params)`, which declares the capability. */
 export function connectHttp(era, url, { key, headers, fetch, ...options } = {}) {
-  const requestInit = { headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers } };
+  const requestInit = {
+    headers: { 'x-request-id': 'test', ...(key && { authorization: `Bearer ${key}` }), ...headers },
+  };
   const Transport = era === ERAS[0] ? LegacyHttp : ModernHttp;
   const send = fetch && ((input, init) => fetch(new Request(input, init)));
   return connect(era, new Transport(new URL(url), { requestInit, fetch: send }), options);

@@ -171,7 +171,11 @@ test.each([
   };
   const reply = await send('routed');
   expect([reply.status, reply.body.error?.code]).toEqual([status, status === 400 ? -32020 : undefined]);
-  expect((await send('hidden')).body.error).toEqual({ code: -32602, message: 'Unknown tool: hidden' });
+  expect((await send('hidden')).body.error).toEqual({
+    code: -32602,
+    data: { requestId: 'test' },
+    message: 'Unknown tool: hidden',
+  });
 });
 
 test('a message with any one part replaced gets the same answer with and without the SDK, and no server error', async () => {

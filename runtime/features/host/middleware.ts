@@ -34,6 +34,7 @@ function hostCallOf(call: Call): HostCall {
     ...describeEntry(call.entry),
     account: call.account,
     context: call.context,
+    requestId: call.requestId,
     // Frozen, since a change would reach the provider without having been validated.
     get input() {
       input ??= JSON.parse(JSON.stringify(call.input), (_key, value) => Object.freeze(value));

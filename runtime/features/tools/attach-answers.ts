@@ -8,6 +8,7 @@ import { asGatewayError } from '../../shared/errors.js';
 import { isDeeperThan, type JsonObject } from '../../shared/json.js';
 import { describeCause } from '../../shared/log.js';
 import { markedJsonOf } from '../../shared/numbers.js';
+import { requestIdFrom } from '../../shared/request-id.js';
 import type { ToolResult } from '../../shared/results.js';
 import { timerDelay } from '../../shared/timers.js';
 import { type HostRequest, readRequest } from './attach-request.js';
@@ -72,12 +73,14 @@ function markedRequest({ limits }: Core, request: HostRequest): HostRequest {
 
 /** Undefined for a caller that the gateway does not know, who still has the host's own tools. */
 async function viewOf(core: Core, { credentials }: HostRequest): Promise<View | undefined> {
+  const id = requestIdFrom(credentials?.header('x-request-id'));
   try {
-    return core.viewOf(await core.authenticator.ofCaller(credentials));
+    const caller = await core.authenticator.ofCaller(credentials);
+    return core.viewOf(caller, { id, transport: 'attach', headers: credentials });
   } catch (error) {
     // Also during an outage: an error for the registry's names alone would show which of them exist.
     const { code, cause } = asGatewayError(error);
-    core.log({ level: 'warn', event: 'request_refused', outcome: code, cause: describeCause(cause) });
+    core.log({ level: 'warn', event: 'request_refused', requestId: id, outcome: code, cause: describeCause(cause) });
     return undefined;
   }
 }

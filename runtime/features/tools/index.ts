@@ -17,7 +17,7 @@ const CANNOT_ASK = 'This tool needs to ask the user a question, which plain HTTP
 export function toolsFeature(core: Core, others: readonly OffersControlTools[]): Feature {
   return {
     entries: (registry) => registry.tools.map(toEntry),
-    steps: [validationStep, mendingStep(core), resultStep],
+    steps: [validationStep, mendingStep(), resultStep],
     routes: [
       {
         method: 'POST',
@@ -57,15 +57,15 @@ const validationStep: ToolStep = {
 };
 
 /** A tool has run by the time that its result is seen. So what would end a model's conversation is mended, not refused. */
-function mendingStep({ log }: Core): ToolStep {
+function mendingStep(): ToolStep {
   const loadImages = lazy(() => import('./mend-image.js'));
   return {
     stage: 'result',
     isFor: isTool,
-    async run({ path, request }, next) {
+    async run({ path, request, view }, next) {
       const outcome = await next();
       if ('questions' in outcome) return outcome;
-      const onMended = (reason: string): void => log({ level: 'warn', event: 'result_mended', path, reason });
+      const onMended = (reason: string): void => view.log({ level: 'warn', event: 'result_mended', path, reason });
       let result = wellFormed(outcome.result);
       if (result !== outcome.result)
         onMended('A string held half of a surrogate pair, which was replaced with U+FFFD.');

@@ -108,7 +108,12 @@ it('drains its mailbox in order under `toolwright device`, and goes offline when
 it('fails only the call whose handler throws, asks, or returns too much', async () => {
   const device = await connect();
   const answerTo = async (act) => (await caller.post('door/obey', { act, '~delivery': 'fallback' })).body;
-  expect(await answerTo('refuse')).toEqual({ code: 'tool_error', message: 'The door is jammed.', retryable: false });
+  expect(await answerTo('refuse')).toEqual({
+    code: 'tool_error',
+    message: 'The door is jammed.',
+    retryable: false,
+    requestId: expect.any(String),
+  });
   expect(await answerTo('crash')).toMatchObject({ code: 'internal', message: expect.not.stringContaining('secret') });
   await device.waitFor(/secret detail/);
   expect((await answerTo('shapeless')).code).toBe('internal');

@@ -1,0 +1,34 @@
+// The features' MCP methods, with what every one of them gets on every transport.
+
+import { isObject } from '../shared/json.js';
+import type { Feature } from './feature.js';
+import { type McpCapability, type McpMethod, RpcError } from './mcp.js';
+
+export async function capabilitiesOf(features: readonly Feature[]): Promise<McpCapability[]> {
+  const capabilities = await Promise.all(features.flatMap((feature) => feature.mcp?.() ?? []));
+  return capabilities.map((capability) => {
+    const methods = Object.entries(capability.methods).map(([name, method]) => [name, withRequestId(method)]);
+    return { ...capability, methods: Object.fromEntries(methods) };
+  });
+}
+
+/** A failure always carries the id, since MCP clients hide HTTP headers. A success does where there is no header. */
+function withRequestId(method: McpMethod): McpMethod {
+  return {
+    ...method,
+    answer(view, request) {
+      const { id: requestId, transport } = view.request;
+      return method.answer(view, request).then(
+        (result: { isError?: boolean; _meta?: object }) =>
+          result.isError || transport !== 'http'
+            ? { ...result, _meta: { ...result._meta, 'toolwright/requestId': requestId } }
+            : result,
+        (error) => {
+          if (!(error instanceof RpcError)) throw error;
+          const { code, message, data = {} } = error;
+          throw isObject(data) ? new RpcError(code, message, { ...data, requestId }) : error;
+        },
+      );
+    },
+  };
+}
