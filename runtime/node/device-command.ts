@@ -3,6 +3,7 @@ import { runDevice } from '../operations/device/index.js';
 import { handlerCheck } from '../providers/handler-check.js';
 import type { Check } from '../shared/check.js';
 import { UsageError } from '../shared/errors.js';
+import { readSecret } from '../shared/variables.js';
 import { surviveStrayErrors } from './process.js';
 import { withExample } from './program.js';
 import type { DeviceSource } from './registry-source.js';
@@ -40,7 +41,7 @@ async function run(source: DeviceSource, id: string, flags: DeviceFlags): Promis
       (await source.open(id))?.commands.map((command) => handlerCheck(command.path, command));
     return verifyAndExit(open);
   }
-  const key = process.env.TOOLWRIGHT_KEY;
+  const key = readSecret(process.env, 'TOOLWRIGHT_KEY');
   if (!url) throw new UsageError('Name the gateway with --url or TOOLWRIGHT_URL.');
   if (!key) {
     throw new UsageError(

@@ -4,6 +4,7 @@ import { GatewayError, UsageError } from '../shared/errors.js';
 import { isObject, type Json } from '../shared/json.js';
 import { connectionProblem } from '../shared/network.js';
 import { trimSlashes } from '../shared/paths.js';
+import { readSecret } from '../shared/variables.js';
 
 export interface ClientOptions {
   readonly url: string;
@@ -33,7 +34,7 @@ export async function askGateway(options: ClientOptions, request: ClientRequest)
   const url = URL.canParse(options.url) ? new URL(options.url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new UsageError('--url must be an http:// or https:// URL.');
   const route = routeOf(request, url.searchParams);
-  const key = process.env.TOOLWRIGHT_KEY?.trim();
+  const key = readSecret(process.env, 'TOOLWRIGHT_KEY')?.trim();
   if (key && !isWellFormedKey(key)) throw new UsageError('TOOLWRIGHT_KEY must hold a key and nothing else.');
   const wire = new Wire({
     url: url.href.replace(/[?#].*/, ''),

@@ -15,7 +15,7 @@ import { stateOf } from './keys-command.js';
 import { remark } from './output.js';
 import { exit, FLUSH_MS, filterOutput, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
 import type { RegistrySource } from './registry-source.js';
-import { awaitedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
+import { awaitedStore, namedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
 
 export interface ServeOptions extends StoreOptions, Limits {
   readonly stdio?: boolean;
@@ -56,7 +56,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
   const cleanUps = [(): Promise<void> => opened.close()];
   try {
     const hasDevices = opened.registry.tools.some(({ provider }) => provider.kind === 'device');
-    const wantsStore = options.store !== undefined || storeExists(options) || hasDevices;
+    const wantsStore = namedStore(options) !== undefined || storeExists(options) || hasDevices;
     const usesKeys = !isLocal && !opened.registry.host?.authenticates;
     const store = usesKeys || wantsStore ? await openStore(storeLocation(options)) : undefined;
     const awaited = store ? undefined : awaitedStore(options);
@@ -102,7 +102,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
 
 /** A client starts a stdio server in a folder of its own choice, whose store may be another project's. */
 function withProjectStore(options: ServeOptions, source: RegistrySource): ServeOptions {
-  if (options.store !== undefined) return options;
+  if (namedStore(options) !== undefined) return options;
   const folders = source.projectFolders(options);
   if (folders.includes(process.cwd())) return options;
   if (storeExists(options)) {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Option } from 'commander';
 import type { StoreFinder } from '../core/core.js';
+import { readSecret } from '../shared/variables.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 
@@ -18,8 +19,14 @@ export function storeOption(): Option {
   return new Option('--store <location>', description).env('TOOLWRIGHT_STORE');
 }
 
-export function storeLocation({ store, storeFolder = '.' }: StoreOptions): string {
-  return store ?? join(storeFolder, DEFAULT_STORE);
+/** The store that the flag, TOOLWRIGHT_STORE or its file names. */
+export function namedStore({ store }: StoreOptions): string | undefined {
+  // Commander has put the variable's value in `store`. Any other value is the flag's, which wins.
+  return store !== undefined && store !== process.env.TOOLWRIGHT_STORE ? store : (readSecret(process.env, 'TOOLWRIGHT_STORE') ?? store);
+}
+
+export function storeLocation(options: StoreOptions): string {
+  return namedStore(options) ?? join(options.storeFolder ?? '.', DEFAULT_STORE);
 }
 
 /** False where opening the store would make a new file. */

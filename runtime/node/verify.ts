@@ -9,7 +9,7 @@ import type { Registry } from '../shared/registry.js';
 import { openStore } from '../store/open.js';
 import { filterOutput } from './process.js';
 import type { RegistrySource } from './registry-source.js';
-import { type StoreOptions, storeExists, storeLocation, withStore } from './store-option.js';
+import { namedStore, type StoreOptions, storeExists, storeLocation, withStore } from './store-option.js';
 import { verifyAndExit } from './verify-checks.js';
 
 export interface VerifyOptions extends StoreOptions {
@@ -45,7 +45,7 @@ export function verify(source: RegistrySource, options: VerifyOptions): Promise<
 function storeCheck(options: StoreOptions): Check {
   return {
     group: 'stores',
-    name: options.store === undefined ? 'default' : 'configured',
+    name: namedStore(options) === undefined ? 'default' : 'configured',
     async run() {
       if (storeExists(options)) await withStore(options, (store) => store.listKeys());
       else await checkCanBeMade(storeLocation(options));

@@ -1,4 +1,6 @@
+import { messageOf, UsageError } from './errors.js';
 import { getOwn } from './json.js';
+import { memoise } from './lazy.js';
 import type { HttpProvider, Registry, Upstream } from './registry.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -17,7 +19,8 @@ export function missingVariables(registry: Registry, env: Environment): string[]
   for (const { path, provider } of registry.tools) if (provider.kind === 'http') note(provider, `the tool "${path}"`);
   return [...users].map(([name, [first, ...others]]) => {
     const subject = others.length === 0 ? `${first} is` : `${first} and ${others.length} more are`;
-    return `The environment variable ${name} is not set, so ${subject} unavailable. Set it and restart the gateway.`;
+    const reason = whyUnset(env, name) ?? `The environment variable ${name} is not set`;
+    return `${reason}, so ${subject} unavailable. Set it and restart the gateway.`;
   });
 }
 
@@ -30,10 +33,57 @@ export function variablesOf(settings: Upstream | HttpProvider): string[] {
 }
 
 export function unsetVariables(settings: Upstream | HttpProvider, env: Environment): string[] {
-  return variablesOf(settings).filter((name) => getOwn(env, name) === undefined);
+  return variablesOf(settings).filter((name) => variableValue(env, name) === undefined);
 }
 
 /** One pass, so that a value which itself holds `${…}` stays as it is. */
 export function expand(text: string, env: Environment): string {
-  return text.replace(VARIABLE, (written, name: string) => getOwn(env, name) ?? written);
+  return text.replace(VARIABLE, (written, name: string) => variableValue(env, name) ?? written);
+}
+
+/** A file is read once, so that what is redacted is what was sent. */
+const filesOf = memoise((_env: Environment) => new Map<string, string>());
+
+/** The value of `${NAME}`. NAME wins over NAME_FILE, which may be an unrelated variable such as LOG_FILE. */
+export function variableValue(env: Environment, name: string): string | undefined {
+  return getOwn(env, name) ?? (whyUnset(env, name) ? undefined : fileValue(env, name));
+}
+
+/** What is wrong with the file that stands in for NAME, as a clause. Undefined if there is none, or it can be read. */
+export function whyUnset(env: Environment, name: string): string | undefined {
+  try {
+    return void fileValue(env, name);
+  } catch (error) {
+    return messageOf(error).slice(0, -1);
+  }
+}
+
+/** The secret in NAME, or in the file that NAME_FILE names. */
+export function readSecret(env: Environment, name: string): string | undefined {
+  const text = getOwn(env, name);
+  if (text && getOwn(env, `${name}_FILE`)) throw new UsageError(`Both ${name} and ${name}_FILE are set. Keep one of them.`);
+  return readFileOf(env, name) ?? text;
+}
+
+function fileValue(env: Environment, name: string): string | undefined {
+  const value = filesOf(env).get(name) ?? readFileOf(env, name);
+  if (value !== undefined) filesOf(env).set(name, value);
+  return value;
+}
+
+/** The messages leave out the path, which may be the secret itself in the wrong variable. */
+function readFileOf(env: Environment, name: string): string | undefined {
+  const path = getOwn(env, `${name}_FILE`);
+  if (!path) return undefined;
+  let problem = 'is empty';
+  try {
+    // Not imported, so that a runtime without files can load this module.
+    const bytes = process.getBuiltinModule('node:fs').readFileSync(path);
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/[\r\n]+$/, '');
+    if (text !== '') return text;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    problem = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'is not UTF-8 text' : `cannot be read (${code})`;
+  }
+  throw new UsageError(`The file that ${name}_FILE names ${problem}.`);
 }

@@ -79,7 +79,7 @@ export class Hosting {
       throw new UsageError('Both the gateway and the host module have an `authenticate`. Keep one of them.');
     }
     // First, so that the secrets are known before any of the module's code can throw.
-    const settings = await readSettings(host, options.host ?? {}, options.env ?? process.env, this.#secrets);
+    const settings = readSettings(host, options.host ?? {}, options.env ?? process.env, this.#secrets);
     const definition = await this.#attempt('could not be loaded', () => loadDefinition(host));
     if (definition === this.#current?.definition) return this.#current;
     const context = await this.#attempt('could not start', () =>

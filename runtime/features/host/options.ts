@@ -1,5 +1,4 @@
 // Gives each option its value: what was given, or else its variable, or else its default.
-import { readFile } from 'node:fs/promises';
 import type { HostOption, HostOptions, HostSettings } from '../../authoring/host.js';
 import type { HostValues } from '../../core/options.js';
 import { shorten, UsageError } from '../../shared/errors.js';
@@ -7,7 +6,7 @@ import { expectedOf, fileVariableOf, flagOf } from '../../shared/host-options.js
 import { getOwn } from '../../shared/json.js';
 import { markInexact } from '../../shared/numbers.js';
 import type { HostInterface } from '../../shared/registry.js';
-import type { Environment } from '../../shared/variables.js';
+import { type Environment, readSecret } from '../../shared/variables.js';
 import type { HostSecrets } from './secrets.js';
 
 interface Found {
@@ -22,12 +21,12 @@ const BOOLEANS: Readonly<Record<string, boolean>> = {
 };
 
 /** Throws one `UsageError` with every problem. It tells `secrets` of each secret value. */
-export async function readSettings(
+export function readSettings(
   { options: declared, args: wanted }: HostInterface,
   { options: given = {}, args = [], areFlags }: HostValues,
   env: Environment,
   secrets: HostSecrets,
-): Promise<HostSettings<HostOptions>> {
+): HostSettings<HostOptions> {
   const spell = (name: string): string => (areFlags ? flagOf(name) : `host.options.${name}`);
   const problems = Object.keys(given)
     .filter((name) => !Object.hasOwn(declared, name))
@@ -36,7 +35,7 @@ export async function readSettings(
   for (const [name, option] of Object.entries(declared)) {
     try {
       const value = getOwn(given, name);
-      const found = value === undefined ? await fromEnvironment(option, env) : { source: spell(name), value };
+      const found = value === undefined ? fromEnvironment(option, env) : { source: spell(name), value };
       if (option.secret) secrets.keep(found?.value);
       options[name] = found ? checked(option, found) : fallback(option);
       if (option.required && isEmpty(options[name])) problems.push(missing(name, spell(name), option));
@@ -54,29 +53,11 @@ export async function readSettings(
 }
 
 /** An empty variable counts as unset, since that is how templates and containers pass on a missing one. */
-async function fromEnvironment(option: HostOption, env: Environment): Promise<Found | undefined> {
-  const fileVariable = fileVariableOf(option);
-  const [text, file] = [option.env, fileVariable].map((name) => name && getOwn(env, name));
-  if (text && file) throw new UsageError(`Both ${option.env} and ${fileVariable} are set. Keep one of them.`);
-  const whole = file ? await readSecretFile(file, fileVariable as string) : text;
+function fromEnvironment({ env: name, secret, list }: HostOption, env: Environment): Found | undefined {
+  const whole = name && (secret ? readSecret(env, name) : getOwn(env, name));
   if (!whole) return undefined;
   const items = (): string[] => whole.split(/[,\n]/).flatMap((item) => item.trim() || []);
-  return { source: (file ? fileVariable : option.env) as string, value: option.list ? items() : whole };
-}
-
-/** The messages leave out the path, which may be the secret itself in the wrong variable. */
-async function readSecretFile(path: string, variable: string): Promise<string> {
-  const bytes = await readFile(path).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new UsageError(`The file that ${variable} names cannot be read (${code}).`);
-  });
-  let text: string;
-  try {
-    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/[\r\n]+$/, '');
-  } catch {
-    throw new UsageError(`The file that ${variable} names is not UTF-8 text.`);
-  }
-  if (text === '') throw new UsageError(`The file that ${variable} names is empty.`);
-  return text;
+  return { source: getOwn(env, name) ? name : `${name}_FILE`, value: list ? items() : whole };
 }
 
 function checked(option: HostOption, { source, value }: Found): unknown {

@@ -2,7 +2,7 @@ import type { Core } from '../../core/core.js';
 import { handlerCheck } from '../../providers/handler-check.js';
 import type { Check } from '../../shared/check.js';
 import type { HttpProvider, Registry, RegistryTool, Upstream } from '../../shared/registry.js';
-import { type Environment, unsetVariables, variablesOf } from '../../shared/variables.js';
+import { type Environment, unsetVariables, variablesOf, whyUnset } from '../../shared/variables.js';
 import { validatorsOf } from '../../validation/load.js';
 
 export function validatorChecks({ tools }: Registry): Check[] {
@@ -27,7 +27,8 @@ function variableChecks({ upstreams, tools }: Registry, env: Environment): Check
   ];
   const checks = users.flatMap(([user, settings]) =>
     variablesOf(settings).map((name): [string, Check] => {
-      const problems = unsetVariables(settings, env).includes(name) ? [`It is not set, and ${user} needs it.`] : [];
+      const isUnset = unsetVariables(settings, env).includes(name);
+      const problems = isUnset ? [`${whyUnset(env, name) ?? 'It is not set'}, and ${user} needs it.`] : [];
       return [name, { group: 'variables', name, run: () => problems }];
     }),
   );

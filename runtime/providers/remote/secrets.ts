@@ -1,8 +1,7 @@
 import { shorten } from '../../shared/errors.js';
-import { getOwn } from '../../shared/json.js';
 import { DISTINCTIVE_LENGTH, Redactor } from '../../shared/redactor.js';
 import type { HttpProvider, Upstream } from '../../shared/registry.js';
-import { type Environment, variablesOf } from '../../shared/variables.js';
+import { type Environment, variablesOf, variableValue } from '../../shared/variables.js';
 
 const CREDENTIAL_NAME = /auth|cookie|key|passw|secret|token/i;
 const MAX_QUOTED_LENGTH = 1000;
@@ -16,7 +15,7 @@ export class Secrets extends Redactor {
       if (CREDENTIAL_NAME.test(name) && !value.includes('${')) this.add(value.split(' ').at(-1), '[redacted]');
     }
     for (const name of variablesOf(settings)) {
-      const value = getOwn(env, name)?.trim();
+      const value = variableValue(env, name)?.trim();
       this.add(value, `\${${name}}`);
       this.add(/^(?:Bearer|Basic|Token) +(\S+)$/i.exec(value ?? '')?.[1], `\${${name}}`);
     }
