@@ -15,6 +15,8 @@ export interface Identity {
   readonly permissions: readonly string[];
   /** The one device whose work this identity may claim. */
   readonly device?: string;
+  /** @internal A stored key's own limit, such as `100/min`. */
+  readonly rate?: string;
 }
 
 /** Nothing means that the caller is not let in. */

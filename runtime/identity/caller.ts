@@ -24,6 +24,11 @@ export class Caller {
     this.account = accountOf(identity);
   }
 
+  /** Only a stored key can be one, whatever a host or a token says of its identity. */
+  get isOperator(): boolean {
+    return this.isStoredKey && (this.identity as { operator?: boolean }).operator === true;
+  }
+
   /** By scopes alone: deny wins, and no match denies. */
   may(action: Action, path: string): boolean {
     let isAllowed = false;

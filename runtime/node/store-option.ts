@@ -22,7 +22,9 @@ export function storeOption(): Option {
 /** The store that the flag, TOOLWRIGHT_STORE or its file names. */
 export function namedStore({ store }: StoreOptions): string | undefined {
   // Commander has put the variable's value in `store`. Any other value is the flag's, which wins.
-  return store !== undefined && store !== process.env.TOOLWRIGHT_STORE ? store : (readSecret(process.env, 'TOOLWRIGHT_STORE') ?? store);
+  return store !== undefined && store !== process.env.TOOLWRIGHT_STORE
+    ? store
+    : (readSecret(process.env, 'TOOLWRIGHT_STORE') ?? store);
 }
 
 export function storeLocation(options: StoreOptions): string {

@@ -61,7 +61,8 @@ export function whyUnset(env: Environment, name: string): string | undefined {
 /** The secret in NAME, or in the file that NAME_FILE names. */
 export function readSecret(env: Environment, name: string): string | undefined {
   const text = getOwn(env, name);
-  if (text && getOwn(env, `${name}_FILE`)) throw new UsageError(`Both ${name} and ${name}_FILE are set. Keep one of them.`);
+  if (text && getOwn(env, `${name}_FILE`))
+    throw new UsageError(`Both ${name} and ${name}_FILE are set. Keep one of them.`);
   return readFileOf(env, name) ?? text;
 }
 

@@ -1,12 +1,13 @@
 import { type Compilable, type CompiledQuery, type Dialect, DummyDriver, Kysely, type RawBuilder } from 'kysely';
 import type { Tables } from './schema.js';
+import type { Sealer } from './sealer.js';
 import type { Wakeups } from './wakeups.js';
 
 /**
- * What SQLite and PostgreSQL have in common. There are no transactions: every change is one conditional statement,
- * so nothing holds a lock across an `await`, and a process may die at any point.
+ * What SQLite and PostgreSQL have in common. Every change is one conditional statement or one fixed list of them, so no
+ * lock is held while a caller's code runs, and a process may die at any point.
  */
-export interface Database {
+export interface Driver {
   /** Builds queries for `rows` and `prepare`; it cannot run them. */
   readonly build: Kysely<Tables>;
   /** The store's clock in milliseconds, which is the one clock that all replicas share. */
@@ -14,9 +15,17 @@ export interface Database {
   readonly wakeups: Wakeups;
   /** A write is durable once this resolves. If it rejects, the write may still have happened. */
   rows<Row>(query: Compilable<Row>): Promise<Row[]>;
+  /** Runs all of the statements or none, and gives the rows of each. The store runs one transaction at a time. */
+  transaction(queries: readonly Compilable[]): Promise<unknown[][]>;
   /** Prepares a query that gives exactly one row, for one parameter whose value is given at each use. */
   prepare<Row>(name: string, query: CompiledQuery<Row>): (parameter: string) => Promise<Row>;
+  /** Rewrites these tables' files without the values that were deleted or replaced. */
+  scrub(tables: readonly string[]): Promise<void>;
   close(): Promise<void>;
+}
+
+export interface Database extends Driver {
+  readonly sealer: Sealer;
 }
 
 export function queryBuilder(dialect: Dialect): Kysely<Tables> {

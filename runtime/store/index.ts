@@ -1,6 +1,6 @@
-import type { Store } from './store.js';
+import type { Store, StoreSettings } from './store.js';
 
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */
-export async function openStore(location: string): Promise<Store> {
-  return (await import('./open.js')).openStore(location);
+export async function openStore(location: string, settings?: StoreSettings): Promise<Store> {
+  return (await import('./open.js')).openStore(location, settings);
 }

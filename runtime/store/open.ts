@@ -1,12 +1,15 @@
 import { UsageError } from '../shared/errors.js';
 import { connectionProblem } from '../shared/network.js';
-import type { Store } from './store.js';
+import { readSecret } from '../shared/variables.js';
+import type { Driver } from './database.js';
+import type { Store, StoreSettings } from './store.js';
+import { parseStoreKeys } from './store-key.js';
 
 /** A URL behind stray text or without its scheme, or libpq's `key=value` form. */
 const MANGLED_ADDRESS = /:\/\/|^\W*postgres(ql)?(:|\/\/)|:[^/\\]*@|\b(host|dbname|password)=/i;
 
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */
-export async function openStore(location: string): Promise<Store> {
+export async function openStore(location: string, settings: StoreSettings = {}): Promise<Store> {
   const scheme = /^\s*([a-z][\w+.:-]+):\/\//i.exec(location)?.[1];
   const isPostgres = /^postgres(ql)?:\/\//i.test(location);
   if (!isPostgres && (scheme || location.trim() === '')) {
@@ -21,15 +24,20 @@ export async function openStore(location: string): Promise<Store> {
     );
   }
   const name = isPostgres ? withoutCredentials(location) : location;
+  const key = settings.key ?? readSecret(process.env, 'TOOLWRIGHT_STORE_KEY');
+  const secrets = key === undefined ? undefined : parseStoreKeys(key);
+  let driver: Driver | undefined;
   try {
-    const [{ createSqlStore }, database] = await Promise.all([
+    const [{ createSqlStore }, { sealerFor }] = await Promise.all([
       import('./sql-store.js'),
-      isPostgres
-        ? import('./postgres.js').then((driver) => driver.openPostgres(location))
-        : import('./sqlite.js').then((driver) => driver.openSqlite(location)),
+      import('./encryption.js'),
     ]);
-    return createSqlStore(database);
+    driver = isPostgres
+      ? await (await import('./postgres.js')).openPostgres(location)
+      : await (await import('./sqlite.js')).openSqlite(location);
+    return createSqlStore({ ...driver, sealer: await sealerFor(driver, secrets) });
   } catch (error) {
+    await driver?.close();
     throw new UsageError(`Cannot open the store ${name}: ${connectionProblem(error)}.`);
   }
 }

@@ -1,19 +1,35 @@
-import { randomUUID } from 'node:crypto';
-import { PostgresDialect, sql } from 'kysely';
+import { type Compilable, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
-import { type Database, queryBuilder } from './database.js';
-import { CREATE_SETTINGS, migrationScript, READ_VERSION } from './schema.js';
-import { Wakeups } from './wakeups.js';
+import { connectionCode, connectionProblem } from '../shared/network.js';
+import { type Driver, queryBuilder } from './database.js';
+import { listeningWakeups, pollingWakeups } from './postgres-wakeups.js';
+import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS } from './schema.js';
 
-const CHANNEL = 'toolwright';
-const MIGRATION_LOCK = 0x746f6f6c;
-const RELISTEN_MS = 500;
+const STORE_LOCK = 0x746f6f6c;
+const SCRUB_TIMEOUT_MS = 3_600_000;
+const MAX_TRIES = 20;
+/** A serialization failure and a deadlock. After either, nothing has happened. */
+const CONFLICTS = ['40001', '40P01'];
 
-export async function openPostgres(url: string): Promise<Database> {
+const DIALECT: Dialect = {
+  serialKey: 'bigint generated always as identity primary key',
+  onWrite: (name, tables, statement) => `
+    create function ${name}() returns trigger language plpgsql set search_path from current
+      as $$ begin ${statement}; return null; end $$;
+    ${tables
+      .map(
+        ([table, columns]) => `create trigger ${name} after insert or delete or truncate or update of ${columns}
+          on ${table} for each statement execute function ${name}();`,
+      )
+      .join('\n')}`,
+  randomText: 'md5(random()::text || clock_timestamp()::text)',
+};
+
+export async function openPostgres(url: string): Promise<Driver> {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   const config: pg.ClientConfig = {
-    connectionString: url,
+    connectionString: withVerification(url),
     fallback_application_name: 'toolwright',
     connectionTimeoutMillis: 5000,
     query_timeout: 15_000,
@@ -23,69 +39,112 @@ export async function openPostgres(url: string): Promise<Database> {
   const pool = new pg.Pool({ ...config, allowExitOnIdle: true });
   // A broken connection fails the query that is using it. Unheard, its `error` event would also end the process.
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+  let isPooled: boolean;
   try {
-    await migrate(pool);
+    isPooled = await inTransaction(pool, async (client) => {
+      await migrate(client);
+      return isBehindPooler(client);
+    });
   } catch (error) {
     await pool.end();
-    throw error;
+    throw withFix(error);
   }
 
-  const sender = `${randomUUID()} `;
-  let listener: pg.Client | undefined;
-  const listen = (): void => {
-    if (pool.ending) return;
-    const client = new pg.Client(config);
-    listener = client;
-    client.on('error', ignore).once('end', () => setTimeout(listen, RELISTEN_MS).unref());
-    client.on('notification', ({ payload = '' }) => {
-      if (!payload.startsWith(sender)) wakeups.wakeHere(payload.slice(sender.length));
-    });
-    client
-      .connect()
-      .then(() => client.query(`listen ${CHANNEL}`))
-      // Whatever was sent while nobody listened is gone.
-      .then(
-        () => wakeups.wakeAllHere(),
-        () => client.end(),
-      );
+  const relay = isPooled ? pollingWakeups(pool) : listeningWakeups(pool, config);
+  const run = async (on: pg.Pool | pg.PoolClient, query: Compilable): Promise<never[]> => {
+    const compiled = query.compile();
+    return (await on.query(compiled.sql, [...compiled.parameters])).rows as never[];
   };
-  const wakeups = new Wakeups({
-    listen: () => {
-      if (!listener) listen();
-    },
-    send: (topic) => void pool.query('select pg_notify($1, $2)', [CHANNEL, sender + topic]).catch(ignore),
-  });
-
   return {
     build: queryBuilder(new PostgresDialect({ pool })),
     now: sql<number>`(extract(epoch from statement_timestamp()) * 1000)::bigint`,
-    wakeups,
-    rows: async (query) => {
-      const compiled = query.compile();
-      return (await pool.query(compiled.sql, [...compiled.parameters])).rows;
-    },
+    wakeups: relay.wakeups,
+    rows: (query) => despiteConflicts(() => run(pool, query)),
+    transaction: (queries) =>
+      inTransaction(pool, async (client) => {
+        const results: unknown[][] = [];
+        for (const query of queries) results.push(await run(client, query));
+        return results;
+      }),
+    // A pooler may run each statement on another connection, which does not know the name.
     prepare: (name, query) => async (parameter) =>
-      (await pool.query({ name, text: query.sql, values: [parameter] })).rows[0],
+      (await pool.query({ name: isPooled ? undefined : name, text: query.sql, values: [parameter] })).rows[0],
+    async scrub(tables) {
+      const slowly = (text: string) => pool.query({ text, query_timeout: SCRUB_TIMEOUT_MS } as pg.QueryConfig);
+      // The planner's statistics hold samples of each column.
+      for (const table of tables) await slowly(`vacuum (full, analyze) ${table}`);
+    },
     close: async () => {
-      if (!pool.ending) await Promise.all([pool.end(), listener?.end()]);
+      if (!pool.ending) await Promise.all([pool.end(), relay.close()]);
     },
   };
 }
 
-async function migrate(pool: pg.Pool): Promise<void> {
-  const client = await pool.connect();
-  try {
-    await client.query(`begin; select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
-    // Asked first, so that a role which may not create tables can open a store that is up to date.
-    const found = await client.query("select 1 where to_regclass('toolwright_settings') is not null");
-    if (found.rowCount === 0) await client.query(CREATE_SETTINGS);
-    const { rows } = await client.query<{ value: string }>(READ_VERSION);
-    const script = migrationScript(rows[0]?.value, 'bigint generated always as identity primary key');
-    if (script) await client.query(script);
-    await client.query('commit');
-  } finally {
-    client.release();
+/** Read committed whatever the server's default, or the wait for the lock would hide what its holder wrote. */
+function inTransaction<Result>(pool: pg.Pool, work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+  return despiteConflicts(async () => {
+    const client = await pool.connect();
+    try {
+      await client.query(`begin isolation level read committed; select pg_advisory_xact_lock(${STORE_LOCK})`);
+      const result = await work(client);
+      await client.query('commit');
+      client.release();
+      return result;
+    } catch (error) {
+      // Ending the connection rolls back, whatever state it is in.
+      client.release(true);
+      throw error;
+    }
+  });
+}
+
+/** Where repeatable read is the default, two statements on one row fail where they would otherwise take turns. */
+async function despiteConflicts<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (tries === MAX_TRIES || !CONFLICTS.includes(connectionCode(error) ?? '')) throw error;
+      await new Promise((resolve) => setTimeout(resolve, Math.random() * tries * 5));
+    }
   }
+}
+
+async function migrate(client: pg.PoolClient): Promise<void> {
+  // Asked first, so that a role which may not create tables can open a store that is up to date.
+  const found = await client.query("select 1 where to_regclass('toolwright_settings') is not null");
+  if (found.rowCount === 0) await client.query(CREATE_SETTINGS);
+  const script = migrationScript((await client.query(READ_VERSIONS)).rows, DIALECT);
+  if (script) await client.query(script);
+}
+
+/** A pooler greets its client with a process id of its own making. */
+async function isBehindPooler(client: pg.PoolClient): Promise<boolean> {
+  const { rows } = await client.query('select pg_backend_pid() as pid');
+  return rows[0].pid !== (client as unknown as { processID: number }).processID;
+}
+
+/** `pg` verifies the certificate in these modes too, but prints a warning that its next version will not. */
+function withVerification(url: string): string {
+  if (/[?&]uselibpqcompat=true(&|$)/.test(url)) return url;
+  return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/g, 'verify-full');
+}
+
+function withFix(error: unknown): unknown {
+  const code = connectionCode(error) ?? '';
+  const explained = (fix: string): Error => new Error(`${connectionProblem(error).replace(/[.;]? ?$/, '')}. ${fix}`);
+  const unverified = 'To encrypt without that check, write sslmode=no-verify';
+  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
+    return explained(`Write the host in the URL as the server's certificate names it. ${unverified}`);
+  }
+  if (/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code)) {
+    return explained(
+      "Unlike in libpq, sslmode=require verifies the server's certificate. Name the file of its certificate " +
+        `authority in the URL, as in ?sslmode=verify-full&sslrootcert=/etc/ssl/ca.pem. ${unverified}`,
+    );
+  }
+  if (code !== '42501') return error;
+  return explained('A new or upgraded store needs its tables made. Open it once as a role that owns them');
 }
 
 function ignore(): void {}

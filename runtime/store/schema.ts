@@ -1,5 +1,7 @@
 import type { Generated } from 'kysely';
 import type { OperationState } from '../shared/operation.js';
+import type { Sealer } from './sealer.js';
+import type { AuditRecord } from './store.js';
 
 // Times are milliseconds since the epoch. Text that users choose is stored as JSON or hashed, because neither
 // database keeps a NUL or half a surrogate pair.
@@ -14,6 +16,9 @@ export interface KeyRow {
   created_at: number;
   expires_at: number | null;
   revoked_at: number | null;
+  rate: string | null;
+  is_operator: Generated<number>;
+  last_used_at: number | null;
 }
 
 export interface OperationRow {
@@ -52,11 +57,36 @@ export interface Tables {
   toolwright_unmounted: { path: string };
   toolwright_operations: OperationRow;
   toolwright_presence: { device: string; token: string; seen_at: number; online_until: number };
+  toolwright_audit: Pick<AuditRecord, 'at' | 'action'> &
+    Record<'target' | 'actor' | 'changes', string> & { id: Generated<number> };
+  toolwright_relay: Record<'topic' | 'name' | 'owner' | 'value', string> & Record<'created_at' | 'expires_at', number>;
 }
 
-/** Entry N takes a store from version N to N + 1. A released entry never changes. */
-const MIGRATIONS: readonly ((serialKey: string) => string)[] = [
-  (serialKey) => `
+/** Where the two databases' SQL differs. */
+export interface Dialect {
+  readonly serialKey: string;
+  readonly randomText: string;
+  /** Triggers that run `statement` when a row of these tables comes or goes, or one of the listed columns is set. */
+  onWrite(name: string, tables: readonly (readonly [table: string, columns: string])[], statement: string): string;
+}
+
+/**
+ * Encryption renames what every request reads and what every write of an operation names. A process without the key,
+ * of any release, then fails rather than writes a value in the clear or claims work that it cannot read.
+ */
+export const FENCE = [
+  'alter table toolwright_unmounted rename to toolwright_sealed_unmounted',
+  'alter table toolwright_operations rename column input to sealed_input',
+];
+
+export const unmountedTable = ({ isOn }: Sealer) =>
+  (isOn ? 'toolwright_sealed_unmounted' : 'toolwright_unmounted') as 'toolwright_unmounted';
+
+export const inputColumn = ({ isOn }: Sealer) => (isOn ? 'sealed_input' : 'input') as 'input';
+
+/** Entry N takes a store from revision N to N + 1. A released entry never changes. */
+const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
+  ({ serialKey }) => `
     create table toolwright_keys (
       id text primary key, secret_hash text not null unique, name text not null, scopes text not null,
       permissions text not null, device text, created_at bigint not null, expires_at bigint, revoked_at bigint
@@ -78,25 +108,64 @@ const MIGRATIONS: readonly ((serialKey: string) => string)[] = [
       device text not null, token text not null, seen_at bigint not null, online_until bigint not null,
       primary key (device, token)
     );`,
+  // Only additions, so that a replica of the first release can go on beside it. The triggers see that replica's writes too.
+  ({ serialKey, randomText, onWrite }) => `
+    alter table toolwright_keys add column rate text;
+    alter table toolwright_keys add column is_operator integer not null default 0;
+    alter table toolwright_keys add column last_used_at bigint;
+    create table toolwright_audit (
+      id ${serialKey}, at bigint not null, action text not null, target text not null, actor text not null,
+      changes text not null
+    );
+    create table toolwright_wakeups (id ${serialKey}, message text not null);
+    create table toolwright_relay (
+      topic text not null, name text not null, owner text not null, created_at bigint not null,
+      expires_at bigint not null, value text not null, primary key (topic, name)
+    );
+    create index toolwright_relay_expiry on toolwright_relay (expires_at);
+    create index toolwright_relay_owner on toolwright_relay (owner, created_at);
+    insert into toolwright_settings (name, value) values ('access_version', ${randomText});
+    ${onWrite(
+      'toolwright_access_changed',
+      [
+        [
+          'toolwright_keys',
+          'id, secret_hash, name, scopes, permissions, device, rate, is_operator, expires_at, revoked_at',
+        ],
+        ['toolwright_unmounted', 'path'],
+      ],
+      `update toolwright_settings set value = ${randomText} where name = 'access_version'`,
+    )}`,
 ];
+
+// `schema_revision` counts the migrations that a store has had. `schema_version` is what a release must know in order to
+// use the store at all, and it rises only with a change that older releases cannot live with. Encryption is one.
+export const ENCRYPTED_VERSION = 2;
+const KNOWN_VERSION = ENCRYPTED_VERSION;
 
 export const CREATE_SETTINGS =
   'create table if not exists toolwright_settings (name text primary key, value text not null)';
 
-export const READ_VERSION = "select value from toolwright_settings where name = 'schema_version'";
+export const READ_VERSIONS =
+  "select name, value from toolwright_settings where name in ('schema_version', 'schema_revision')";
 
 /** The script that brings a store up to date, if it needs one. The driver runs it in a transaction, under a lock. */
-export function migrationScript(storedVersion: string | undefined, serialKey: string): string | undefined {
-  const version = Number(storedVersion ?? 0);
-  if (version === MIGRATIONS.length) return undefined;
-  if (!(version < MIGRATIONS.length)) {
+export function migrationScript(
+  settings: readonly Tables['toolwright_settings'][],
+  dialect: Dialect,
+): string | undefined {
+  const stored = Object.fromEntries(settings.map(({ name, value }) => [name, value]));
+  const version = Number(stored.schema_version ?? 0);
+  if (!(version <= KNOWN_VERSION)) {
     throw new Error(
-      `its schema is version ${storedVersion}, and this release knows versions up to ${MIGRATIONS.length}. ` +
+      `its schema is version ${stored.schema_version}, and this release knows versions up to ${KNOWN_VERSION}. ` +
         'Upgrade Toolwright',
     );
   }
-  const steps = MIGRATIONS.slice(version).map((migration) => migration(serialKey));
+  const steps = MIGRATIONS.slice(Number(stored.schema_revision ?? version)).map((migration) => migration(dialect));
+  if (steps.length === 0) return undefined;
   return `${steps.join('\n')}
-    insert into toolwright_settings (name, value) values ('schema_version', '${MIGRATIONS.length}')
+    insert into toolwright_settings (name, value)
+      values ('schema_version', '${Math.max(version, 1)}'), ('schema_revision', '${MIGRATIONS.length}')
       on conflict (name) do update set value = excluded.value;`;
 }

@@ -1,143 +1,139 @@
-import { createHash, randomBytes } from 'node:crypto';
-import { type Nullable, sql } from 'kysely';
+import { randomBytes } from 'node:crypto';
+import { type Compilable, sql } from 'kysely';
+import { UsageError } from '../shared/errors.js';
+import { parseRate } from '../shared/rate.js';
+import { createAccess } from './access.js';
+import { auditInsert, readAudit } from './audit.js';
 import type { Database } from './database.js';
-import type { KeyRow } from './schema.js';
-import { shareReads } from './shared-reads.js';
-import type { AccessState, KeyRecord, Store } from './store.js';
+import { hashSecret, KEY_COLUMNS, type PublicKeyRow, toKeyRecord } from './key-rows.js';
+import { LastUse } from './last-use.js';
+import { unmountedTable } from './schema.js';
+import { KEY_BYTES } from './sealer.js';
+import type { Actor, KeyChanges, KeyRecord, Store } from './store.js';
 
-const KEY_COLUMNS = [
-  'id',
-  'name',
-  'scopes',
-  'permissions',
-  'device',
-  'created_at',
-  'expires_at',
-  'revoked_at',
-] as const;
-
-type PublicKeyRow = Omit<KeyRow, 'secret_hash'>;
+const KEYS = 'toolwright_keys';
+const SHOWN = [...KEY_COLUMNS, 'last_used_at'] as const;
+const PROGRAM: Actor = { via: 'program' };
+/** A stop does not wait long for a database that has gone silent. */
+const LAST_SAVE_MS = 1000;
 
 /** Keys, mounts and settings, in queries that both databases run. */
 export function createSqlStore(database: Database): Store {
-  const { build, now, rows } = database;
-  const accessByHash = prepareAccess(database, 'secret_hash');
+  const { build, now, rows, sealer } = database;
+  const lastUse = new LastUse(database);
 
-  const changeKey = async (id: string, values: object): Promise<KeyRecord | undefined> => {
-    const [row] = await rows(
-      build
-        .updateTable('toolwright_keys')
-        .set({ id, ...values })
-        .where('id', '=', id)
-        .returning(KEY_COLUMNS),
-    );
+  /** The rows of `change`, which happens together with its record or not at all. */
+  const audited = async <Row>(record: Compilable, change: Compilable<Row>): Promise<Row[]> =>
+    (await database.transaction([record, change]))[1] as Row[];
+  const changeKey = async (record: Compilable, id: string, values: object): Promise<KeyRecord | undefined> => {
+    const change = build.updateTable(KEYS).set({ id, ...values });
+    const [row] = await audited(record, change.where('id', '=', id).returning(SHOWN));
     return row && toKeyRecord(row);
   };
 
   return {
     database,
+    ...createAccess(database, lastUse),
 
-    async createKey(key) {
+    async createKey(key, actor = PROGRAM) {
+      const id = `key_${randomBytes(8).toString('hex')}`;
       const secret = `twk_${randomBytes(32).toString('base64url')}`;
-      const [row] = await rows(
+      const { name, scopes, permissions } = key;
+      const [row] = await audited(
+        auditInsert(database, { action: 'key.create', target: id, actor, changes: { name, ...grantOf(key) } }),
         build
-          .insertInto('toolwright_keys')
+          .insertInto(KEYS)
           .values({
-            id: `key_${randomBytes(8).toString('hex')}`,
+            ...columnsOf(key),
+            id,
             secret_hash: hashSecret(secret),
-            name: JSON.stringify(key.name),
-            scopes: JSON.stringify(key.scopes),
-            permissions: JSON.stringify(key.permissions),
-            device: key.device ?? null,
+            name: JSON.stringify(name),
+            scopes: JSON.stringify(scopes),
+            permissions: JSON.stringify(permissions),
             created_at: now,
-            expires_at: key.expiresAt ?? null,
           })
-          .returning(KEY_COLUMNS),
+          .returning(SHOWN),
       );
       return { key: toKeyRecord(row as PublicKeyRow), secret };
     },
 
     async listKeys() {
-      const keys = build.selectFrom('toolwright_keys').select(KEY_COLUMNS).orderBy('created_at').orderBy('id');
-      return (await rows(keys)).map(toKeyRecord);
+      return (await rows(build.selectFrom(KEYS).select(SHOWN).orderBy('created_at').orderBy('id'))).map(toKeyRecord);
     },
 
-    // Kysely leaves out the columns whose value is undefined.
-    updateKey: (id, { scopes, permissions, device, expiresAt }) =>
-      changeKey(id, {
-        scopes: scopes && JSON.stringify(scopes),
-        permissions: permissions && JSON.stringify(permissions),
-        device,
-        expires_at: expiresAt,
-      }),
-
-    revokeKey: (id) => changeKey(id, { revoked_at: sql`coalesce(revoked_at, ${now})` }),
-
-    accessBySecret: shareReads((secret) => accessByHash(hashSecret(secret))),
-
-    accessByKeyId: prepareAccess(database, 'id'),
-
-    async unmounted() {
-      return (await rows(build.selectFrom('toolwright_unmounted').select('path'))).map((row) => row.path).sort();
+    async updateKey(id, given, actor = PROGRAM) {
+      const changes = grantOf(given);
+      const hasChanges = Object.values(changes).some((value) => value !== undefined);
+      const willChange = sql<boolean>`${sql.lit(hasChanges)} and exists (select 1 from toolwright_keys where id = ${id})`;
+      const record = auditInsert(database, { action: 'key.update', target: id, actor, changes }, willChange);
+      return changeKey(record, id, columnsOf(changes));
     },
 
-    async setMounted(path, mounted) {
+    revokeKey(id, actor = PROGRAM) {
+      const willChange = sql<boolean>`exists (select 1 from toolwright_keys where id = ${id} and revoked_at is null)`;
+      const record = auditInsert(database, { action: 'key.revoke', target: id, actor, changes: {} }, willChange);
+      return changeKey(record, id, { revoked_at: sql`coalesce(revoked_at, ${now})` });
+    },
+
+    async setMounted(path, mounted, actor = PROGRAM) {
+      const table = unmountedTable(sealer);
+      const isUnmounted = sql<boolean>`exists (select 1 from ${sql.table(table)} where path = ${path})`;
+      const record = auditInsert(
+        database,
+        { action: mounted ? 'mount' : 'unmount', target: path || '/', actor, changes: {} },
+        mounted ? isUnmounted : sql`not ${isUnmounted}`,
+      );
       const change = mounted
-        ? build.deleteFrom('toolwright_unmounted').where('path', '=', path).returning('path')
+        ? build.deleteFrom(table).where('path', '=', path).returning('path')
         : build
-            .insertInto('toolwright_unmounted')
+            .insertInto(table)
             .values({ path })
             .onConflict((conflict) => conflict.doNothing())
             .returning('path');
-      return (await rows(change)).length > 0;
+      return (await audited(record, change)).length > 0;
     },
+
+    audit: (limit, before) => readAudit(database, limit, before),
+
+    saveLastUse: () => lastUse.save(),
 
     async signingKey() {
       const read = build.selectFrom('toolwright_settings').select('value').where('name', '=', 'signing_key');
-      // The update changes nothing; it makes the loser of a race return the winner's key.
+      // The update changes nothing; it makes the loser of a race return the winner's key. An encrypted store has a key.
       const create = build
         .insertInto('toolwright_settings')
-        .values({ name: 'signing_key', value: randomBytes(32).toString('hex') })
+        .values({ name: 'signing_key', value: randomBytes(KEY_BYTES).toString('hex') })
         .onConflict((conflict) => conflict.column('name').doUpdateSet({ name: 'signing_key' }))
         .returning('value');
-      const row = (await rows(read))[0] ?? (await rows(create))[0];
-      return Buffer.from((row as { value: string }).value, 'hex');
+      const row = (await rows(read))[0] ?? (sealer.isOn ? undefined : (await rows(create))[0]);
+      const key = Buffer.from(sealer.open('toolwright_settings.value', 'signing_key', row?.value ?? ''), 'hex');
+      if (key.length !== KEY_BYTES) throw new Error("The store's signing key cannot be read without its store key.");
+      return key;
     },
 
-    close: () => database.close(),
+    async close() {
+      await Promise.race([lastUse.save(), new Promise((resolve) => setTimeout(resolve, LAST_SAVE_MS).unref())]);
+      await database.close();
+    },
   };
 }
 
-/** One statement reads the key and the mounts, as one row even where there is no such key. */
-function prepareAccess(database: Database, column: 'id' | 'secret_hash'): (value: string) => Promise<AccessState> {
-  const query = sql<Nullable<PublicKeyRow & { paths: string }>>`
-    select ${sql.join(KEY_COLUMNS.map((name) => sql.ref(name)))},
-      (select string_agg(path, ${sql.lit('\n')}) from toolwright_unmounted) as paths
-    from (select 1) as one
-    left join toolwright_keys
-      on ${sql.ref(column)} = ${''} and revoked_at is null and (expires_at is null or expires_at > ${database.now})`;
-  const read = database.prepare(`toolwright_access_by_${column}`, query.compile(database.build));
-  return async (value) => {
-    const row = await read(value);
-    const unmounted = row.paths?.split('\n') ?? [];
-    return row.id ? { key: toKeyRecord(row as PublicKeyRow), unmounted } : { unmounted };
-  };
+/** Only these fields, whatever else the caller's object holds. */
+function grantOf({ scopes, permissions, device, expiresAt, rate, operator }: KeyChanges): KeyChanges {
+  return { scopes, permissions, device, expiresAt, rate, operator };
 }
 
-/** A secret is 256 random bits, so a fast hash without salt gives nothing away. */
-function hashSecret(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
-}
-
-function toKeyRecord(row: PublicKeyRow): KeyRecord {
+/** Kysely leaves out the columns whose value is undefined. */
+function columnsOf({ scopes, permissions, device, expiresAt, rate, operator }: KeyChanges) {
+  if (rate !== undefined && rate !== null && !parseRate(rate)) {
+    throw new UsageError(`The rate ${JSON.stringify(rate)} is not valid. Write one like 100/min.`);
+  }
   return {
-    id: row.id,
-    name: JSON.parse(row.name),
-    scopes: JSON.parse(row.scopes),
-    permissions: JSON.parse(row.permissions),
-    ...(row.device !== null && { device: row.device }),
-    createdAt: row.created_at,
-    ...(row.expires_at !== null && { expiresAt: row.expires_at }),
-    ...(row.revoked_at !== null && { revokedAt: row.revoked_at }),
+    scopes: scopes && JSON.stringify(scopes),
+    permissions: permissions && JSON.stringify(permissions),
+    device,
+    expires_at: expiresAt,
+    rate,
+    is_operator: operator === undefined ? undefined : Number(operator === true),
   };
 }

@@ -3,8 +3,8 @@ import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SqliteDialect, sql } from 'kysely';
 import Libsql from 'libsql';
-import { type Database, queryBuilder } from './database.js';
-import { CREATE_SETTINGS, migrationScript, READ_VERSION } from './schema.js';
+import { type Driver, queryBuilder } from './database.js';
+import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
 import { Wakeups } from './wakeups.js';
 
 const BUSY_TIMEOUT_MS = 5000;
@@ -12,7 +12,19 @@ const CHANGE_CHECK_MS = 25;
 const PLACE_CHECK_MS = 50;
 const MAX_STATEMENTS = 200;
 
-export async function openSqlite(location: string): Promise<Database> {
+const DIALECT: Dialect = {
+  serialKey: 'integer primary key autoincrement',
+  randomText: 'hex(randomblob(16))',
+  onWrite: (name, tables, statement) =>
+    tables
+      .flatMap(([table, columns]) =>
+        ['insert', 'delete', `update of ${columns}`].map((event) => `${event} on ${table}`),
+      )
+      .map((event, at) => `create trigger ${name}_${at} after ${event} begin ${statement}; end;`)
+      .join('\n'),
+};
+
+export async function openSqlite(location: string): Promise<Driver> {
   // An absolute path, so that libsql never takes a name for a URL.
   const path = location === ':memory:' ? undefined : createPrivateFile(resolve(location));
   const connection = new Libsql(path ?? location);
@@ -69,8 +81,14 @@ export async function openSqlite(location: string): Promise<Database> {
       const work = (): never[] => run(compiled.sql, compiled.parameters);
       return whenFree(compiled.query.kind === 'SelectQueryNode' ? work : () => withWriteLock(connection, work));
     },
+    transaction: async (queries) => {
+      const compiled = queries.map((query) => query.compile());
+      const work = (): unknown[][] => compiled.map((each) => run(each.sql, each.parameters));
+      return whenFree(() => withWriteLock(connection, work));
+    },
     // `get` is quicker than `all`, but adds a `_metadata` key to the row.
     prepare: (_name, query) => (parameter) => whenFree(() => statementOf(query.sql).get([parameter]) as never),
+    scrub: () => scrub(connection),
     close: async () => {
       clearInterval(changeCheck);
       statements.clear();
@@ -137,11 +155,20 @@ function withWriteLock<Result>(connection: Libsql.Database, work: () => Result):
   }
 }
 
+/** Rebuilds the file without its free pages, and then empties the log, which a reader in another process may delay. */
+async function scrub(connection: Libsql.Database): Promise<void> {
+  await whenFree(() => connection.exec('vacuum'));
+  await whenFree(() => {
+    const [{ busy }] = connection.prepare('pragma wal_checkpoint(truncate)').all() as [{ busy: number }];
+    if (busy === 0) return;
+    const message = 'another program keeps reading it, so its log still holds values in the clear. Stop that program';
+    throw Object.assign(new Error(message), { code: 'SQLITE_BUSY' });
+  });
+}
+
 function migrate(connection: Libsql.Database): void {
-  const pendingScript = (): string | undefined => {
-    const [version] = connection.prepare(READ_VERSION).all() as { value: string }[];
-    return migrationScript(version?.value, 'integer primary key autoincrement');
-  };
+  const pendingScript = (): string | undefined =>
+    migrationScript(connection.prepare(READ_VERSIONS).all() as Tables['toolwright_settings'][], DIALECT);
   // Neither takes the write lock in a store that is up to date.
   connection.exec(CREATE_SETTINGS);
   if (pendingScript()) withWriteLock(connection, () => connection.exec(pendingScript() ?? ''));

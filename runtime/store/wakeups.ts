@@ -17,6 +17,10 @@ export class Wakeups {
 
   constructor(private readonly relay: WakeupRelay) {}
 
+  get isWatched(): boolean {
+    return this.#watchers.size > 0;
+  }
+
   /** Start watching before the read that it guards, or a change between the two is missed. */
   watch(topic: string, signal: AbortSignal): Watch {
     this.relay.listen();

@@ -1,7 +1,9 @@
 import { type RawBuilder, type Selectable, sql, type UpdateObject } from 'kysely';
 import type { Database } from '../../store/database.js';
-import type { OperationRow, Tables } from '../../store/schema.js';
+import { inputColumn, type OperationRow, type Tables } from '../../store/schema.js';
+import { DamagedValue } from '../../store/sealer.js';
 import type { Outcome } from '../protocol.js';
+import { OperationSealer } from './sealing.js';
 import type { Timing } from './timing.js';
 
 const TABLE = 'toolwright_operations';
@@ -52,6 +54,12 @@ const LAPSED: Outcome = {
   message: 'The device claimed it and then fell silent. It may have run, and the device may still report its result.',
 };
 
+const DAMAGED: Outcome = {
+  state: 'rejected',
+  code: 'unavailable',
+  message: 'Its arguments were damaged or changed in the database, so it never ran.',
+};
+
 export const deviceTopic = (device: string): string => `device:${device}`;
 export const operationTopic = (id: string): string => `operation:${id}`;
 
@@ -60,16 +68,20 @@ export const operationTopic = (id: string): string => `operation:${id}`;
  * `queued`, so of a claim, a cancellation and an expiry exactly one wins, in any number of processes.
  */
 export class Ledger {
+  readonly #sealer: OperationSealer;
+
   constructor(
     private readonly database: Database,
     private readonly timing: Timing,
-  ) {}
+  ) {
+    this.#sealer = new OperationSealer(database.sealer);
+  }
 
   /** Adds nothing if the id or the idempotency key is taken, or if the device has `maxPending` operations. */
   async insert(operation: NewOperation, maxPending: number): Promise<StoredOperation | undefined> {
     const { build, rows, now, wakeups } = this.database;
     const lane = operation.delivery === 'mailbox' ? 1 : 0;
-    const values = { ...operation, lane, state: 'queued', may_have_run: 0, cancel_requested: 0 };
+    const values = { ...this.#sealer.sealNew(operation), lane, state: 'queued', may_have_run: 0, cancel_requested: 0 };
     const [row] = await rows(
       build
         .insertInto(TABLE)
@@ -82,7 +94,7 @@ export class Ledger {
         .returning([...SUMMARY, now.as('now')]),
     );
     if (row) wakeups.publish(deviceTopic(row.device));
-    return row;
+    return row && this.#sealer.open(row);
   }
 
   /** Never shows a state whose time is up, whether or not a sweep has come by. */
@@ -91,15 +103,17 @@ export class Ledger {
     const query = build
       .selectFrom(TABLE)
       .select([...SUMMARY, 'result', now.as('now')])
-      .where(column, '=', value);
-    const [row] = await rows(query);
-    if (!row || row.due_at > row.now) return row;
-    await this.#endOverdue([row.id]);
-    return (await rows(query))[0];
+      .where(column, '=', column === 'id' ? value : this.database.sealer.blind(value));
+    let [row] = await rows(query);
+    if (row && row.due_at <= row.now) {
+      await this.#endOverdue([row.id]);
+      [row] = await rows(query);
+    }
+    return row && this.#sealer.open(row);
   }
 
   /** Newest first. */
-  list(
+  async list(
     owner: string,
     orPaths: readonly string[],
     afterId: string | undefined,
@@ -114,7 +128,7 @@ export class Ledger {
       );
     if (afterId)
       query = query.where('sequence', '<', build.selectFrom(TABLE).select('sequence').where('id', '=', afterId));
-    return rows(query.orderBy('sequence', 'desc').limit(limit));
+    return (await rows(query.orderBy('sequence', 'desc').limit(limit))).map((row) => this.#sealer.open(row));
   }
 
   async paths(): Promise<string[]> {
@@ -155,8 +169,8 @@ export class Ledger {
   /** Takes operations from the queue or, given `fromTokens`, takes over those tokens' claims. */
   async take(ids: readonly string[], token: string, fromTokens?: readonly string[]): Promise<Taken[]> {
     if (ids.length === 0) return [];
-    const { build, rows, now } = this.database;
-    return rows(
+    const { build, rows, now, sealer } = this.database;
+    const claimed = await rows(
       build
         .updateTable(TABLE)
         .set({ state: 'claimed', claim_token: token, may_have_run: 1, due_at: this.#fromNow(this.timing.leaseMs) })
@@ -164,8 +178,19 @@ export class Ledger {
         .where('state', '=', fromTokens ? 'claimed' : 'queued')
         .where('due_at', '>', now)
         .$if(fromTokens !== undefined, (query) => query.where('claim_token', 'in', fromTokens ?? []))
-        .returning(['id', 'input', 'start_by', now.as('now')]),
+        .returning(['id', `${inputColumn(sealer)} as input`, 'start_by', now.as('now')]),
     );
+    const taken: Taken[] = [];
+    for (const row of claimed) {
+      try {
+        taken.push(this.#sealer.open(row));
+      } catch (error) {
+        // Or it would be offered again and again, and hold up the operations that are claimed with it.
+        if (!(error instanceof DamagedValue)) throw error;
+        await this.#finish(DAMAGED, [row.id], sql`claim_token = ${token}`);
+      }
+    }
+    return taken;
   }
 
   async renew(ids: readonly string[]): Promise<void> {
@@ -178,7 +203,7 @@ export class Ledger {
 
   /** A report from the claim's holder. False if there was nothing left for it to settle. */
   async settle(id: string, device: string, token: string, outcome: Outcome): Promise<boolean> {
-    const isSettled = await this.#finish(outcome, sql`id = ${id} and device = ${device} and claim_token = ${token}`);
+    const isSettled = await this.#finish(outcome, [id], sql`device = ${device} and claim_token = ${token}`);
     // The device's poll may be waiting for a free slot.
     if (isSettled) this.database.wakeups.publish(deviceTopic(device));
     return isSettled;
@@ -186,7 +211,7 @@ export class Ledger {
 
   /** Ends an operation that nobody has claimed. True is the proof that it never ran and never will. */
   withdraw(id: string, outcome: Outcome = EXPIRED): Promise<boolean> {
-    return this.#finish(outcome, sql`id = ${id} and state = 'queued'`);
+    return this.#finish(outcome, [id], sql`state = 'queued'`);
   }
 
   /** Leaves a `fallback` call in the queue for good, unless it has been claimed. */
@@ -213,13 +238,13 @@ export class Ledger {
 
   async #endOverdue(ids: readonly string[]): Promise<void> {
     const { build, rows, now } = this.database;
-    const isOverdue = sql<boolean>`id in (${sql.join(ids)}) and due_at <= ${now}`;
-    await rows(build.deleteFrom(TABLE).where(isOverdue).where('finished_at', 'is not', null));
-    await this.#finish(EXPIRED, sql`${isOverdue} and state = 'queued'`);
-    await this.#finish(LAPSED, sql`${isOverdue} and state = 'claimed'`);
+    const isOverdue = sql<boolean>`due_at <= ${now}`;
+    await rows(build.deleteFrom(TABLE).where('id', 'in', ids).where(isOverdue).where('finished_at', 'is not', null));
+    await this.#finish(EXPIRED, ids, sql`${isOverdue} and state = 'queued'`);
+    await this.#finish(LAPSED, ids, sql`${isOverdue} and state = 'claimed'`);
   }
 
-  async #finish(outcome: Outcome, condition: Condition): Promise<boolean> {
+  async #finish(outcome: Outcome, ids: readonly string[], condition: Condition): Promise<boolean> {
     const { state } = outcome;
     const mayHaveRun = state === 'cancelled' ? outcome.started : state !== 'rejected' && state !== 'expired';
     const code = 'code' in outcome ? outcome.code : 'result_unknown';
@@ -227,16 +252,16 @@ export class Ledger {
       {
         state,
         may_have_run: Number(mayHaveRun),
-        result: state === 'succeeded' ? JSON.stringify(outcome.result) : null,
-        error: 'message' in outcome ? JSON.stringify({ code, message: outcome.message }) : null,
-        input: null,
+        result: state === 'succeeded' ? this.#sealer.sealEach('result', ids, outcome.result) : null,
+        error: 'message' in outcome ? this.#sealer.sealEach('error', ids, { code, message: outcome.message }) : null,
+        [inputColumn(this.database.sealer)]: null,
         finished_at: this.database.now,
         due_at: this.#fromNow(this.timing.retentionMs),
         ...(state !== 'result_unknown' && { claim_token: null }),
         // A waiting caller is told to try again, so its key must not lead back to this operation.
         ...(!mayHaveRun && { idempotency: sql`case when delivery = 'mailbox' then idempotency end` }),
       },
-      condition,
+      sql`id in (${sql.join(ids)}) and ${condition}`,
     );
     for (const { id, delivery } of finished) {
       if (delivery !== 'mailbox') this.database.wakeups.publish(operationTopic(id));

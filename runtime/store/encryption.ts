@@ -1,0 +1,126 @@
+// Turns encryption on, and changes its key. Each step is atomic and can be repeated, so a process may die at any point.
+import { randomBytes } from 'node:crypto';
+import { type Compilable, sql } from 'kysely';
+import type { Driver } from './database.js';
+import { hasValuesUnder, reseal, SEALED_TABLES } from './reseal.js';
+import { ENCRYPTED_VERSION, FENCE } from './schema.js';
+import { blindWith, KEY_BYTES, Keyring, missingKey, NO_SEALER, type Sealer } from './sealer.js';
+
+const SETTINGS = 'toolwright_settings';
+const VALUE = `${SETTINGS}.value`;
+
+/** The setting `encryption`. It names keys by their ids. */
+interface Encryption {
+  /** New values are sealed with this key. */
+  readonly current: string;
+  /** Earlier keys that some value may still need. */
+  readonly older: readonly string[];
+  /** Earlier keys that no value needs. None is used again, so a process with a stale list cannot undo a rotation. */
+  readonly retired: readonly string[];
+  /** Sealed. */
+  readonly blindingKey: string;
+  /** False until the database's files hold nothing from before the encryption. */
+  readonly isScrubbed: boolean;
+}
+
+/** Brings the store under the newest of these keys. If a key is missing, it throws before it has changed anything. */
+export async function sealerFor(driver: Driver, secrets: readonly Uint8Array[] | undefined): Promise<Sealer> {
+  if (!secrets) {
+    NO_SEALER.follow(await readSetting(driver));
+    return NO_SEALER;
+  }
+  const keyring = new Keyring(secrets);
+  let stored: string;
+  let state: Encryption;
+  do {
+    stored = (await readSetting(driver)) ?? (await begin(driver, keyring));
+    state = await nextState(driver, keyring, JSON.parse(stored));
+  } while (!(await replace(driver, stored, state)));
+
+  const sealer = createSealer(keyring, state);
+  if (!state.isScrubbed || state.older.length > 0) await reseal(driver, sealer, state.current);
+  if (!state.isScrubbed) {
+    await driver.scrub(SEALED_TABLES);
+    await replace(driver, JSON.stringify(state), { ...state, isScrubbed: true });
+  }
+  return sealer;
+}
+
+function createSealer(keyring: Keyring, { current, blindingKey }: Encryption): Sealer {
+  const blinding = keyring.open(VALUE, 'encryption', blindingKey);
+  let followed: string | undefined;
+  return {
+    isOn: true,
+    seal: (column, row, text) => keyring.seal(current, column, row, text),
+    open: (column, row, stored) => keyring.open(column, row, stored),
+    blind: (hash) => blindWith(blinding, hash),
+    follow(setting) {
+      if (setting === followed) return;
+      if (setting === null) throw new Error('it is no longer encrypted, so it was replaced. Restart this process');
+      const state: Encryption = JSON.parse(setting);
+      if (!keyring.ids.includes(state.current)) throw missingKey(state.current);
+      current = state.current;
+      followed = setting;
+    },
+  };
+}
+
+async function readSetting({ build, rows }: Driver): Promise<string | null> {
+  const [row] = await rows(build.selectFrom(SETTINGS).select('value').where('name', '=', 'encryption'));
+  return row?.value ?? null;
+}
+
+/** From this transaction on, no process without the key can serve a request or write an operation. */
+async function begin(driver: Driver, keyring: Keyring): Promise<string> {
+  const { build } = driver;
+  const current = keyring.ids[0] as string;
+  const newKey = (name: string): string => keyring.seal(current, VALUE, name, randomBytes(KEY_BYTES).toString('hex'));
+  const state: Encryption = { current, older: [], retired: [], blindingKey: newKey('encryption'), isScrubbed: false };
+  const value = JSON.stringify(state);
+  try {
+    await driver.transaction([
+      build.insertInto(SETTINGS).values({ name: 'encryption', value }),
+      build
+        .updateTable(SETTINGS)
+        .set({ value: String(ENCRYPTED_VERSION) })
+        .where('name', '=', 'schema_version'),
+      // Made now, or a request that is under way elsewhere could still make one in the clear.
+      build
+        .insertInto(SETTINGS)
+        .values({ name: 'signing_key', value: newKey('signing_key') })
+        .onConflict((conflict) => conflict.doNothing()),
+      ...FENCE.map((statement): Compilable => ({ compile: () => sql.raw(statement).compile(build) })),
+    ]);
+    return value;
+  } catch (error) {
+    // Another process may have been first.
+    const other = await readSetting(driver);
+    if (other === null) throw error;
+    return other;
+  }
+}
+
+async function nextState(driver: Driver, keyring: Keyring, state: Encryption): Promise<Encryption> {
+  const { ids } = keyring;
+  const blinding = keyring.open(VALUE, 'encryption', state.blindingKey);
+  const dropped = state.older.filter((id) => !ids.includes(id));
+  for (const id of dropped) if (await hasValuesUnder(driver, id)) throw missingKey(id);
+  const older = state.older.filter((id) => ids.includes(id));
+  const retired = [...state.retired, ...dropped];
+  const first = ids[0] as string;
+  if ([state.current, ...older, ...retired].includes(first)) return { ...state, older, retired };
+  const blindingKey = keyring.seal(first, VALUE, 'encryption', blinding);
+  return { ...state, current: first, older: [...older, state.current], retired, blindingKey };
+}
+
+/** False if another process changed the setting first. */
+async function replace({ build, rows }: Driver, stored: string, state: Encryption): Promise<boolean> {
+  const value = JSON.stringify(state);
+  if (value === stored) return true;
+  const change = build
+    .updateTable(SETTINGS)
+    .set({ value })
+    .where('name', '=', 'encryption')
+    .where('value', '=', stored);
+  return (await rows(change.returning('name'))).length > 0;
+}
