@@ -1,3 +1,5 @@
+import type { ContentBlock } from './results.js';
+
 /** Who is calling. It never holds the caller's key. */
 export interface Account {
   readonly id: string;
@@ -16,6 +18,47 @@ export interface ElicitRequest {
   message: string;
   /** A flat object schema of primitive properties, as MCP's form elicitation allows. */
   requestedSchema: { readonly [keyword: string]: unknown };
+}
+
+/** Sends the user to a page, for what must not pass through the client, such as a password or a payment. */
+export interface ElicitUrlRequest {
+  mode: 'url';
+  message: string;
+  url: string;
+}
+
+export type LogLevel = 'debug' | 'info' | 'notice' | 'warning' | 'error' | 'critical' | 'alert' | 'emergency';
+
+/** Text, an image or audio, or a model's use of a tool. */
+export type SampleBlock = ContentBlock | { type: 'tool_use' | 'tool_result'; [field: string]: unknown };
+
+/** The parameters of MCP's `sampling/createMessage`. */
+export interface SampleRequest {
+  /** A message's content may be a plain string. */
+  messages: readonly { role: 'user' | 'assistant'; content: string | SampleBlock | readonly SampleBlock[] }[];
+  maxTokens: number;
+  systemPrompt?: string;
+  temperature?: number;
+  stopSequences?: readonly string[];
+  includeContext?: 'none' | 'thisServer' | 'allServers';
+  modelPreferences?: object;
+  metadata?: object;
+  tools?: readonly object[];
+  toolChoice?: { mode?: 'auto' | 'required' | 'none' };
+}
+
+export interface SampleResult {
+  role: 'user' | 'assistant';
+  content: SampleBlock | SampleBlock[];
+  /** The text blocks of `content`, joined. */
+  text: string;
+  model: string;
+  stopReason?: string;
+}
+
+export interface Root {
+  uri: string;
+  name?: string;
 }
 
 export type ElicitResult<Answer = Record<string, string | number | boolean | string[]>> =
@@ -41,6 +84,12 @@ export interface ClientGateway<Configuration = Readonly<Record<string, unknown>>
    */
   elicit<Answer = Record<string, string | number | boolean | string[]>>(
     key: string,
-    request: ElicitRequest,
+    request: ElicitRequest | ElicitUrlRequest,
   ): Promise<ElicitResult<Answer>>;
+  /** Asks the client's model. As with `elicit`, the handler may run again from the top. */
+  sample(key: string, request: SampleRequest): Promise<SampleResult>;
+  /** Asks which folders the client works in. As with `elicit`, the handler may run again from the top. */
+  roots(key: string): Promise<Root[]>;
+  /** Sends a message to the caller, if it wants that level. It is not written to the gateway's own log. */
+  log(level: LogLevel, data: unknown): Promise<void>;
 }

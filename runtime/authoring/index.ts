@@ -1,5 +1,17 @@
 export { Tool, ToolPluginBase } from './class-form.js';
-export type { Account, ClientGateway, ElicitRequest, ElicitResult, HostAdditions, Progress } from './client-gateway.js';
+export type {
+  Account,
+  ClientGateway,
+  ElicitRequest,
+  ElicitResult,
+  ElicitUrlRequest,
+  HostAdditions,
+  LogLevel,
+  Progress,
+  Root,
+  SampleRequest,
+  SampleResult,
+} from './client-gateway.js';
 export { definePrompt, defineResource } from './define-kinds.js';
 export { defineTool, type ToolDefinition, type ToolMetadata } from './definition.js';
 export { type ContextOf, defineHost, type Middleware } from './host.js';

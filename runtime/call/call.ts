@@ -1,12 +1,14 @@
-import type { Account, ElicitRequest, ElicitResult, Progress } from '../authoring/client-gateway.js';
-import { ToolError } from '../authoring/results.js';
+import type { Account, ClientGateway, LogLevel, Progress } from '../authoring/client-gateway.js';
 import type { Entry } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { Caller } from '../identity/caller.js';
 import { GatewayError, notFound } from '../shared/errors.js';
-import { getOwn, type Json, type JsonObject } from '../shared/json.js';
+import type { Json, JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
 import { timerDelay } from '../shared/timers.js';
+
+export type Question = { readonly method: string; readonly params: JsonObject };
+export type LogMessage<Data = Json> = { readonly level: LogLevel; readonly data: Data; readonly logger?: string };
 
 /** A call as any transport hands it to the chain. */
 export interface CallRequest {
@@ -19,6 +21,10 @@ export interface CallRequest {
   readonly progress?: (update: Progress) => Promise<void>;
   /** The user's answers so far, by key, or why this client cannot be asked. */
   readonly answers: JsonObject | string;
+  /** What the client has declared, or why it cannot be asked. A function, because few calls need to know. */
+  readonly capabilities?: () => Promise<JsonObject | string>;
+  /** Drops a message below the level that the client wants. */
+  readonly log?: (message: LogMessage<unknown>) => Promise<void>;
   readonly idempotencyKey?: unknown;
   readonly ttlSeconds?: unknown;
 }
@@ -29,13 +35,15 @@ export interface CallResult {
 }
 
 export interface Questions {
-  readonly questions: ReadonlyMap<string, ElicitRequest>;
+  readonly questions: ReadonlyMap<string, Question>;
   readonly answered: JsonObject;
+  /** Lets go of whatever waits for the answers, once it is known that none will come. */
+  readonly abandon?: () => void;
 }
 
 export type CallOutcome<Result = CallResult> = { readonly result: Result; readonly isQueued?: boolean } | Questions;
 
-const loadForms = lazy(() => import('./forms.js'));
+const loadAsking = lazy(() => import('./asking.js'));
 
 /** One call on its way through the chain. An overrun or a question ends it without waiting for the provider. */
 export class Call<Kind extends Entry = Entry> {
@@ -51,7 +59,7 @@ export class Call<Kind extends Entry = Entry> {
   #timer: NodeJS.Timeout | undefined;
   #isOver = false;
   #abortReason: unknown;
-  #questions: Map<string, ElicitRequest> | undefined;
+  #questions: Map<string, Question> | undefined;
   #answered: Map<string, Json> | undefined;
   #resolve!: (outcome: CallOutcome) => void;
   #reject!: (error: unknown) => void;
@@ -135,43 +143,36 @@ export class Call<Kind extends Entry = Entry> {
     if (!this.#isOver) await this.request.progress?.({ progress, total, message }).catch(() => {});
   };
 
-  readonly elicit = async <Answer>(key: string, question: ElicitRequest): Promise<ElicitResult<Answer>> => {
-    const { assertIsForm, isAnswer, readAnswer } = await loadForms();
-    assertIsForm(key, question.requestedSchema);
-    const { answers } = this.request;
-    if (typeof answers === 'string') throw new ToolError(answers);
-    const answer = getOwn(answers, key);
-    if (isAnswer(answer)) {
-      try {
-        const result = readAnswer(key, answer, question);
-        this.#answered = (this.#answered ?? new Map()).set(key, answer);
-        return result as ElicitResult<Answer>;
-      } catch (error) {
-        this.interrupt(error);
-      }
-    } else {
-      this.#ask(key, question);
-    }
-    // Not a rejection: a handler that caught it would carry on, and then do its work again with the answer.
-    return new Promise(() => {});
-  };
+  readonly elicit: ClientGateway['elicit'] = async (key, form) => (await loadAsking()).elicit(this, key, form) as never;
+  readonly sample: ClientGateway['sample'] = async (key, request) => (await loadAsking()).sample(this, key, request);
+  readonly roots: ClientGateway['roots'] = async (key) => (await loadAsking()).roots(this, key);
 
-  #abort(reason: unknown): void {
-    this.#abortReason ??= reason;
-    this.#controller?.abort(reason);
+  /** Like progress, a log message is a courtesy, and never fails the handler. */
+  async log(level: LogLevel, data: unknown, logger?: string): Promise<void> {
+    if (!this.#isOver) await this.request.log?.({ level, data, logger }).catch(() => {});
   }
 
-  #ask(key: string, { message, requestedSchema }: ElicitRequest): void {
-    const question = JSON.parse(JSON.stringify({ message, requestedSchema }));
+  /** Hands an answer on to the call's next round, if it has one. */
+  keep(key: string, answer: Json): void {
+    this.#answered = (this.#answered ?? new Map()).set(key, answer);
+  }
+
+  /** Ends this round with a question. */
+  ask(key: string, question: Question, abandon?: () => void): void {
     if (!this.#questions) {
-      const questions = new Map<string, ElicitRequest>();
+      const questions = new Map<string, Question>();
       this.#questions = questions;
       // Waits a turn, so that questions asked together go out in one round.
       setImmediate(() => {
-        this.#resolve({ questions, answered: Object.fromEntries(this.#answered ?? []) });
+        this.#resolve({ questions, answered: Object.fromEntries(this.#answered ?? []), abandon });
         this.#abort(new DOMException('The call will run again with the answer.', 'AbortError'));
       });
     }
     this.#questions.set(key, question);
+  }
+
+  #abort(reason: unknown): void {
+    this.#abortReason ??= reason;
+    this.#controller?.abort(reason);
   }
 }

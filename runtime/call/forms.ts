@@ -16,13 +16,25 @@ export function assertIsForm(key: string, { type, properties }: ElicitRequest['r
   }
 }
 
+export function assertIsLink(key: string, url: string): void {
+  // The address is left out, since it may hold a token and this error goes to the log.
+  if (!isWebUrl(url)) throw new Error(`The url of the question "${key}" must be a whole http or https address.`);
+}
+
+export function isWebUrl(url: unknown): boolean {
+  return typeof url === 'string' && URL.canParse(url) && /^https?:$/.test(new URL(url).protocol);
+}
+
 export function isAnswer(answer: Json | undefined): answer is JsonObject {
   return isObject(answer) && ['accept', 'decline', 'cancel'].includes(answer.action as string);
 }
 
-export function readAnswer(key: string, { action, content }: JsonObject, question: ElicitRequest): ElicitResult {
+export function readAnswer(
+  key: string,
+  { action, content }: JsonObject,
+  requestedSchema: ElicitRequest['requestedSchema'],
+): ElicitResult {
   if (action !== 'accept') return { action: action as 'decline' | 'cancel' };
-  const { requestedSchema } = question;
   const asked = isObject(requestedSchema.properties) ? requestedSchema.properties : {};
   const fields = Object.entries(isObject(content) ? content : {}).filter(([name]) => Object.hasOwn(asked, name));
   const lead = `The answer to "${key}" does not fit the question.`;

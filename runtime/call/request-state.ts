@@ -4,6 +4,8 @@ import { canonicalJson, type Json, type JsonObject } from '../shared/json.js';
 import type { Store } from '../store/store.js';
 
 const KEY_BYTES = 32;
+/** Among a call's answers, the key of what its provider keeps from round to round. */
+export const PROVIDER_STATE = 'toolwright/state';
 
 /** The answers of earlier rounds travel with the client, signed, so that any process can take the next round. */
 export class RequestStates {

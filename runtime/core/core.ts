@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Chain } from '../call/chain.js';
 import { type Limits, resolveLimits } from '../call/limits.js';
 import { RequestStates } from '../call/request-state.js';
@@ -34,6 +35,9 @@ export class Core {
   ready: Promise<void> = Promise.resolve();
   /** Takes the host module's secrets out of a text. */
   redact: ((text: string) => string) | undefined;
+  readonly #stopping = new AbortController();
+  /** Aborted when a stop begins. */
+  readonly stopping: AbortSignal = this.#stopping.signal;
   #store: Store | undefined;
   #catalog!: Catalog;
   #stopped: Promise<void> | undefined;
@@ -57,6 +61,7 @@ export class Core {
     this.#store = options.store;
     this.authenticator = new Authenticator(options, () => (this.#store ? Promise.resolve(this.#store) : this.#find()));
     this.requestStates = new RequestStates(options, this.limits.elicitationSeconds);
+    setMaxListeners(0, this.stopping);
     this.admission = new Admission(this.limits);
     this.features = makeFeatures(this);
     const ownSteps = [logStep(this.log), accessStep, depthStep(this.limits), this.admission];
@@ -106,6 +111,7 @@ export class Core {
 
   async #stop(): Promise<void> {
     this.admission.isStopping = true;
+    this.#stopping.abort();
     const deadline = setTimeout(() => this.admission.interruptAll(), timerDelay(this.limits.stopSeconds * 1000));
     await Promise.all(this.features.map((feature) => this.logFailure(feature.stop?.())));
     await this.admission.drained();

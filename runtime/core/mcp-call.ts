@@ -1,22 +1,22 @@
 // Takes an MCP request into the chain, and carries a handler's questions and their answers from round to round.
 
 import type { CallOutcome, CallRequest, Questions } from '../call/call.js';
+import { sendable } from '../call/log-messages.js';
+import { needRefusedBy } from '../call/needs.js';
+import { PROVIDER_STATE } from '../call/request-state.js';
 import type { View } from '../catalog/view.js';
 import { messageOf } from '../shared/errors.js';
 import { isObject, type Json, type JsonObject, wellFormed } from '../shared/json.js';
+import { lazy } from '../shared/lazy.js';
 import { checkArguments } from '../validation/index.js';
 import type { Core } from './core.js';
-import { INVALID_PARAMS, type McpRequest, MISSING_CAPABILITY, RpcError } from './mcp.js';
+import { ABANDON, INVALID_PARAMS, type InputRequired, type McpRequest, MISSING_CAPABILITY, RpcError } from './mcp.js';
 
-export interface InputRequired {
-  readonly resultType: 'input_required';
-  readonly inputRequests: Record<string, { method: 'elicitation/create'; params: JsonObject }>;
-  readonly requestState: string;
-}
+export type { InputRequired };
 
-const CANNOT_ASK = 'This tool needs to ask the user a question, but';
-const NO_CHANNEL = `${CANNOT_ASK} over HTTP that needs MCP 2026-07-28 or later. Use a newer client, or stdio.`;
-const NO_CAPABILITY = `${CANNOT_ASK} the client has not declared the elicitation capability.`;
+const NO_CHANNEL =
+  'This tool needs to ask the client a question. Over HTTP, that needs MCP 2026-07-28 or later, or else a client that ' +
+  'accepts an event stream and sends the Mcp-Session-Id that `initialize` gave it.';
 const NO_ANSWERS: JsonObject = Object.freeze({});
 
 /** Runs one round of a call. It throws `RpcError` for what the protocol calls an error, and `GatewayError` otherwise. */
@@ -27,17 +27,18 @@ export async function runRound<Result>(
   call: (request: CallRequest) => Promise<CallOutcome<Result>>,
 ): Promise<Result | InputRequired> {
   try {
-    const answers = whyNotAsk(request.clientCapabilities) ?? (await gatherAnswers(core, view, request));
-    const outcome = await call(callRequest(request, answers));
+    const isRetry = request.inputResponses !== undefined || request.requestState !== undefined;
+    const answers = isRetry ? await gatherAnswers(core, view, request) : NO_ANSWERS;
+    const outcome = await call(callRequest(request, answers, core.redact));
     return 'questions' in outcome ? await inputRequired(core, view, request, outcome) : outcome.result;
   } catch (error) {
-    if (!request.isModern || messageOf(error) !== NO_CAPABILITY) throw error;
-    throw new RpcError(MISSING_CAPABILITY, NO_CAPABILITY, { requiredCapabilities: { elicitation: { form: {} } } });
+    const need = request.isModern && needRefusedBy(messageOf(error));
+    throw need ? new RpcError(MISSING_CAPABILITY, need.refusal, { requiredCapabilities: need.capabilities }) : error;
   }
 }
 
-export function callRequest(request: McpRequest, answers: CallRequest['answers'] = NO_ANSWERS): CallRequest {
-  const { params, meta, signal, notifyProgress } = request;
+export function callRequest(request: McpRequest, answers = NO_ANSWERS, redact?: Core['redact']): CallRequest {
+  const { params, meta, signal, notifyProgress, log } = request;
   const progressToken = meta?.progressToken as string | number | undefined;
   return {
     via: 'mcp',
@@ -49,21 +50,20 @@ export function callRequest(request: McpRequest, answers: CallRequest['answers']
         ? (update) => notifyProgress({ ...wellFormed(update), progressToken })
         : undefined,
     answers,
+    capabilities: lazy(async () => {
+      const declared = await request.clientCapabilities();
+      return isObject(declared) ? declared : NO_CHANNEL;
+    }),
+    log: log && (async (message) => log(sendable(message, redact))),
     idempotencyKey: meta?.['toolwright/idempotencyKey'],
     ttlSeconds: meta?.['toolwright/ttlSeconds'],
   };
 }
 
-function whyNotAsk(capabilities: unknown): string | undefined {
-  if (!isObject(capabilities)) return NO_CHANNEL;
-  const { elicitation } = capabilities;
-  // An empty capability means forms.
-  return isObject(elicitation) && (elicitation.form || !elicitation.url) ? undefined : NO_CAPABILITY;
-}
-
 async function gatherAnswers(core: Core, view: View, request: McpRequest): Promise<JsonObject> {
   const { inputResponses, requestState } = request;
-  const latest = isObject(inputResponses) ? checkArguments(inputResponses, core.limits.maxArgumentDepth) : NO_ANSWERS;
+  const sent = isObject(inputResponses) ? checkArguments(inputResponses, core.limits.maxArgumentDepth) : NO_ANSWERS;
+  const { [PROVIDER_STATE]: _unsigned, ...latest } = sent;
   if (requestState === undefined) return latest;
   const earlier = await core.requestStates.open(requestState, binding(core, view, request));
   if (earlier) return { ...latest, ...earlier };
@@ -73,17 +73,15 @@ async function gatherAnswers(core: Core, view: View, request: McpRequest): Promi
 }
 
 function binding({ limits }: Core, { caller }: View, { params }: McpRequest): Json {
-  return [caller.identity.id, String(params.name), checkArguments(params.arguments, limits.maxArgumentDepth + 1)];
+  const call = [caller.identity.id, String(params.name), checkArguments(params.arguments, limits.maxArgumentDepth + 1)];
+  return params.uri === undefined ? call : [...call, String(params.uri)];
 }
 
 async function inputRequired(core: Core, view: View, request: McpRequest, asked: Questions): Promise<InputRequired> {
-  const requests = [...asked.questions].map(([key, question]) => [
-    key,
-    { method: 'elicitation/create', params: { mode: 'form', ...wellFormed(question) } },
-  ]);
   return {
     resultType: 'input_required',
-    inputRequests: Object.fromEntries(requests),
+    inputRequests: wellFormed(Object.fromEntries(asked.questions)),
     requestState: await core.requestStates.seal(asked.answered, binding(core, view, request)),
+    ...(asked.abandon && { [ABANDON]: asked.abandon }),
   };
 }

@@ -1,14 +1,15 @@
 // What features and the MCP transports say to each other. Neither side needs the SDK for it.
 
 import type { Progress } from '../authoring/client-gateway.js';
+import type { LogMessage, Question, Questions } from '../call/call.js';
 import type { View } from '../catalog/view.js';
+import type { GatewayError } from '../shared/errors.js';
 import type { Json, JsonObject } from '../shared/json.js';
 import type { HttpRequest } from './http.js';
 
 export const INVALID_PARAMS = -32602;
 export const HEADER_MISMATCH = -32020;
 export const MISSING_CAPABILITY = -32021;
-export const MAX_ELICITATION_ROUNDS = 32;
 
 /** Every list depends on who asks, and access is read afresh for each request. */
 export const PRIVATE = { ttlMs: 0, cacheScope: 'private' } as const;
@@ -33,15 +34,33 @@ export interface McpRequest {
   readonly isModern: boolean;
   /** Undefined on a connection that has had no handshake. */
   readonly protocolVersion: string | undefined;
-  /** Undefined on stateless HTTP before 2026-07-28, where the client cannot be asked anything. */
-  readonly clientCapabilities: unknown;
+  /** Gives undefined where the client cannot be asked anything, as on HTTP with no session before 2026-07-28. */
+  readonly clientCapabilities: () => unknown | Promise<unknown>;
+  /** Drops a message below the level that the client wants. */
+  readonly log?: (message: LogMessage) => Promise<void>;
   readonly signal: () => AbortSignal;
   readonly notifyProgress?: (update: Progress & { progressToken: string | number }) => Promise<void>;
+}
+
+/** A symbol, so that it is never sent. */
+export const ABANDON = Symbol('abandon');
+
+export interface InputRequired {
+  readonly resultType: 'input_required';
+  readonly inputRequests: Readonly<Record<string, Question>>;
+  readonly requestState: string;
+  readonly [ABANDON]?: Questions['abandon'];
+}
+
+export function isInputRequired(result: object): result is InputRequired {
+  return 'inputRequests' in result;
 }
 
 export interface McpMethod {
   /** Throws `RpcError` for what the protocol calls an error. */
   answer(view: View, request: McpRequest): Promise<object>;
+  /** Set where a failed call is a result, and not an error of the protocol. */
+  failed?(error: GatewayError): object;
   /** Set where the result carries cache hints, which say that it is for this caller alone. */
   readonly hasCacheHints?: boolean;
   /** True for parameters so plainly well-formed that HTTP may answer without the SDK. */

@@ -5,8 +5,8 @@ import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { markInexact } from '../shared/numbers.js';
 import { timerDelay } from '../shared/timers.js';
-import { dropNullArguments } from '../transports/mcp-messages.js';
-import { createMcpServer, MAX_UNREAD_BYTES } from '../transports/mcp-server.js';
+import { dropNullArguments, MAX_UNREAD_BYTES } from '../transports/mcp-messages.js';
+import { createMcpServer } from '../transports/mcp-server.js';
 
 interface StdioSession {
   /** Settles when the client has gone, or has closed its end and had all its answers. */

@@ -91,6 +91,23 @@ async function guarded<Result>(work: () => Promise<Result>): Promise<Result> {
   }
 }
 
+/** A handler's second argument. */
+export function gatewayFor(call: Link, configuration?: HandlerBinding['configuration']): ClientGateway<never> {
+  const fields: Omit<ClientGateway<never> & Link, 'signal'> = {
+    account: call.account,
+    context: call.context,
+    requestId: call.requestId,
+    // A copy, so that one call cannot change the next one's configuration.
+    configuration: (configuration ? copyOf(configuration) : {}) as never,
+    progress: (update) => call.progress(update),
+    elicit: (key, request) => call.elicit(key, request),
+    sample: (key, request) => call.sample(key, request),
+    roots: (key) => call.roots(key),
+    log: (level, data) => call.log(level, data),
+  };
+  return withLazySignal(fields, () => call.signal);
+}
+
 async function execute(
   handler: Handler,
   command: HandlerBinding,
@@ -98,19 +115,7 @@ async function execute(
   gateway: Link,
   tool: Validated | undefined,
 ): Promise<ToolResult> {
-  const fields: Omit<ClientGateway<never> & Link, 'signal'> = {
-    account: gateway.account,
-    context: gateway.context,
-    requestId: gateway.requestId,
-    // A copy, so that one call cannot change the next one's configuration.
-    configuration: (command.configuration ? copyOf(command.configuration) : {}) as never,
-    progress: (update) => gateway.progress(update),
-    elicit: (key, request) => gateway.elicit(key, request),
-  };
-  const returned: unknown = await handler.execute(
-    input as never,
-    withLazySignal(fields, () => gateway.signal),
-  );
+  const returned: unknown = await handler.execute(input as never, gatewayFor(gateway, command.configuration));
   if (isContent(returned)) return { content: checkedBlocks(copyOf(returned.blocks)) };
   const output = librarySchemaOf(handler, command.derivative, 'outputSchema');
   const hasSchema = tool !== undefined && resultSchemaOf(tool) !== undefined;

@@ -4,7 +4,7 @@ import type { JsonObject } from '../shared/json.js';
 import type { RegistryTool } from '../shared/registry.js';
 
 /** A call that has passed access and validation. */
-export interface ToolCall extends Pick<ClientGateway, 'account' | 'progress' | 'elicit'> {
+export interface ToolCall extends Pick<ClientGateway, 'account' | 'progress' | 'elicit' | 'sample' | 'roots' | 'log'> {
   readonly entry: RegistryTool;
   /** With defaults filled in, and without the delivery argument. */
   readonly input: JsonObject;

@@ -1,109 +1,75 @@
 // Before 2026-07-28, a client cancels in a request of its own, which names the call only by its JSON-RPC id. Every
-// client counts those from the same start, and many may share a key. So `initialize` hands out a random session id,
-// which is stored nowhere and serves only to tell clients apart. Where they cannot be told apart, nothing is cancelled.
+// client counts those from the same start, and many may share a key, so the session id tells them apart. Where they
+// cannot be told apart, nothing is cancelled.
 
-import { randomUUID } from 'node:crypto';
-import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
-import { type HttpReply, type HttpRequest, jsonReply, withHeaders } from '../core/http.js';
-import { isObject, type Json, valueAt } from '../shared/json.js';
-import { memoise } from '../shared/lazy.js';
-import { acceptsStream, isRequestId } from './mcp-messages.js';
+import type { Json } from '../shared/json.js';
+import { lazy, memoise } from '../shared/lazy.js';
 
-const SESSION_HEADER = 'mcp-session-id';
-const REQUEST_CANCELLED = -32800;
+const CANCELLATIONS = 'cancellations';
+/** A call that ends sooner than this never makes its process listen for cancellations that reached another. */
+const LISTEN_AFTER_MS = 250;
+const MAX_RELAYED_KEY_LENGTH = 2048;
 
-type Serve = (signal: () => AbortSignal) => Promise<HttpReply>;
+const loadRelay = lazy(() => import('../core/relay.js'));
 
-/** How to cancel each request that this process is serving, by session, caller and request id. */
-const runningIn = memoise((_core: Core) => new Map<string, Set<() => void>>());
+interface Cancellable {
+  /** By `performance.now()`. */
+  readonly startedAt: number;
+  cancel(): void;
+}
 
-/** Serves a message so that its own client can cancel it, and acts on any cancellation that it holds. */
-export function withCancellation(
-  core: Core,
-  view: View,
-  request: HttpRequest,
-  body: Json,
-  serve: Serve,
-): Promise<HttpReply> {
-  if (isObject(body) && body.method === 'initialize') return serve(request.signal).then(withSessionId);
-  const session = request.header(SESSION_HEADER);
-  if (!session) return serve(request.signal);
+/** The requests that this process is serving, by session, caller and request id. */
+class Running {
+  readonly #requests = new Map<string, Set<Cancellable>>();
+  #timer: NodeJS.Timeout | undefined;
+  #stopListening: (() => void) | undefined;
 
-  const running = runningIn(core);
-  const keyOf = (id: Json | undefined): string => JSON.stringify([session, view.caller.identity.id, id]);
-  for (const message of [body].flat()) {
-    if (!isObject(message) || message.method !== 'notifications/cancelled') continue;
-    const id = valueAt(message, ['params', 'requestId']);
-    const [cancel, another] = (isRequestId(id) && running.get(keyOf(id))) || [];
-    if (!another) cancel?.();
-  }
-  if (!isObject(body) || !isRequestId(body.id) || body.method === undefined) return serve(request.signal);
+  constructor(private readonly core: Core) {}
 
-  const { id } = body;
-  const key = keyOf(id);
-  const cancellation = new Cancellation(request);
-  return new Promise((resolve, reject) => {
-    const cancel = (): void => {
-      resolve(cancelledReply(request, id));
-      cancellation.abort();
+  /** Returns the function that forgets the request. */
+  add(key: string, request: Cancellable): () => void {
+    const namesakes = (this.#requests.get(key) ?? new Set()).add(request);
+    this.#requests.set(key, namesakes);
+    if (this.core.store) this.#timer ??= setInterval(() => void this.#listenIfNeeded(), LISTEN_AFTER_MS).unref();
+    return () => {
+      if (namesakes.delete(request) && namesakes.size === 0) this.#requests.delete(key);
     };
-    const namesakes = (running.get(key) ?? new Set()).add(cancel);
-    running.set(key, namesakes);
-    const forget = (): void => {
-      if (namesakes.delete(cancel) && namesakes.size === 0) running.delete(key);
-    };
-    serve(cancellation.signal).then(
-      (reply) => resolve(whenSent(reply, cancellation.signal, forget)),
-      (error) => {
-        forget();
-        reject(error);
-      },
-    );
-  });
-}
+  }
 
-/** Aborts on a cancellation or when the caller goes away. Most calls never ask for the signal, which is not free. */
-class Cancellation {
-  #controller: AbortController | undefined;
+  /** False if no such request is served here. */
+  cancel(key: string, ageMs = 0): boolean {
+    const [request, another] = this.#requests.get(key) ?? [];
+    // A client may use an id again, and an old cancellation is not meant for the new request.
+    if (request && !another && request.startedAt <= performance.now() - ageMs + 1) request.cancel();
+    return request !== undefined;
+  }
 
-  constructor(private readonly request: HttpRequest) {}
-
-  readonly signal = (): AbortSignal => {
-    if (this.#controller) return this.#controller.signal;
-    this.#controller = new AbortController();
-    const closed = this.request.signal();
-    if (closed.aborted) this.#controller.abort();
-    else closed.addEventListener('abort', () => this.abort(), { once: true });
-    return this.#controller.signal;
-  };
-
-  abort(): void {
-    this.#controller ??= new AbortController();
-    this.#controller.abort();
+  async #listenIfNeeded(): Promise<void> {
+    const [[oldest] = []] = this.#requests.values();
+    const sinceMs = oldest ? performance.now() - oldest.startedAt : 0;
+    if (sinceMs >= LISTEN_AFTER_MS) {
+      const hear = (key: Json, ageMs: number): void => void this.cancel(String(key), ageMs);
+      const { relayOf } = await loadRelay();
+      this.#stopListening ??= relayOf(this.core).subscribe(CANCELLATIONS, hear, { sinceMs });
+      return;
+    }
+    this.#stopListening?.();
+    this.#stopListening = undefined;
+    if (oldest) return;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
   }
 }
 
-function withSessionId(reply: HttpReply): HttpReply {
-  if (reply.status !== 200) return reply;
-  return withHeaders(reply, { [SESSION_HEADER]: randomUUID(), 'access-control-expose-headers': SESSION_HEADER });
+export const runningIn = memoise((core: Core) => new Running(core));
+
+export function requestKey(session: string, caller: string, id: string | number): string {
+  return JSON.stringify([session, caller, id]);
 }
 
-/** A cancelled request gets no response, and only a stream can end without one. */
-function cancelledReply(request: HttpRequest, id: string | number): HttpReply {
-  return acceptsStream(request)
-    ? { status: 200, headers: { 'content-type': 'text/event-stream', 'cache-control': 'no-store' } }
-    : jsonReply({ jsonrpc: '2.0', id, error: { code: REQUEST_CANCELLED, message: 'The request was cancelled.' } });
-}
-
-/** A call whose reply is a stream goes on until that stream ends. */
-function whenSent(reply: HttpReply, signal: () => AbortSignal, done: () => void): HttpReply {
-  if (!(reply.body instanceof ReadableStream) || signal().aborted) {
-    done();
-    return reply;
-  }
-  signal().addEventListener('abort', done, { once: true });
-  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
-  reply.body.pipeTo(writable).then(done, done);
-  return { ...reply, body: readable };
+/** For a request that this process is not serving. */
+export async function cancelElsewhere(core: Core, caller: string, key: string): Promise<void> {
+  if (!core.store || key.length > MAX_RELAYED_KEY_LENGTH) return;
+  await (await loadRelay()).relayOf(core).publish(CANCELLATIONS, key, { owner: caller });
 }

@@ -9,8 +9,9 @@ import type { Core } from '../core/core.js';
 import { type HttpReply, type HttpRequest, JSON_HEADERS } from '../core/http.js';
 import { versionOfRequest } from '../core/mcp-versions.js';
 import { type Json, valueAt } from '../shared/json.js';
-import { acceptsStream } from './mcp-messages.js';
-import { createMcpServer, MAX_UNREAD_BYTES } from './mcp-server.js';
+import type { Exchange } from './mcp-exchange.js';
+import { acceptsStream, MAX_UNREAD_BYTES } from './mcp-messages.js';
+import { createMcpServer } from './mcp-server.js';
 
 const FORWARDED_HEADERS = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'];
 
@@ -20,7 +21,7 @@ export async function serveWithSdk(
   view: View,
   request: HttpRequest,
   parsedBody: Json,
-  signal: AbortSignal,
+  exchange: Exchange,
 ): Promise<HttpReply> {
   // The SDK answers 406 unless both types are named, which locks out clients that name one, or none.
   const headers = new Headers({ accept: 'application/json, text/event-stream' });
@@ -30,7 +31,7 @@ export async function serveWithSdk(
   }
   const forwarded = new Request('http://localhost/', { method: 'POST', headers });
   // A `Request` follows the signal that it is given only for as long as the garbage collector leaves it alone.
-  Object.defineProperty(forwarded, 'signal', { value: signal });
+  Object.defineProperty(forwarded, 'signal', { value: exchange.signal() });
 
   const capabilities = await core.mcpCapabilities();
   const canStream = acceptsStream(request);
@@ -42,7 +43,15 @@ export async function serveWithSdk(
     return hasRoom;
   };
   const create = (era: 'legacy' | 'modern'): Server =>
-    createMcpServer(core, { capabilities, view: () => view, era, isConnected: false, mayNotify, protocolVersion });
+    createMcpServer(core, {
+      capabilities,
+      view: () => view,
+      era,
+      isConnected: false,
+      mayNotify,
+      protocolVersion,
+      line: exchange.line,
+    });
   const response = (await isLegacyRequest(forwarded, parsedBody))
     ? await serveLegacy(create('legacy'), forwarded, parsedBody, canStream)
     : await createMcpHandler(() => create('modern'), { legacy: 'reject' }).fetch(forwarded, { parsedBody });

@@ -6,8 +6,10 @@ import type { Core } from '../core/core.js';
 import { type HttpBody, type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply, parseBody } from '../core/http.js';
 import {
   HEADER_MISMATCH,
+  isInputRequired,
   type McpCapability,
   type McpMethod,
+  type McpRequest,
   MISSING_CAPABILITY,
   PRIVATE,
   RpcError,
@@ -15,7 +17,7 @@ import {
 import { versionOfRequest } from '../core/mcp-versions.js';
 import { isObject, type Json, type JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
-import { withCancellation } from './mcp-cancellation.js';
+import { type Exchange, withSession } from './mcp-exchange.js';
 import { dropNullArguments, isRequestId, serverInfo } from './mcp-messages.js';
 
 const MODERN_VERSION = '2026-07-28';
@@ -38,7 +40,7 @@ export async function serveMcp(core: Core, request: HttpRequest, view: View, sen
   if (body === undefined)
     return rpcErrorReply(view, null, new RpcError(PARSE_ERROR, 'The request body is not valid JSON.'), 400);
   dropNullArguments(body);
-  return withCancellation(core, view, request, body, (signal) => serveMessage(core, view, request, body, signal));
+  return withSession(core, view, request, body, (exchange) => serveMessage(core, view, request, body, exchange));
 }
 
 async function serveMessage(
@@ -46,7 +48,7 @@ async function serveMessage(
   view: View,
   request: HttpRequest,
   body: Json,
-  signal: () => AbortSignal,
+  exchange: Exchange,
 ): Promise<HttpReply> {
   const capabilities = await core.mcpCapabilities();
   const method = isObject(body) && methodOf(capabilities, body.method);
@@ -56,9 +58,9 @@ async function serveMessage(
     if (problem)
       return rpcErrorReply(view, isRequestId(body.id) ? body.id : null, new RpcError(HEADER_MISMATCH, problem), 400);
     const message = asUsual(request, body);
-    if (message && method.isUsual?.(message.params)) return answer(method, view, message, signal);
+    if (message && method.isUsual?.(message.params)) return answer(method, view, message, exchange);
   }
-  return (await loadSdk()).serveWithSdk(core, view, request, body, signal());
+  return (await loadSdk()).serveWithSdk(core, view, request, body, exchange);
 }
 
 function tryParseBody(body: HttpBody): Json | undefined {
@@ -108,7 +110,7 @@ async function answer(
   method: McpMethod,
   view: View,
   message: UsualMessage,
-  signal: () => AbortSignal,
+  { signal, line }: Exchange,
 ): Promise<HttpReply> {
   const { id, params, meta, isModern, protocolVersion } = message;
   const fields = isModern && {
@@ -122,8 +124,19 @@ async function answer(
       const body = [Buffer.from(opening), ...(await method.serialised(view)), Buffer.from('}}')];
       return { status: 200, headers: JSON_HEADERS, body };
     }
-    const clientCapabilities = meta[`${META}clientCapabilities`];
-    const result = await method.answer(view, { params, meta, isModern, protocolVersion, clientCapabilities, signal });
+    const request: McpRequest = {
+      params,
+      meta,
+      isModern,
+      protocolVersion,
+      signal,
+      clientCapabilities: async () => (isModern ? meta[`${META}clientCapabilities`] : (await line?.())?.capabilities),
+      // From 2026-07-28 on, a request that wants logs says so, and is not a usual one.
+      log: isModern || !line ? undefined : async (entry) => (await line())?.log(entry),
+    };
+    let result = await method.answer(view, request);
+    if (line && !isModern && isInputRequired(result))
+      result = (await (await line())?.finish(method, request, result)) ?? result;
     const _meta = fields && { ...(result as { _meta?: object })._meta, ...fields._meta };
     return jsonReply({ jsonrpc: '2.0', id, result: fields ? { ...fields, ...result, _meta } : result });
   } catch (error) {

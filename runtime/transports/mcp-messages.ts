@@ -3,6 +3,9 @@ import type { HttpRequest } from '../core/http.js';
 import { isObject } from '../shared/json.js';
 import type { Registry } from '../shared/registry.js';
 
+/** Progress and log messages are dropped while a client has this much left to read. */
+export const MAX_UNREAD_BYTES = 1024 * 1024;
+
 /** MCP requires a version, even of a project that has none. */
 export function serverInfo({ name, version = '1.0.0' }: Registry): { name: string; version: string } {
   return { name, version };

@@ -1,8 +1,10 @@
 import { CLIENT_CAPABILITIES_META_KEY, type RequestMethod, Server } from '@modelcontextprotocol/server';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
-import { MAX_ELICITATION_ROUNDS, type McpCapability, PRIVATE } from '../core/mcp.js';
-import { timerDelay } from '../shared/timers.js';
+import { isInputRequired, type McpCapability, type McpRequest, PRIVATE } from '../core/mcp.js';
+import { finishRounds } from '../core/mcp-rounds.js';
+import type { Json } from '../shared/json.js';
+import type { Line } from './mcp-line.js';
 import { serverInfo } from './mcp-messages.js';
 
 interface ServerSetup {
@@ -15,45 +17,67 @@ interface ServerSetup {
   readonly mayNotify: (bytes: number) => boolean;
   /** On HTTP, where the server sees no handshake. */
   readonly protocolVersion?: string;
+  /** On HTTP before 2026-07-28, where the server cannot speak to the client by itself. */
+  readonly line?: () => Promise<Line | undefined>;
 }
-
-/** A later update replaces an earlier one, so progress is dropped while a client has this much left to read. */
-export const MAX_UNREAD_BYTES = 1024 * 1024;
 
 /** Cheap enough to make for each request, since it registers no entries. */
 export function createMcpServer(core: Core, setup: ServerSetup): Server {
-  const { capabilities, view, era, isConnected, mayNotify, protocolVersion } = setup;
+  const { capabilities, view, era, isConnected, mayNotify, protocolVersion, line } = setup;
   const { registry } = core.catalog;
   const methods = capabilities.flatMap((capability) => Object.entries(capability.methods));
   const server = new Server(serverInfo(registry), {
     instructions: registry.instructions,
-    capabilities: Object.fromEntries(capabilities.map(({ name }) => [name, isConnected ? { listChanged: true } : {}])),
+    capabilities: {
+      ...Object.fromEntries(capabilities.map(({ name }) => [name, isConnected ? { listChanged: true } : {}])),
+      logging: {},
+    },
     cacheHints: Object.fromEntries(
       methods.flatMap(([name, method]) => (method.hasCacheHints ? [[name, PRIVATE]] : [])),
     ),
-    // Before 2026-07-28, the SDK puts each round's questions to the client and calls the handler again.
-    inputRequired: {
-      maxRounds: MAX_ELICITATION_ROUNDS,
-      roundTimeoutMs: timerDelay(core.limits.elicitationSeconds * 1000),
-    },
   });
+  if (line) {
+    server.setRequestHandler('logging/setLevel', async ({ params }) => {
+      await (await line())?.setLogLevel(params.level);
+      return {};
+    });
+  }
+  const isModern = era === 'modern';
   for (const [name, method] of methods) {
     server.setRequestHandler(name as RequestMethod, async ({ params = {} }, { mcpReq }) => {
       const envelope: Readonly<Record<string, unknown>> | undefined = mcpReq.envelope;
-      const initialized = isConnected ? (server.getClientCapabilities() ?? {}) : undefined;
-      return method.answer(await view(), {
+      const fits = (message: object): boolean => mayNotify(Buffer.byteLength(JSON.stringify(message)));
+      const request: McpRequest = {
         params,
         meta: mcpReq._meta,
         inputResponses: mcpReq.inputResponses,
         requestState: mcpReq.requestState(),
-        isModern: era === 'modern',
+        isModern,
         protocolVersion: server.getNegotiatedProtocolVersion() ?? protocolVersion,
-        clientCapabilities: era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : initialized,
+        async clientCapabilities() {
+          if (isModern) return envelope?.[CLIENT_CAPABILITIES_META_KEY];
+          return isConnected ? (server.getClientCapabilities() ?? {}) : (await line?.())?.capabilities;
+        },
         signal: () => mcpReq.signal,
         async notifyProgress(update) {
           const notification = { method: 'notifications/progress', params: { ...update } };
-          if (mayNotify(Buffer.byteLength(JSON.stringify(notification)))) await mcpReq.notify(notification);
+          if (fits(notification)) await mcpReq.notify(notification);
         },
+        async log(message) {
+          if (!isModern && !isConnected) await (await line?.())?.log(message);
+          else if (fits(message)) await mcpReq.log(message.level, message.data, message.logger);
+        },
+      };
+      const first = await view();
+      const result = await method.answer(first, request);
+      if (isModern || !isInputRequired(result)) return result as never;
+      const open = await line?.();
+      if (open) return open.finish(method, request, result) as never;
+      return finishRounds(core, first, result, {
+        method,
+        signal: mcpReq.signal,
+        ask: (question, options) => mcpReq.send(question as never, options) as Promise<Json>,
+        again: async (round) => method.answer(await view(), { ...request, ...round }),
       }) as never;
     });
   }

@@ -102,8 +102,8 @@ test('an answer that does not fit the question never reaches the handler', async
 });
 
 test('where the client cannot be asked, the call fails at once with the reason', async () => {
-  const legacy = await one.connect(LEGACY, { ...ann, onElicit: () => accept('never') });
-  expect(textOf(await legacy.call('interview', {}))).toMatch(/^tool_error: .* needs MCP 2026-07-28/);
+  const sessionless = await one.http('~mcp', { ...rpc(LEGACY, 'tools/call', { name: 'interview' }), ...ann });
+  expect(textOf(sessionless.body.result)).toMatch(/^tool_error: .* needs MCP 2026-07-28 .* Mcp-Session-Id/);
   await expect((await one.connect(MODERN, ann)).call('interview', {})).rejects.toMatchObject({
     code: -32021,
     message: expect.stringContaining('has not declared the elicitation capability'),

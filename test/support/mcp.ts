@@ -3,13 +3,18 @@ import { StdioClientTransport as ModernStdio } from '@modelcontextprotocol/clien
 import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CreateMessageRequestSchema,
+  ElicitRequestSchema,
+  ListRootsRequestSchema,
+  LoggingMessageNotificationSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import { afterFile } from './clean-up.js';
 
 /** The two official clients: `@modelcontextprotocol/sdk` and `@modelcontextprotocol/client`, by the protocol each speaks. */
 export const ERAS = ['2025-11-25', '2026-07-28'];
 
-/** Options: `key`, `headers`, `fetch` (such as a gateway's own), and `onElicit(params)`, which declares the capability. */
+/** Options: `key`, `headers`, `fetch` (such as a gateway's own), `onLog`, and `onElicit`, `onSample` and `onRoots`, which declare their capability. */
 export function connectHttp(era, url, { key, headers, fetch, ...options } = {}) {
   const requestInit = {
     headers: { 'x-request-id': 'test', ...(key && { authorization: `Bearer ${key}` }), ...headers },
@@ -31,16 +36,27 @@ export async function connectStdio(era, args, { cwd, env, ...options } = {}) {
 }
 
 /** One face for both clients. `call` passes on request options such as `signal` and `onprogress`, and `_meta`. */
-export async function connect(era, transport, { onElicit } = {}) {
+export async function connect(era, transport, { onElicit, onSample, onRoots, onLog, ...options } = {}) {
   const isLegacy = era === ERAS[0];
   const info = { name: 'test', version: '1.0.0' };
-  const capabilities = onElicit ? { elicitation: { form: {} } } : {};
+  const capabilities = {
+    ...(onElicit && { elicitation: { form: {} } }),
+    ...(onSample && { sampling: {} }),
+    ...(onRoots && { roots: {} }),
+    ...options.capabilities,
+  };
   const client = isLegacy
     ? new LegacyClient(info, { capabilities })
     : new ModernClient(info, { capabilities, versionNegotiation: { mode: { pin: era } } });
-  if (onElicit) {
-    client.setRequestHandler(isLegacy ? ElicitRequestSchema : 'elicitation/create', ({ params }) => onElicit(params));
+  const nameOf = (schema) => (isLegacy ? schema : schema.shape.method.value);
+  for (const [schema, answer] of [
+    [ElicitRequestSchema, onElicit],
+    [CreateMessageRequestSchema, onSample],
+    [ListRootsRequestSchema, onRoots],
+  ]) {
+    if (answer) client.setRequestHandler(nameOf(schema), ({ params }) => answer(params));
   }
+  if (onLog) client.setNotificationHandler(nameOf(LoggingMessageNotificationSchema), ({ params }) => onLog(params));
   afterFile(() => client.close().catch(() => {}));
   await client.connect(transport);
   // Listing also makes a client check later results against the output schemas.

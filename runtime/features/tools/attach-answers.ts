@@ -2,19 +2,16 @@
 
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { HEADER_MISMATCH, INVALID_PARAMS, MAX_ELICITATION_ROUNDS, PRIVATE, RpcError } from '../../core/mcp.js';
-import type { InputRequired } from '../../core/mcp-call.js';
+import { HEADER_MISMATCH, INVALID_PARAMS, isInputRequired, PRIVATE, RpcError } from '../../core/mcp.js';
 import { asGatewayError } from '../../shared/errors.js';
 import { isDeeperThan, type JsonObject } from '../../shared/json.js';
 import { describeCause } from '../../shared/log.js';
 import { markedJsonOf } from '../../shared/numbers.js';
 import { requestIdFrom } from '../../shared/request-id.js';
-import type { ToolResult } from '../../shared/results.js';
-import { timerDelay } from '../../shared/timers.js';
 import { type HostRequest, readRequest } from './attach-request.js';
 import { isTool } from './entry.js';
 import type { ToolsCapability } from './mcp.js';
-import type { Attachment, SdkHandler, SdkServer } from './sdk-server.js';
+import type { Attachment, SdkHandler } from './sdk-server.js';
 
 type Page = { tools: { name: string }[] };
 
@@ -49,7 +46,7 @@ export async function callBeside(
   const view = core.catalog.byWireName.has(name) || name.startsWith('tb_') ? await viewOf(core, request) : undefined;
   if (view && (await (await toolsOf(core)).find(view, name))) {
     const marked = markedRequest(core, request);
-    if (!request.isModern) return callInRounds(core, view, attachment.server, marked);
+    if (!request.isModern) return callInRounds(core, view, marked);
     // The client carries the rounds. The host's own check of `requestState` never sees ours, which it would refuse.
     const call = (await toolsOf(core)).methods['tools/call'];
     const { credentials } = request;
@@ -85,21 +82,15 @@ async function viewOf(core: Core, { credentials }: HostRequest): Promise<View | 
   }
 }
 
-async function callInRounds(core: Core, view: View, server: SdkServer, request: HostRequest): Promise<object> {
-  let call = request;
-  const tools = await toolsOf(core);
-  const timeout = timerDelay(core.limits.elicitationSeconds * 1000);
-  const options = { relatedRequestId: request.id, signal: request.signal(), timeout };
-  for (let round = 0; round <= MAX_ELICITATION_ROUNDS; round++) {
-    const result = (await tools.methods['tools/call'].answer(view, call)) as ToolResult | InputRequired;
-    if (!('inputRequests' in result)) return result;
-    const answers = Object.entries(result.inputRequests).map(async ([key, question]) => [
-      key,
-      await server.elicitInput(question.params, options),
-    ]);
-    const inputResponses = Object.fromEntries(await Promise.all(answers));
-    call = markedRequest(core, { ...call, inputResponses, requestState: result.requestState });
-  }
-  const text = `tool_error: The tool asked more than ${MAX_ELICITATION_ROUNDS} rounds of questions.`;
-  return { content: [{ type: 'text', text }], isError: true };
+async function callInRounds(core: Core, view: View, request: HostRequest): Promise<object> {
+  const call = (await toolsOf(core)).methods['tools/call'];
+  const first = await call.answer(view, request);
+  if (!isInputRequired(first)) return first;
+  const { finishRounds } = await import('../../core/mcp-rounds.js');
+  return finishRounds(core, view, first, {
+    method: call,
+    signal: request.signal(),
+    ask: request.ask,
+    again: (round) => call.answer(view, markedRequest(core, { ...request, ...round })),
+  });
 }

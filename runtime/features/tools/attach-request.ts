@@ -1,11 +1,13 @@
 // One reading of a host's request, whichever line of the SDK received it.
 
+import type { LogMessage, Question } from '../../call/call.js';
 import { toHeaders } from '../../core/http.js';
 import type { McpRequest } from '../../core/mcp.js';
+import type { Ask } from '../../core/mcp-rounds.js';
 import { versionOfRequest } from '../../core/mcp-versions.js';
 import type { Credentials } from '../../identity/authenticator.js';
-import { isObject } from '../../shared/json.js';
-import type { Attachment, SdkHandler } from './sdk-server.js';
+import { isObject, type Json } from '../../shared/json.js';
+import type { Attachment, SdkHandler, SdkServer } from './sdk-server.js';
 
 const FIRST_MODERN_VERSION = '2026-07-28';
 const CLIENT_CAPABILITIES = 'io.modelcontextprotocol/clientCapabilities';
@@ -13,7 +15,7 @@ const CLIENT_CAPABILITIES = 'io.modelcontextprotocol/clientCapabilities';
 type Context = Parameters<SdkHandler>[1];
 
 export interface HostRequest extends McpRequest {
-  readonly id: string | number;
+  readonly ask: Ask;
   /** Absent on a transport that has no headers. */
   readonly credentials?: Credentials;
 }
@@ -32,7 +34,6 @@ export function readRequest(
       : { id: context.requestId, signal: context.signal, notify: context.sendNotification };
   const round = isModern && 'mcpReq' in context ? context.mcpReq : undefined;
   return {
-    id,
     credentials,
     params,
     meta: isObject(params._meta) ? params._meta : undefined,
@@ -40,10 +41,27 @@ export function readRequest(
     requestState: round?.requestState(),
     isModern,
     protocolVersion: negotiated ?? (credentials && versionOfRequest(credentials.header('mcp-protocol-version'))),
-    clientCapabilities: round ? round.envelope?.[CLIENT_CAPABILITIES] : server.getClientCapabilities(),
+    clientCapabilities: () => (round ? round.envelope?.[CLIENT_CAPABILITIES] : server.getClientCapabilities()),
+    log: (message) => log(server, context, message),
+    ask: (question, options) =>
+      'mcpReq' in context
+        ? context.mcpReq.send(question, options)
+        : askWithSdk(server, question, { ...options, relatedRequestId: id }),
     signal: () => signal,
     notifyProgress: (update) => notify({ method: 'notifications/progress', params: update }),
   };
+}
+
+/** The host's server keeps the client's level, and sends nothing unless it has declared `logging`. */
+async function log(server: SdkServer, context: Context, params: LogMessage): Promise<void> {
+  if ('mcpReq' in context) return context.mcpReq.log(params.level, params.data, params.logger);
+  if (server._capabilities.logging && !server.isMessageIgnored?.(params.level, context.sessionId))
+    await context.sendNotification({ method: 'notifications/message', params });
+}
+
+function askWithSdk(server: SdkServer, { method, params }: Question, options: object): Promise<Json> {
+  if (method === 'roots/list') return server.listRoots(params, options);
+  return method === 'elicitation/create' ? server.elicitInput(params, options) : server.createMessage(params, options);
 }
 
 function credentialsOf(context: Context): Credentials | undefined {

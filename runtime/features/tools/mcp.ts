@@ -71,6 +71,7 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
   };
 
   const call: ToolsCapability['methods']['tools/call'] = {
+    failed,
     isUsual: (params) =>
       typeof params.name === 'string' &&
       (params.arguments === undefined || isObject(params.arguments)) &&
@@ -141,8 +142,12 @@ async function callTool(
     );
   } catch (error) {
     if (error instanceof RpcError) throw error;
-    return { content: [{ type: 'text', text: errorLine(asGatewayError(error)) }], isError: true };
+    return failed(error);
   }
+}
+
+function failed(error: unknown): ToolResult {
+  return { content: [{ type: 'text', text: errorLine(asGatewayError(error)) }], isError: true };
 }
 
 async function callControl(

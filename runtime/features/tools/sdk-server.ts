@@ -5,11 +5,16 @@ export interface SdkServer {
   readonly transport?: unknown;
   /** Not public, but the only way to keep the handlers that the host has set. */
   readonly _requestHandlers: Map<string, SdkHandler>;
+  /** Not public either. They say whether a log message may be sent. */
+  readonly _capabilities: { readonly logging?: object };
+  isMessageIgnored?(level: string, sessionId: string | undefined): boolean;
   registerCapabilities(capabilities: object): void;
   getClientCapabilities(): object | undefined;
   /** Only in `@modelcontextprotocol/server`. */
   getNegotiatedProtocolVersion?(): string | undefined;
   elicitInput(params: object, options: object): Promise<JsonObject>;
+  createMessage(params: object, options: object): Promise<JsonObject>;
+  listRoots(params: object, options: object): Promise<JsonObject>;
 }
 
 export interface SdkMcpServer {
@@ -21,6 +26,7 @@ export interface SdkMcpServer {
 interface SdkExtra {
   readonly signal: AbortSignal;
   readonly requestId: string | number;
+  readonly sessionId?: string;
   readonly requestInfo?: { readonly headers: Record<string, string | string[] | undefined>; readonly url?: URL };
   sendNotification(notification: object): Promise<void>;
 }
@@ -34,6 +40,8 @@ interface SdkContext {
     readonly inputResponses?: unknown;
     requestState(): unknown;
     notify(notification: object): Promise<void>;
+    send(request: object, options: object): Promise<JsonObject>;
+    log(level: string, data: unknown, logger?: string): Promise<void>;
   };
   readonly http?: { readonly req?: Request };
 }

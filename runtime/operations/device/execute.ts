@@ -19,6 +19,10 @@ export class Interruption extends Error {
   }
 }
 
+async function refuseQuestion(): Promise<never> {
+  throw new ToolError('A device command cannot ask questions, because the answer would run its handler again.');
+}
+
 /** Runs the handler to its end. What it returns, and a `ToolError`, count even after `signal` has aborted. */
 export async function execute(
   command: DeviceCommand,
@@ -38,9 +42,10 @@ export async function execute(
         account: accountOf(account),
         signal,
         progress: async () => undefined,
-        elicit: async () => {
-          throw new ToolError('A device command cannot ask questions, because the answer would run its handler again.');
-        },
+        log: async () => undefined,
+        elicit: refuseQuestion,
+        sample: refuseQuestion,
+        roots: refuseQuestion,
       },
       command,
     );

@@ -1,0 +1,44 @@
+// The capability that each kind of question needs of a client.
+
+import { isObject, type JsonObject } from '../shared/json.js';
+import type { Question } from './call.js';
+
+export interface Need {
+  /** Why a client that lacks it cannot be asked. */
+  readonly refusal: string;
+  readonly capabilities: JsonObject;
+}
+
+function need(action: string, name: string, capabilities: JsonObject): Need {
+  return {
+    refusal: `This tool needs to ${action}, but the client has not declared the ${name} capability.`,
+    capabilities,
+  };
+}
+
+const FORM = need('ask the user a question', 'elicitation', { elicitation: { form: {} } });
+const LINK = need('send the user to a web page', 'URL elicitation', { elicitation: { url: {} } });
+const SAMPLING = need("ask the client's model", 'sampling', { sampling: {} });
+const TOOLS = need("offer tools to the client's model", 'sampling with tools', { sampling: { tools: {} } });
+const ROOTS = need("know the client's folders", 'roots', { roots: {} });
+
+/** Undefined if a client with these capabilities can be asked the question. */
+export function unmetNeed(
+  { method, params }: Question,
+  { elicitation, sampling, roots }: JsonObject,
+): Need | undefined {
+  if (method === 'roots/list') return isObject(roots) ? undefined : ROOTS;
+  if (method === 'sampling/createMessage') {
+    if ('tools' in params || 'toolChoice' in params)
+      return isObject(sampling) && 'tools' in sampling ? undefined : TOOLS;
+    return isObject(sampling) ? undefined : SAMPLING;
+  }
+  if (params.mode === 'url') return isObject(elicitation) && elicitation.url ? undefined : LINK;
+  // An empty capability means forms.
+  return isObject(elicitation) && (elicitation.form || !elicitation.url) ? undefined : FORM;
+}
+
+/** A handler may catch a refusal, so only its message says that it has ended the call. */
+export function needRefusedBy(message: string): Need | undefined {
+  return [FORM, LINK, SAMPLING, TOOLS, ROOTS].find(({ refusal }) => refusal === message);
+}
