@@ -25,6 +25,8 @@ export interface Gateway {
   setRegistry(registry: Registry): void;
   /** Adds the tools to a server of `@modelcontextprotocol/sdk` or `@modelcontextprotocol/server`, before it is connected. */
   attach(server: AttachableServer): void;
+  /** Turns `/~ready` to 503 and goes on serving. It settles after that many seconds, which is the time to `close`. */
+  drain(seconds: number): Promise<void>;
   /** Refuses new calls, waits for those that are running, and ends upstreams. It leaves the store open. */
   close(): Promise<void>;
 }
@@ -44,6 +46,7 @@ export function createGateway(options: GatewayOptions): Gateway {
       logFailure();
     },
     attach: (server) => attach(core, server),
+    drain: (seconds) => core.drain(seconds),
     close: () => core.stop(),
   };
 }

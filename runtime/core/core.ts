@@ -38,6 +38,9 @@ export class Core {
   readonly #stopping = new AbortController();
   /** Aborted when a stop begins. */
   readonly stopping: AbortSignal = this.#stopping.signal;
+  /** False until the first registry is being served. */
+  hasStarted = false;
+  isDraining = false;
   #store: Store | undefined;
   #catalog!: Catalog;
   #stopped: Promise<void> | undefined;
@@ -86,6 +89,7 @@ export class Core {
     );
     const serve = (prepared: Catalog): void => {
       this.#catalog = prepared;
+      this.hasStarted = true;
       for (const feature of this.features) feature.onRegistry?.(prepared.registry);
     };
     this.#catalog ??= catalog;
@@ -96,6 +100,12 @@ export class Core {
 
   viewOf(caller: Caller, request: ViewRequest = { id: requestIdFrom(), transport: 'stdio' }): View {
     return new View(this.#catalog, caller, this.log, request);
+  }
+
+  /** Goes on serving, while it tells load balancers and clients to go elsewhere. */
+  drain(seconds: number): Promise<void> {
+    this.isDraining = true;
+    return new Promise((resolve) => setTimeout(resolve, timerDelay(seconds * 1000)));
   }
 
   /** Refuses new calls, and gives those that are running a while to finish. */
@@ -110,6 +120,7 @@ export class Core {
   }
 
   async #stop(): Promise<void> {
+    this.isDraining = true;
     this.admission.isStopping = true;
     this.#stopping.abort();
     const deadline = setTimeout(() => this.admission.interruptAll(), timerDelay(this.limits.stopSeconds * 1000));

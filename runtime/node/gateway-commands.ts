@@ -19,6 +19,8 @@ const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
   stopSeconds: 'the time that a stop waits for running calls',
 };
 
+const seconds = (least: number): ((text: string) => number) => wholeNumber(least, 86_400);
+
 /** `serve`, `verify`, `keys`, `mount` and `unmount`: what both `toolwright` and `dist/server.mjs` offer. */
 export function addGatewayCommands(program: Command, source: RegistrySource): void {
   addServeCommand(program, source);
@@ -45,7 +47,7 @@ function addVerifyCommand(program: Command, source: RegistrySource): void {
 }
 
 function addServeCommand(program: Command, source: RegistrySource): void {
-  const httpOnly = ['port', 'host', 'base', 'allowHost', 'allowOrigin'];
+  const httpOnly = ['port', 'host', 'base', 'allowHost', 'allowOrigin', 'drainSeconds', 'keepAliveSeconds'];
   const command = program
     .command('serve')
     .description('serve the tools over MCP and plain HTTP')
@@ -55,6 +57,14 @@ function addServeCommand(program: Command, source: RegistrySource): void {
     .option('--base <path>', 'put every route under this path')
     .option('--allow-host <name>', 'answer to this host name too (repeatable)', collect)
     .option('--allow-origin <origin>', 'let pages of this origin call (repeatable)', collect)
+    .option('--drain-seconds <number>', 'go on serving this long after SIGTERM, while /~ready says 503', seconds(0), 0)
+    // Longer than the idle time of common proxies, which would otherwise reuse a connection just as it closes.
+    .option(
+      '--keep-alive-seconds <number>',
+      "keep an idle connection this long; set it above a proxy's",
+      seconds(1),
+      65,
+    )
     .option('--no-auth', 'need no key and act as a local account; loopback only')
     .option('--permission <name>', 'a permission of the local account (repeatable)', collect)
     .addOption(storeOption());

@@ -1,17 +1,16 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
+import { isIPv4 } from 'node:net';
 import { resolve } from 'node:path';
 import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
 import { Core } from '../core/core.js';
 import type { GatewayOptions, HostValues } from '../core/options.js';
 import { features } from '../gateway.js';
-import { messageOf, UsageError } from '../shared/errors.js';
+import { UsageError } from '../shared/errors.js';
 import type { Registry } from '../shared/registry.js';
 import { openStore } from '../store/open.js';
 import { toListener } from '../transports/node-adapter.js';
 import { createRouter, normaliseBase } from '../transports/router.js';
 import { stateOf } from './keys-command.js';
+import { listen } from './listen.js';
 import { remark } from './output.js';
 import { exit, FLUSH_MS, filterOutput, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
 import type { RegistrySource } from './registry-source.js';
@@ -24,6 +23,8 @@ export interface ServeOptions extends StoreOptions, Limits {
   readonly base?: string;
   readonly allowHost?: string[];
   readonly allowOrigin?: string[];
+  readonly drainSeconds: number;
+  readonly keepAliveSeconds: number;
   readonly auth: boolean;
   readonly permission?: string[];
   readonly hostValues?: HostValues;
@@ -86,9 +87,10 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     const signalled = stopSignal();
     front = protocolOutput
       ? await (await import('./stdio.js')).serveOverStdio(core, process.stdin, protocolOutput)
-      : await listen(core, options);
+      : await serveOverHttp(core, options);
 
     await Promise.race([signalled, front.ended ?? signalled]);
+    if (options.drainSeconds > 0) await core.drain(options.drainSeconds);
     // The port stays open meanwhile, since a device may still have to deliver a running call's result.
     await core.stop();
     await front.close?.();
@@ -143,30 +145,12 @@ function gatewayOptions(options: ServeOptions, isLocal: boolean): Omit<GatewayOp
   };
 }
 
-async function listen(core: Core, { host, port }: ServeOptions): Promise<Front> {
-  // Longer than the idle time of common proxies, which would otherwise reuse a connection just as it closes.
-  const server = createServer({ keepAliveTimeout: 65_000 }, toListener(createRouter(core)));
-  try {
-    await once(server.listen(port, host), 'listening');
-  } catch (error) {
-    const isTaken = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
-    const reason = isTaken ? 'The port is in use. Choose another with --port.' : `${messageOf(error)}.`;
-    throw new UsageError(`Cannot listen on ${host}, port ${port}. ${reason}`);
-  }
-  const authority = `${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-  const base = `http://${authority}${normaliseBase(core.options.base)}`;
+async function serveOverHttp(core: Core, options: ServeOptions): Promise<Front> {
+  const { origin, close } = await listen(toListener(createRouter(core)), options, '--port');
+  const base = origin + normaliseBase(core.options.base);
   remark(`listening on ${base}/~mcp`);
   if (core.options.localAccount) remark(connectionAdvice(base, core.catalog.registry));
-  return {
-    async close(): Promise<void> {
-      const closed = once(server.close(), 'close');
-      const sweep = setInterval(() => server.closeIdleConnections(), 10);
-      const deadline = setTimeout(() => server.closeAllConnections(), FLUSH_MS);
-      await closed;
-      clearInterval(sweep);
-      clearTimeout(deadline);
-    },
-  };
+  return { close };
 }
 
 function connectionAdvice(base: string, { name }: Registry): string {

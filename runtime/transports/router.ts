@@ -21,6 +21,7 @@ import { OriginGuard } from './origin-guard.js';
 const NO_BODY = new Uint8Array();
 const CORS_HEADERS = { vary: 'Origin', 'access-control-expose-headers': 'X-Request-Id, Retry-After, WWW-Authenticate' };
 
+const loadReadiness = lazy(() => import('./readiness.js'));
 const loadMcp = lazy(() => import('./mcp-http.js'));
 
 function ownRoutes(core: Core): Route[] {
@@ -34,6 +35,7 @@ function ownRoutes(core: Core): Route[] {
       serve: async (request, view, _parameter, body) => (await loadMcp()).serveMcp(core, request, view, body),
     },
     { method: 'GET', pattern: /^~health$/, for: 'anyone', serve: health },
+    { method: 'GET', pattern: /^~ready$/, for: 'anyone', serve: async () => (await loadReadiness()).answerReady(core) },
   ];
 }
 
@@ -66,6 +68,8 @@ export function createRouter(core: Core): HttpHandler {
       reply = errorReply(error, requestId);
     }
     if (origin) reply = withHeaders(reply, { 'access-control-allow-origin': origin, ...CORS_HEADERS });
+    // A connection that ends with an answer cannot be closed just as the next request is sent on it.
+    if (core.isDraining) reply = withHeaders(reply, { connection: 'close' });
     return withHeaders(reply, { 'x-request-id': requestId });
   };
 }

@@ -1,0 +1,60 @@
+// `GET /~ready`, which tells a load balancer whether to send this replica requests.
+import type { Core } from '../core/core.js';
+import { type HttpReply, jsonReply } from '../core/http.js';
+import { memoise } from '../shared/lazy.js';
+import { describeCause } from '../shared/log.js';
+
+/** The route needs no key, so however often it is asked, it reads the store only this often. */
+const ANSWER_LASTS_MS = 1000;
+const PATIENCE_MS = 2000;
+
+class StoreProbe {
+  #answer = Promise.resolve(true);
+  #staleAt = 0;
+  #wasUp = true;
+
+  constructor(private readonly core: Core) {}
+
+  isUp(): Promise<boolean> {
+    if (performance.now() >= this.#staleAt) this.#answer = this.#read();
+    return this.#answer;
+  }
+
+  #read(): Promise<boolean> {
+    // A read that hangs is not joined by another, which would use up the connections.
+    this.#staleAt = Number.POSITIVE_INFINITY;
+    return new Promise((resolve) => {
+      const settle = (isUp: boolean, cause?: unknown): void => {
+        if (isUp !== this.#wasUp) {
+          const event = isUp ? 'store_up' : 'store_down';
+          this.core.log({ level: isUp ? 'info' : 'error', event, cause: describeCause(cause) });
+        }
+        this.#wasUp = isUp;
+        resolve(isUp);
+      };
+      const late = setTimeout(() => settle(false, `It did not answer within ${PATIENCE_MS} ms.`), PATIENCE_MS);
+      Promise.resolve(this.core.store?.unmounted())
+        .then(
+          () => settle(true),
+          (error) => settle(false, error),
+        )
+        .finally(() => {
+          clearTimeout(late);
+          this.#staleAt = performance.now() + ANSWER_LASTS_MS;
+        });
+    });
+  }
+}
+
+const probeOf = memoise((core: Core) => new StoreProbe(core));
+
+export async function readinessOf(core: Core): Promise<'ready' | 'starting' | 'draining' | 'store_down'> {
+  if (core.isDraining) return 'draining';
+  if (!core.hasStarted) return 'starting';
+  return (await probeOf(core).isUp()) ? 'ready' : 'store_down';
+}
+
+export async function answerReady(core: Core): Promise<HttpReply> {
+  const status = await readinessOf(core);
+  return jsonReply({ status }, status === 'ready' ? 200 : 503);
+}
