@@ -2,6 +2,7 @@ import { consoleFeature } from './console/index.js';
 import { Core } from './core/core.js';
 import type { Feature } from './core/feature.js';
 import type { GatewayOptions } from './core/options.js';
+import { contentFeature } from './features/content/index.js';
 import { devicesFeature } from './features/devices/index.js';
 import { discoveryFeature } from './features/discovery/index.js';
 import { hostFeature } from './features/host/index.js';
@@ -57,6 +58,7 @@ export function features(core: Core): Feature[] {
   const devices = devicesFeature(core);
   return [
     toolsFeature(core, [discovery, devices]),
+    contentFeature(core),
     hostFeature(core),
     providersFeature(core),
     discovery,

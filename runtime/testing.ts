@@ -1,22 +1,27 @@
 import { createClient } from './client/client.js';
-import type { Client, ToolMap } from './client/types.js';
+import type { Client, InputMap, ToolMap } from './client/types.js';
 import type { GatewayOptions } from './core/options.js';
 import { createGateway } from './gateway.js';
 import { logToStderr } from './shared/log.js';
 import type { Registry } from './shared/registry.js';
 
 export interface TestClientOptions extends Pick<GatewayOptions, 'env' | 'store' | 'log' | 'host'> {
-  /** The caller's. Default: every permission that a tool names. */
+  /** The caller's. Default: every permission that an entry names. */
   readonly permissions?: readonly string[];
 }
 
 type AnyTools = Record<string, { input: object; output: unknown; delivery: never }>;
+type AnyEntries = Record<string, { input: object }>;
 
 /** For an author's unit tests: calls go through access, validation and result checks, with no socket and no key. */
-export function createTestClient<Tools extends ToolMap<Tools> = AnyTools>(
+export function createTestClient<
+  Tools extends ToolMap<Tools> = AnyTools,
+  Resources extends InputMap<Resources> = AnyEntries,
+  Prompts extends InputMap<Prompts> = AnyEntries,
+>(
   registry: Registry,
-  { permissions = registry.tools.flatMap((tool) => tool.permissions), ...options }: TestClientOptions = {},
-): Client<Tools> & { close(): Promise<void> } {
+  { permissions = permissionsIn(registry), ...options }: TestClientOptions = {},
+): Client<Tools, Resources, Prompts> & { close(): Promise<void> } {
   const gateway = createGateway({
     registry,
     localAccount: { permissions },
@@ -24,8 +29,22 @@ export function createTestClient<Tools extends ToolMap<Tools> = AnyTools>(
     log: (entry) => entry.level === 'error' && logToStderr(entry),
     ...options,
   });
-  const client = createClient<Tools>({ url: 'http://localhost', fetch: gateway.fetch });
+  const client = createClient<Tools, Resources, Prompts>({ url: 'http://localhost', fetch: gateway.fetch });
   // A caller is not told why the host module failed to start, but its author should be.
-  const call = (...given: unknown[]) => gateway.ready().then(() => Reflect.apply(client.call, client, given));
-  return { ...client, call, close: gateway.close };
+  const whenReady =
+    (name: keyof typeof client) =>
+    (...given: unknown[]) =>
+      gateway.ready().then(() => Reflect.apply(client[name], client, given));
+  return {
+    ...client,
+    call: whenReady('call'),
+    read: whenReady('read'),
+    readUri: whenReady('readUri'),
+    getPrompt: whenReady('getPrompt'),
+    close: gateway.close,
+  };
+}
+
+function permissionsIn({ tools, resources = [], prompts = [] }: Registry): string[] {
+  return [...tools, ...resources, ...prompts].flatMap(({ permissions }) => permissions);
 }

@@ -54,7 +54,7 @@ export interface HostSettings<Options> {
 
 /** An entry of the registry, as the host module sees it. */
 export interface HostEntry {
-  /** Such as `tool`. */
+  /** `tool`, `resource` or `prompt`. */
   readonly kind: string;
   readonly path: string;
   readonly wireName: string;
@@ -68,6 +68,8 @@ export interface HostEntry {
 
 /** A call that has passed access and validation. */
 export interface HostCall<Context = unknown> extends HostEntry {
+  /** Set where a resource template is asked for its list, or an argument for its completions. */
+  readonly action?: 'list' | 'complete';
   /** A frozen copy of the arguments. */
   readonly input: Readonly<Record<string, unknown>>;
   readonly account: Account;

@@ -14,6 +14,8 @@ export type LogMessage<Data = Json> = { readonly level: LogLevel; readonly data:
 export interface CallRequest {
   readonly via: 'mcp' | 'http';
   readonly arguments: unknown;
+  /** Set where the entry is asked what it stands for, or for an argument's values, and is not itself run. */
+  readonly action?: 'list' | 'complete';
   /** The `_meta` of an MCP request. */
   readonly meta?: unknown;
   /** A function, because most calls never need a signal and making one is not free. */

@@ -9,7 +9,7 @@ export interface Limits {
   readonly maxConcurrentCalls: number;
   /** Unfinished operations of one device. */
   readonly maxPendingOperations: number;
-  /** Bytes in the reply of an upstream server or an HTTP endpoint. */
+  /** Bytes in a resource, or in the reply of an upstream server or an HTTP endpoint. */
   readonly maxResponseBytes: number;
   /** How long a user has to answer a tool's question. */
   readonly elicitationSeconds: number;

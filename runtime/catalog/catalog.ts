@@ -11,12 +11,17 @@ export interface Entry {
   readonly description: string;
   readonly permissions: readonly string[];
   readonly timeoutMs: number;
-  /** Search also finds an entry by the names of its arguments, which are this schema's properties. */
+  /** Search also finds an entry by the names of its arguments, which are this schema's properties or `arguments`. */
   readonly inputSchema?: JsonSchema;
+  readonly arguments?: readonly { readonly name: string }[];
+  /** A resource's. */
+  readonly uri?: string;
   /** Meant for an MCP App and not for a model, so the control tools leave it out. */
   readonly isAppOnly?: boolean;
   /** Set where the entry has a `checkAccess` of its own, and loads the code that holds it. */
   readonly loadGuard?: () => Promise<{ checkAccess?(account: Account): boolean | Promise<boolean> }>;
+  /** Makes a call's result from what a middleware answers by itself. Default: as a tool's is made. */
+  readonly resultFrom?: (call: never, produce: () => unknown) => Promise<object>;
 }
 
 /** Some of a catalog's entries, in its order. Callers with the same access share one, so it is a key for caches. */

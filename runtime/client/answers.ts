@@ -3,6 +3,7 @@
 import type { Json, JsonObject } from '../shared/json.js';
 import type { Operation } from '../shared/operation.js';
 import type { Annotations, Delivery } from '../shared/registry.js';
+import type { RegistryArgument } from '../shared/registry-kinds.js';
 
 export interface GatewayInfo {
   readonly name: string;
@@ -13,13 +14,17 @@ export interface GatewayInfo {
 }
 
 export interface TreeNode {
-  readonly kind: 'tool' | 'node';
+  readonly kind: 'tool' | 'resource' | 'prompt' | 'node';
   readonly path: string;
   readonly description?: string;
   readonly wireName?: string;
   readonly callable?: boolean;
-  /** How many tools lie below it. */
+  /** A resource's URI, or its template. */
+  readonly uri?: string;
+  /** How many of each kind lie below it. */
   readonly tools?: number;
+  readonly resources?: number;
+  readonly prompts?: number;
   readonly children?: readonly TreeNode[];
 }
 
@@ -39,7 +44,16 @@ export interface Tool extends TreeNode {
   readonly device?: Presence;
 }
 
-export type Help = Tool | (TreeNode & { readonly kind: 'node' });
+export interface ResourceOrPrompt extends TreeNode {
+  readonly kind: 'resource' | 'prompt';
+  readonly title?: string;
+  readonly arguments: readonly RegistryArgument[];
+  readonly inputSchema: JsonObject;
+  readonly isTemplate?: boolean;
+  readonly mimeType?: string;
+}
+
+export type Help = Tool | ResourceOrPrompt | (TreeNode & { readonly kind: 'node' });
 
 export interface OperationsPage {
   readonly operations: readonly Operation[];

@@ -3,18 +3,27 @@ import { GatewayError } from '../shared/errors.js';
 import { connectionCode, connectionProblem } from '../shared/network.js';
 import type { DeliveryChoice } from '../shared/registry.js';
 import { toJson } from '../shared/to-json.js';
-import type { Client, ClientOptions, DeliveryOptions, Operation, RequestOptions, ToolMap } from './types.js';
+import type {
+  Client,
+  ClientOptions,
+  DeliveryOptions,
+  InputMap,
+  NoEntries,
+  Operation,
+  RequestOptions,
+  ToolMap,
+} from './types.js';
 import { bodyOf, isWellFormedKey, sendWith, Wire, type WireRequest } from './wire.js';
 
 const FIRST_POLL_MS = 50;
 const SLOWEST_POLL_MS = 2000;
 
 /** A client of a gateway's plain HTTP routes. The generated client.ts calls this with the project's types. */
-export function createClient<Tools extends ToolMap<Tools>>({
-  url,
-  key,
-  fetch: send = fetch,
-}: ClientOptions): Client<Tools> {
+export function createClient<
+  Tools extends ToolMap<Tools>,
+  Resources extends InputMap<Resources> = NoEntries,
+  Prompts extends InputMap<Prompts> = NoEntries,
+>({ url, key, fetch: send = fetch }: ClientOptions): Client<Tools, Resources, Prompts> {
   if (key && !isWellFormedKey(key)) throw new TypeError('`key` must hold a key and nothing else.');
   const wire = new Wire({ url: String(url), key, send: sendWith(send), explain });
 
@@ -36,22 +45,17 @@ export function createClient<Tools extends ToolMap<Tools>>({
     ): Promise<unknown> {
       const { delivery, idempotencyKey, ttlSeconds, signal } = options;
       const query = ttlSeconds === undefined ? '' : `?${new URLSearchParams({ ttlSeconds: String(ttlSeconds) })}`;
-      const {
-        json,
-        losses: [loss],
-      } = toJson(delivery ? { ...input, [DEFAULT_DELIVERY_KEY]: delivery } : input);
-      if (loss) {
-        throw new GatewayError(
-          'invalid_argument',
-          `\`${loss.keys.join('.')}\` is ${loss.what}, which JSON cannot carry.`,
-        );
-      }
-      return ask(path.split('/').map(encodeURIComponent).join('/') + query, {
-        body: JSON.stringify(json),
+      return ask(routeOf(path) + query, {
+        body: bodyFor(delivery ? { ...input, [DEFAULT_DELIVERY_KEY]: delivery } : input),
         headers: idempotencyKey === undefined ? {} : { 'idempotency-key': idempotencyKey },
         signal,
       });
     },
+    read: async (path: string, variables: object = {}, { signal }: RequestOptions = {}) =>
+      ask(`${routeOf(path)}/~read`, { body: bodyFor(variables), signal }),
+    readUri: async (uri: string, { signal }: RequestOptions = {}) => ask('~read', { body: bodyFor({ uri }), signal }),
+    getPrompt: async (path: string, input: object = {}, { signal }: RequestOptions = {}) =>
+      ask(`${routeOf(path)}/~get`, { body: bodyFor(input), signal }),
     operation: (operation: Operation | string, { signal }: RequestOptions = {}) =>
       ask(operationRoute(operation), { signal }) as Promise<Operation>,
     cancel: (operation: Operation | string, { signal }: RequestOptions = {}) =>
@@ -68,7 +72,18 @@ export function createClient<Tools extends ToolMap<Tools>>({
       }
     },
   };
-  return client as Client<Tools>;
+  return client as Client<Tools, Resources, Prompts>;
+}
+
+function routeOf(path: string): string {
+  return path.split('/').map(encodeURIComponent).join('/');
+}
+
+function bodyFor(input: object): string {
+  const { json, losses } = toJson(input);
+  const [loss] = losses;
+  if (!loss) return JSON.stringify(json);
+  throw new GatewayError('invalid_argument', `\`${loss.keys.join('.')}\` is ${loss.what}, which JSON cannot carry.`);
 }
 
 function explain(cause: unknown, wasNeverSent: boolean): string {

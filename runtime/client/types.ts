@@ -1,8 +1,30 @@
+import type { ContentBlock } from '../authoring/results.js';
 import type { Operation as AnyOperation } from '../shared/operation.js';
 import type { DeliveryChoice } from '../shared/registry.js';
 
 /** The shape of `Tools` in the generated types.ts. */
 export type ToolMap<Tools> = { [Path in keyof Tools]: { input: object; output: unknown; delivery: DeliveryChoice } };
+
+/** The shape of `Resources` and of `Prompts` in the generated types.ts. */
+export type InputMap<Entries> = { [Path in keyof Entries]: { input: object } };
+
+export type NoEntries = Record<never, never>;
+
+/** What a read gives. Each part has `text` or, in Base64, `blob`. */
+export interface ResourceContents {
+  readonly contents: readonly {
+    readonly uri: string;
+    readonly mimeType?: string;
+    readonly text?: string;
+    readonly blob?: string;
+    readonly _meta?: Readonly<Record<string, unknown>>;
+  }[];
+}
+
+export interface RenderedPrompt {
+  readonly description: string;
+  readonly messages: readonly { readonly role: 'user' | 'assistant'; readonly content: ContentBlock }[];
+}
 
 export type Operation<Result = unknown> = Omit<AnyOperation, 'result'> & { result?: Result };
 
@@ -47,7 +69,21 @@ type InputArguments<Input> =
     : [input: Input, options?: RequestOptions & { delivery?: undefined }];
 
 /** Every method throws `GatewayError` when the gateway refuses or the call fails. */
-export interface Client<Tools extends ToolMap<Tools>> {
+export interface Client<
+  Tools extends ToolMap<Tools>,
+  Resources extends InputMap<Resources> = NoEntries,
+  Prompts extends InputMap<Prompts> = NoEntries,
+> {
+  /** Reads the resource at a path, given its URI's variables. */
+  read<Path extends keyof Resources & string>(
+    path: Path,
+    ...rest: InputArguments<Resources[Path]['input']>
+  ): Promise<ResourceContents>;
+  readUri(uri: string, options?: RequestOptions): Promise<ResourceContents>;
+  getPrompt<Path extends keyof Prompts & string>(
+    path: Path,
+    ...rest: InputArguments<Prompts[Path]['input']>
+  ): Promise<RenderedPrompt>;
   call<Path extends keyof Tools & string, Choice extends Tools[Path]['delivery']>(
     path: Path,
     input: Tools[Path]['input'],

@@ -9,13 +9,14 @@ import { Authenticator } from '../identity/authenticator.js';
 import type { Caller } from '../identity/caller.js';
 import { CONTRACT } from '../shared/contract.js';
 import { messageOf, UsageError } from '../shared/errors.js';
-import { lazy } from '../shared/lazy.js';
+import { lazy, memoise } from '../shared/lazy.js';
 import { type Log, logToStderr, redactEntry } from '../shared/log.js';
 import type { Registry } from '../shared/registry.js';
 import { requestIdFrom } from '../shared/request-id.js';
 import { timerDelay } from '../shared/timers.js';
 import type { Store } from '../store/store.js';
 import type { Feature } from './feature.js';
+import type { McpCapability } from './mcp.js';
 import type { GatewayOptions } from './options.js';
 
 /** Asked on each request until there is a store. */
@@ -30,7 +31,9 @@ export class Core {
   readonly admission: Admission;
   readonly features: readonly Feature[];
   readonly chain: Chain;
-  readonly mcpCapabilities = lazy(async () => (await import('./mcp-capabilities.js')).capabilitiesOf(this.features));
+  readonly #capabilitiesOf = memoise((registry: Registry) =>
+    lazy(async () => (await import('./mcp-capabilities.js')).capabilitiesOf(this.features, registry)),
+  );
   /** Settles when the latest registry is being served, and rejects if it cannot be. */
   ready: Promise<void> = Promise.resolve();
   /** Takes the host module's secrets out of a text. */
@@ -96,6 +99,10 @@ export class Core {
     const [preparing] = this.features.flatMap((feature) => feature.prepare?.(catalog, serve) ?? []);
     if (preparing) this.ready = preparing;
     else serve(catalog);
+  }
+
+  mcpCapabilities(): Promise<readonly McpCapability[]> {
+    return this.#capabilitiesOf(this.#catalog.registry)();
   }
 
   viewOf(caller: Caller, request: ViewRequest = { id: requestIdFrom(), transport: 'stdio' }): View {

@@ -12,8 +12,8 @@ export interface Feature {
   entries?(registry: Registry): readonly Entry[];
   readonly steps?: readonly Step[];
   readonly routes?: readonly Route[];
-  /** Loaded with the first MCP request. */
-  mcp?(): Promise<McpCapability>;
+  /** Loaded with the first MCP request to each registry. */
+  mcp?(registry: Registry): Promise<McpCapability | readonly McpCapability[]>;
   /** Members to add to an entry's help. */
   help?(entry: Entry): object | undefined | Promise<object | undefined>;
   /** Members to add to `/~describe`, for a caller who can read these entries. */

@@ -1,11 +1,12 @@
 // The features' MCP methods, with what every one of them gets on every transport.
 
 import { isObject } from '../shared/json.js';
+import type { Registry } from '../shared/registry.js';
 import type { Feature } from './feature.js';
 import { type McpCapability, type McpMethod, RpcError } from './mcp.js';
 
-export async function capabilitiesOf(features: readonly Feature[]): Promise<McpCapability[]> {
-  const capabilities = await Promise.all(features.flatMap((feature) => feature.mcp?.() ?? []));
+export async function capabilitiesOf(features: readonly Feature[], registry: Registry): Promise<McpCapability[]> {
+  const capabilities = (await Promise.all(features.map((feature) => feature.mcp?.(registry) ?? []))).flat();
   return capabilities.map((capability) => {
     const methods = Object.entries(capability.methods).map(([name, method]) => [name, withRequestId(method)]);
     return { ...capability, methods: Object.fromEntries(methods) };
@@ -26,7 +27,8 @@ function withRequestId(method: McpMethod): McpMethod {
         (error) => {
           if (!(error instanceof RpcError)) throw error;
           const { code, message, data = {} } = error;
-          throw isObject(data) ? new RpcError(code, message, { ...data, requestId }) : error;
+          // The newer SDK knows a missing resource by `data` that holds its URI and nothing else.
+          throw isObject(data) && data.uri === undefined ? new RpcError(code, message, { ...data, requestId }) : error;
         },
       );
     },

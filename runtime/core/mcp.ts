@@ -8,6 +8,9 @@ import type { Json, JsonObject } from '../shared/json.js';
 import type { HttpRequest } from './http.js';
 
 export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
+/** Before 2026-07-28. */
+export const RESOURCE_NOT_FOUND = -32002;
 export const HEADER_MISMATCH = -32020;
 export const MISSING_CAPABILITY = -32021;
 

@@ -14,7 +14,7 @@ const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
   maxArgumentDepth: 'the deepest nesting in arguments',
   maxConcurrentCalls: 'the most running calls of one key',
   maxPendingOperations: 'the most unfinished operations of one device',
-  maxResponseBytes: 'the largest reply from an upstream or an HTTP endpoint',
+  maxResponseBytes: 'the largest resource, or reply from an upstream or an HTTP endpoint',
   elicitationSeconds: "the time to answer a tool's question",
   stopSeconds: 'the time that a stop waits for running calls',
 };

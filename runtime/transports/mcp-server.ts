@@ -1,9 +1,9 @@
 import { CLIENT_CAPABILITIES_META_KEY, type RequestMethod, Server } from '@modelcontextprotocol/server';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
-import { isInputRequired, type McpCapability, type McpRequest, PRIVATE } from '../core/mcp.js';
+import { isInputRequired, type McpCapability, type McpRequest, PRIVATE, RESOURCE_NOT_FOUND } from '../core/mcp.js';
 import { finishRounds } from '../core/mcp-rounds.js';
-import type { Json } from '../shared/json.js';
+import { type Json, valueAt } from '../shared/json.js';
 import type { Line } from './mcp-line.js';
 import { serverInfo } from './mcp-messages.js';
 
@@ -29,7 +29,9 @@ export function createMcpServer(core: Core, setup: ServerSetup): Server {
   const server = new Server(serverInfo(registry), {
     instructions: registry.instructions,
     capabilities: {
-      ...Object.fromEntries(capabilities.map(({ name }) => [name, isConnected ? { listChanged: true } : {}])),
+      ...Object.fromEntries(
+        capabilities.map(({ name }) => [name, isConnected && name !== 'completions' ? { listChanged: true } : {}]),
+      ),
       logging: {},
     },
     cacheHints: Object.fromEntries(
@@ -81,5 +83,19 @@ export function createMcpServer(core: Core, setup: ServerSetup): Server {
       }) as never;
     });
   }
+  if (era === 'legacy') keepNotFoundCode(server);
   return server;
+}
+
+/** The SDK sends the newer code for a missing resource in both eras, but older clients know only the older one. */
+function keepNotFoundCode(server: Server): void {
+  const connect = server.connect.bind(server);
+  server.connect = (transport) => {
+    const send = transport.send.bind(transport);
+    transport.send = (message, options) => {
+      const isMissing = 'error' in message && valueAt(message.error, ['data', 'uri']) !== undefined;
+      return send(isMissing ? { ...message, error: { ...message.error, code: RESOURCE_NOT_FOUND } } : message, options);
+    };
+    return connect(transport);
+  };
 }

@@ -53,7 +53,11 @@ export function rpc(era, method, params = {}, capabilities = {}) {
     ...params._meta,
   };
   return {
-    headers: { ...headers, 'mcp-method': method, ...(params.name && { 'mcp-name': params.name }) },
+    headers: {
+      ...headers,
+      'mcp-method': method,
+      ...((params.name ?? params.uri) && { 'mcp-name': params.name ?? params.uri }),
+    },
     body: { jsonrpc: '2.0', id: 1, method, params: { ...params, _meta } },
   };
 }

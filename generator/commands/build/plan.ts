@@ -35,6 +35,8 @@ export const OPTIONAL_MODULES = [
   'providers/upstream.js',
   'providers/verify-upstream.js',
   'providers/http.js',
+  'features/content/served.js',
+  'features/content/prompts/template.js',
   'features/discovery/search.js',
   'features/host/hosting.js',
   'node/host-flags.js',
@@ -43,7 +45,7 @@ export const OPTIONAL_MODULES = [
 export function planBundle(
   config: Config,
   tools: readonly Tool[],
-  { tsconfig, host }: Pick<Compilation, 'tsconfig' | 'host'>,
+  { tsconfig, host, entries }: Pick<Compilation, 'tsconfig' | 'host' | 'entries'>,
   otherPlatforms: readonly string[],
 ): BundlePlan {
   const { root, out } = config;
@@ -58,6 +60,8 @@ export function planBundle(
     'providers/upstream.js': providers.has('upstream'),
     'providers/verify-upstream.js': providers.has('upstream'),
     'providers/http.js': providers.has('http'),
+    'features/content/served.js': entries.some(({ kind }) => kind !== 'tool'),
+    'features/content/prompts/template.js': entries.some(({ kind }) => String(kind) === 'prompt'),
     'features/discovery/search.js': config.search,
     'features/host/hosting.js': host !== undefined,
     'node/host-flags.js': host !== undefined,

@@ -13,13 +13,14 @@ const MISSPELLING_WEIGHT = 0.3;
 const indexOf = memoise(({ entries }: Catalog) => {
   const index = new SearchableMap<Weights>();
   for (const entry of entries) {
-    const { path, title = '', description, inputSchema } = entry;
-    const argumentNames = Object.keys(inputSchema?.properties ?? {}).join(' ');
+    const { path, title = '', description, inputSchema, uri = '' } = entry;
+    const argumentNames = entry.arguments?.map(({ name }) => name) ?? Object.keys(inputSchema?.properties ?? {});
     for (const [text, boost] of [
       [path, 3],
       [title, 2],
       [description, 1],
-      [argumentNames, 0.5],
+      [uri, 1],
+      [argumentNames.join(' '), 0.5],
     ] as const) {
       const words = wordsOf(text);
       for (const word of words) {

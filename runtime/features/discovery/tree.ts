@@ -5,6 +5,7 @@ import type { Visibility } from '../../identity/caller.js';
 import { notFound } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import { isWithin, trimSlashes } from '../../shared/paths.js';
+import { isTool } from '../tools/entry.js';
 
 /** A path in the tree. One that is an entry may have children too. */
 export interface TreeNode {
@@ -15,14 +16,17 @@ export interface TreeNode {
   wireName?: string;
   /** False where the key may read the entry but not call it. */
   callable?: boolean;
-  /** How many entries lie below it. */
+  uri?: string;
+  /** How many entries of each kind lie below it. */
   tools?: number;
+  resources?: number;
+  prompts?: number;
   children?: TreeNode[];
 }
 
-/** Only the control tools ask for what is callable, and their answers go to a model. */
+/** Only the control tools ask for what is callable, and their answers go to a model, which can use only tools. */
 function discoverable(view: View, visibility: Visibility): Selection {
-  return view.granted(visibility).filter(({ isAppOnly }) => visibility === 'readable' || !isAppOnly);
+  return view.granted(visibility).filter((entry) => visibility === 'readable' || (isTool(entry) && !entry.isAppOnly));
 }
 
 /** Built from the caller's entries alone, so that a node with none of them does not exist. */
@@ -41,7 +45,8 @@ export async function tree(view: View, visibility: Visibility, at: string, depth
   for (const entry of entries) {
     let node = root;
     for (let level = 0; node.path !== entry.path; level++) {
-      node.tools = (node.tools ?? 0) + 1;
+      node.tools ??= 0;
+      count(node, entry);
       if (level === depth) break;
       const end = entry.path.indexOf('/', node.path.length + 1);
       const childPath = end < 0 ? entry.path : entry.path.slice(0, end);
@@ -59,8 +64,13 @@ export async function tree(view: View, visibility: Visibility, at: string, depth
   return root;
 }
 
-function summary({ caller }: View, { kind, path, description, wireName }: Entry): TreeNode {
-  return { kind, path, description, wireName, callable: caller.may('call', path) };
+function count(counts: object, { kind }: Entry): void {
+  const byKind = counts as Record<string, number>;
+  byKind[`${kind}s`] = (byKind[`${kind}s`] ?? 0) + 1;
+}
+
+function summary({ caller }: View, { kind, path, description, wireName, uri }: Entry): TreeNode {
+  return { kind, path, description, wireName, uri, callable: caller.may('call', path) };
 }
 
 export async function help({ features }: Core, view: View, visibility: Visibility, at: string): Promise<TreeNode> {
@@ -75,7 +85,9 @@ export async function describe({ features }: Core, view: View): Promise<object> 
   const { id, name: accountName, permissions } = view.caller.identity;
   const account = { id, name: accountName, permissions };
   const parts = features.map((feature) => feature.describe?.(readable));
-  return Object.assign({ name, listing, search, deliveryKey }, ...parts, { account });
+  const counts = { tools: 0 };
+  for (const entry of readable) count(counts, entry);
+  return Object.assign({ name, listing, search, deliveryKey }, counts, ...parts, { account });
 }
 
 export async function search(view: View, visibility: Visibility, input: JsonObject): Promise<{ results: TreeNode[] }> {

@@ -32,6 +32,7 @@ function hostCallOf(call: Call): HostCall {
   let input: HostCall['input'] | undefined;
   return Object.freeze({
     ...describeEntry(call.entry),
+    ...(call.request.action && { action: call.request.action }),
     account: call.account,
     context: call.context,
     requestId: call.requestId,
@@ -136,6 +137,7 @@ function asThrown(failure: unknown): unknown {
 /** Whichever provider the tool has, the middleware's own answer is copied, pruned and checked as a handler's is. */
 async function asHandler(call: Call<ToolEntry>, execute: () => unknown, asksLibrary = false): Promise<Outcome> {
   const { entry } = call;
+  if (entry.resultFrom) return { result: (await entry.resultFrom(call as never, execute)) as ToolResult };
   const own = asksLibrary && entry.provider.kind === 'handler' ? entry.provider : undefined;
   // The tool's own handler holds its library's schemas.
   const load = async () => Object.create(own ? await loadHandler(own) : null, { execute: { value: execute } });

@@ -37,7 +37,6 @@ export function toolsFeature(core: Core, others: readonly OffersControlTools[]):
       return { title, inputSchema, outputSchema, annotations, icons, _meta, delivery };
     },
     verify: async () => (await import('./verify.js')).validatorChecks(core.catalog.registry),
-    describe: (readable) => ({ tools: readable.filter(isTool).length }),
   };
 }
 

@@ -1,0 +1,42 @@
+import type { Catalog } from '../../../catalog/catalog.js';
+import type { View } from '../../../catalog/view.js';
+import type { Visibility } from '../../../identity/caller.js';
+import type { JsonObject } from '../../../shared/json.js';
+import { memoise } from '../../../shared/lazy.js';
+import { contentIn } from '../pages.js';
+import type { ResourceEntry } from '../types.js';
+import { variablesIn } from './uri.js';
+
+/** A template's pattern may need time that grows faster than the URI's length. */
+export const MAX_URI_LENGTH = 8192;
+
+const indexOf = memoise(({ entries }: Catalog) => {
+  const byUri = new Map<string, ResourceEntry>();
+  const byPrefix = new Map<string, ResourceEntry[]>();
+  for (const entry of contentIn(entries)) {
+    if (entry.kind !== 'resource') continue;
+    if (!entry.matcher) byUri.set(entry.uri, entry);
+    else if (!byPrefix.get(entry.matcher.prefix)?.push(entry)) byPrefix.set(entry.matcher.prefix, [entry]);
+  }
+  const lengths = [...new Set(Array.from(byPrefix.keys(), ({ length }) => length))].sort((a, b) => b - a);
+  return { byUri, byPrefix, lengths };
+});
+
+/** A resource that the caller does not see is passed over, exactly as if it were not there. */
+export async function findResource(
+  view: View,
+  uri: string,
+  visibility: Visibility,
+): Promise<{ entry: ResourceEntry; variables: JsonObject } | undefined> {
+  const { byUri, byPrefix, lengths } = indexOf(view.catalog);
+  const exact = byUri.get(uri);
+  if (exact && (await view.sees(exact, visibility))) return { entry: exact, variables: {} };
+  if (uri.length > MAX_URI_LENGTH) return undefined;
+  for (const length of lengths.filter((each) => each <= uri.length)) {
+    for (const entry of byPrefix.get(uri.slice(0, length)) ?? []) {
+      const variables = entry.matcher && view.caller.isGranted(entry, visibility) && variablesIn(uri, entry.matcher);
+      if (variables && (await view.sees(entry, visibility))) return { entry, variables };
+    }
+  }
+  return undefined;
+}
