@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import { checkGrants, checkHostHooks } from './check/auth.js';
 import { checkConflicts } from './check/conflicts.js';
 import { Ignores } from './check/ignores.js';
 import { resolveFindings } from './check/resolve.js';
 import type { Config } from './config/config.js';
 import { CONFIG_FILES, loadConfig } from './config/load.js';
 import { type ProjectOptions, resolveRoot } from './config/project.js';
+import { catalogue } from './diagnostics/catalogue/index.js';
 import { hasErrors, type Summary, type Verdict } from './diagnostics/diagnostic.js';
 import type { Finding, Report } from './diagnostics/finding.js';
 import { oneOf, quoted } from './diagnostics/wording.js';
@@ -99,6 +101,11 @@ export class Compiler {
     const kinds = Object.entries(KINDS);
     const ofKind = (name: string): Entry[] => entries.filter(({ kind }) => kind === name);
     for (const [name, kind] of kinds) kind.checkAll(ofKind(name), config, report);
+    // The grants may be about entries that the given paths leave out, or that a core error has kept out.
+    if (!this.options.paths?.length && !findings.some(({ code }) => catalogue[code].fixed)) {
+      checkGrants(config, entries, report);
+      checkHostHooks(config, found.host, report);
+    }
 
     // A comment in the configuration may be about tools that the given paths leave out.
     const configFiles = this.options.paths?.length ? [] : CONFIG_FILES.map((name) => join(root, name));

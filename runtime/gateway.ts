@@ -6,6 +6,7 @@ import { contentFeature } from './features/content/index.js';
 import { devicesFeature } from './features/devices/index.js';
 import { discoveryFeature } from './features/discovery/index.js';
 import { hostFeature } from './features/host/index.js';
+import { signInFeature } from './features/sign-in/index.js';
 import { type AttachableServer, attach } from './features/tools/attach.js';
 import { toolsFeature } from './features/tools/index.js';
 import { providersFeature } from './features/tools/providers.js';
@@ -60,6 +61,7 @@ export function features(core: Core): Feature[] {
     toolsFeature(core, [discovery, devices]),
     contentFeature(core),
     hostFeature(core),
+    signInFeature(core),
     providersFeature(core),
     discovery,
     devices,

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
 import type { SchemaSubset, Upstream } from '../../runtime/shared/registry.js';
+import type { AuthSettings, RemoteAuth } from '../../runtime/shared/registry-auth.js';
 
 export type Client = 'anthropic' | 'openai' | 'bedrock' | 'vscode' | 'cursor' | 'gemini' | 'openai-strict';
 
@@ -55,6 +56,8 @@ export interface Config {
     readonly configDirectory?: string;
   };
   readonly upstreams: readonly Upstream[];
+  readonly auth?: AuthSettings;
+  readonly credentials?: Readonly<Record<string, RemoteAuth>>;
   /** The file as written, with its places; `{}` without one. */
   readonly written: JsonObject;
 }

@@ -56,7 +56,8 @@ function readConfigFile({ root, paths, workspace, report }: LoadOptions): JsonOb
     return {};
   }
   // A heading whose entries are all commented out reads as null.
-  for (const key of ['nodes', 'build', 'rules', 'drupal', 'upstreams']) if (value[key] === null) delete value[key];
+  for (const key of ['nodes', 'build', 'rules', 'drupal', 'upstreams', 'credentials'])
+    if (value[key] === null) delete value[key];
   const wrong = mismatches(value, loadSchema('config'), span);
   for (const { keys, ...mismatch } of wrong) report({ code: 'config-invalid', ...mismatch });
   const wellFormed = Object.entries(value).filter(([key]) => !wrong.some(({ keys }) => keys[0] === key));
@@ -108,9 +109,11 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
       include: (settings.drupal?.include ?? []).map((path) => resolve(root, path)),
       configDirectory: configDirectory && resolve(root, configDirectory),
     },
-    upstreams: Object.entries(settings.upstreams ?? {}).map(([name, { url, headers, command = [], env }]) =>
-      url === undefined ? { name, command, env } : { name, url, headers },
+    upstreams: Object.entries(settings.upstreams ?? {}).map(([name, { url, headers, command = [], env, ...rest }]) =>
+      url === undefined ? { name, command, env, ...rest } : { name, url, headers, ...rest },
     ),
+    auth: settings.auth,
+    credentials: settings.credentials,
     written,
   };
 }

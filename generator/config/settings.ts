@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
+import type { Upstream } from '../../runtime/shared/registry.js';
 import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
 import { freeKey, renameKey, unsafe } from '../diagnostics/fixes.js';
@@ -6,17 +7,25 @@ import { didYouMean, onlyNearest } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
 import type { Fix } from '../model/edits.js';
 import { locate } from '../model/places.js';
+import { checkAuthSettings } from './auth.js';
 import type { Config, RuleSetting, Source } from './config.js';
 import { headerProblems, urlProblem } from './endpoint.js';
 import { idProblem } from './ids.js';
 
 type Strings = Readonly<Record<string, string>>;
 
+interface WrittenUpstream extends Pick<Upstream, 'auth' | 'perCaller'> {
+  readonly url?: string;
+  readonly headers?: Strings;
+  readonly command?: string[];
+  readonly env?: Strings;
+}
+
 /** The file's content, once it meets schemas/config.schema.json. */
 export interface WrittenConfig extends Partial<Omit<Config, 'sources' | 'rules' | 'upstreams' | 'drupal' | 'build'>> {
   readonly sources?: readonly (string | Source)[];
   readonly rules?: Readonly<Record<string, NonNullable<RuleSetting['level']> | RuleSetting>>;
-  readonly upstreams?: Readonly<Record<string, { url?: string; headers?: Strings; command?: string[]; env?: Strings }>>;
+  readonly upstreams?: Readonly<Record<string, WrittenUpstream>>;
   readonly drupal?: Partial<Config['drupal']>;
   readonly build?: Partial<Config['build']>;
 }
@@ -27,7 +36,13 @@ interface SettingsContext {
   readonly report: Report;
 }
 
-type Refuse = (keys: (string | number)[], message: string, hint: string, side?: 'key' | 'value', fix?: Fix) => void;
+export type Refuse = (
+  keys: (string | number)[],
+  message: string,
+  hint: string,
+  side?: 'key' | 'value',
+  fix?: Fix,
+) => void;
 
 /** The mistakes that a JSON Schema cannot express. */
 export function checkSettings(settings: WrittenConfig, { written, exists, report }: SettingsContext): void {
@@ -57,6 +72,7 @@ export function checkSettings(settings: WrittenConfig, { written, exists, report
   }
   checkRules(settings, written, refuse);
   checkUpstreams(settings, refuse);
+  checkAuthSettings(settings, written.auth !== undefined, refuse);
 }
 
 function checkRules(settings: WrittenConfig, written: JsonObject, refuse: Refuse): void {

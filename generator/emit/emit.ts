@@ -47,13 +47,15 @@ export function emit(
 
 /** The registry's members that are left out unless the project needs them. */
 function optionalSettings(config: Config): object {
-  const { version, instructions, controlTools } = config;
+  const { version, instructions, controlTools, auth, credentials } = config;
   const schemaSubset = schemaSubsetOf(config);
   return {
     ...(version && { version }),
     ...(instructions && { instructions }),
     ...(!controlTools && { controlTools }),
     ...(schemaSubset && { schemaSubset }),
+    ...(auth && { auth }),
+    ...(credentials && { credentials }),
   };
 }
 

@@ -85,12 +85,14 @@ function expectation(schema: JsonObject): string {
   if (schema.anyOf) return oneOf(optionsOf(schema).map(expectation));
   if (schema.enum) return oneOf(listAt(schema, 'enum').map((choice) => quoted(String(choice) || '""')));
   const name = TYPE_NAMES[(schema.type ?? 'object') as keyof typeof TYPE_NAMES];
+  if (schema.minimum !== undefined && schema.maximum === undefined) return `${name} of at least ${schema.minimum}`;
   if (schema.minItems) return `${name} that is not empty`;
   return schema.maximum === undefined ? name : `${name} from ${schema.minimum} to ${schema.maximum}`;
 }
 
 /** Addresses, headers, commands and environments often hold a token. */
 function mayBeSecret(keys: SchemaKeys): boolean {
+  if (keys[0] === 'credentials' || keys[1] === 'introspection') return true;
   return keys[0] === 'upstreams' || (keys[0] === 'http' && keys[1] !== 'method');
 }
 

@@ -107,7 +107,19 @@ export interface HostDefinition<Options = HostOptions, Context = unknown> {
   authenticate?(request: Request, context: NoInfer<Context>): IdentityAnswer;
   /** Gives the present state of an identity, before its queued call goes to a device. Nothing refuses the call. */
   refreshIdentity?(identity: Identity, context: NoInfer<Context>): IdentityAnswer;
+  /** Gives this caller's own credentials for an upstream or a web API. It is asked on every call. */
+  credentials?(
+    upstream: string,
+    account: Account,
+    context: NoInfer<Context>,
+  ): HostCredentials | Promise<HostCredentials>;
 }
+
+/** `headers` are for a `url`, and `env` is for a `command`. With nothing, only the configured settings are used. */
+export type HostCredentials =
+  | { readonly headers?: Readonly<Record<string, string>>; readonly env?: Readonly<Record<string, string>> }
+  | null
+  | undefined;
 
 /** The context of a host module. Importing CommonJS may wrap its default export twice. */
 export type ContextOf<Module> = Module extends { default: infer Inner }

@@ -51,7 +51,8 @@ export const accessStep: Step = {
   async run({ view, entry, path, request }, next) {
     if (await view.sees(entry, 'callable')) return next();
     if (request.via === 'http' && (await view.sees(entry, 'readable'))) {
-      throw new GatewayError('permission_denied', `This key may read "${path}" but not call it.`);
+      const message = `This ${view.caller.token ? 'token' : 'key'} may read "${path}" but not call it.`;
+      throw view.caller.token?.stepUp(path) ?? new GatewayError('permission_denied', message);
     }
     throw notFound(path);
   },

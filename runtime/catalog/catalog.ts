@@ -1,4 +1,5 @@
 import type { Account } from '../authoring/client-gateway.js';
+import type { HostCredentials } from '../authoring/host.js';
 import type { JsonSchema, Registry } from '../shared/registry.js';
 
 /** Something at a path in the tree. This is all that scopes, mounts, views and search know of it. */
@@ -27,6 +28,9 @@ export interface Entry {
 /** Some of a catalog's entries, in its order. Callers with the same access share one, so it is a key for caches. */
 export type Selection = readonly Entry[];
 
+/** The host module's `credentials`, with its context. */
+export type CredentialsHook = (name: string, account: Account) => Promise<HostCredentials>;
+
 const MAX_REMEMBERED = 128;
 
 /** One registry's entries, ready for look-ups. What is derived from them hangs from here, and goes with the registry. */
@@ -41,6 +45,7 @@ export class Catalog {
     readonly entries: Selection,
     /** What the host module's `start` gave. */
     readonly context?: unknown,
+    readonly credentialsOf?: CredentialsHook,
   ) {
     for (const entry of entries) {
       this.byPath.set(entry.path, entry);

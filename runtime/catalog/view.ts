@@ -60,8 +60,10 @@ export class View {
   }
 
   #keyOf(visibility: Visibility): string {
-    const { identity, unmounted } = this.caller;
-    return JSON.stringify([visibility, identity.scopes, identity.permissions, unmounted]);
+    const { identity, unmounted, token } = this.caller;
+    if (token) return `${visibility} ${token.access.key} ${JSON.stringify(unmounted)}`;
+    // Without a token there is no step-up, so both share one selection.
+    return JSON.stringify([visibility === 'readable', identity.scopes, identity.permissions, unmounted]);
   }
 
   #checkAccess(entry: Entry): Promise<boolean> {

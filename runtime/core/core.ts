@@ -56,7 +56,9 @@ export class Core {
   ) {
     checkContract(options.registry);
     this.limits = resolveLimits(options.limits);
-    if (!options.store && !options.authenticate && !options.localAccount && !options.registry.host?.authenticates) {
+    const { auth, host } = options.registry;
+    if (auth && options.authenticate) throw new UsageError('Keep either `authenticate` or the `auth` of the registry.');
+    if (!options.store && !options.authenticate && !options.localAccount && !host?.authenticates && !auth) {
       throw new UsageError(
         'The gateway must know who is calling. Give it a `store` of keys, an `authenticate` function, or a ' +
           '`localAccount` to let every request in.',

@@ -12,6 +12,8 @@ export interface Feature {
   entries?(registry: Registry): readonly Entry[];
   readonly steps?: readonly Step[];
   readonly routes?: readonly Route[];
+  /** Answers a public path under `/.well-known/`, which is outside the base and open to every origin. */
+  wellKnown?(request: HttpRequest): Promise<HttpReply | undefined>;
   /** Loaded with the first MCP request to each registry. */
   mcp?(registry: Registry): Promise<McpCapability | readonly McpCapability[]>;
   /** Members to add to an entry's help. */

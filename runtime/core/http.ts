@@ -54,7 +54,8 @@ export function jsonReply(value: unknown, status = 200): HttpReply {
 
 export function errorReply(error: GatewayError, requestId: string): HttpReply {
   const reply = jsonReply({ ...error.toJSON(), requestId }, error instanceof BodyTooLarge ? 413 : STATUS[error.code]);
-  if (error.code === 'unauthenticated') return withHeaders(reply, { 'www-authenticate': 'Bearer' });
+  const challenge = error.challenge ?? (error.code === 'unauthenticated' && 'Bearer');
+  if (challenge) return withHeaders(reply, { 'www-authenticate': challenge });
   return error.retryable ? withHeaders(reply, { 'retry-after': `${error.retryAfterSeconds ?? 1}` }) : reply;
 }
 

@@ -70,6 +70,8 @@ export interface McpMethod {
   isUsual?(params: JsonObject): boolean;
   /** The members of `answer`'s result as JSON with no braces around them, for a large result that is kept ready. */
   serialised?(view: View): Promise<readonly Uint8Array[]>;
+  /** For a caller with a token. Throws the 403 of a step-up, which must be sent before any stream begins. */
+  checkScope?(view: View, params: JsonObject, signal: () => AbortSignal): Promise<void>;
   /** Says how the headers of a 2026-07-28 request disagree with its parameters, if they do. */
   checkHeaders?(view: View, params: JsonObject, request: Pick<HttpRequest, 'header'>): Promise<string | undefined>;
 }

@@ -1,6 +1,7 @@
 import type { IdentityAnswer } from '../authoring/identity.js';
 import { GatewayError, UsageError } from '../shared/errors.js';
 import { ACTIONS, Caller, type Identity, type Scope } from './caller.js';
+import type { TokenChecker, TokenIdentity } from './token.js';
 
 /** The part of a request that says who sent it. */
 export interface Credentials {
@@ -33,6 +34,8 @@ interface AccessRecords {
 const HOST_ANSWER_LASTS_MS = 100;
 
 export class Authenticator {
+  /** Gives nothing unless the registry has `auth`. */
+  findTokens: () => Promise<TokenChecker> | undefined = () => undefined;
   #hooks: IdentityHooks | Promise<IdentityHooks>;
   readonly #local: Identity | undefined;
 
@@ -66,26 +69,28 @@ export class Authenticator {
     const { authenticate } = await this.#hooks;
     if (this.#local) return this.#withMounts(this.#local);
     if (!credentials) throw new GatewayError('unauthenticated', 'This transport carries no credentials.');
-    return authenticate ? this.#ofHost(credentials) : this.#ofKey(credentials);
+    return authenticate ? this.#ofHost(credentials) : this.#ofBearer(credentials);
   }
 
-  /** A device is never the local account, and may hold a stored key even where the host brings its own identities. */
+  /** A device is never the local account or a token, and may hold a stored key even where the host brings its own identities. */
   async ofDevice(credentials: Credentials): Promise<Caller> {
     const identity = await this.#askHost(credentials);
     return identity ? this.#withMounts(identity) : this.#ofKey(credentials);
   }
 
   /** The same caller, after a wait for its request's body. */
-  again({ identity, isStoredKey }: Caller, credentials: Credentials, waitedMs: number): Promise<Caller> {
+  again({ identity, isStoredKey, token }: Caller, credentials: Credentials, waitedMs: number): Promise<Caller> {
+    if (token) return this.#ofBearer(credentials);
     if (isStoredKey) return this.#ofKey(credentials);
     return identity === this.#local || waitedMs < HOST_ANSWER_LASTS_MS
       ? this.#withMounts(identity)
       : this.#ofHost(credentials);
   }
 
-  /** A host's identity as it stands now. Nothing means that it has lost its access. */
+  /** A host's or a token's identity as it stands now. Nothing means that it has lost its access. */
   async refresh(recorded: Identity): Promise<Identity | null | undefined> {
     const { refreshIdentity } = await this.#hooks;
+    if ('facts' in recorded) return (await this.findTokens())?.refresh(recorded as TokenIdentity);
     return refreshIdentity ? askHost(() => refreshIdentity(recorded)) : recorded;
   }
 
@@ -100,8 +105,18 @@ export class Authenticator {
     return this.#withMounts(identity);
   }
 
+  /** A key is known by its prefix, so that its secret is never sent to the issuer. */
+  async #ofBearer(credentials: Credentials): Promise<Caller> {
+    const secret = bearerOf(credentials);
+    const tokens = secret?.startsWith('twk_') ? undefined : await this.findTokens();
+    if (!tokens) return this.#ofKey(credentials);
+    if (!secret) throw tokens.unauthenticated();
+    const token = await tokens.verify(secret);
+    return new Caller(token.identity, (await this.#read((records) => records.unmounted())) ?? [], false, token);
+  }
+
   async #ofKey(credentials: Credentials): Promise<Caller> {
-    const secret = /^Bearer +(\S+) *$/i.exec(credentials.header('authorization') ?? '')?.[1];
+    const secret = bearerOf(credentials);
     if (!secret) throw new GatewayError('unauthenticated', 'Send a key in the header `Authorization: Bearer KEY`.');
     const access = await this.#read((records) => records.accessBySecret(secret));
     if (!access?.key) throw new GatewayError('unauthenticated', 'The key is unknown, revoked or expired.');
@@ -116,6 +131,10 @@ export class Authenticator {
   #read<Value>(read: (records: AccessRecords) => Promise<Value>): Promise<Value> | undefined {
     return this.findRecords()?.then(read).catch(refuse);
   }
+}
+
+function bearerOf(credentials: Credentials): string | undefined {
+  return /^Bearer +(\S+) *$/i.exec(credentials.header('authorization') ?? '')?.[1];
 }
 
 async function askHost(ask: () => IdentityAnswer): Promise<Identity | null | undefined> {

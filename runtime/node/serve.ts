@@ -58,7 +58,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
   try {
     const hasDevices = opened.registry.tools.some(({ provider }) => provider.kind === 'device');
     const wantsStore = namedStore(options) !== undefined || storeExists(options) || hasDevices;
-    const usesKeys = !isLocal && !opened.registry.host?.authenticates;
+    const usesKeys = !isLocal && !opened.registry.host?.authenticates && !opened.registry.auth;
     const store = usesKeys || wantsStore ? await openStore(storeLocation(options)) : undefined;
     const awaited = store ? undefined : awaitedStore(options);
     cleanUps.push(async () => (store ?? awaited)?.close());

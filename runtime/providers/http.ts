@@ -2,6 +2,8 @@ import { type ErrorCode, GatewayError } from '../shared/errors.js';
 import type { HttpProvider } from '../shared/registry.js';
 import { type ToolResult, toolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
+import type { CredentialSource } from './credentials/lease.js';
+import { WebSigner } from './credentials/web-signer.js';
 import type { ToolCall } from './provider.js';
 import { Deadline } from './remote/deadline.js';
 import { quoteLargeNumbers } from './remote/exact-json.js';
@@ -15,6 +17,7 @@ interface HttpCallOptions {
   /** The environment as it was when the gateway started. */
   readonly env: Environment;
   readonly maxResponseBytes: number;
+  readonly credentials?: CredentialSource;
 }
 
 const MAX_REDIRECTS = 5;
@@ -39,14 +42,16 @@ const STATUS_CODES: Readonly<Record<number, ErrorCode>> = {
 
 export async function callHttp(call: ToolCall, provider: HttpProvider, options: HttpCallOptions): Promise<ToolResult> {
   const deadline = new Deadline(call.entry.timeoutMs, call.signal);
-  const secrets = (): Secrets => new Secrets(provider, options.env);
+  const signer = new WebSigner(options.credentials, deadline, call.entry);
+  const secrets = (): Secrets => signer.addTo(new Secrets(provider, options.env));
   let mayHaveRun = false;
   try {
     let request = buildRequest(provider, call.input, options.env);
     if (deadline.signal.aborted) throw deadline.failure('unavailable');
     for (let redirects = 0; ; redirects++) {
       const { url, ...init } = request;
-      const response = await fetchVia(options.env, url, { ...init, signal: deadline.signal });
+      const send = (): Promise<Response> => fetchVia(options.env, url, { ...init, signal: deadline.signal });
+      const response = await (redirects === 0 ? signer.send(request, send) : send());
       if (response.ok) return readResult(response, await readBody(response, options.maxResponseBytes), call);
       if (!REDIRECTS.has(response.status)) throw await statusFailure(response, secrets());
       await response.body?.cancel();

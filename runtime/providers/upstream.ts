@@ -5,9 +5,10 @@ import type { Upstream, UpstreamProvider } from '../shared/registry.js';
 import type { ToolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
 import { checkArguments } from '../validation/index.js';
+import type { CredentialSource } from './credentials/lease.js';
 import type { ToolCall } from './provider.js';
 import { readAnswer } from './remote/answer.js';
-import { Connection } from './remote/connection.js';
+import { Connections } from './remote/connections.js';
 import { Deadline } from './remote/deadline.js';
 import { Failure } from './remote/failure.js';
 import { passableMeta } from './remote/protocol.js';
@@ -15,7 +16,7 @@ import { passableMeta } from './remote/protocol.js';
 const MAX_META_DEPTH = 64;
 
 export interface UpstreamPool {
-  call(call: ToolCall, provider: UpstreamProvider): Promise<ToolResult>;
+  call(call: ToolCall, provider: UpstreamProvider, credentials?: CredentialSource): Promise<ToolResult>;
   close(): Promise<void>;
 }
 
@@ -29,13 +30,13 @@ interface UpstreamPoolOptions {
 }
 
 export function createUpstreamPool(upstreams: readonly Upstream[], options: UpstreamPoolOptions): UpstreamPool {
-  const connections = new Map<string | undefined, Connection>(
-    upstreams.map((upstream) => [upstream.name, new Connection(upstream, options)]),
+  const connections = new Map<string | undefined, Connections>(
+    upstreams.map((upstream) => [upstream.name, new Connections(upstream, options)]),
   );
   return {
-    async call(call, provider): Promise<ToolResult> {
+    async call(call, provider, credentials): Promise<ToolResult> {
       const connection = connections.get(provider.upstream);
-      if (connection) return callUpstream(connection, call, provider);
+      if (connection) return callUpstream(connection, call, provider, credentials);
       const fix = 'Add the server under `upstreams` in the configuration, and name it as `upstream` on the source.';
       throw new GatewayError('unavailable', `No upstream is configured for "${call.entry.path}". ${fix}`);
     },
@@ -45,7 +46,12 @@ export function createUpstreamPool(upstreams: readonly Upstream[], options: Upst
   };
 }
 
-async function callUpstream(connection: Connection, call: ToolCall, provider: UpstreamProvider): Promise<ToolResult> {
+async function callUpstream(
+  connections: Connections,
+  call: ToolCall,
+  provider: UpstreamProvider,
+  credentials: CredentialSource | undefined,
+): Promise<ToolResult> {
   const meta = passableMeta(call.request?.meta);
   // It travels as the arguments do, so it must not be too deep or hold a number that parsing has changed.
   if (meta) checkArguments({ _meta: meta }, MAX_META_DEPTH);
@@ -60,8 +66,10 @@ async function callUpstream(connection: Connection, call: ToolCall, provider: Up
     onProgress,
   };
   try {
-    const answer = await connection.use(deadline, (session) => session.callTool(remoteCall, deadline));
-    return readAnswer(answer, connection.secrets);
+    return await connections.use({ caller: call.caller, credentials }, deadline, async (connection) => {
+      const answer = await connection.use(deadline, (session) => session.callTool(remoteCall, deadline));
+      return readAnswer(answer, connection.secrets);
+    });
   } catch (error) {
     throw error instanceof Failure ? error.toGatewayError(`The upstream "${provider.upstream}"`) : error;
   } finally {

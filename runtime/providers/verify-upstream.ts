@@ -9,9 +9,11 @@ export async function verifyUpstream(
   upstream: Upstream,
   tools: readonly (readonly [tool: RegistryTool, remoteName: string])[],
   options: Omit<ListingOptions, 'timeoutMs'>,
+  needsCaller: boolean,
 ): Promise<string[]> {
   const listed = await listOnce(upstream, { ...options, timeoutMs: TIMEOUT_MS });
-  if ('failure' in listed) return [listed.failure.join('\n')];
+  // With no caller at hand, a 401 is all that such an upstream can show of being there.
+  if ('failure' in listed) return needsCaller && listed.isUnauthorized ? [] : [listed.failure.join('\n')];
   const byName = new Map(listed.tools.map((entry) => [entry.name, entry]));
   const problems = tools.flatMap(([tool, name]) => compare(tool, name, byName.get(name)));
   return problems.map((problem) => listed.secrets.redactDistinctive(problem));

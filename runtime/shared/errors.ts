@@ -34,14 +34,17 @@ export class GatewayError extends Error {
   readonly operationId: string | undefined;
   readonly requestId: string | undefined;
   readonly retryAfterSeconds: number | undefined;
+  /** The value of the header `WWW-Authenticate`. */
+  readonly challenge?: string;
 
-  constructor(code: ErrorCode, message: string, options: ErrorOptions & ErrorDetails = {}) {
+  constructor(code: ErrorCode, message: string, options: ErrorOptions & ErrorDetails & { challenge?: string } = {}) {
     super(wellFormed(message), options);
     this.code = code;
     this.retryable = code === 'unavailable' || code === 'rate_limited';
     this.operationId = options.operationId;
     this.requestId = options.requestId;
     this.retryAfterSeconds = options.retryAfterSeconds;
+    this.challenge = options.challenge;
   }
 
   toJSON(): ErrorBody {

@@ -4,6 +4,7 @@ import type { Account, ClientGateway } from '../authoring/client-gateway.js';
 import type { Icon } from '../authoring/definition.js';
 import type { HostArguments, HostOptions } from '../authoring/host.js';
 import type { McpResult } from '../authoring/results.js';
+import type { AuthSettings, RemoteAuth, SessionLimits } from './registry-auth.js';
 import type { RegistryPrompt, RegistryResource } from './registry-kinds.js';
 
 export type { Icon };
@@ -39,6 +40,9 @@ export interface Registry {
   readonly resources?: readonly RegistryResource[];
   readonly prompts?: readonly RegistryPrompt[];
   readonly host?: RegistryHost;
+  readonly auth?: AuthSettings;
+  /** For web APIs, by the name that a provider gives as its `auth`. */
+  readonly credentials?: Readonly<Record<string, RemoteAuth>>;
 }
 
 /** What a build knows of the host module. */
@@ -46,6 +50,7 @@ export interface HostInterface {
   readonly options: HostOptions;
   readonly args?: HostArguments;
   readonly authenticates?: boolean;
+  readonly givesCredentials?: boolean;
 }
 
 export interface RegistryHost extends HostInterface {
@@ -53,9 +58,10 @@ export interface RegistryHost extends HostInterface {
 }
 
 /** Any string in it may hold `${NAME}`, which is read from the environment when the gateway starts. */
-export type Upstream =
+export type Upstream = { readonly auth?: RemoteAuth; readonly perCaller?: boolean | SessionLimits } & (
   | { readonly name: string; readonly url: string; readonly headers?: Readonly<Record<string, string>> }
-  | { readonly name: string; readonly command: readonly string[]; readonly env?: Readonly<Record<string, string>> };
+  | { readonly name: string; readonly command: readonly string[]; readonly env?: Readonly<Record<string, string>> }
+);
 
 export interface Annotations {
   readonly readOnlyHint: boolean;
@@ -118,6 +124,8 @@ export interface HttpProvider {
   readonly headers?: Readonly<Record<string, string>>;
   /** The arguments that `headers` names as `{argument}`. Any other braces in them are text. */
   readonly inHeaders?: readonly string[];
+  /** A name in the registry's `credentials`. */
+  readonly auth?: string;
 }
 
 export interface DeviceProvider {

@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from './errors.js';
 import { getOwn } from './json.js';
 import { memoise } from './lazy.js';
-import type { HttpProvider, Registry, Upstream } from './registry.js';
+import type { Registry } from './registry.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -10,12 +10,13 @@ export const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 /** One warning for each `${NAME}` that the registry needs and the environment lacks. The gateway logs them at start. */
 export function missingVariables(registry: Registry, env: Environment): string[] {
   const users = new Map<string, string[]>();
-  const note = (settings: Upstream | HttpProvider, user: string): void => {
+  const note = (settings: unknown, user: string): void => {
     for (const name of unsetVariables(settings, env)) {
       if (!users.get(name)?.push(user)) users.set(name, [user]);
     }
   };
   for (const upstream of registry.upstreams) note(upstream, `the upstream "${upstream.name}"`);
+  for (const [name, auth] of Object.entries(registry.credentials ?? {})) note(auth, `the web API "${name}"`);
   for (const { path, provider } of registry.tools) if (provider.kind === 'http') note(provider, `the tool "${path}"`);
   return [...users].map(([name, [first, ...others]]) => {
     const subject = others.length === 0 ? `${first} is` : `${first} and ${others.length} more are`;
@@ -24,15 +25,13 @@ export function missingVariables(registry: Registry, env: Environment): string[]
   });
 }
 
-export function variablesOf(settings: Upstream | HttpProvider): string[] {
-  const texts =
-    'url' in settings
-      ? [settings.url, ...Object.values(settings.headers ?? {})]
-      : [...settings.command, ...Object.values(settings.env ?? {})];
-  return [...new Set(texts.flatMap((text) => Array.from(text.matchAll(VARIABLE), (match) => match[1] as string)))];
+/** The variables in every string of some settings, at any depth. */
+export function variablesOf(settings: unknown): string[] {
+  if (typeof settings === 'string') return Array.from(settings.matchAll(VARIABLE), (match) => match[1] as string);
+  return [...new Set(Object.values(settings ?? {}).flatMap(variablesOf))];
 }
 
-export function unsetVariables(settings: Upstream | HttpProvider, env: Environment): string[] {
+export function unsetVariables(settings: unknown, env: Environment): string[] {
   return variablesOf(settings).filter((name) => variableValue(env, name) === undefined);
 }
 

@@ -53,6 +53,7 @@ async function serveMessage(
   const capabilities = await core.mcpCapabilities();
   const method = isObject(body) && methodOf(capabilities, body.method);
   if (method) {
+    if (view.caller.token && isObject(body.params)) await method.checkScope?.(view, body.params, request.signal);
     const isModern = request.header('mcp-protocol-version') === MODERN_VERSION;
     const problem = isModern && isObject(body.params) && (await method.checkHeaders?.(view, body.params, request));
     if (problem)

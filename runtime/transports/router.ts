@@ -58,6 +58,10 @@ export function createRouter(core: Core): HttpHandler {
     let origin: string | undefined;
     let reply: HttpReply;
     try {
+      for (const feature of request.path.startsWith('/.well-known/') ? core.features : []) {
+        const known = await feature.wellKnown?.(request);
+        if (known) return withHeaders(known, { 'x-request-id': requestId });
+      }
       origin = guard.check(request);
       const isPreflight = origin && request.method === 'OPTIONS';
       reply = isPreflight ? preflight(request) : await route(core, routes, request, prefix, requestId);

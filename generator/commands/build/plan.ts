@@ -40,6 +40,8 @@ export const OPTIONAL_MODULES = [
   'features/discovery/search.js',
   'features/host/hosting.js',
   'node/host-flags.js',
+  'features/sign-in/sign-in.js',
+  'providers/credentials/keyring.js',
 ] as const;
 
 export function planBundle(
@@ -65,6 +67,10 @@ export function planBundle(
     'features/discovery/search.js': config.search,
     'features/host/hosting.js': host !== undefined,
     'node/host-flags.js': host !== undefined,
+    'features/sign-in/sign-in.js': config.auth !== undefined,
+    'providers/credentials/keyring.js': Boolean(
+      host || config.credentials || config.upstreams.some(({ auth }) => auth),
+    ),
   };
   return {
     root,

@@ -1,3 +1,4 @@
+import { authCodes } from './auth.js';
 import { buildCodes } from './build.js';
 import { coreCodes } from './core.js';
 import { drupalCodes } from './drupal.js';
@@ -6,7 +7,15 @@ import { hostCodes } from './host.js';
 import { portabilityCodes } from './portability.js';
 import { sdkCodes } from './sdk.js';
 
-const entries = { ...coreCodes, ...hostCodes, ...sdkCodes, ...buildCodes, ...drupalCodes, ...portabilityCodes };
+const entries = {
+  ...coreCodes,
+  ...hostCodes,
+  ...authCodes,
+  ...sdkCodes,
+  ...buildCodes,
+  ...drupalCodes,
+  ...portabilityCodes,
+};
 
 export type Code = keyof typeof entries;
 

@@ -55,14 +55,14 @@ export function readProvider(written: JsonObject, context: ProviderContext): Pro
       providerSpan: at('value', 'upstream'),
     };
   }
-  const { method, url, headers } = written.http as unknown as HttpProvider;
+  const { method, url, headers, auth } = written.http as unknown as HttpProvider;
   const providerSpan = at('value', 'http', 'url');
   const problem = urlProblem(url);
   if (problem) report({ code: 'definition-invalid', ...problem, span: providerSpan });
   for (const { header, message, hint } of headerProblems(headers)) {
     report({ code: 'definition-invalid', message, hint, span: at('key', 'http', 'headers', header) });
   }
-  return problem ? {} : { provider: { kind: 'http', method, url, headers }, providerSpan };
+  return problem ? {} : { provider: { kind: 'http', method, url, headers, ...(auth && { auth }) }, providerSpan };
 }
 
 function findHandler(written: JsonObject, span: Span, context: ProviderContext): HandlerRequest | undefined {

@@ -2,6 +2,7 @@ import { DEVICE_ID } from '../../../runtime/shared/contract.js';
 import { getOwn, isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import type { HttpProvider } from '../../../runtime/shared/registry.js';
 import { VARIABLE } from '../../../runtime/shared/variables.js';
+import { authorizationHeaderIn, REPLACED_HEADER } from '../../config/auth.js';
 import { changeValue, unsafe } from '../../diagnostics/fixes.js';
 import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
@@ -17,6 +18,7 @@ export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject):
   if (provider?.kind === 'handler') return provider;
   if (provider?.kind === 'http') {
     checkPlaceholders(variant, provider, argumentSchema);
+    checkCredentials(variant, provider);
     const inHeaders = headerPlaceholders(variant, provider, argumentSchema);
     return inHeaders.length > 0 ? { ...provider, inHeaders } : provider;
   }
@@ -74,6 +76,25 @@ function checkUpstream({ definition, config, report }: ToolVariant, name: string
     span,
     ...unsafe(changeValue(span, name, onlyNearest(name, names))),
   });
+}
+
+function checkCredentials({ definition, config, report }: ToolVariant, { auth, headers = {} }: HttpProvider): void {
+  if (auth === undefined) return;
+  const { credentials = {} } = config;
+  const span = definition.providerSpan ?? definition.span;
+  const header = authorizationHeaderIn(headers);
+  if (!Object.hasOwn(credentials, auth)) {
+    const message = `There is no ${quoted(auth)} under \`credentials\` in the configuration.`;
+    report({ code: 'credentials-missing', message, hint: didYouMean(auth, Object.keys(credentials)), span });
+  } else if (header && credentials[auth] !== 'host') {
+    const hint = 'Remove one of the two.';
+    report({
+      code: 'definition-invalid',
+      message: REPLACED_HEADER,
+      hint,
+      span: locate(headers, [header])?.key ?? span,
+    });
+  }
 }
 
 function checkPlaceholders(

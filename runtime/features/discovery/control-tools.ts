@@ -27,7 +27,7 @@ export function controlTools(core: Core): ControlTool[] {
     inputSchema: SEARCH_INPUT,
     annotations: READ_ONLY,
     isOffered: (view) => view.catalog.registry.search && hasHelp(view) === withHelp,
-    answer: async (input, view) => (await load()).search(view, 'callable', input),
+    answer: async (input, view) => (await load()).search(view, 'offered', input),
   });
   return [
     {
@@ -39,7 +39,7 @@ export function controlTools(core: Core): ControlTool[] {
       inputSchema: objectOf({ path: PATH }),
       annotations: READ_ONLY,
       isOffered: hasHelp,
-      answer: async ({ path = '' }, view) => (await load()).help(core, view, 'callable', String(path)),
+      answer: async ({ path = '' }, view) => (await load()).help(core, view, 'offered', String(path)),
     },
     {
       wireName: 'tb_list_nodes',
@@ -51,7 +51,7 @@ export function controlTools(core: Core): ControlTool[] {
       }),
       annotations: READ_ONLY,
       isOffered: hasHelp,
-      answer: async ({ path = '', depth }, view) => (await load()).tree(view, 'callable', String(path), Number(depth)),
+      answer: async ({ path = '', depth }, view) => (await load()).tree(view, 'offered', String(path), Number(depth)),
     },
     search(' Use tb_help on a result for its schemas.', true),
     search('', false),

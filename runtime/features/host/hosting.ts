@@ -1,7 +1,7 @@
 // Starts, swaps and stops the host module.
 import type { HostDefinition } from '../../authoring/host.js';
 import type { Step } from '../../call/chain.js';
-import { Catalog, type Entry } from '../../catalog/catalog.js';
+import { Catalog, type CredentialsHook, type Entry } from '../../catalog/catalog.js';
 import type { Core } from '../../core/core.js';
 import type { IdentityHooks } from '../../identity/authenticator.js';
 import { UsageError } from '../../shared/errors.js';
@@ -99,7 +99,9 @@ export class Hosting {
       };
       for (const entry of kept) this.#steps.set(entry, steps);
       const paths = new Set(kept.map(({ path }) => path));
-      return new Catalog({ ...registry, tools: registry.tools.filter(({ path }) => paths.has(path)) }, kept, context);
+      const tools = registry.tools.filter(({ path }) => paths.has(path));
+      const credentialsOf: CredentialsHook = async (name, account) => definition.credentials?.(name, account, context);
+      return new Catalog({ ...registry, tools }, kept, context, definition.credentials && credentialsOf);
     } catch (error) {
       if (started !== this.#current) await this.#stop(started);
       throw error;

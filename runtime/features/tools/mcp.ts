@@ -38,7 +38,7 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
     controlTools.map((tool) => listedIn(registry.schemaSubset, tool)),
   );
   const listed = async (view: View): Promise<[Selection, ControlTool[]]> => {
-    const selection = view.catalog.registry.listing === 'compact' ? NO_ENTRIES : await view.visible('callable');
+    const selection = view.catalog.registry.listing === 'compact' ? NO_ENTRIES : await view.visible('offered');
     const verdicts = await Promise.all(controlTools.map((tool) => tool.isOffered?.(view) ?? true));
     return [selection, controlToolsOf(view.catalog).filter((_, at) => verdicts[at])];
   };
@@ -76,6 +76,15 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
       typeof params.name === 'string' &&
       (params.arguments === undefined || isObject(params.arguments)) &&
       hasOnly(params, '_meta', 'name', 'arguments'),
+    async checkScope(view, params, signal) {
+      const { name, arguments: input } = params;
+      const path = name === 'tb_call' && isObject(input) && (await find(view, name)) && input.path;
+      const { byPath, byWireName } = view.catalog;
+      const tool = typeof path === 'string' ? byPath.get(trimSlashes(path)) : byWireName.get(name as string);
+      if (!isTool(tool) || view.caller.may('call', tool.path) || !(await view.sees(tool, 'offered'))) return;
+      const refuse = (): Promise<never> => Promise.reject(view.caller.token?.stepUp(tool.path));
+      await core.chain.answer(view, tool.path, { via: 'mcp', arguments: undefined, signal, answers: {} }, refuse);
+    },
     async checkHeaders(view, params, request) {
       const tool = view.catalog.byWireName.get(params.name as string);
       // Only for a tool that the caller sees, or the refusal would show that it exists.

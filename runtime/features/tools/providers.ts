@@ -15,6 +15,7 @@ export function providersFeature(core: Core): Feature {
   const { log, limits, options } = core;
   const { maxResponseBytes } = limits;
   const env = { ...(options.env ?? process.env) };
+  const keyring = lazy(async () => new (await import('../../providers/credentials/keyring.js')).Keyring(env));
   let upstreams: readonly Upstream[] = [];
   let pool: Promise<UpstreamPool> | undefined;
   const close = async (closing: typeof pool): Promise<void> => (await closing)?.close();
@@ -27,7 +28,8 @@ export function providersFeature(core: Core): Feature {
         return { result: await callHandler(call, provider) };
       }),
       providerStep('http', async (call, provider) => {
-        const result = await (await loadHttp()).callHttp(call, provider, { env, maxResponseBytes });
+        const credentials = provider.auth === undefined ? undefined : (await keyring()).forWebApi(call, provider.auth);
+        const result = await (await loadHttp()).callHttp(call, provider, { env, maxResponseBytes, credentials });
         return { result: await (await loadValidation()).prunedResult(call.entry, result) };
       }),
       providerStep('upstream', async (call, provider) => {
@@ -35,7 +37,10 @@ export function providersFeature(core: Core): Feature {
         pool ??= import('../../providers/upstream.js').then(({ createUpstreamPool }) =>
           createUpstreamPool(current, { env, cwd: options.directory ?? process.cwd(), maxResponseBytes, log }),
         );
-        return { result: await (await pool).call(call, provider) };
+        const isSigned = call.view.catalog.credentialsOf || current.some(({ auth }) => auth);
+        const calling = pool;
+        const credentials = isSigned ? (await keyring()).forUpstream(call, provider.upstream) : undefined;
+        return { result: await (await calling).call(call, provider, credentials) };
       }),
     ],
     onRegistry(registry) {

@@ -1,7 +1,7 @@
 import type { Core } from '../../core/core.js';
 import { handlerCheck } from '../../providers/handler-check.js';
 import type { Check } from '../../shared/check.js';
-import type { HttpProvider, Registry, RegistryTool, Upstream } from '../../shared/registry.js';
+import type { Registry, RegistryTool } from '../../shared/registry.js';
 import { type Environment, unsetVariables, variablesOf, whyUnset } from '../../shared/variables.js';
 import { validatorsOf } from '../../validation/load.js';
 
@@ -15,11 +15,25 @@ export function providerChecks(core: Core, env: Environment): Check[] {
   const handlers = registry.tools.flatMap(({ path, provider }) =>
     provider.kind === 'handler' ? handlerCheck(path, provider) : [],
   );
-  return [...handlers, ...variableChecks(registry, env), ...upstreamChecks(core, env)];
+  return [
+    ...handlers,
+    ...variableChecks(registry, env),
+    ...credentialChecks(registry, env),
+    ...upstreamChecks(core, env),
+  ];
 }
 
-function variableChecks({ upstreams, tools }: Registry, env: Environment): Check[] {
-  const users: (readonly [string, Upstream | HttpProvider])[] = [
+function credentialChecks({ credentials = {} }: Registry, env: Environment): Check[] {
+  return Object.entries(credentials).flatMap(([name, auth]) => {
+    if (auth === 'host' || !('clientCredentials' in auth)) return [];
+    const run = async () => new (await import('../../providers/credentials/keyring.js')).Keyring(env).problems(auth);
+    return [{ group: 'credentials', name, run }];
+  });
+}
+
+function variableChecks({ upstreams, tools, credentials = {} }: Registry, env: Environment): Check[] {
+  const users: (readonly [string, unknown])[] = [
+    ...Object.entries(credentials).map(([name, auth]) => [`the web API "${name}"`, auth] as const),
     ...upstreams.map((upstream) => [`the upstream "${upstream.name}"`, upstream] as const),
     ...tools.flatMap(({ path, provider }) =>
       provider.kind === 'http' ? [[`the tool "${path}"`, provider] as const] : [],
@@ -50,7 +64,10 @@ function upstreamChecks({ catalog, options, limits }: Core, env: Environment): C
       const upstream = catalog.registry.upstreams.find((each) => each.name === name);
       if (!upstream)
         return tools.map(([{ path }]) => `No upstream serves "${path}". Name one as \`upstream\` on its source.`);
-      return (await import('../../providers/verify-upstream.js')).verifyUpstream(upstream, tools, surroundings);
+      const { auth } = upstream;
+      const needsCaller = typeof auth === 'object' ? 'tokenExchange' in auth : catalog.credentialsOf !== undefined;
+      const { verifyUpstream } = await import('../../providers/verify-upstream.js');
+      return verifyUpstream(upstream, tools, surroundings, needsCaller);
     },
   }));
 }

@@ -48,7 +48,7 @@ export async function dispatch(context: MailboxContext, call: DeviceCall): Promi
       device,
       path: call.entry.path,
       owner,
-      identity: JSON.stringify({ id, name, scopes, permissions }),
+      identity: JSON.stringify({ id, name, scopes, permissions, facts: call.caller.token?.identity.facts }),
       input: JSON.stringify(call.input),
       idempotency,
       fingerprint,

@@ -25,9 +25,8 @@ export function storedError(text: string): GatewayError {
   return new GatewayError(code, message);
 }
 
-/** The prefix keeps an id from a host's `authenticate` apart from a stored key's. */
 export function ownerOf(caller: Caller): string {
-  return `${caller.isStoredKey ? 'key' : 'host'}:${JSON.stringify(caller.identity.id)}`;
+  return caller.key;
 }
 
 export function isOwnedByKey(owner: string): boolean {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Upstream } from '../../shared/registry.js';
+import type { Lease } from '../credentials/lease.js';
 import type { Deadline } from './deadline.js';
 import { Failure } from './failure.js';
 import type { LinkOptions } from './link.js';
@@ -15,6 +16,7 @@ export class Connection {
   /** Each open session, with the number of calls in it. A replaced session stays open until its last call ends. */
   readonly #users = new Map<Session, number>();
   #current: Session | undefined;
+  #headers: Lease['headers'];
   #isClosed = false;
 
   constructor(
@@ -22,6 +24,12 @@ export class Connection {
     private readonly options: Omit<LinkOptions, 'secrets'>,
   ) {
     this.secrets = new Secrets(upstream, options.env);
+  }
+
+  /** From now on, requests carry these credentials. */
+  adopt({ headers }: Lease): void {
+    this.#headers = headers;
+    this.secrets.addLeased(Object.values(headers ?? {}));
   }
 
   /** Runs `work` again only where the upstream turned it away unread: it was busy, or had forgotten the session. */
@@ -66,7 +74,11 @@ export class Connection {
     const previous = this.#current;
     if (previous?.isUsable) return previous;
     if (previous) this.#count(previous, 0);
-    this.#current = new Session(this.upstream, { ...this.options, secrets: this.secrets });
+    this.#current = new Session(this.upstream, {
+      ...this.options,
+      secrets: this.secrets,
+      leasedHeaders: () => this.#headers,
+    });
     return this.#current;
   }
 

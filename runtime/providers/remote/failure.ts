@@ -1,5 +1,4 @@
 import { type ErrorCode, GatewayError } from '../../shared/errors.js';
-import type { HttpProvider, Upstream } from '../../shared/registry.js';
 import { type Environment, unsetVariables } from '../../shared/variables.js';
 
 interface FailureOptions {
@@ -7,6 +6,10 @@ interface FailureOptions {
   readonly retryAfterMs?: number;
   /** Set where the request was refused unread because its session is gone. */
   readonly isSessionExpired?: boolean;
+  /** Set where the request was refused unread because of its credentials. */
+  readonly isUnauthorized?: boolean;
+  /** For the log alone. */
+  readonly cause?: unknown;
   /** The HTTP status of a refusal that held no answer. */
   readonly status?: number;
   /** The code of the other side's JSON-RPC error, and the protocol versions that the error names. */
@@ -39,11 +42,12 @@ export class Failure extends Error {
 
   toGatewayError(subject: string): GatewayError {
     const outcome = this.code === 'result_unknown' ? ' The call may have run: check before you repeat it.' : '';
-    return new GatewayError(this.code, this.describe(subject) + (this.isRetryable ? ' Nothing was run.' : outcome));
+    const message = this.describe(subject) + (this.isRetryable ? ' Nothing was run.' : outcome);
+    return new GatewayError(this.code, message, { cause: this.options.cause });
   }
 }
 
-export function requireVariables(settings: Upstream | HttpProvider, env: Environment): void {
+export function requireVariables(settings: object, env: Environment): void {
   const names = unsetVariables(settings, env);
   if (names.length === 0) return;
   const needed = names.length === 1 ? `variable ${names[0]}, which is` : `variables ${names.join(', ')}, which are`;

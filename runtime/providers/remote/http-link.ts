@@ -86,7 +86,7 @@ export class HttpLink implements Link {
 
   async #fetch(method: string, own: Record<string, string>, signal?: AbortSignal, body?: string): Promise<Response> {
     const headers = new Headers(this.#headers);
-    for (const [name, value] of Object.entries(own)) headers.set(name, value);
+    for (const [name, value] of Object.entries({ ...this.options.leasedHeaders?.(), ...own })) headers.set(name, value);
     if (this.#sessionId) headers.set('mcp-session-id', this.#sessionId);
     if (this.protocolVersion) headers.set('mcp-protocol-version', this.protocolVersion);
     let url = this.#url;
@@ -139,7 +139,9 @@ export class HttpLink implements Link {
     const busy = busyFailure(response);
     if (busy) throw busy;
     const isChallenge = !isOwnError || response.headers.has('www-authenticate');
-    if ((status === 401 || status === 403) && isChallenge) throw credentialsFailure(response, this.#headers);
+    if ((status === 401 || status === 403) && isChallenge) {
+      throw credentialsFailure(response, this.#headers, this.options.leasedHeaders?.() !== undefined);
+    }
     if (isOwnError) return void this.receiver.receive(own);
     if (method === 'initialize' && [400, 404, 405].includes(status) && (await this.#isSseOnly())) {
       throw new Failure('unavailable', SSE_ONLY);

@@ -4,20 +4,22 @@ import type { Secrets } from './secrets.js';
 
 const SEND_TOKEN = 'send it in its `headers`, as `Authorization: "Bearer ${TOKEN}"`';
 
-/** For a 401 or a 403. `sent` holds the headers of the upstream's settings. */
-export function credentialsFailure({ status, headers }: Response, sent: Headers): Failure {
+/** For a 401 or a 403. `sent` holds the headers of the upstream's settings, and `isLeased` says whether more were added. */
+export function credentialsFailure({ status, headers }: Response, sent: Headers, isLeased: boolean): Failure {
   const challenge = headers.get('www-authenticate') ?? '';
   const usesOAuth = /resource_metadata=|realm="OAuth"/i.test(challenge);
   const hasOwnHeaders = [...sent.keys()].some((name) => name !== 'user-agent');
   let predicate = `refused the credentials in its \`headers\` (HTTP ${status})`;
-  if (usesOAuth && sent.has('authorization')) {
+  if (isLeased) {
+    predicate = `refused the credentials that the gateway got for it (HTTP ${status})`;
+  } else if (usesOAuth && sent.has('authorization')) {
     predicate += '. It uses OAuth, so the token may have expired, or lack a scope';
   } else if (usesOAuth) {
-    predicate = `wants OAuth sign-in (HTTP ${status}), and the gateway opens no browser. Get a token from its issuer, and ${SEND_TOKEN}`;
+    predicate = `wants OAuth sign-in (HTTP ${status}), and the gateway opens no browser. Give it an \`auth\`, or get a token from its issuer and ${SEND_TOKEN}`;
   } else if (!hasOwnHeaders) {
     predicate = `wants credentials (HTTP ${status}), and has none. Get an API key or an OAuth token, and ${SEND_TOKEN}`;
   }
-  return new Failure('unavailable', predicate);
+  return new Failure('unavailable', predicate, { isUnauthorized: status === 401 });
 }
 
 /** For a status that comes with no answer to the request. */

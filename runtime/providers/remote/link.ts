@@ -10,6 +10,8 @@ export interface LinkOptions {
   readonly maxResponseBytes: number;
   readonly log: Log;
   readonly secrets: Secrets;
+  /** Headers that change while a session lasts, such as a token. */
+  leasedHeaders?(): Readonly<Record<string, string>> | undefined;
 }
 
 /** Where a link delivers. It hands on text, since the SDKs' transports parse it and so round large integers. */

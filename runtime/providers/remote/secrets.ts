@@ -5,9 +5,13 @@ import { type Environment, variablesOf, variableValue } from '../../shared/varia
 
 const CREDENTIAL_NAME = /auth|cookie|key|passw|secret|token/i;
 const MAX_QUOTED_LENGTH = 1000;
+const REMEMBERED_LEASES = 4;
 
 /** What the other side was given in confidence, and may echo back. */
 export class Secrets extends Redactor {
+  /** Only the latest, since a session may outlive any number of tokens. */
+  #leased: readonly string[] = [];
+
   constructor(settings: Upstream | HttpProvider, env: Environment) {
     super();
     for (const [name, value] of Object.entries(('url' in settings ? settings.headers : settings.env) ?? {})) {
@@ -19,6 +23,16 @@ export class Secrets extends Redactor {
       this.add(value, `\${${name}}`);
       this.add(/^(?:Bearer|Basic|Token) +(\S+)$/i.exec(value ?? '')?.[1], `\${${name}}`);
     }
+  }
+
+  addLeased(values: readonly string[]): void {
+    this.#leased = [...new Set([...values, ...this.#leased])].slice(0, values.length * REMEMBERED_LEASES);
+  }
+
+  override redact(text: string, minLength?: number): string {
+    const leased = new Redactor();
+    for (const value of this.#leased.flatMap((each) => [each, each.split(' ').at(-1)])) leased.add(value, '[redacted]');
+    return super.redact(leased.redact(text, minLength), minLength);
   }
 
   /** For text that is kept or acted on, where a chance match would do harm. */

@@ -14,7 +14,7 @@ import { spanOf } from '../syntax.js';
 import { checkSettings } from './check-settings.js';
 
 const STATIC_MEMBERS = ['options', 'args'];
-const HOOKS = ['start', 'stop', 'configure', 'authenticate', 'refreshIdentity'];
+const HOOKS = ['start', 'stop', 'configure', 'authenticate', 'refreshIdentity', 'credentials'];
 const MEMBERS = [...STATIC_MEMBERS, ...HOOKS, 'middleware'];
 
 const NOT_STATIC_HINT = "Name a variable with `env: 'NAME'`, or work the value out in `start`.";
@@ -44,7 +44,12 @@ export function readHost(file: ts.SourceFile, reader: Reader): HostInterface | u
     if (json !== undefined) setMember(settings, key, json, place);
   }
   if (!checkSettings(settings, span, report)) return undefined;
-  return { options: {}, ...settings, ...(present.includes('authenticate') && { authenticates: true }) };
+  return {
+    options: {},
+    ...settings,
+    ...(present.includes('authenticate') && { authenticates: true }),
+    ...(present.includes('credentials') && { givesCredentials: true }),
+  };
 }
 
 function findArgument(file: ts.SourceFile, { checker, report }: Reader): ts.Expression | undefined {
