@@ -2,6 +2,7 @@ import { consoleFeature } from './console/index.js';
 import { Core } from './core/core.js';
 import type { Feature } from './core/feature.js';
 import type { GatewayOptions } from './core/options.js';
+import { adminFeature } from './features/admin/index.js';
 import { contentFeature } from './features/content/index.js';
 import { devicesFeature } from './features/devices/index.js';
 import { discoveryFeature } from './features/discovery/index.js';
@@ -65,6 +66,7 @@ export function features(core: Core): Feature[] {
     providersFeature(core),
     discovery,
     devices,
+    adminFeature(core),
     consoleFeature,
   ];
 }

@@ -44,7 +44,7 @@ export type Route = {
   | { readonly for: 'anyone'; serve(request: HttpRequest): HttpReply | Promise<HttpReply> }
   /** `parameter` is what the pattern captured, or empty. */
   | {
-      readonly for: 'callers' | 'devices';
+      readonly for: 'callers' | 'devices' | 'keys';
       serve(request: HttpRequest, view: View, parameter: string, body: HttpBody): Promise<HttpReply>;
     }
 );

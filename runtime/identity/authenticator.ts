@@ -78,6 +78,11 @@ export class Authenticator {
     return identity ? this.#withMounts(identity) : this.#ofKey(credentials);
   }
 
+  /** Whoever else the gateway lets in, such as the local account or a host's identities. */
+  ofStoredKey(credentials: Credentials): Promise<Caller> {
+    return this.#ofKey(credentials);
+  }
+
   /** The same caller, after a wait for its request's body. */
   again({ identity, isStoredKey, token }: Caller, credentials: Credentials, waitedMs: number): Promise<Caller> {
     if (token) return this.#ofBearer(credentials);

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
+import { addAuditCommand } from './audit-command.js';
 import { collect, wholeNumber } from './flags.js';
 import { addKeysCommand } from './keys-command.js';
 import { addMountCommands } from './mount-commands.js';
@@ -26,6 +27,7 @@ export function addGatewayCommands(program: Command, source: RegistrySource): vo
   addServeCommand(program, source);
   addKeysCommand(program, source);
   addMountCommands(program, source);
+  addAuditCommand(program);
   addVerifyCommand(program, source);
   program.hook('preSubcommand', async (_program, command) => {
     const words = program.args.slice(1);

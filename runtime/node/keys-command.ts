@@ -1,22 +1,24 @@
 import type { Command } from 'commander';
-import type { Scope } from '../identity/caller.js';
-import { DEVICE_ID } from '../shared/contract.js';
+import { changesOf, type Grant, idleWarnings, isEmpty, newKeyOf } from '../features/admin/grants.js';
+import { keyJson } from '../features/admin/json.js';
+import { unmatchedScopes } from '../features/admin/unmatched.js';
 import { UsageError } from '../shared/errors.js';
-import type { KeyChanges, KeyRecord, Store } from '../store/store.js';
+import type { KeyRecord, Store } from '../store/store.js';
 import { collect } from './flags.js';
-import { formatScope, parseExpiry, parseScopes } from './key-flags.js';
-import { print, printable, printJson, printTable, remark } from './output.js';
+import { print, printable, printJson, printTable, remark, warn } from './output.js';
 import { withExample } from './program.js';
 import type { RegistrySource } from './registry-source.js';
-import { type StoreOptions, storeExists, storeOption, withStore } from './store-option.js';
-import { warnOfUnmatchedGlob } from './unmatched.js';
+import {
+  commandActor,
+  type StoreOptions,
+  storeExists,
+  storeOption,
+  withExistingStore,
+  withStore,
+} from './store-option.js';
 
-interface KeyOptions extends StoreOptions {
-  readonly allow?: string[];
-  readonly deny?: string[];
+interface KeyOptions extends StoreOptions, Omit<Grant, 'permissions'> {
   readonly permission?: string[];
-  readonly device?: string;
-  readonly expires?: string;
   readonly json?: boolean;
 }
 
@@ -53,42 +55,46 @@ function withGrantOptions(source: RegistrySource, command: Command): Command {
     .option('--deny <glob:actions>', 'refuse them, whatever is allowed (repeatable)', collect)
     .option('--permission <name>', 'a permission that tools may require (repeatable)', collect)
     .option('--device <id>', "let the key claim this device's work")
-    .option('--expires <when>', 'a span such as 30d, a date, or never');
+    .option('--expires <when>', 'a span such as 30d, a date, or never')
+    .option('--rate <calls>', "a limit on the key's calls, such as 100/min")
+    .option('--operator', 'let the key use the /~admin/ routes, and so make any other key')
+    .option('--no-operator', 'take that right away');
 }
 
 async function create(name: string, options: KeyOptions): Promise<void> {
-  if (name.trim() === '') throw new UsageError('A key needs a name, such as that of the client that will use it.');
-  const { scopes = [], permissions = [], device, expiresAt } = changesOf(options, []);
-  const grant = { name, scopes, permissions, device: device ?? undefined, expiresAt: expiresAt ?? undefined };
-  const { key, secret } = await withStore(options, (store) => store.createKey(grant));
+  const wanted = newKeyOf(name, grantOf(options), '--');
+  const { key, secret } = await withStore(options, (store) => store.createKey(wanted, commandActor()));
   if (options.json) printJson({ id: key.id, name: key.name, secret });
   else {
     remark(`Created ${key.id} (${printable(name)}). Its secret is shown only this once:`);
     print(secret);
   }
-  warnIfIdle(key);
+  warn(idleWarnings(key, '--'));
 }
 
 async function list(options: KeyOptions): Promise<void> {
   const keys = storeExists(options) ? await withStore(options, (store) => store.listKeys()) : [];
-  if (options.json) printJson(keys.map(toJson));
+  if (options.json) printJson(keys.map(keyJson));
   else if (keys.length === 0) remark('There are no keys. Make one with `keys create NAME --allow GLOB:ACTIONS`.');
   else printKeys(keys);
 }
 
 async function update(id: string, options: KeyOptions): Promise<void> {
-  if (Object.values(changesOf(options, [])).every((change) => change === undefined)) {
-    throw new UsageError('Nothing to change. Give --allow, --deny, --permission, --device or --expires.');
+  const grant = grantOf(options);
+  if (isEmpty(grant)) {
+    throw new UsageError(
+      'Nothing to change. Give --allow, --deny, --permission, --device, --expires, --rate or --operator.',
+    );
   }
   const key = await changeKey(id, options, (store, current) => {
     if (current.revokedAt !== undefined) throw new UsageError(`${id} is revoked, which is final. Create a new key.`);
-    return store.updateKey(id, changesOf(options, current.scopes));
+    return store.updateKey(id, changesOf(grant, current.scopes, '--'), commandActor());
   });
-  warnIfIdle(key);
+  warn(idleWarnings(key, '--'));
 }
 
 async function revoke(id: string, options: KeyOptions): Promise<void> {
-  await changeKey(id, options, (store) => store.revokeKey(id));
+  await changeKey(id, options, (store) => store.revokeKey(id, commandActor()));
 }
 
 async function changeKey(
@@ -96,8 +102,7 @@ async function changeKey(
   options: KeyOptions,
   change: (store: Store, current: KeyRecord) => Promise<KeyRecord | undefined>,
 ): Promise<KeyRecord> {
-  if (!storeExists(options)) throw new UsageError('There is no store here. Name it with --store or TOOLWRIGHT_STORE.');
-  const key = await withStore(options, async (store) => {
+  const key = await withExistingStore(options, async (store) => {
     const keys = await store.listKeys();
     const current = keys.find((each) => each.id === id);
     const changed = current && (await change(store, current));
@@ -107,71 +112,27 @@ async function changeKey(
     const hint = named.length > 0 ? `That is the name of ${named.join(', ')}.` : '`keys list` shows the ids.';
     throw new UsageError(`No key has that id. ${hint}`);
   });
-  if (options.json) printJson(toJson(key));
+  if (options.json) printJson(keyJson(key));
   else printKeys([key]);
   return key;
 }
 
-function changesOf({ allow, deny, permission, device, expires }: KeyOptions, current: readonly Scope[]): KeyChanges {
-  if (device && !DEVICE_ID.test(device)) {
-    throw new UsageError(`No tool can have the device "${device}". Give the id from the tool's \`device\` field.`);
-  }
-  const scopesOf = (effect: Scope['effect'], texts: string[] | undefined): Scope[] =>
-    texts ? parseScopes(effect, texts) : current.filter((scope) => scope.effect === effect);
-  return {
-    scopes: (allow ?? deny) && [...scopesOf('allow', allow), ...scopesOf('deny', deny)],
-    permissions: permission && [...new Set(permission.filter(Boolean))],
-    device: device === '' ? null : device,
-    expiresAt: expires === undefined ? undefined : parseExpiry(expires),
-  };
+function grantOf({ allow, deny, permission, device, expires, rate, operator }: KeyOptions): Grant {
+  return { allow, deny, permissions: permission, device, expires, rate, operator };
 }
 
-async function warnOfUnmatchedScopes({ allow = [], deny = [] }: KeyOptions, source: RegistrySource): Promise<void> {
-  const scopes = [...parseScopes('allow', allow), ...parseScopes('deny', deny)].filter(({ glob }) => glob !== '**');
-  const names = scopes.length > 0 ? await source.names() : [];
-  for (const { effect, glob } of scopes) warnOfUnmatchedGlob(`--${effect}`, glob, names);
-}
-
-function warnIfIdle({ scopes, device }: KeyRecord): void {
-  const allowed = new Set(scopes.flatMap(({ effect, actions }) => (effect === 'allow' ? actions : [])));
-  if (allowed.size === 0 && device === undefined) {
-    remark("warning: The key allows nothing. Grant it paths with --allow 'GLOB:read,call'.");
-  } else if (allowed.has('call') && !allowed.has('read')) {
-    remark('warning: The key can call nothing, because a call needs read as well as call.');
-  }
-}
-
-function toJson(key: KeyRecord): object {
-  const { id, name, permissions, device } = key;
-  const [createdAt, expiresAt, revokedAt] = [key.createdAt, key.expiresAt, key.revokedAt].map(isoTime);
-  const [allow, deny] = [scopeTexts(key, 'allow'), scopeTexts(key, 'deny')];
-  return { id, name, state: stateOf(key), allow, deny, permissions, device, createdAt, expiresAt, revokedAt };
+async function warnOfUnmatchedScopes({ allow, deny }: KeyOptions, source: RegistrySource): Promise<void> {
+  const { scopes = [] } = changesOf({ allow, deny }, [], '--');
+  if (scopes.some(({ glob }) => glob !== '**')) warn(unmatchedScopes(scopes, await source.names(), '--'));
 }
 
 function printKeys(keys: readonly KeyRecord[]): void {
-  const rows = keys.map((key) => [
-    key.id,
-    key.name,
-    stateOf(key),
-    scopeTexts(key, 'allow').join(' '),
-    scopeTexts(key, 'deny').join(' '),
-    key.permissions.join(', '),
-    key.device,
-    isoTime(key.expiresAt),
-  ]);
-  const heading = ['ID', 'NAME', 'STATE', 'ALLOW', 'DENY', 'PERMISSIONS', 'DEVICE', 'EXPIRES'];
+  const rows = keys
+    .map(keyJson)
+    .map((key) => [
+      ...[key.id, key.name, key.state, key.allow.join(' '), key.deny.join(' '), key.permissions.join(', ')],
+      ...[key.device, key.expiresAt, key.rate, key.operator && 'yes', key.lastUsedAt],
+    ]);
+  const heading = 'ID,NAME,STATE,ALLOW,DENY,PERMISSIONS,DEVICE,EXPIRES,RATE,OPERATOR,LAST USED'.split(',');
   printTable([heading, ...rows.map((row) => row.map((cell) => cell || '-'))]);
-}
-
-function scopeTexts({ scopes }: KeyRecord, effect: Scope['effect']): string[] {
-  return scopes.filter((scope) => scope.effect === effect).map(formatScope);
-}
-
-export function stateOf({ revokedAt, expiresAt }: KeyRecord): 'active' | 'expired' | 'revoked' {
-  if (revokedAt !== undefined) return 'revoked';
-  return expiresAt !== undefined && expiresAt <= Date.now() ? 'expired' : 'active';
-}
-
-function isoTime(time: number | undefined): string | undefined {
-  return time === undefined ? undefined : new Date(time).toISOString();
 }

@@ -1,11 +1,17 @@
 import type { Command } from 'commander';
-import { UsageError } from '../shared/errors.js';
-import { isWithin, trimSlashes } from '../shared/paths.js';
-import { print, printJson, remark } from './output.js';
+import { changeMount, mountWarnings, parseMountPath } from '../features/admin/mounts.js';
+import { print, printJson, remark, warn } from './output.js';
 import { withExample } from './program.js';
 import type { RegistrySource } from './registry-source.js';
-import { type StoreOptions, storeExists, storeLocation, storeOption, withStore } from './store-option.js';
-import { warnOfUnmatchedSubtree } from './unmatched.js';
+import {
+  commandActor,
+  type StoreOptions,
+  storeExists,
+  storeLocation,
+  storeOption,
+  withExistingStore,
+  withStore,
+} from './store-option.js';
 
 interface MountOptions extends StoreOptions {
   readonly json?: boolean;
@@ -23,6 +29,18 @@ export function addMountCommands(program: Command, source: RegistrySource): void
       .option('--json', 'print JSON')
       .action((path: string, options: MountOptions) => setMounted(path, name === 'mount', options, source));
   }
+  withExample(program.command('mounts'), `${program.name()} mounts --json`)
+    .description('list the subtrees that are out of service')
+    .addOption(storeOption())
+    .option('--json', 'print JSON')
+    .action(listUnmounted);
+}
+
+async function listUnmounted(options: MountOptions): Promise<void> {
+  const unmounted = await withExistingStore(options, (store) => store.unmounted());
+  if (options.json) printJson({ unmounted });
+  else if (unmounted.length === 0) remark('Nothing is unmounted.');
+  else for (const path of unmounted) print(path || '/');
 }
 
 async function setMounted(
@@ -31,23 +49,11 @@ async function setMounted(
   options: MountOptions,
   source: RegistrySource,
 ): Promise<void> {
-  const path = trimSlashes(written);
-  // An empty argument is more likely an unset variable than a wish to unmount everything.
-  if (written !== '/' && !path.split('/').every((segment) => /^(?!\.\.?$)[\w.-]+$/.test(segment))) {
-    throw new UsageError(`"${written}" is not a path. Write one like billing or billing/refund, or / for every tool.`);
-  }
+  const path = parseMountPath(written);
   const isNew = !storeExists(options);
-  const { changed, unmounted } = await withStore(options, async (store) => ({
-    changed: await store.setMounted(path, mounted),
-    unmounted: await store.unmounted(),
-  }));
-  const state = mounted ? 'mounted' : 'unmounted';
-  if (options.json) printJson({ path, changed, unmounted });
-  else print(`${path || '/'} ${changed ? 'is now' : 'was already'} ${state}.`);
-
-  if (path !== '' && !(mounted && changed)) warnOfUnmatchedSubtree(path, await source.names());
-  const above = mounted ? unmounted.find((subtree) => isWithin(path, subtree)) : undefined;
-  if (above !== undefined) remark(`warning: It stays out of service, because ${above || '/'} is unmounted.`);
-  if (isNew)
-    remark(`warning: ${storeLocation(options)} is a new store. If the gateway uses another, name it with --store.`);
+  const change = await withStore(options, (store) => changeMount(store, path, mounted, commandActor()));
+  if (options.json) printJson(change);
+  else print(`${path || '/'} ${change.changed ? 'is now' : 'was already'} ${mounted ? 'mounted' : 'unmounted'}.`);
+  warn(mountWarnings(change, mounted, path === '' || (mounted && change.changed) ? [] : await source.names()));
+  if (isNew) warn([`${storeLocation(options)} is a new store. If the gateway uses another, name it with --store.`]);
 }

@@ -11,6 +11,10 @@ export function remark(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
+export function warn(warnings: readonly string[]): void {
+  for (const warning of warnings) remark(printable(`warning: ${warning}`));
+}
+
 /** Others' text must not move the cursor or recolour the terminal. */
 export function printable(text: string): string {
   return text.replace(/\r\n/g, '\n').replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');

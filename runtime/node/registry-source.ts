@@ -1,4 +1,5 @@
 import type { Command, OptionValues } from 'commander';
+import type { EntryName } from '../features/admin/unmatched.js';
 import type { DeviceRegistry, HostInterface, Registry } from '../shared/registry.js';
 
 /** Where `serve` gets its registry: `toolwright` compiles one, and `dist/server.mjs` has one built in. */
@@ -18,10 +19,7 @@ export interface RegistrySource {
   open(options: OptionValues, onChange: (registry: Registry) => unknown): Promise<OpenedRegistry | undefined>;
 }
 
-export interface EntryName {
-  readonly path: string;
-  readonly wireName: string;
-}
+export type { EntryName };
 
 interface OpenedRegistry {
   readonly registry: Registry;

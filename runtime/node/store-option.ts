@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
+import { hostname, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Option } from 'commander';
 import type { StoreFinder } from '../core/core.js';
+import { UsageError } from '../shared/errors.js';
 import { readSecret } from '../shared/variables.js';
 import { openStore } from '../store/open.js';
-import type { Store } from '../store/store.js';
+import type { Actor, Store } from '../store/store.js';
 
 const DEFAULT_STORE = '.toolwright/store.db';
 
@@ -62,5 +64,21 @@ export async function withStore<T>(options: StoreOptions, use: (store: Store) =>
     return await use(store);
   } finally {
     await store.close();
+  }
+}
+
+/** For commands whose empty answer from a new store would mislead. */
+export function withExistingStore<T>(options: StoreOptions, use: (store: Store) => Promise<T>): Promise<T> {
+  if (!storeExists(options)) throw new UsageError('There is no store here. Name it with --store or TOOLWRIGHT_STORE.');
+  return withStore(options, use);
+}
+
+/** Who the audit record says made a change from the command line. */
+export function commandActor(): Actor {
+  try {
+    return { via: 'cli', name: `${userInfo().username}@${hostname()}` };
+  } catch {
+    // A container may run as a user id that has no name.
+    return { via: 'cli', name: `${process.getuid?.()}@${hostname()}` };
   }
 }

@@ -19,6 +19,7 @@ import { requestIdFrom } from '../shared/request-id.js';
 import { OriginGuard } from './origin-guard.js';
 
 const NO_BODY = new Uint8Array();
+const IDENTIFIERS = { callers: 'ofCaller', devices: 'ofDevice', keys: 'ofStoredKey' } as const;
 const CORS_HEADERS = { vary: 'Origin', 'access-control-expose-headers': 'X-Request-Id, Retry-After, WWW-Authenticate' };
 
 const loadReadiness = lazy(() => import('./readiness.js'));
@@ -89,14 +90,16 @@ async function route(
   for (const each of routes) {
     const match = each.pattern.exec(path);
     if (!match) continue;
-    if (each.method !== (request.method === 'HEAD' ? 'GET' : request.method)) {
+    const method = request.method === 'HEAD' ? 'GET' : request.method;
+    if (each.method !== method) {
+      if (routes.some((other) => other.method === method && other.pattern === each.pattern)) continue;
       // Clients that look for OAuth metadata expect a 404.
       if (each.isCatchAll) break;
       return methodNotAllowed(each.method, id);
     }
     if (each.for === 'anyone') return each.serve(request);
     const { authenticator } = core;
-    const identified = each.for === 'devices' ? authenticator.ofDevice(request) : authenticator.ofCaller(request);
+    const identified = authenticator[IDENTIFIERS[each.for]](request);
     let caller = await logRefusal(core, id, identified);
     let body: HttpBody = NO_BODY;
     if (each.method === 'POST') {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseExpiry, parseScopes } from '../../runtime/node/key-flags.js';
+import { parseExpiry, parseScopes } from '../../runtime/features/admin/grants.js';
 import { createProject } from '../support/project.js';
 
 test('a key is created, changed one list at a time, and revoked', async () => {
@@ -104,3 +104,37 @@ test.each(['30', '', '0d', '2029-01-01', '2031-02-30', '2031-01-31T12:00', '1/2/
     expect(() => parseExpiry(text, now)).toThrow(/^--expires /);
   },
 );
+
+test('operators, rates, `mounts` and `audit`, with the store named in a file', async () => {
+  const project = createProject({ 'store.txt': '\uFEFFdata/keys.db\r\n' });
+  const run = (...args) => project.run(args, { env: { TOOLWRIGHT_STORE_FILE: 'store.txt' } });
+  const json = async (...args) => JSON.parse((await run(...args, '--json')).stdout);
+  for (const command of ['mounts', 'audit']) {
+    expect(await run(command)).toMatchObject({ code: 2, stderr: expect.stringContaining('There is no store here') });
+  }
+  const { id } = await json('keys', 'create', 'root', '--operator', '--rate', '100/min');
+  expect(existsSync(join(project.root, 'data/keys.db'))).toBe(true);
+  expect(await json('keys', 'update', id, '--allow', '**')).toMatchObject({ operator: true, rate: '100/min' });
+  const plain = await json('keys', 'update', id, '--no-operator', '--rate', '');
+  expect([plain.operator, plain.rate]).toEqual([false, undefined]);
+  expect(await run('keys', 'update', id, '--rate', '0/min')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--rate '0/min' is not a rate"),
+  });
+  await run('unmount', '/');
+  expect((await run('mounts')).stdout).toBe('/\n');
+
+  const actor = { via: 'cli', name: expect.stringContaining('@') };
+  expect(await json('audit')).toMatchObject([
+    { action: 'unmount', target: '/', actor },
+    { action: 'key.update', target: id, actor, changes: { operator: false, rate: null } },
+    { action: 'key.update', changes: { allow: ['**:read,call'] } },
+    { action: 'key.create', actor, changes: { name: 'root', operator: true } },
+  ]);
+  expect(await run('audit', '--limit', '1')).toMatchObject({
+    stdout: expect.stringMatching(/^TIME +ACTION.*\n\S+ +unmount +\/ +cli .*\n$/),
+    stderr: expect.stringContaining('There are older changes'),
+  });
+  const both = await project.run(['audit'], { env: { TOOLWRIGHT_STORE_FILE: 'store.txt', TOOLWRIGHT_STORE: 'b.db' } });
+  expect(both).toMatchObject({ code: 2, stderr: expect.stringContaining('Both TOOLWRIGHT_STORE and') });
+});

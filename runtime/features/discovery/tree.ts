@@ -87,7 +87,8 @@ export async function describe({ features }: Core, view: View): Promise<object> 
   const parts = features.map((feature) => feature.describe?.(readable));
   const counts = { tools: 0 };
   for (const entry of readable) count(counts, entry);
-  return Object.assign({ name, listing, search, deliveryKey }, counts, ...parts, { account });
+  const operator = view.caller.isOperator || undefined;
+  return Object.assign({ name, listing, search, deliveryKey }, counts, ...parts, { account, operator });
 }
 
 export async function search(view: View, visibility: Visibility, input: JsonObject): Promise<{ results: TreeNode[] }> {

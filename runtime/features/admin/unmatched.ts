@@ -1,33 +1,36 @@
 // A mount or a scope may name a path that is not deployed yet, so one that matches nothing is kept. But it is far more
 // likely a wire name or a typo, and then it protects nothing.
 import { distance } from 'fastest-levenshtein';
-import { matchesGlob } from '../shared/glob.js';
-import { isWithin } from '../shared/paths.js';
-import { printable, remark } from './output.js';
-import type { EntryName } from './registry-source.js';
+import type { Scope } from '../../identity/caller.js';
+import { matchesGlob } from '../../shared/glob.js';
+import { isWithin } from '../../shared/paths.js';
+import type { Dashes } from './grants.js';
 
-export function warnOfUnmatchedSubtree(subtree: string, entries: readonly EntryName[]): void {
-  if (entries.some(({ path }) => isWithin(path, subtree))) return;
-  warn(`No tool is at or under ${subtree}, so this has no effect.`, subtree, entries);
+export interface EntryName {
+  readonly path: string;
+  readonly wireName: string;
 }
 
-export function warnOfUnmatchedGlob(flag: string, glob: string, entries: readonly EntryName[]): void {
-  if (entries.some(({ path }) => matchesGlob(glob, path))) return;
-  const problem = `${flag} '${glob}' matches no tool, so it has no effect.`;
-  if (entries.some(({ path }) => matchesGlob(`${glob}/**`, path))) {
-    remark(`warning: ${problem} For everything under ${glob}, write '${glob}/**'.`);
-  } else warn(problem, glob, entries);
+export function unmatchedSubtree(subtree: string, entries: readonly EntryName[]): string[] {
+  if (entries.some(({ path }) => isWithin(path, subtree))) return [];
+  return warn(`No tool is at or under ${subtree}, so this has no effect.`, subtree, entries);
 }
 
-function warn(problem: string, written: string, entries: readonly EntryName[]): void {
-  if (entries.length > 0) remark(printable(`warning: ${problem} ${suggestion(written, entries)}`));
+export function unmatchedScopes(scopes: readonly Scope[], entries: readonly EntryName[], dashes: Dashes): string[] {
+  return scopes.flatMap(({ effect, glob }) => {
+    if (glob === '**' || entries.some(({ path }) => matchesGlob(glob, path))) return [];
+    const problem = `${dashes}${effect} '${glob}' matches no tool, so it has no effect.`;
+    const isFolder = entries.some(({ path }) => matchesGlob(`${glob}/**`, path));
+    return isFolder ? `${problem} For everything under ${glob}, write '${glob}/**'.` : warn(problem, glob, entries);
+  });
+}
+
+function warn(problem: string, written: string, entries: readonly EntryName[]): string[] {
+  if (entries.length > 0) return [`${problem} ${suggestion(written, entries)}`];
   // With no project in this folder, only the spelling can tell.
-  else if (written.includes('__') && !written.includes('/')) {
-    const path = written.replaceAll('__', '/');
-    remark(
-      `warning: ${written} looks like a wire name, but this takes a path, such as ${path}. \`tree\` lists the paths.`,
-    );
-  }
+  if (!written.includes('__') || written.includes('/')) return [];
+  const path = written.replaceAll('__', '/');
+  return [`${written} looks like a wire name, but this takes a path, such as ${path}. \`tree\` lists the paths.`];
 }
 
 function suggestion(written: string, entries: readonly EntryName[]): string {
