@@ -1,0 +1,123 @@
+import { describe, expect, test } from 'vitest';
+import { startSite } from '../providers/support/remote.js';
+import { compileFiles, LEAN, MANIFEST } from '../support/compile.js';
+import { startIssuer } from '../support/issuer.js';
+import { createProject } from '../support/project.js';
+
+const web = (id, fields, http) => ({
+  ...MANIFEST,
+  id,
+  http: { method: 'GET', url: 'https://a.example/', ...http },
+  ...fields,
+});
+const TOOLS = {
+  'tools/get.tool.json': web('billing/eu/send', { permission: ['read invoices'] }),
+  'tools/purge.tool.json': web('billing/purge'),
+};
+const CLIENT = 'clientId: a, clientSecret: "${B}"';
+const signIn = (grant, more = '') =>
+  `auth: { issuer: "https://id.example", resource: "https://t.example/~mcp", ${more} grants: [${grant}] }\n`;
+const ALL = signIn('{ allow: ["**"] }');
+const upstream = (settings) => `upstreams: { crm: { ${settings} } }\n`;
+const OWN = `{ clientCredentials: { tokenUrl: "https://id.example/token", ${CLIENT} } }`;
+
+async function problemsOf(config, files) {
+  const { problems } = await compileFiles({ ...TOOLS, 'toolwright.config.yml': config, ...files });
+  return problems().map(({ code, at, message, hint }) => [code, at, `${message} ${hint}`]);
+}
+
+test.each([
+  signIn(
+    '{ scope: "a b", claims: { g: [x, 1, true] }, allow: ["/billing/**:read", "${MORE}"], permissions: [read invoices] }',
+  ),
+  ALL.replace('https://id.example', 'http://127.0.0.1:${PORT}').replace('https://t.example', '${ORIGIN}'),
+  ALL + upstream(`url: "https://c.example", auth: { tokenExchange: { ${CLIENT} } }, perCaller: { maxSessions: 5 }`),
+  `credentials: { api: ${OWN} }\n${upstream('command: [x], perCaller: true')}`,
+])('a sound configuration passes: %#', async (config) => {
+  expect(await problemsOf(config)).toEqual([]);
+});
+
+test.each([
+  [signIn('{ allow: [billing] }'), 'grant-unmatched', 'billing', 'write `billing/**`'],
+  [signIn('{ allow: ["biling/**:read"] }'), 'grant-unmatched', '"biling/**:read"', '`billing/**`'],
+  [signIn('{ deny: [billing/prge] }'), 'grant-unmatched', 'billing/prge', '`billing/purge`'],
+  [signIn('{ deny: [billing__purge] }'), 'grant-unmatched', 'billing__purge', 'wire name'],
+  [signIn('{ permissions: [read invoice] }'), 'grant-permission-unused', 'read invoice', '`read invoices`'],
+  [signIn('{ allow: ["**:admin"] }'), 'config-invalid', '"**:admin"', 'only `read`'],
+  [signIn('{ deny: ["**:call"] }'), 'config-invalid', '"**:call"', 'every action'],
+  [signIn('{ scope: a }'), 'config-invalid', '{ scope: a }', 'no effect'],
+  [signIn('{ scope: " ", allow: ["**"] }'), 'config-invalid', '" "', 'not an OAuth scope'],
+  [signIn('{ scopes: a, allow: ["**"] }'), 'config-invalid', 'scopes', '`scope`'],
+  [signIn('{ claims: { a: { b: c } }, allow: ["**"] }'), 'config-invalid', '{ b: c }', 'must be text'],
+  [signIn(''), 'config-invalid', '[]', 'not empty'],
+  [signIn('{ scope: read, allow: ["**"] }', 'scopes: [raed],'), 'config-invalid', '[raed]', 'matches no grant'],
+  [signIn('{ allow: ["**"] }', 'algorithms: [HS256],'), 'config-invalid', 'HS256', 'RS256'],
+  [
+    signIn('{ allow: ["**"] }', 'introspection: { clientId: a, clientSecret: 12345 },'),
+    'config-invalid',
+    '12345',
+    'it is a number',
+  ],
+  [ALL.replace('https://id', 'http://id'), 'config-invalid', '"http://id.example"', 'https'],
+  [ALL.replace('~mcp', '~mcp#x'), 'config-invalid', '"https://t.example/~mcp#x"', 'fragment'],
+  [`credentials: { api: { tokenExchange: { ${CLIENT} } } }`, 'config-invalid', 'tokenExchange', 'without `auth`'],
+  ['credentials: { api: {} }', 'config-invalid', 'api', 'exactly one'],
+  ['credentials: { api: host }', 'credentials-missing', 'host', 'no `credentials` hook'],
+  [`credentials: { api: ${OWN.replace('https', 'http')} }`, 'config-invalid', '"http://id.example/token"', 'https'],
+  [upstream(`command: [x], auth: ${OWN}`), 'config-invalid', 'auth', '`env`'],
+  [
+    upstream(`url: "https://c.example", headers: { authorization: x }, auth: ${OWN}`),
+    'config-invalid',
+    'authorization',
+    'replace',
+  ],
+  [upstream('command: [x], perCaller: { maxSessions: 0 }'), 'config-invalid', '0', 'at least 1'],
+])('%s is refused', async (config, code, at, words) => {
+  expect(await problemsOf(config)).toEqual([[code, at, expect.stringContaining(words)]]);
+});
+
+test("a manifest's `auth` must be in the configuration", async () => {
+  const files = { 'tools/purge.tool.json': web('billing/purge', {}, { auth: 'apl' }) };
+  expect(await problemsOf(`credentials: { api: ${OWN} }`, files)).toEqual([
+    ['credentials-missing', expect.any(String), expect.stringContaining('`api`')],
+  ]);
+});
+
+test('a host module may give credentials, but may not authenticate beside `auth`', async () => {
+  const host =
+    "import { defineHost } from 'toolwright';\nexport default defineHost({ authenticate() {}, credentials() {} });";
+  expect(await problemsOf(`${ALL}credentials: { api: host }`, { 'toolwright.host.ts': host })).toEqual([
+    ['config-invalid', 'auth', expect.stringContaining('`authenticate`')],
+  ]);
+});
+
+describe('commands', () => {
+  test('`import` and `verify` use client credentials, and `verify` names those that fail', async () => {
+    const issuer = await startIssuer();
+    const site = await startSite({
+      list: () => ({ tools: [{ name: 'find', description: 'Finds.', inputSchema: { type: 'object' } }] }),
+      intercept: (_message, response, { headers }) =>
+        !issuer.issued.has(headers.authorization?.slice(7)) && response.writeHead(401).end(),
+    });
+    const clientCredentials = { tokenUrl: `${issuer.url}/token`, clientId: 'gateway', clientSecret: '${CRM_SECRET}' };
+    const project = createProject({
+      ...LEAN,
+      'tools/other.tool.json': { ...MANIFEST, id: 'other', upstream: 'exchanged' },
+      'toolwright.config.json': {
+        auth: issuer.options().registry.auth,
+        upstreams: {
+          crm: { url: site.url, auth: { clientCredentials } },
+          exchanged: { url: site.url, auth: { tokenExchange: issuer.client } },
+        },
+        credentials: { api: { clientCredentials: { ...clientCredentials, clientId: 'wrong' } } },
+      },
+    });
+    const env = { CRM_SECRET: issuer.client.clientSecret };
+    expect(await project.run(['import', 'crm', '--permission', 'use crm'], { env })).toMatchObject({ code: 0 });
+    const { checked, problems } = JSON.parse((await project.spawn(['verify', '--json'], { env })).stdout);
+    expect(checked).toMatchObject({ issuers: 1, upstreams: 2, credentials: 1, variables: 1 });
+    expect(problems).toEqual([
+      { group: 'credentials', name: 'api', message: expect.stringContaining('HTTP 401, invalid_client') },
+    ]);
+  });
+});

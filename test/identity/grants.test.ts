@@ -1,0 +1,188 @@
+import { join } from 'node:path';
+import { inspect } from 'node:util';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { openStore, runDevice } from '../../runtime/index.js';
+import { gatewayOf, keyWith, listen, rpc } from '../support/gateway.js';
+import { startIssuer } from '../support/issuer.js';
+import { ERAS } from '../support/mcp.js';
+import { temporaryDirectory } from '../support/project.js';
+import { registryOf, toolAt } from '../support/registry.js';
+
+const issuer = await startIssuer();
+const tools = [
+  toolAt('billing/get', { permissions: ['read invoices'] }),
+  toolAt('billing/refund'),
+  toolAt('billing/purge'),
+  toolAt('billing/guarded', { checkAccess: () => false }),
+  toolAt('hr/salaries'),
+];
+const serve = (grants, registry, options) => gatewayOf(tools, { ...issuer.options({ grants }, registry), ...options });
+
+async function listed({ http }, claims) {
+  const { body } = await http('~mcp', { ...rpc(ERAS[1], 'tools/list'), key: await issuer.sign(claims) });
+  return body.result.tools.map(({ name }) => name.replace('__', '/')).filter((name) => !name.startsWith('tb_'));
+}
+
+afterEach(() => vi.useRealTimers());
+
+describe('what a token sees', () => {
+  const gateway = serve([
+    { scope: 'read', allow: ['billing/get'], permissions: ['read invoices'] },
+    { claims: { groups: ['finance', 'board'] }, allow: ['billing/**'], deny: ['billing/purge'] },
+    { scope: 'a b', allow: ['billing/purge'] },
+    { claims: { 'realm_access.roles': 'hr', email_verified: true }, allow: ['/hr/**'] },
+    { claims: { 'https://acme.example/level': 3 }, allow: ['hr/*'] },
+  ]);
+
+  test.each([
+    [{}, []],
+    [{ scope: 'openid read' }, ['billing/get']],
+    [{ scp: ['read'] }, ['billing/get']],
+    [{ scope: 'read:all reader' }, []],
+    [{ scope: 'a' }, []],
+    [{ scope: 'b a' }, ['billing/purge']],
+    [{ groups: 'finance' }, ['billing/refund']],
+    [{ groups: 'finance-interns' }, []],
+    [{ groups: ['x', 'board'], scope: 'read a b' }, ['billing/get', 'billing/refund']],
+    [{ realm_access: { roles: ['hr'] }, email_verified: true }, ['hr/salaries']],
+    [{ realm_access: { roles: ['hr'] }, email_verified: 'false' }, []],
+    [{ 'https://acme.example/level': 3 }, ['hr/salaries']],
+    [{ scopes: [{ effect: 'allow', glob: '**', actions: ['read', 'call'] }], permissions: ['read invoices'] }, []],
+  ])('%j sees %j', async (claims, paths) => {
+    expect(await listed(gateway, claims)).toEqual(paths);
+  });
+
+  test('changed grants and mounts apply to a token that was already accepted', async () => {
+    const store = await openStore(':memory:');
+    const { http, gateway } = serve([{ allow: ['**'] }], {}, { store });
+    const key = await issuer.sign();
+    const status = async (path) => (await http(path, { key, body: {} })).status;
+    expect([await status('hr/salaries'), await status('billing/refund')]).toEqual([200, 200]);
+    await store.setMounted('hr', false);
+    expect([await status('hr/salaries'), await status('billing/refund')]).toEqual([404, 200]);
+    gateway.setRegistry(registryOf(tools, issuer.options({ grants: [{ allow: ['hr/**'] }] }).registry));
+    expect(await status('billing/refund')).toBe(404);
+  });
+
+  test('a handler is given nothing that holds the token', async () => {
+    const execute = (...given) => inspect(given, { depth: null, showHidden: true, getters: true });
+    const { http, logs } = gatewayOf([toolAt('dump', { execute })], issuer.options());
+    const key = await issuer.sign();
+    const { body } = await http('dump', { key, body: {} });
+    expect(JSON.stringify(body)).toContain('#ada');
+    expect(JSON.stringify([body, logs])).not.toContain(key.split('.')[2]);
+  });
+});
+
+describe('step-up', () => {
+  const grants = [
+    { scope: 'read', allow: ['billing/**:read', 'billing/get'], permissions: ['read invoices'] },
+    { scope: 'board', claims: { groups: 'board' }, allow: ['billing/**'] },
+    { scope: 'write', allow: ['billing/**'], deny: ['billing/purge'] },
+    { scope: 'hr', allow: ['hr/**'] },
+  ];
+  const gateway = serve(grants);
+  const ways = {
+    'plain HTTP': (path, key) => gateway.http(path, { key, body: {} }),
+    ...Object.fromEntries(
+      ERAS.map((era) => [
+        era,
+        (path, key) => gateway.http('~mcp', { ...rpc(era, 'tools/call', { name: path.replace('/', '__') }), key }),
+      ]),
+    ),
+  };
+  const compact = serve(grants, { listing: 'compact' });
+  ways.tb_call = (path, key) =>
+    compact.http('~mcp', { ...rpc(ERAS[1], 'tools/call', { name: 'tb_call', arguments: { path } }), key });
+
+  test('MCP lists what a step-up could call, for each caller apart', async () => {
+    expect(await listed(gateway, { scope: 'read' })).toEqual(['billing/get', 'billing/refund']);
+    expect(await listed(gateway, { scope: 'read', groups: 'board' })).toContain('billing/purge');
+    expect(await listed(gateway, {})).toEqual([]);
+  });
+
+  describe.each(Object.entries(ways))('over %s', (_name, call) => {
+    test('it names the scopes that are held, and those of a grant that this caller can meet', async () => {
+      const { status, headers } = await call('billing/refund', await issuer.sign({ scope: 'openid read' }));
+      expect([status, headers.get('www-authenticate')]).toEqual([
+        403,
+        expect.stringMatching(/^Bearer error="insufficient_scope", scope="read write", resource_metadata="https:/),
+      ]);
+      const stepped = await call('billing/refund', await issuer.sign({ scope: 'read write' }));
+      expect([stepped.status, JSON.stringify(stepped.body)]).toEqual([200, expect.stringContaining('billing/refund')]);
+      expect(stepped.body.result?.isError ?? stepped.body.error).toBeUndefined();
+    });
+
+    test('a hidden tool is answered as a missing one, and a denied one gets no challenge', async () => {
+      const key = await issuer.sign({ scope: 'read' });
+      const answer = async (path) => {
+        const { status, headers, body } = await call(path, key);
+        const text = JSON.stringify(body).replaceAll(path, 'PATH').replaceAll(path.replace('/', '__'), 'NAME');
+        return [status, headers.get('www-authenticate'), text];
+      };
+      const missing = await answer('no/such');
+      expect([await answer('hr/salaries'), await answer('billing/guarded')]).toEqual([missing, missing]);
+      expect((await answer('billing/purge'))[1]).toBeNull();
+    });
+  });
+});
+
+describe('operations', () => {
+  const later = (path) => toolAt(path, { delivery: 'mailbox', provider: { kind: 'device', device: 'door' } });
+  const commands = [later('open'), later('close')];
+
+  async function start() {
+    const store = await openStore(':memory:');
+    const served = gatewayOf(commands, { ...issuer.options(), store });
+    const queue = async (path, key) =>
+      (await served.http(path, { key, body: { '~delivery': 'mailbox' } })).body.operation.operationId;
+    return { ...served, store, queue, read: (id, key) => served.http(`~operations/${id}`, { key }) };
+  }
+
+  test("they outlive a token, and are no other subject's or key's", async () => {
+    const { store, queue, read } = await start();
+    const first = await issuer.sign({ exp: Math.floor(Date.now() / 1000) + 20 });
+    const stored = await keyWith(store, ['**']);
+    const [own, ofKey] = [await queue('open', first), await queue('open', stored.key)];
+    vi.setSystemTime(Date.now() + 21_000);
+    const readers = [first, await issuer.sign(), await issuer.sign({ sub: 'bo' }), stored.key];
+    expect(await Promise.all(readers.map(async (key) => (await read(own, key)).status))).toEqual([401, 200, 404, 404]);
+    expect((await read(ofKey, await issuer.sign({ sub: stored.id }))).status).toBe(404);
+  });
+
+  test('a queued call meets the grants as they are when its device comes', async () => {
+    const { gateway, store, queue, read } = await start();
+    const key = await issuer.sign();
+    const ids = [await queue('open', key), await queue('close', key)];
+    gateway.setRegistry(registryOf(commands, issuer.options({ grants: [{ allow: ['**'], deny: ['open'] }] }).registry));
+    const ran = [];
+    const stop = new AbortController();
+    const load = (path) => async () => ({ execute: () => ran.push(path) });
+    const running = runDevice({
+      device: {
+        contract: 1,
+        id: 'door',
+        commands: commands.map(({ path }) => ({ path, timeoutMs: 30_000, load: load(path) })),
+      },
+      url: await listen(gateway.listener),
+      key: (await keyWith(store, [], { device: 'door' })).key,
+      journal: join(temporaryDirectory(), 'journal'),
+      signal: stop.signal,
+      log() {},
+    });
+    onTestFinished(() => {
+      stop.abort();
+      return running;
+    });
+    const states = () => Promise.all(ids.map(async (id) => (await read(id, key)).body.state));
+    await vi.waitFor(async () => expect(await states()).toEqual(['rejected', 'succeeded']), 30_000);
+    expect(ran).toEqual(['close']);
+  });
+
+  test('a token is never a device or an operator', async () => {
+    const { http } = await start();
+    const key = await issuer.sign({ device: 'door', operator: true, scope: 'admin' });
+    expect((await http('~device/poll', { key, body: { device: 'door' } })).status).toBe(401);
+    expect((await http('~describe', { key })).body).not.toHaveProperty('operator');
+  });
+});
