@@ -100,7 +100,7 @@ export class Compiler {
     checkConflicts(entries.sort(byPathThenPlace), report);
     const kinds = Object.entries(KINDS);
     const ofKind = (name: string): Entry[] => entries.filter(({ kind }) => kind === name);
-    for (const [name, kind] of kinds) kind.checkAll(ofKind(name), config, report);
+    for (const [name, kind] of kinds) await kind.checkAll(ofKind(name), config, report, workspace);
     // The grants may be about entries that the given paths leave out, or that a core error has kept out.
     if (!this.options.paths?.length && !findings.some(({ code }) => catalogue[code].fixed)) {
       checkGrants(config, entries, report);

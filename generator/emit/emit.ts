@@ -3,6 +3,7 @@ import { CONTRACT } from '../../runtime/shared/contract.js';
 import type { HostInterface } from '../../runtime/shared/registry.js';
 import { type Config, schemaSubsetOf } from '../config/config.js';
 import { portablePath } from '../source/paths.js';
+import type { Names } from './identifiers.js';
 import { render } from './templates.js';
 
 type File = readonly [name: string, text: string];
@@ -11,17 +12,43 @@ type File = readonly [name: string, text: string];
 export interface Emission {
   /** Its part of the view that the shared templates see. */
   readonly view: object;
+  /** The types that its part of the registry imports from the runtime. */
+  readonly runtimeTypes?: readonly string[];
+  readonly unwrapsDefault?: boolean;
+  /** Those of its entries that have a validator among `files`. */
+  readonly validators?: readonly Names[];
+  readonly assets?: readonly Asset[];
   /** Its own files: those that import nothing, and those that import types.ts. */
-  readonly files: readonly File[];
-  readonly typedFiles: readonly File[];
+  readonly files?: readonly File[];
+  readonly typedFiles?: readonly File[];
+}
+
+/** An export of assets.mjs: the loader of a generated `file`, or the URL of one of the project's folders. */
+export interface Asset {
+  readonly identifier: string;
+  readonly type: string;
+  readonly file: string;
+  /** Relative to assets.mjs. */
+  readonly folder?: string;
 }
 
 /** A file comes after those that it imports. */
 const EMITTERS: readonly ((view: object, kinds: readonly Emission[]) => readonly File[])[] = [
-  (_, kinds) => kinds.flatMap(({ files }) => files),
+  (_, kinds) => kinds.flatMap(({ files = [] }) => files),
+  (view) => [
+    ['validators.mjs', render('validators', view)],
+    ['validators.d.mts', render('validators-types', view)],
+  ],
+  (view, kinds) =>
+    kinds.some(({ assets }) => assets?.length)
+      ? [
+          ['assets.mjs', render('assets', view)],
+          ['assets.d.mts', render('assets-types', view)],
+        ]
+      : [],
   (view) => [['types.ts', render('types', view)]],
   (view) => [['client.ts', render('client', view)]],
-  (_, kinds) => kinds.flatMap(({ typedFiles }) => typedFiles),
+  (_, kinds) => kinds.flatMap(({ typedFiles = [] }) => typedFiles),
   (view) => [['registry.ts', render('registry', view)]],
   (view) => [['catalog.json', render('catalog', view)]],
 ];
@@ -41,6 +68,12 @@ export function emit(
   const view = Object.assign(
     { ...config, contract: CONTRACT, nodes, host: hostView, typesImport, optionalSettings: optionalSettings(config) },
     ...kinds.map((kind) => kind.view),
+    {
+      runtimeTypes: ['Registry', ...kinds.flatMap(({ runtimeTypes = [] }) => runtimeTypes)].sort(),
+      unwrapsDefault: kinds.some(({ unwrapsDefault }) => unwrapsDefault),
+      validators: kinds.flatMap(({ validators = [] }) => validators),
+      assets: kinds.flatMap(({ assets = [] }) => assets),
+    },
   );
   return new Map(EMITTERS.flatMap((emitter) => emitter(view, kinds)));
 }

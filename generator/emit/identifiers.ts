@@ -7,6 +7,7 @@ export interface Names {
   readonly stem: string;
   readonly identifier: string;
   readonly validatorFile: string;
+  readonly assetFile: string;
 }
 
 /** The one allocator of identifiers. */
@@ -23,6 +24,7 @@ export function allocateNames(entries: readonly Entry[]): Names[] {
       stem,
       identifier: `${stem.charAt(0).toLowerCase()}${stem.slice(1)}${kind.charAt(0).toUpperCase()}${kind.slice(1)}`,
       validatorFile: `validators/${portableFileName(wireName)}.mjs`,
+      assetFile: `assets/${portableFileName(wireName)}.mjs`,
     };
   });
 }

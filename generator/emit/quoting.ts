@@ -17,7 +17,7 @@ function stringLiteral(text: string): string {
   return /^[ -&(-[\]-~]*$/.test(text) ? `'${text}'` : `'${escapeUnseen(text.replace(/['\\]/g, '\\$&'))}'`;
 }
 
-function propertyKey(key: string): string {
+export function propertyKey(key: string): string {
   // Written plainly, this one key would set the object's prototype.
   if (key === '__proto__') return "['__proto__']";
   return IDENTIFIER.test(key) ? key : stringLiteral(key);
@@ -53,4 +53,9 @@ export function comment(text: string): string {
 
 export function json(value: unknown, depth = 0): string {
   return JSON.stringify(value, null, 2).replaceAll('\n', `\n${'  '.repeat(depth)}`);
+}
+
+/** For a template that writes each member on a line of its own. */
+export function present(fields: object): object {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }

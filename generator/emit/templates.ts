@@ -20,6 +20,7 @@ handlebars.registerPartial({
 handlebars.registerHelper({
   literal: (value: unknown, depth: unknown) => literal(value, typeof depth === 'number' ? depth : 0),
   json: (value: unknown) => json(value),
+  relativeImport: (file: string) => literal(`./${file}`),
   access,
   comment,
   join: (names: string[]) => names.join(', '),

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { filesUnder, HOST_FILES, isManifest, MANIFEST_FILE } from '../source/discover.js';
+import { filesUnder, HOST_FILES, isManifest, MANIFEST_FILE, manifestKind } from '../source/discover.js';
 import type { Found, FrontEnd, FrontEndContext, SourceFile } from './frontend.js';
 import { type Candidate, FRONT_ENDS, type Row } from './index.js';
 
@@ -61,10 +61,23 @@ export function claimFiles({ config, workspace, report }: FrontEndContext): Map<
   return claimed;
 }
 
-function misnaming({ path, isInDrupal, holds }: Candidate): { message: string; hint: string } | undefined {
-  if (MANIFEST_FILE.test(path)) return undefined;
+function misnaming({ path, isManifest, isInDrupal, holds }: Candidate): { message: string; hint: string } | undefined {
+  if (isManifest || MANIFEST_FILE.test(path)) return undefined;
+  const kind = manifestKind(path);
+  if (kind !== 'tool') {
+    const hasKey = (keys: string): boolean => holds(new RegExp(`^[-\\s]{0,4}"?(${keys})"?:`, 'm'));
+    const isNearly =
+      hasKey('id') && hasKey('uri|template|handler|upstream|permission') && !hasKey('langcode|uuid|dependencies|model');
+    if (!isNearly || isInDrupal()) return undefined;
+    const hint = 'If it is meant for Toolwright, add `defaultConfiguration: { enabled: true }`.';
+    return {
+      message: `This looks like a ${kind}'s manifest, but it has no \`defaultConfiguration\`, so it is left out.`,
+      hint,
+    };
+  }
   if (/\.(ya?ml|json)$/i.test(path) && !isInDrupal() && holds(/\bdefaultConfiguration"?:/)) {
-    const hint = 'End its name in `.tool.yml` or `.tool.json`.';
+    const meant = holds(/^[-\s]{0,4}"?uri"?:/m) ? 'resource' : holds(/^[-\s]{0,4}"?template"?:/m) ? 'prompt' : 'tool';
+    const hint = `End its name in \`.${meant}.yml\` or \`.${meant}.json\`.`;
     return { message: 'This looks like a manifest, but is not named like one.', hint };
   }
   if (!path.endsWith('.cjs') || isInDrupal() || !holds(/\bdefineTool\(/)) return undefined;

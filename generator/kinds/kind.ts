@@ -3,11 +3,13 @@ import type { Finding, Report } from '../diagnostics/finding.js';
 import type { Emission } from '../emit/emit.js';
 import type { Lowering } from '../lower/lower.js';
 import type { Entry } from '../model/entry.js';
+import type { Workspace } from '../source/workspace.js';
 
 /** A kind's part in each phase. It is handed only its own entries. */
 export interface EntryKind extends Lowering {
   /** `earlier` is what lowering found. Watch mode keeps the result while the definition and config are unchanged. */
   check(entry: Entry, config: Config, report: Report, earlier: readonly Finding[]): void;
-  checkAll(sorted: readonly Entry[], config: Config, report: Report): void;
+  /** It runs in every build, so it is also the place for checks that read the disk. */
+  checkAll(sorted: readonly Entry[], config: Config, report: Report, workspace: Workspace): void | Promise<void>;
   emit(sorted: readonly Entry[], config: Config, report: Report): Promise<Emission>;
 }

@@ -100,7 +100,13 @@ function lowerVariant(variant: Variant, lowering: Lowering, isNamed: boolean): E
   const need = (field: keyof (typeof FIXES)[typeof form], code: Code, problem: string): void => {
     if (values[field] !== undefined || reported.has(field)) return;
     const fix = field === 'enabled' ? enablingFix(definition) : undefined;
-    report({ code, message: `${subject} ${problem}.`, hint: FIXES[form][field], span, ...fix });
+    report({
+      code,
+      message: `${subject} ${problem}.`,
+      hint: FIXES[form][field]?.replace('the tool', `the ${kind}`),
+      span,
+      ...fix,
+    });
   };
   need('description', 'definition-invalid', 'has no description');
   need('enabled', 'enabled-missing', 'does not say whether it is enabled');

@@ -23,3 +23,14 @@ export interface Variant<OwnFields = object> extends Pick<Entry, 'definition' | 
   readonly config: Config;
   readonly report: Report;
 }
+
+/** Where one of its schemas came from. */
+export function originOf(variant: Variant, field: string): 'written' | 'types' | 'library' | undefined {
+  const { definition, derivative, values } = variant;
+  if (!(field in values)) return undefined;
+  const isOverridden = derivative !== undefined && values[field] !== definition.fields[field];
+  const name = isOverridden ? `${derivative}/${field}` : field;
+  if (!definition.derivedSchemas.includes(name)) return 'written';
+  // Without a handler, the library's code is not there to be run.
+  return definition.typedSchemas.includes(name) || definition.provider?.kind !== 'handler' ? 'types' : 'library';
+}

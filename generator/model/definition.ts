@@ -4,9 +4,12 @@ import type { Fix } from './edits.js';
 import { type Places, placesOf, type Span } from './places.js';
 
 /** What an entry is. Each kind has a folder in kinds/. */
-export type Kind = 'tool';
+export type Kind = 'tool' | 'resource' | 'prompt';
 
-/** Which syntax a definition was written in, so that a fix can be shown in the same one. */
+/** The name of the function that runs an entry of each kind. */
+export const METHODS = { tool: 'execute', resource: 'read', prompt: 'render' } as const satisfies Record<Kind, string>;
+
+/** Which syntax a definition was written in, so that a fix can be shown in the same one. `defineTool` covers its siblings. */
 export type Form = 'defineTool' | 'class' | 'manifest' | 'drupal' | 'drupal-bridge' | 'sdk';
 
 /** An export of the user's that runs an entry. */
@@ -19,6 +22,10 @@ export interface HandlerReference {
   readonly index?: number;
   readonly style: 'object' | 'class' | 'function';
   readonly checksAccess: boolean;
+  /** Where a resource has its `list` function. */
+  readonly lists?: Span;
+  /** The arguments of a resource or a prompt that `complete` has a function for. */
+  readonly completes?: readonly { readonly name: string; readonly span: Span }[];
 }
 
 /** A manifest's `handler`, which only the TypeScript front end can look into. */
@@ -48,7 +55,10 @@ export interface Definition {
   readonly derivedSchemas: readonly string[];
   /** Those of `derivedSchemas` that came from types. The others are a library's, which judges them at call time. */
   readonly typedSchemas: readonly string[];
-  /** Absent where the front end has reported that it is missing. An upstream's `remoteName` defaults to the id. */
+  /**
+   * Absent where the front end has reported that it is missing, and where a field such as `file` or `template` gives the
+   * content. An upstream's `remoteName` defaults to the id.
+   */
   readonly provider?:
     | HandlerReference
     | HttpProvider

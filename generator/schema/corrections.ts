@@ -13,10 +13,14 @@ import type { SchemaKeys } from './walk.js';
 const HARMLESS = new Set(
   `$schema id label title description annotations icons _meta inputSchema outputSchema readOnly destructive idempotent
   openWorld delivery wireName timeoutMs http name version instructions out importExtension nodes clients deliveryKey
-  maxWireNameLength wireHyphens controlTools search listing build`.split(/\s+/),
+  maxWireNameLength wireHyphens controlTools search listing build mimeType size arguments template messages ui`.split(
+    /\s+/,
+  ),
 );
 /** They decide which tools there are, or where calls go. */
-const WEIGHTY = new Set('handler upstream upstreamName device derivatives sources upstreams drupal'.split(' '));
+const WEIGHTY = new Set(
+  'handler uri file upstream upstreamName device derivatives sources upstreams drupal'.split(' '),
+);
 
 /** `keys` lead to the unknown key, and `owner` stands for the definition that has it. */
 export function keyCorrection(object: JsonObject, schema: JsonObject, keys: SchemaKeys, owner: Span): Fix | undefined {

@@ -23,15 +23,19 @@ const TYPE_NAMES = {
   string: 'text',
   boolean: '`true` or `false`',
   integer: 'a whole number',
+  number: 'a number',
   array: 'a list',
   object: 'an object',
 } as const;
 
 /** One of the package's own schemas, with its references written out. */
-export function loadSchema(name: 'config' | 'manifest', reference = '#'): JsonObject {
+export function loadSchema(name: 'config' | 'manifest' | 'resource' | 'prompt', reference = '#'): JsonObject {
   const root: JsonObject = JSON.parse(readPackageFile(`schemas/${name}.schema.json`));
-  const inline = (_key: string, value: Json): Json | undefined =>
-    isObject(value) && typeof value.$ref === 'string' ? referenceTarget(root, value.$ref) : value;
+  const inline = (_key: string, value: Json): Json | undefined => {
+    if (!isObject(value) || typeof value.$ref !== 'string') return value;
+    const [, inManifest] = value.$ref.split('manifest.schema.json');
+    return inManifest ? loadSchema('manifest', inManifest) : referenceTarget(root, value.$ref);
+  };
   return JSON.parse(JSON.stringify({ $ref: reference }, inline));
 }
 

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import type { Kind } from '../model/definition.js';
 import type { Workspace } from './workspace.js';
 
 /** The names that the host module may have, in the project's folder. */
 export const HOST_FILES = ['ts', 'mts', 'js', 'mjs'].map((extension) => `toolwright.host.${extension}`);
 
 export const MANIFEST_FILE = /\.tool\.(ya?ml|json)$/;
+const SIBLING_FILE = /\.(resource|prompt)\.(ya?ml|json)$/;
 const MANIFEST_KEY = /\bdefaultConfiguration["']?\s*:|^(handler|upstream|http|inputSchema):/m;
 const DRUPAL_CONFIG_FOLDER = /[\\/](config[\\/](install|optional|schema|sync)|language[\\/][\w-]+)[\\/][^\\/]+$/;
 const DRUPAL_CONFIG_KEY = /^(uuid|langcode|dependencies|_core):/m;
@@ -13,10 +15,17 @@ const FOREIGN_DIRECTORIES = new Set(['node_modules', 'vendor']);
 
 /** Drupal names a config file after its id, as in `node.type.tool.yml`, which is no manifest. */
 export function isManifest(workspace: Workspace, path: string): boolean {
+  // Many other programs use these two endings, and keys such as `id` and `template`. Only this key is Toolwright's own.
+  if (SIBLING_FILE.test(path)) return /^[^#\n]*?\bdefaultConfiguration["']?\s*:/m.test(workspace.read(path) ?? '');
   if (!MANIFEST_FILE.test(path)) return false;
   const text = workspace.read(path) ?? '';
   if (!path.endsWith('.yml') || MANIFEST_KEY.test(text)) return true;
   return !DRUPAL_CONFIG_KEY.test(text) && !DRUPAL_CONFIG_FOLDER.test(path);
+}
+
+/** What a file with this name defines, if it is a manifest. */
+export function manifestKind(path: string): Kind {
+  return (SIBLING_FILE.exec(path)?.[1] ?? 'tool') as Kind;
 }
 
 /** Every file at or under `path`, in a stable order, outside hidden folders, `node_modules`, `vendor` and `excluded`. */

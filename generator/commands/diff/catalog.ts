@@ -4,6 +4,8 @@ import { messageOf, UsageError } from '../../../runtime/shared/errors.js';
 import { isDeeperThan, isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import type { CatalogEntry, Comparison } from '../../compare/entry-changes.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
+import { promptComparison } from '../../kinds/prompt/diff.js';
+import { resourceComparison } from '../../kinds/resource/diff.js';
 import { toolComparison } from '../../kinds/tool/diff.js';
 import type { Kind } from '../../model/definition.js';
 import { MAX_NESTING } from '../../model/limits.js';
@@ -12,7 +14,11 @@ const FORMAT = 1;
 // A schema level takes two levels of data, and data under `default` may nest as deeply again.
 const MAX_DEPTH = MAX_NESTING * 4;
 
-export const COMPARISONS: Readonly<Record<Kind, Comparison>> = { tool: toolComparison };
+export const COMPARISONS: Readonly<Record<Kind, Comparison>> = {
+  tool: toolComparison,
+  resource: resourceComparison,
+  prompt: promptComparison,
+};
 
 let validate: ValidateFunction | undefined;
 

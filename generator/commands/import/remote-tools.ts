@@ -3,7 +3,7 @@ import type { Secrets } from '../../../runtime/providers/remote/secrets.js';
 import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
 import type { Upstream } from '../../../runtime/shared/registry.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
-import { isIconAddress } from '../../kinds/tool/icons.js';
+import { isIconAddress } from '../../lower/icons.js';
 import { MAX_NESTING } from '../../model/limits.js';
 import { mendEmptyMaps } from '../../schema/empty-maps.js';
 import { ANNOTATION_KEYWORDS, mapSubschemas } from '../../schema/walk.js';

@@ -4,11 +4,13 @@ import { coreCodes } from './core.js';
 import { drupalCodes } from './drupal.js';
 import type { CatalogueEntry } from './entry.js';
 import { hostCodes } from './host.js';
+import { kindCodes } from './kinds.js';
 import { portabilityCodes } from './portability.js';
 import { sdkCodes } from './sdk.js';
 
 const entries = {
   ...coreCodes,
+  ...kindCodes,
   ...hostCodes,
   ...authCodes,
   ...sdkCodes,

@@ -2,22 +2,24 @@ import { isObject, type Json, type JsonObject } from '../../../runtime/shared/js
 import type { Finding, Report } from '../../diagnostics/finding.js';
 import { nearest } from '../../diagnostics/suggest.js';
 import { describeValue } from '../../diagnostics/wording.js';
-import { createDefinition, type Definition, isDisabled } from '../../model/definition.js';
+import { createDefinition, type Definition, isDisabled, type Kind } from '../../model/definition.js';
 import type { Fix } from '../../model/edits.js';
 import { locate, placeOf, type Span, setMember } from '../../model/places.js';
 import { mapAt } from '../../schema/accessors.js';
 import { loadSchema, mismatches } from '../../schema/mismatches.js';
 import { readDataFile } from '../../source/data-file.js';
+import { manifestKind } from '../../source/discover.js';
 import type { Found, FrontEnd, FrontEndContext, SourceFile } from '../frontend.js';
+import { readArguments } from './arguments.js';
 import { checkForCutText } from './cut-text.js';
 import { readProvider } from './provider.js';
 
-const allKeys = mapAt(loadSchema('manifest', '#/definitions/tool'), 'properties');
-const OWN_KEYS = ['$schema', 'defaultConfiguration', 'handler', 'upstream', 'upstreamName', 'http'];
-// The other fields are common to every form, and are checked when they are lowered.
-const ownSchema: JsonObject = {
-  additionalProperties: false,
-  properties: Object.fromEntries(Object.entries(allKeys).map(([key, own]) => [key, OWN_KEYS.includes(key) ? own : {}])),
+const OWN_KEYS = ['$schema', 'defaultConfiguration', 'handler', 'upstream', 'upstreamName', 'http', 'arguments'];
+
+const KEYS: Readonly<Record<Kind, JsonObject>> = {
+  tool: mapAt(loadSchema('manifest', '#/definitions/tool'), 'properties'),
+  resource: mapAt(loadSchema('resource', '#/definitions/resource'), 'properties'),
+  prompt: mapAt(loadSchema('prompt', '#/definitions/prompt'), 'properties'),
 };
 
 export class ManifestFrontEnd implements FrontEnd {
@@ -69,6 +71,8 @@ function readManifest(file: SourceFile, context: FrontEndContext): Definition[] 
 
 function readDefinition(written: JsonObject, whole: Span, file: SourceFile, context: FrontEndContext): Definition {
   const span = placeOf(written, 'id')?.value ?? placeOf(written, Object.keys(written)[0] ?? '')?.key ?? whole;
+  const kind = manifestKind(file.path);
+  const allKeys = KEYS[kind];
   const fields: JsonObject = {};
   const reported = new Set<string>();
   for (const [key, value] of Object.entries(written)) {
@@ -81,14 +85,19 @@ function readDefinition(written: JsonObject, whole: Span, file: SourceFile, cont
       setMember(fields, 'enabled', configuration.enabled, placeOf(configuration, 'enabled'));
     }
   }
-  const definition = { kind: 'tool', form: 'manifest', span, fields, reported, mount: file.source.mount } as const;
+  const definition = { kind, form: 'manifest', span, fields, reported, mount: file.source.mount } as const;
   if (isDisabled(fields)) return createDefinition(definition);
-  checkKeys(written, span, reported, context.report);
-  return createDefinition({ ...definition, ...readProvider(written, { ...context, file, span, reported }) });
+  checkKeys(written, allKeys, span, reported, context.report);
+  if (kind === 'prompt') readArguments(written, fields, reported, context.report);
+  return createDefinition({ ...definition, ...readProvider(written, { ...context, kind, file, span, reported }) });
 }
 
-function checkKeys(written: JsonObject, span: Span, reported: Set<string>, report: Report): void {
-  for (const { keys, ...mismatch } of mismatches(written, ownSchema, span)) {
+function checkKeys(written: JsonObject, allKeys: JsonObject, span: Span, reported: Set<string>, report: Report): void {
+  // The other fields are common to every form, and are checked when they are lowered.
+  const properties = Object.fromEntries(
+    Object.entries(allKeys).map(([key, own]) => [key, OWN_KEYS.includes(key) ? own : {}]),
+  );
+  for (const { keys, ...mismatch } of mismatches(written, { additionalProperties: false, properties }, span)) {
     const key = String(keys[0]);
     const meant = nearest(key, Object.keys(allKeys)) ?? key;
     reported.add(meant === 'defaultConfiguration' ? 'enabled' : meant);

@@ -4,14 +4,19 @@ import type { HttpProvider } from '../../../runtime/shared/registry.js';
 import { headerProblems, urlProblem } from '../../config/endpoint.js';
 import { changeValue, unsafe } from '../../diagnostics/fixes.js';
 import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
-import { quoted } from '../../diagnostics/wording.js';
-import type { Definition, HandlerRequest } from '../../model/definition.js';
+import { oneOf, quoted } from '../../diagnostics/wording.js';
+import type { Definition, HandlerRequest, Kind } from '../../model/definition.js';
 import { locate, type Span } from '../../model/places.js';
 import type { FrontEndContext, SourceFile } from '../frontend.js';
 
-const PROVIDERS = ['handler', 'upstream', 'http'];
+const PROVIDERS: Readonly<Record<Kind, readonly string[]>> = {
+  tool: ['handler', 'upstream', 'http'],
+  resource: ['file', 'handler', 'upstream'],
+  prompt: ['template', 'messages', 'handler', 'upstream'],
+};
 
 interface ProviderContext extends FrontEndContext {
+  readonly kind: Kind;
   readonly file: SourceFile;
   readonly span: Span;
   /** The keys whose values were of the wrong type. */
@@ -23,16 +28,23 @@ type Provider = Pick<Definition, 'provider' | 'providerSpan' | 'handlerRequest'>
 export function readProvider(written: JsonObject, context: ProviderContext): Provider {
   const { span, reported, report } = context;
   const at = (side: 'key' | 'value', ...keys: string[]): Span => locate(written, keys)?.[side] ?? span;
-  const [kind, ...others] = Object.keys(written).filter((key) => PROVIDERS.includes(key));
-  if (PROVIDERS.some((key) => reported.has(key))) return {};
+  const providers = PROVIDERS[context.kind];
+  const [kind, ...others] = Object.keys(written).filter((key) => providers.includes(key));
+  if (providers.some((key) => reported.has(key))) return {};
   if (!kind) {
-    report({ code: 'handler-missing', message: 'This tool has no `handler`, `upstream` or `http`.', span });
+    const hint = context.kind === 'tool' ? undefined : 'Add one of them.';
+    report({
+      code: 'handler-missing',
+      message: `This ${context.kind} has no ${oneOf(providers.map(quoted))}.`,
+      hint,
+      span,
+    });
     return {};
   }
   for (const other of others) {
     report({
       code: 'definition-invalid',
-      message: `A tool has exactly one provider, and this one has both \`${kind}\` and \`${other}\`.`,
+      message: `A ${context.kind} has exactly one provider, and this one has both \`${kind}\` and \`${other}\`.`,
       hint: 'Remove one of them.',
       span: at('key', other),
       related: [{ message: 'the other provider', span: at('key', kind) }],
@@ -55,6 +67,8 @@ export function readProvider(written: JsonObject, context: ProviderContext): Pro
       providerSpan: at('value', 'upstream'),
     };
   }
+  // The others are fields, which are lowered with the rest.
+  if (kind !== 'http') return {};
   const { method, url, headers, auth } = written.http as unknown as HttpProvider;
   const providerSpan = at('value', 'http', 'url');
   const problem = urlProblem(url);

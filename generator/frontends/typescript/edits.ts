@@ -37,7 +37,7 @@ export function importedFromToolwright(file: ts.SourceFile): ts.ImportSpecifier[
 
 /** Makes a name stand for Toolwright's export of that name. Undefined if the file may need its present meaning. */
 export function importFix(name: ts.Node, checker: ts.TypeChecker): Fix | undefined {
-  if (!ts.isIdentifier(name) || !/^(defineTool|Tool)$/.test(name.text)) return undefined;
+  if (!ts.isIdentifier(name) || !/^(define(Tool|Resource|Prompt)|Tool)$/.test(name.text)) return undefined;
   const file = name.getSourceFile();
   const [declaration] = checker.getSymbolAtLocation(name)?.declarations ?? [];
   if (!declaration) return { edits: [addImport(file, name.text)], isUnsafe: true };

@@ -2,17 +2,19 @@ import type { Finding } from '../../diagnostics/finding.js';
 import { createDefinition, type Definition, isDisabled } from '../../model/definition.js';
 import { readToolClass } from './class-form.js';
 import ts from './compiler.cjs';
+import { readDefineEntry } from './define-entry.js';
 import { readDefineTool } from './define-tool.js';
 import { notStatic } from './evaluate/to-json.js';
 import { force, nodeOf, type Origin, originOf, Unknown, type Value } from './evaluate/values.js';
 import type { Reader } from './fields.js';
 import { callsFactory, expressionOf, type MadeExport, madeExport, mentionsIn, topStatementOf } from './made-tools.js';
 import { checkDecorators, checkExport, checkImportResolves, isInFactory, notExported } from './missed-tools.js';
-import { initialValue, isCallTo, resolveName, resolveSymbol } from './symbols.js';
+import { definerOf, initialValue, isCallTo, kindDefinedBy, resolveName, resolveSymbol } from './symbols.js';
 import { forEachDescendant, spanOf, unwrap } from './syntax.js';
 
-/** A `defineTool` call, or a class with its `@Tool` call. */
+/** A call of `defineTool` or its like, or a class with its `@Tool` call. */
 interface Declared {
+  readonly definer: string;
   readonly call: ts.CallExpression;
   readonly class?: ts.ClassLikeDeclaration;
 }
@@ -48,8 +50,8 @@ export function findDefinitions(file: ts.SourceFile, mount: string | undefined, 
     const declared = declaredBy(initialValue(symbol) ?? symbol.valueDeclaration, checker);
     if (!declared) others.push([named, symbol]);
     else {
-      const { call } = declared;
-      const origin = { definer: declared.class ? 'Tool' : 'defineTool', call, outer: call, ordinal: 0 };
+      const { definer, call } = declared;
+      const origin = { definer, call, outer: call, ordinal: 0 };
       const source = declared.class ?? evaluator.evaluate(expressionOf(symbol.valueDeclaration) as ts.Expression);
       add(source, origin, { file: file.fileName, exportName: named.name });
       exported.add(call);
@@ -72,7 +74,8 @@ export function findDefinitions(file: ts.SourceFile, mount: string | undefined, 
       : [[value] as const];
     for (const [member, index] of members) {
       const origin = originOf(member);
-      if (origin?.definer === 'defineTool') add(member, origin, { file: file.fileName, exportName: named.name, index });
+      if (origin && kindDefinedBy(origin.definer))
+        add(member, origin, { file: file.fileName, exportName: named.name, index });
       if (origin) continue;
       const finding = notADefinition(
         member,
@@ -92,17 +95,18 @@ export function findDefinitions(file: ts.SourceFile, mount: string | undefined, 
     const call = declared?.call ?? (ts.isCallExpression(node) && callsFactory(node, checker) ? node : undefined);
     if (!call || exported.has(call)) return;
     const isAccounted = !declared?.class && (evaluated.has(topStatementOf(call)) || isInFactory(call));
-    if (!isAccounted) reader.report(notExported(call, declared?.class));
+    if (!isAccounted) reader.report(notExported(call, declared?.class, declared?.definer));
   });
   return { definitions, doubts };
 }
 
 function declaredBy(node: ts.Node | undefined, checker: ts.TypeChecker): Declared | undefined {
-  if (!node || !ts.isClassLike(node)) return node && isCallTo('defineTool', node, checker) ? { call: node } : undefined;
+  const definer = node && definerOf(node, checker);
+  if (!node || !ts.isClassLike(node)) return definer ? { definer, call: node as ts.CallExpression } : undefined;
   const call = (ts.getDecorators(node) ?? [])
     .map(({ expression }) => unwrap(expression))
     .find((each) => isCallTo('Tool', each, checker));
-  return call && { call, class: node };
+  return call && { definer: 'Tool', call, class: node };
 }
 
 /** The definitions that a list names, by themselves or as a whole module. */
@@ -139,13 +143,20 @@ function read(
   const buffered = { ...reader, report: (finding: Finding) => void findings.push(finding) };
   const { call, outer } = origin;
   const isClass = origin.definer === 'Tool';
-  const tool = isClass
+  const kind = kindDefinedBy(origin.definer) ?? 'tool';
+  const found = isClass
     ? readToolClass(source as ts.ClassLikeDeclaration, call as ts.CallExpression, buffered)
-    : readDefineTool(source, origin, buffered);
-  if (!tool || !isDisabled(tool.draft.fields)) findings.forEach(reader.report);
-  if (!tool) return undefined;
+    : kind === 'tool'
+      ? readDefineTool(source, origin, buffered)
+      : readDefineEntry(kind, source, origin, buffered);
+  if (!found || !isDisabled(found.draft.fields)) findings.forEach(reader.report);
+  if (!found) return undefined;
+  const { draft, ...abilities } = found;
   const [form, style] = isClass ? (['class', 'class'] as const) : (['defineTool', 'object'] as const);
-  const provider = { kind: 'handler', ...handler, style, checksAccess: tool.checksAccess } as const;
+  const provider =
+    kind === 'resource' && 'file' in draft.fields
+      ? undefined
+      : ({ kind: 'handler', ...handler, style, ...abilities } as const);
   const span = spanOf(ts.isCallExpression(outer) ? outer.expression : outer);
-  return createDefinition({ ...tool.draft, kind: 'tool', form, span, provider, mount });
+  return createDefinition({ ...draft, kind, form, span, provider, mount });
 }

@@ -1,8 +1,10 @@
 // Which exports must be evaluated to find their tools: the results of factories, and lists.
 import ts from './compiler.cjs';
 import { boundBy, declaredBy, isReference, keyOf } from './slice/scopes.js';
-import { initialValue, isCallTo, isOurs, resolveName } from './symbols.js';
+import { definerOf, initialValue, isOurs, resolveName } from './symbols.js';
 import { forEachDescendant, isConstant, isForeign, unwrap } from './syntax.js';
+
+const DEFINITION_TYPES = ['ToolDefinition', 'ResourceDefinition', 'PromptDefinition'];
 
 export interface MadeExport {
   /** What to evaluate. */
@@ -26,9 +28,10 @@ export function madeExport(named: ts.Symbol, symbol: ts.Symbol, checker: ts.Type
   const type = checker.getTypeOfSymbol(symbol);
   const isList = partsOf(type).some((part) => checker.isArrayLikeType(part) && !(part.flags & ts.TypeFlags.Any));
   const members = partsOf(type).flatMap((part) => partsOf((isList && part.getNumberIndexType()) || part));
-  const isTyped = members.some((member) => isOurs(member.symbol, 'ToolDefinition'));
+  const isTyped = members.some((member) => DEFINITION_TYPES.some((name) => isOurs(member.symbol, name)));
   const mayBeTool = (member: ts.Type): boolean =>
-    (member.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown)) !== 0 || member.getProperty('execute') !== undefined;
+    (member.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown)) !== 0 ||
+    ['execute', 'uri', 'render'].some((name) => member.getProperty(name));
   if (!isTyped && !members.some(mayBeTool)) return undefined;
   const statements = statementsBehind(expression);
   const makes = [...statements].some(
@@ -37,7 +40,7 @@ export function madeExport(named: ts.Symbol, symbol: ts.Symbol, checker: ts.Type
   const namesTool = (name: ts.Identifier): boolean => {
     const value = resolveName(checker, name);
     const made = value && initialValue(value);
-    return made !== undefined && isCallTo('defineTool', made, checker);
+    return made !== undefined && definerOf(made, checker) !== undefined;
   };
   return isTyped || makes || (isList && mentionsIn(topStatementOf(expression)).some(namesTool))
     ? { expression, statements, onlyLists: isList && !makes }
@@ -59,7 +62,7 @@ function partsOf(type: ts.Type): readonly ts.Type[] {
 
 function isLoneDefinition(statement: ts.Node, checker: ts.TypeChecker): boolean {
   const [only] = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [];
-  return only?.initializer !== undefined && isCallTo('defineTool', unwrap(only.initializer), checker);
+  return only?.initializer !== undefined && definerOf(unwrap(only.initializer), checker) !== undefined;
 }
 
 export function topStatementOf(node: ts.Node): ts.Statement {
@@ -117,7 +120,7 @@ function makesTools(root: ts.Node, checker: ts.TypeChecker, seen = new Set<ts.No
   let isFound = false;
   forEachDescendant(root, (node) => {
     isFound ||=
-      ts.isCallExpression(node) && (isCallTo('defineTool', node, checker) || callsFactory(node, checker, seen));
+      ts.isCallExpression(node) && (definerOf(node, checker) !== undefined || callsFactory(node, checker, seen));
   });
   return isFound;
 }

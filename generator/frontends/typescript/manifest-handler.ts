@@ -10,6 +10,7 @@ import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
 import { checkDeviceContext } from './host/device-context.js';
 import { createDraft, deriveSchemas } from './signature.js';
+import { deriveArguments } from './string-arguments.js';
 import { followAlias } from './symbols.js';
 import { spanOf } from './syntax.js';
 
@@ -45,11 +46,13 @@ export function withHandler(
     });
     return withoutHandler(definition);
   }
-  checkResultShape(signature.declaration, definition.fields, span, reader);
-  checkDeviceContext(signature.declaration, definition.fields, reader);
   const draft = createDraft();
   const wanted = (['inputSchema', 'outputSchema'] as const).filter((field) => !(field in definition.fields));
-  deriveSchemas(draft, { checker, signature, wanted, span, report });
+  if (definition.kind === 'tool') {
+    checkResultShape(signature.declaration, definition.fields, span, reader);
+    checkDeviceContext(signature.declaration, definition.fields, reader);
+    deriveSchemas(draft, { checker, signature, wanted, span, report });
+  } else if (wanted.includes('inputSchema')) deriveArguments(draft, definition.kind, signature, span, reader);
   const declaration = followAlias(checker, symbol).valueDeclaration ?? file;
   return createDefinition({
     ...definition,

@@ -7,7 +7,7 @@ import ts from './compiler.cjs';
 import { declaringFix, exportFix, importFix } from './edits.js';
 import type { Reader } from './fields.js';
 import { mentionsIn, namesDeclaredBy, topStatementOf } from './made-tools.js';
-import { ancestry, initialValue, isOurs, resolveName } from './symbols.js';
+import { ancestry, initialValue, isOurs, kindDefinedBy, resolveName } from './symbols.js';
 import { hasModifier, spanOf } from './syntax.js';
 
 /** Whether a call is in a function that something may use to make tools. Those uses are then checked in turn. */
@@ -29,7 +29,11 @@ function isExported(statement: ts.Statement): boolean {
   return ts.isExportAssignment(statement) || hasModifier(statement as ts.DeclarationStatement, ts.ModifierFlags.Export);
 }
 
-export function notExported(call: ts.CallExpression, declaration: ts.ClassLikeDeclaration | undefined): Finding {
+export function notExported(
+  call: ts.CallExpression,
+  declaration: ts.ClassLikeDeclaration | undefined,
+  definer = 'defineTool',
+): Finding {
   const span = spanOf(declaration?.name ?? call.expression);
   if (declaration && ts.findAncestor(declaration.parent, ts.isFunctionLike)) {
     const hint = 'Declare it at the top level. For several tools of one kind, use `derivatives`.';
@@ -38,8 +42,8 @@ export function notExported(call: ts.CallExpression, declaration: ts.ClassLikeDe
   const how = isExported(topStatementOf(call)) ? ' as a constant of its own or in a list' : '';
   return {
     code: 'definition-invalid',
-    message: `This tool is not exported${how}, so the registry cannot import it.`,
-    hint: `Export it by itself: \`${declaration ? 'export class …' : 'export const name = defineTool(…)'}\`.`,
+    message: `This ${kindDefinedBy(definer) ?? 'tool'} is not exported${how}, so the registry cannot import it.`,
+    hint: `Export it by itself: \`${declaration ? 'export class …' : `export const name = ${definer}(…)`}\`.`,
     span,
     ...exportFix(declaration ?? call),
   };
@@ -102,13 +106,16 @@ function checkIsNoForgottenClass(declaration: ts.ClassLikeDeclaration, { checker
 }
 
 export function checkImportResolves({ expression, parent }: ts.CallExpression, { checker, report }: Reader): void {
-  if (!ts.isIdentifier(expression) || !/^(defineTool|Tool)$/.test(expression.text)) return;
+  if (!ts.isIdentifier(expression)) return;
+  const kind = expression.text === 'Tool' ? 'tool' : kindDefinedBy(expression.text);
+  if (!kind) return;
   if (resolveName(checker, expression)?.declarations) return;
   const owner = ts.isDecorator(parent) && ts.isClassLike(parent.parent) ? parent.parent : undefined;
   if (expression.text === 'Tool' && (!owner || extendsPluginBase(checker, instanceTypeOf(checker, owner)))) return;
-  const message = `\`${expression.text}\` does not resolve, so this is not known to be a tool.`;
+  const message = `\`${expression.text}\` does not resolve, so this is not known to be a ${kind}.`;
   report({
-    code: 'definition-invalid',
+    // Other frameworks have functions of the two newer names, in projects that built before Toolwright had them.
+    code: kind === 'tool' ? 'definition-invalid' : 'tool-undeclared',
     message,
     hint: `Add \`import { ${expression.text} } from 'toolwright'\`.`,
     span: spanOf(expression),

@@ -102,7 +102,7 @@ function isUnstated(checker: ts.TypeChecker, type: ts.Type): boolean {
   return type.getProperties().length === 0 && ((type.getStringIndexType()?.flags ?? 0) & ts.TypeFlags.Unknown) !== 0;
 }
 
-function isUsed(checker: ts.TypeChecker, { name, parent }: ts.ParameterDeclaration): boolean {
+export function isUsed(checker: ts.TypeChecker, { name, parent }: ts.ParameterDeclaration): boolean {
   if (!ts.isIdentifier(name)) return name.elements.length > 0;
   const symbol = checker.getSymbolAtLocation(name);
   let isFound = false;

@@ -1,3 +1,4 @@
+import type { Kind } from '../../model/definition.js';
 import ts from './compiler.cjs';
 import { isConstant, unwrap } from './syntax.js';
 
@@ -73,4 +74,20 @@ export function ancestry(checker: ts.TypeChecker, type: ts.Type): ts.Type[] {
 /** The checker's stand-in for a type that it could not resolve, as opposed to a written `any`. */
 export function isUnresolved(checker: ts.TypeChecker, type: ts.Type): boolean {
   return (type.flags & ts.TypeFlags.Any) !== 0 && type !== checker.getAnyType();
+}
+
+const DEFINERS = new Map<string, Kind>([
+  ['defineTool', 'tool'],
+  ['defineResource', 'resource'],
+  ['definePrompt', 'prompt'],
+]);
+
+export function kindDefinedBy(definer: string | undefined): Kind | undefined {
+  return DEFINERS.get(definer ?? '');
+}
+
+/** The name of the function, if the node is a call of Toolwright's `defineTool`, `defineResource` or `definePrompt`. */
+export function definerOf(node: ts.Node, checker: ts.TypeChecker): string | undefined {
+  const symbol = ts.isCallExpression(node) ? resolveName(checker, node.expression) : undefined;
+  return symbol && DEFINERS.has(symbol.name) && isOurs(symbol, symbol.name) ? symbol.name : undefined;
 }

@@ -3,31 +3,27 @@ import { CONTRACT } from '../../../runtime/shared/contract.js';
 import type { Config } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Emission, importSpecifier } from '../../emit/emit.js';
+import { unwrapsDefault } from '../../emit/handlers.js';
 import { render } from '../../emit/templates.js';
 import { type Fragments, renderTools } from './fragments.js';
 import type { Tool } from './tool.js';
-import { commandView, unwrapsDefault } from './views.js';
+import { commandView } from './views.js';
 
 export async function emitTools(sorted: readonly Tool[], config: Config, report: Report): Promise<Emission> {
   const tools = await renderTools(sorted, config, report);
   const devices = [...new Set(tools.flatMap(({ tool }) => tool.device ?? []))];
   const local = tools.filter(({ tool }) => tool.provider.kind === 'handler' && tool.device === undefined);
+  const { usesTypes, unwrapsDefault } = needsOf(local, config);
   return {
     view: {
       tools,
-      runtimeTypes: [
-        ...(local.length > 0 ? ['Handler'] : []),
-        'Registry',
-        ...(tools.length > 0 ? ['RegistryTool'] : []),
-      ],
-      ...needsOf(local, config),
+      usesTypes,
       deviceImports: devices.map((id) => importSpecifier(config.out, join(config.out, `devices/${id}.ts`), config)),
     },
-    files: [
-      ...tools.map(({ validatorFile, validator }) => [validatorFile, validator] as const),
-      ['validators.mjs', render('validators', { tools })],
-      ['validators.d.mts', render('validators-types', { tools })],
-    ],
+    runtimeTypes: [...(local.length > 0 ? ['Handler'] : []), ...(tools.length > 0 ? ['RegistryTool'] : [])],
+    unwrapsDefault,
+    validators: tools,
+    files: tools.map(({ validatorFile, validator }) => [validatorFile, validator] as const),
     typedFiles: devices.map((id) => [`devices/${id}.ts`, renderDevice(id, tools, config)]),
   };
 }
@@ -48,6 +44,8 @@ function renderDevice(id: string, tools: readonly Fragments[], config: Config): 
 function needsOf(handlers: readonly Fragments[], config: Config): { usesTypes: boolean; unwrapsDefault: boolean } {
   return {
     usesTypes: handlers.some(({ usesTypes }) => usesTypes),
-    unwrapsDefault: handlers.some(({ tool }) => unwrapsDefault(tool, config)),
+    unwrapsDefault: handlers.some(
+      ({ tool }) => tool.provider.kind === 'handler' && unwrapsDefault(tool.provider, config),
+    ),
   };
 }

@@ -18,7 +18,6 @@ export interface Fragments extends Names {
   readonly declarations: string;
   readonly catalogEntry: string;
   readonly validator: string;
-  readonly validatorImport: string;
   readonly usesTypes: boolean;
 }
 
@@ -64,7 +63,6 @@ async function renderDrafts(due: readonly (Names & { tool: Tool })[], config: Co
       entry: render('types-entry', entry).trimEnd(),
       declarations: declarations.join('\n\n'),
       catalogEntry: json(catalogView(tool, config), 2),
-      validatorImport: `./${names.validatorFile}`,
       usesTypes: isChecked(tool, 'inputSchema') || isChecked(tool, 'outputSchema'),
     });
   }

@@ -1,11 +1,12 @@
 import type { Summary } from '../../diagnostics/diagnostic.js';
+import { lowerIcons } from '../../lower/icons.js';
+import { originOf } from '../../lower/variant.js';
 import type { Entry } from '../../model/entry.js';
 import { placesOf } from '../../model/places.js';
 import { mapAt } from '../../schema/accessors.js';
 import { loadSchema } from '../../schema/mismatches.js';
 import type { EntryKind } from '../kind.js';
 import { ANNOTATION_SPELLINGS, lowerHints } from './hints.js';
-import { lowerIcons } from './icons.js';
 import { listedSchemaOf } from './listed-schema.js';
 import { lowerProvider } from './provider.js';
 import { checkTool, checkToolList } from './rules/index.js';
@@ -53,16 +54,6 @@ function lowerTool(entry: Entry, variant: ToolVariant): Tool {
       JSON.stringify({ name, title, description, inputSchema, outputSchema, ...forClients }),
     ),
   };
-}
-
-function originOf(variant: ToolVariant, field: string): 'written' | 'types' | 'library' | undefined {
-  const { definition, derivative, values } = variant;
-  if (!(field in values)) return undefined;
-  const isOverridden = derivative !== undefined && values[field] !== definition.fields[field];
-  const name = isOverridden ? `${derivative}/${field}` : field;
-  if (!definition.derivedSchemas.includes(name)) return 'written';
-  // Without a handler, the library's code is not there to be run.
-  return definition.typedSchemas.includes(name) || definition.provider?.kind !== 'handler' ? 'types' : 'library';
 }
 
 export function summariseTools(entries: readonly Entry[], counts: Pick<Summary, 'disabled' | 'unbridged'>): Summary {

@@ -6,6 +6,7 @@ import { authorizationHeaderIn, REPLACED_HEADER } from '../../config/auth.js';
 import { changeValue, unsafe } from '../../diagnostics/fixes.js';
 import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
+import { checkUpstream } from '../../lower/upstream.js';
 import type { Fix } from '../../model/edits.js';
 import { fieldSpan } from '../../model/entry.js';
 import { locate, type Span } from '../../model/places.js';
@@ -50,32 +51,6 @@ function checkDelivery(variant: ToolVariant): void {
     const message = "A device's code stays out of the gateway, so the gateway could not run this tool's `checkAccess`.";
     refuse('device', message, 'Guard the tool with `permission`.');
   }
-}
-
-function checkUpstream({ definition, config, report }: ToolVariant, name: string | undefined): void {
-  const names = config.upstreams.map((upstream) => upstream.name);
-  if (name !== undefined && names.includes(name)) return;
-  const sources = Array.isArray(config.written.sources) ? config.written.sources : [];
-  const index = sources.findIndex((source) => isObject(source) && source.upstream === name);
-  const inConfig = index < 0 ? undefined : locate(config.written, ['sources', index, 'upstream'])?.value;
-  if (name === undefined) {
-    // With no place of its own, it is said once for the project and not once for each plugin.
-    const hint = 'To serve them, add the site under `upstreams`, and give their source `upstream: NAME`.';
-    const message = 'No upstream is named for the Drupal tools.';
-    // A project with no upstream at all is only having its plugins checked.
-    const isAboutServing = names.length === 0 && !config.rules.has('upstream-missing');
-    report({ code: 'upstream-missing', message, hint, span: inConfig, isAboutServing });
-    return;
-  }
-  const message = `There is no upstream ${quoted(name)} in the configuration.`;
-  const span = definition.providerSpan ?? inConfig ?? definition.span;
-  report({
-    code: 'upstream-missing',
-    message,
-    hint: didYouMean(name, names),
-    span,
-    ...unsafe(changeValue(span, name, onlyNearest(name, names))),
-  });
 }
 
 function checkCredentials({ definition, config, report }: ToolVariant, { auth, headers = {} }: HttpProvider): void {

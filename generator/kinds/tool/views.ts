@@ -2,8 +2,9 @@ import { DELIVERY_CHOICES } from '../../../runtime/shared/contract.js';
 import { isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import type { RegistryTool } from '../../../runtime/shared/registry.js';
 import type { Config } from '../../config/config.js';
-import { importSpecifier } from '../../emit/emit.js';
+import { loaderView } from '../../emit/handlers.js';
 import type { Names } from '../../emit/identifiers.js';
+import { present } from '../../emit/quoting.js';
 import type { TypeRequest } from '../../emit/type-view.js';
 import type { HandlerReference } from '../../model/definition.js';
 import { walkSchema } from '../../schema/walk.js';
@@ -37,26 +38,13 @@ function hasArgumentsType(tool: Tool): boolean {
   return isChecked(tool, 'inputSchema') && walkSchema(tool.argumentSchema).some(([schema]) => 'default' in schema);
 }
 
-/** Under Node's rules, importing CommonJS gives all its exports as `default`; under a bundler's, it does not. */
-export function unwrapsDefault({ provider }: Tool, { isModulePackage }: Config): boolean {
-  if (provider.kind !== 'handler' || provider.exportName !== 'default') return false;
-  return provider.file.endsWith('.cts') || (!isModulePackage && !/\.m[jt]s$/.test(provider.file));
-}
-
 function handlerView(tool: Tool, handler: HandlerReference, { stem }: Names, directory: string, config: Config) {
   const input = isChecked(tool, 'inputSchema')
     ? `types.${stem}${hasArgumentsType(tool) ? 'Arguments' : 'Input'}`
     : undefined;
   const typeArguments = isChecked(tool, 'outputSchema') ? `${input ?? 'never'}, types.${stem}Output` : input;
   return {
-    type: typeArguments ? `Handler<${typeArguments}>` : 'Handler',
-    specifier: importSpecifier(directory, handler.file, config),
-    exportName: handler.exportName,
-    unwrapsDefault: unwrapsDefault(tool, config),
-    index: handler.index,
-    isListed: handler.index !== undefined,
-    isClass: handler.style === 'class',
-    isFunction: handler.style === 'function',
+    ...loaderView(handler, typeArguments ? `Handler<${typeArguments}>` : 'Handler', 'execute', directory, config),
     fields: present({
       checksAccess: handler.checksAccess || undefined,
       derivative: tool.derivative,
@@ -131,8 +119,4 @@ function headerArguments(schema: JsonObject, keys: string[] = []): NonNullable<R
     const header = property['x-mcp-header'];
     return typeof header === 'string' ? [{ keys: [...keys, key], header }] : headerArguments(property, [...keys, key]);
   });
-}
-
-function present(fields: object): object {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }

@@ -42,7 +42,19 @@ const RESULT = "{ content: [{ type: 'text' as const, text: 'x' }] }";
 const resulting = (name) =>
   `export const ${name} = defineTool({ id: '${name}', ${STATED}, execute() { return ⟦${RESULT}→result(${RESULT})⟧; } });\n`;
 
+const other = (kind, ...lines) => ({ [`tools/a.${kind}.yml`]: manifest(...lines).replace(HTTP, '') });
+const README = { 'tools/readme.md': '# A' };
+
 export const SAFE = [
+  ['uri-invalid', { ...other('resource', 'uri: ⟦docs://my page→"docs://my%20page"⟧', 'file: readme.md'), ...README }],
+  [
+    'definition-invalid',
+    { ...other('resource', 'uri: a://b', 'file: readme.md', '⟦mimetype→mimeType⟧: text/plain'), ...README },
+  ],
+  [
+    'prompt-argument-invalid',
+    other('prompt', 'arguments: [{ name: topic }]', 'template: |\n  A topc.\n  On {{⟦topc→topic⟧}}.'),
+  ],
   [
     'definition-invalid',
     tool(" id: 'a', description: 'D.', enabled: true, ⟦permision→permission⟧: 'p', execute() {} "),
@@ -99,6 +111,7 @@ export const SAFE = [
 ];
 
 export const UNSAFE = [
+  ['reference-missing', { ...other('resource', 'uri: a://b', 'file: ./⟦reamde→readme⟧.md'), ...README }],
   ['config-invalid', config('⟦client→clients⟧: []')],
   [
     'definition-invalid',

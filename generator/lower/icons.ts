@@ -1,15 +1,15 @@
-import { shorten } from '../../../runtime/shared/errors.js';
-import type { Icon } from '../../../runtime/shared/registry.js';
-import { quoted } from '../../diagnostics/wording.js';
-import { fieldSpan } from '../../model/entry.js';
-import { locate } from '../../model/places.js';
-import type { ToolVariant } from './tool.js';
+import { shorten } from '../../runtime/shared/errors.js';
+import type { Icon } from '../../runtime/shared/registry.js';
+import { quoted } from '../diagnostics/wording.js';
+import { fieldSpan } from '../model/entry.js';
+import { locate } from '../model/places.js';
+import type { Variant } from './variant.js';
 
 export function isIconAddress(src: string): boolean {
   return /^(?:https?|data):/i.test(src) && URL.canParse(src);
 }
 
-export function lowerIcons(variant: ToolVariant): readonly Icon[] | undefined {
+export function lowerIcons(variant: Variant<{ icons?: readonly Icon[] }>): readonly Icon[] | undefined {
   const { icons } = variant.values;
   for (const [index, { src }] of icons?.entries() ?? []) {
     if (isIconAddress(src)) continue;

@@ -1,0 +1,59 @@
+import type { Catalogue } from './entry.js';
+
+export const kindCodes = {
+  'uri-invalid': {
+    severity: 'error',
+    fixed: true,
+    fixable: 'safe',
+    summary: "A resource's `uri` is not a URI, or is a template whose variables could not be told apart.",
+    consequence: 'Clients could not read the resource, or its handler would get other values than the client sent.',
+    fix: 'Write a URI with a scheme. Its variables may be `{name}`, one `{+path}`, and `{?a,b}` at the end.',
+    example: { language: 'yaml', wrong: 'uri: docs/{slug}', right: 'uri: docs://pages/{slug}' },
+  },
+  'uri-conflict': {
+    severity: 'error',
+    fixed: true,
+    summary: 'Two resources have the same URI, or two templates match the same URI.',
+    consequence: 'A read would reach one of them by chance, whatever the permissions of the other.',
+    fix: 'Give one of them a fixed part that the other cannot match. A fixed URI may stand beside a template, and wins.',
+    example: {
+      language: 'yaml',
+      wrong: '- uri: docs://{section}/index\n- uri: docs://pages/{slug}',
+      right: '- uri: docs://sections/{section}\n- uri: docs://pages/{slug}',
+    },
+  },
+  'uri-variable-mismatch': {
+    severity: 'error',
+    fixed: true,
+    summary: "The variables of a resource's URI are not the strings that its handler or its `file` takes.",
+    consequence: 'The handler would miss a value, or different URIs would give the same content.',
+    fix: 'Use the same names on both sides, and take each as a string.',
+    example: {
+      language: 'ts',
+      wrong: "uri: 'docs://pages/{slug}',\nread: ({ name }: { name: string }) => …",
+      right: "uri: 'docs://pages/{slug}',\nread: ({ slug }: { slug: string }) => …",
+    },
+  },
+  'prompt-argument-invalid': {
+    severity: 'error',
+    fixed: true,
+    fixable: 'safe',
+    summary:
+      "A prompt's argument is not a string, or its template or `complete` names an argument that it does not have.",
+    consequence: 'MCP sends every argument of a prompt as a string, and an unknown name would leave a gap in the text.',
+    fix: 'Declare the argument as a string, and convert it in the handler.',
+    example: {
+      language: 'ts',
+      wrong: 'render: (input: { count: number }) => …',
+      right: 'render: (input: { count: string }) => …',
+    },
+  },
+  'reference-missing': {
+    severity: 'error',
+    fixed: true,
+    fixable: 'unsafe',
+    summary: 'A definition names a file, an MCP App or a template helper that does not exist.',
+    consequence: 'Each read would fail, or the client would show an empty frame.',
+    fix: 'Correct the name, or add what it names.',
+  },
+} satisfies Catalogue;

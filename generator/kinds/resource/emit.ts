@@ -1,0 +1,43 @@
+import { lookup } from 'mrmime';
+import type { Config } from '../../config/config.js';
+import type { Report } from '../../diagnostics/finding.js';
+import type { Emission } from '../../emit/emit.js';
+import { portablePath } from '../../source/paths.js';
+import { emitEntries, type OwnPart } from '../common-emit.js';
+import type { Resource } from './resource.js';
+import { matcherOf } from './uri-template.js';
+
+export function emitResources(sorted: readonly Resource[], config: Config, report: Report): Promise<Emission> {
+  return emitEntries('resource', sorted, config, report, (resource) => {
+    const { uri, template, size, annotations } = resource;
+    return {
+      fields: { uri, mimeType: mediaTypeOf(resource), size, annotations },
+      registryFields: { matcher: template && matcherOf(template) },
+      types: { uri },
+      ...providerOf(resource, config),
+    };
+  });
+}
+
+function providerOf({ provider }: Resource, config: Config): Pick<OwnPart, 'provider' | 'asset'> {
+  if (provider.kind === 'handler') return { provider };
+  if (provider.kind === 'upstream') return { provider: { kind: 'upstream', upstream: provider.upstream } };
+  const type = "Provider<RegistryResource, 'file'>['folder']";
+  const fields = { kind: 'file', file: provider.file };
+  return {
+    provider: fields,
+    asset: { key: 'folder', type, folder: folderUrl(portablePath(config.out, provider.folder)) },
+  };
+}
+
+export function folderUrl(path: string): string {
+  const url = `${path.split('/').map(encodeURIComponent).join('/')}/`;
+  return url.startsWith('../') ? url : `./${url.replace(/^\//, '')}`;
+}
+
+function mediaTypeOf({ mimeType, provider }: Resource): string | undefined {
+  const ending = provider.kind === 'file' ? provider.file.at(-1) : undefined;
+  if (mimeType || typeof ending !== 'string' || !ending.includes('.')) return mimeType;
+  // The table takes `.ts` for a video stream.
+  return /\.[cm]?tsx?$/.test(ending) ? 'text/typescript' : lookup(`x${ending}`) || undefined;
+}

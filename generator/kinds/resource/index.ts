@@ -1,0 +1,17 @@
+import { fieldsOf } from '../common-entry.js';
+import type { EntryKind } from '../kind.js';
+import { lowerResource } from './lower.js';
+import { resourcesOf } from './resource.js';
+
+export const resource: EntryKind = {
+  fields: fieldsOf('resource'),
+  fieldCodes: { uri: 'uri-invalid' },
+  lower: lowerResource,
+  check() {},
+  async checkAll(entries, config, report, workspace) {
+    if (entries.length > 0)
+      await (await import('./check.js')).checkResources(resourcesOf(entries), config, report, workspace);
+  },
+  emit: async (entries, config, report) =>
+    entries.length > 0 ? (await import('./emit.js')).emitResources(resourcesOf(entries), config, report) : { view: {} },
+};

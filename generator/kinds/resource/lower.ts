@@ -1,0 +1,174 @@
+import { dirname, resolve } from 'node:path';
+import type { RegistryArgument } from '../../../runtime/shared/registry-kinds.js';
+import { changeValue } from '../../diagnostics/fixes.js';
+import { didYouMean, nearest } from '../../diagnostics/suggest.js';
+import { quoted } from '../../diagnostics/wording.js';
+import { type Entry, fieldSpan } from '../../model/entry.js';
+import { locate } from '../../model/places.js';
+import { checkCompleters, type Declared, lowerArguments } from '../common-arguments.js';
+import { lowerCommon, lowerNamedProvider } from '../common-entry.js';
+import { APP_TYPE, type FileSource, type Resource, type ResourceVariant } from './resource.js';
+import { parseUriTemplate, type UriTemplate, variablesOf } from './uri-template.js';
+
+// The official clients refuse a whole list that holds any other form of time.
+const TIME = /^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
+const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+( *;[ -~]*)?$/;
+
+export function lowerResource(entry: Entry, variant: ResourceVariant): Resource {
+  const { uri = '', file, size, annotations } = variant.values;
+  const template = lowerUri(variant);
+  const declared = lowerArguments(variant, 'resource');
+  const variables = template ? lowerVariables(variant, template, declared) : [];
+  const { inputSchema, schemaOrigin } = declared;
+  const mimeType = lowerMediaType(variant);
+  const provider = file === undefined ? lowerNamedProvider(variant) : lowerFile(variant, file, template, mimeType);
+  checkTime(variant);
+  const common = lowerCommon(entry, variant, { arguments: variables, inputSchema, schemaOrigin });
+  return { ...common, uri, template, mimeType, size, annotations, provider };
+}
+
+function lowerUri(variant: ResourceVariant): UriTemplate | undefined {
+  const { values, reported, report } = variant;
+  const span = fieldSpan(variant, 'uri');
+  if (values.uri === undefined) {
+    const hint = 'Add a `uri`, such as `docs://readme` or `docs://pages/{slug}`.';
+    if (!reported.has('uri')) report({ code: 'uri-invalid', message: 'This resource has no `uri`.', hint, span });
+    return undefined;
+  }
+  const parsed = parseUriTemplate(values.uri);
+  if ('parts' in parsed) return parsed;
+  const { corrected, ...problem } = parsed;
+  return void report({ code: 'uri-invalid', ...problem, span, ...changeValue(span, values.uri, corrected) });
+}
+
+/** The URI says which variables there are, and the schema may say more about each. */
+function lowerVariables(variant: ResourceVariant, template: UriTemplate, declared: Declared): RegistryArgument[] {
+  const { definition, reported, report } = variant;
+  const { provider } = definition;
+  const names = [...variablesOf(template).map(({ name }) => name), ...template.query];
+  const described = new Map(declared.arguments.map((argument) => [argument.name, argument]));
+  const uriSpan = fieldSpan(variant, 'uri');
+  const taker =
+    declared.schemaOrigin === 'written' || declared.schemaOrigin === 'library' ? '`inputSchema`' : 'the handler';
+  const code = 'uri-variable-mismatch';
+  const untaken = new Set(names.filter((name) => !described.has(name)));
+  for (const name of described.keys()) {
+    if (names.includes(name)) continue;
+    const hint = didYouMean(name, untaken) ?? `Add ${quoted(`{${name}}`)} to the URI, or remove it here.`;
+    untaken.delete(nearest(name, untaken) ?? '');
+    const related = [{ message: 'the URI', span: uriSpan }];
+    report({
+      code,
+      message: `The URI has no variable ${quoted(name)}, which ${taker} takes.`,
+      hint,
+      span: declared.spanOf(name),
+      related,
+    });
+  }
+  if (provider?.kind === 'handler' && !declared.isOpen && !reported.has('inputSchema')) {
+    for (const name of untaken) {
+      const message = `The URI has the variable ${quoted(name)}, which ${taker} does not take.`;
+      report({
+        code,
+        message,
+        hint: `Add ${quoted(name)} to ${taker} as a string, or remove it from the URI.`,
+        span: uriSpan,
+      });
+    }
+  }
+  checkCompleters(variant, 'resource', names);
+  if (provider?.kind === 'handler' && provider.lists && names.length === 0) {
+    const message = '`list` is for a template, and this URI has no variables.';
+    report({
+      code: 'definition-invalid',
+      message,
+      hint: 'Remove `list`. A fixed URI is listed by itself.',
+      span: provider.lists,
+    });
+  }
+  return names.map((name) => {
+    const argument = described.get(name);
+    return { name, ...argument, required: !template.query.includes(name) || argument?.required === true };
+  });
+}
+
+function lowerMediaType(variant: ResourceVariant): string | undefined {
+  const { uri, mimeType, file } = variant.values;
+  if (mimeType !== undefined && !MEDIA_TYPE.test(mimeType)) {
+    const message = `${quoted(mimeType)} is not a media type.`;
+    const span = fieldSpan(variant, 'mimeType');
+    variant.report({ code: 'definition-invalid', message, hint: 'Write it like `text/markdown`.', span });
+  }
+  const isHtml = mimeType ? /^text\/html( *; *profile="?mcp-app"?)?$/i.test(mimeType) : !file || /\.html?$/i.test(file);
+  return uri?.startsWith('ui://') && isHtml ? APP_TYPE : mimeType;
+}
+
+function checkTime({ values: { annotations }, definition, report }: ResourceVariant): void {
+  const time = annotations?.lastModified;
+  if (time === undefined) return;
+  const day = time.slice(0, 10);
+  if (TIME.test(time) && !Number.isNaN(Date.parse(time)) && new Date(day).toISOString().startsWith(day)) return;
+  const span = locate(annotations, ['lastModified'])?.value ?? definition.span;
+  const message = `${quoted(time)} is not a time with a zone.`;
+  report({ code: 'definition-invalid', message, hint: 'Write it like `2026-01-31T12:00:00Z`.', span });
+}
+
+/** The folder is what comes before the first variable, and no read leaves it. */
+function lowerFile(
+  variant: ResourceVariant,
+  written: string,
+  template: UriTemplate | undefined,
+  mimeType?: string,
+): FileSource {
+  const span = fieldSpan(variant, 'file');
+  const refuse = (
+    message: string,
+    hint: string,
+    code: 'uri-variable-mismatch' | 'definition-invalid' = 'uri-variable-mismatch',
+  ): void => variant.report({ code, message, hint, span });
+  const [start = '', ...rest] = written.replaceAll('\\', '/').split(/\{\+?([^{}]*)\}/);
+  const cut = start.lastIndexOf('/') + 1;
+  const variables = template ? variablesOf(template) : [];
+  const used = rest.filter((_, index) => index % 2 === 0);
+  const all = [...variables.map(({ name }) => name), ...(template?.query ?? [])];
+  const unused = new Set(all.filter((name) => !used.includes(name)));
+  for (const name of template ? used : []) {
+    if (template?.query.includes(name)) {
+      refuse(`The file's name needs ${quoted(name)}, but a URI may leave its query out.`, "Move it to the URI's path.");
+    } else if (!all.includes(name)) {
+      refuse(
+        `The URI has no variable ${quoted(name)}.`,
+        didYouMean(name, all) ?? `Add ${quoted(`{${name}}`)} to the URI.`,
+      );
+      unused.delete(nearest(name, unused) ?? '');
+    }
+  }
+  for (const name of unused) {
+    const hint = `Put ${quoted(`{${name}}`)} in \`file\`, or remove it from the URI.`;
+    refuse(`The URI has the variable ${quoted(name)}, which \`file\` does not use.`, hint);
+  }
+  if (/^([/\\]|[a-z]:)/i.test(written)) {
+    refuse(
+      `${quoted(written)} is an absolute path.`,
+      'Give it relative to this file, so that it can be shipped with the server.',
+      'definition-invalid',
+    );
+  } else if (rest.some((text, index) => index % 2 === 1 && /\/\.\.?(\/|$)/.test(text))) {
+    refuse(
+      '`file` has `.` or `..` after a variable.',
+      'Put the variables after the folder that they choose from.',
+      'definition-invalid',
+    );
+  }
+  const parts = rest.map((text, index) =>
+    index % 2 === 1
+      ? text
+      : { variable: text, isPath: variables.find(({ name }) => name === text)?.isPath || undefined },
+  );
+  const isPage = mimeType === APP_TYPE && variant.values.uri?.startsWith('ui://') && used.length === 0;
+  return {
+    kind: isPage ? 'page' : 'file',
+    folder: resolve(dirname(variant.definition.span.file), start.slice(0, cut)),
+    file: [start.slice(cut), ...parts].filter((part) => part !== ''),
+  };
+}

@@ -1,0 +1,33 @@
+import type { UpstreamProvider } from '../../../runtime/shared/registry.js';
+import type { FileProvider, RegistryResource } from '../../../runtime/shared/registry-kinds.js';
+import type { HandlerReference } from '../../model/definition.js';
+import type { Entry } from '../../model/entry.js';
+import type { CommonEntry, CommonVariant } from '../common-entry.js';
+import type { UriTemplate } from './uri-template.js';
+
+export const APP_TYPE = 'text/html;profile=mcp-app';
+
+export type ResourceVariant = CommonVariant<
+  Partial<Pick<Resource, 'uri' | 'mimeType' | 'size' | 'annotations'>> & { file?: string }
+>;
+
+export interface FileSource extends Pick<FileProvider, 'file'> {
+  /** A `page` is an MCP App's HTML file, which is bundled at build time. */
+  readonly kind: 'file' | 'page';
+  /** Absolute. */
+  readonly folder: string;
+}
+
+export interface Resource extends CommonEntry {
+  readonly uri: string;
+  /** Absent once the URI has been reported as invalid. */
+  readonly template?: UriTemplate;
+  readonly mimeType?: string;
+  readonly size?: number;
+  readonly annotations?: RegistryResource['annotations'];
+  readonly provider: HandlerReference | FileSource | UpstreamProvider;
+}
+
+export function resourcesOf(entries: readonly Entry[]): Resource[] {
+  return entries.filter((entry): entry is Resource => entry.kind === 'resource');
+}
