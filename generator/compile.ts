@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { checkGrants, checkHostHooks } from './check/auth.js';
 import { checkConflicts } from './check/conflicts.js';
 import { Ignores } from './check/ignores.js';
+import { checkRateLimits } from './check/rate-limits.js';
 import { resolveFindings } from './check/resolve.js';
 import type { Config } from './config/config.js';
 import { CONFIG_FILES, loadConfig } from './config/load.js';
@@ -101,10 +102,11 @@ export class Compiler {
     const kinds = Object.entries(KINDS);
     const ofKind = (name: string): Entry[] => entries.filter(({ kind }) => kind === name);
     for (const [name, kind] of kinds) await kind.checkAll(ofKind(name), config, report, workspace);
-    // The grants may be about entries that the given paths leave out, or that a core error has kept out.
+    // A glob may be about entries that the given paths leave out, or that a core error has kept out.
     if (!this.options.paths?.length && !findings.some(({ code }) => catalogue[code].fixed)) {
       checkGrants(config, entries, report);
       checkHostHooks(config, found.host, report);
+      checkRateLimits(config, entries, report);
     }
 
     // A comment in the configuration may be about tools that the given paths leave out.

@@ -7,6 +7,7 @@ import { contentFeature } from './features/content/index.js';
 import { devicesFeature } from './features/devices/index.js';
 import { discoveryFeature } from './features/discovery/index.js';
 import { hostFeature } from './features/host/index.js';
+import { ratesFeature } from './features/rates/index.js';
 import { signInFeature } from './features/sign-in/index.js';
 import { type AttachableServer, attach } from './features/tools/attach.js';
 import { toolsFeature } from './features/tools/index.js';
@@ -61,6 +62,7 @@ export function features(core: Core): Feature[] {
   return [
     toolsFeature(core, [discovery, devices]),
     contentFeature(core),
+    ratesFeature(core),
     hostFeature(core),
     signInFeature(core),
     providersFeature(core),

@@ -10,6 +10,7 @@ import { didYouMean } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
 import type { Entry } from '../model/entry.js';
 import { locate } from '../model/places.js';
+import { globHint } from './glob-hint.js';
 
 export function checkGrants({ auth, written }: Config, entries: readonly Entry[], report: Report): void {
   if (!auth) return;
@@ -22,7 +23,7 @@ export function checkGrants({ auth, written }: Config, entries: readonly Entry[]
         const glob = trimSlashes(readAllow(text).glob);
         if (hasVariable(glob) || paths.some((path) => matchesGlob(glob, path))) continue;
         const message = `${quoted(glob)} matches no entry, so it ${list === 'allow' ? 'allows' : 'denies'} nothing.`;
-        report({ code: 'grant-unmatched', message, hint: hintFor(glob, entries), span: spanOf(list, at) });
+        report({ code: 'grant-unmatched', message, hint: globHint(glob, entries), span: spanOf(list, at) });
       }
     }
     for (const [at, permission] of (grant.permissions ?? []).entries()) {
@@ -32,16 +33,6 @@ export function checkGrants({ auth, written }: Config, entries: readonly Entry[]
       report({ code: 'grant-permission-unused', message, hint, span: spanOf('permissions', at) });
     }
   }
-}
-
-function hintFor(glob: string, entries: readonly Entry[]): string | undefined {
-  const named = entries.find(({ wireName }) => wireName === glob);
-  if (named) return `That is a wire name. Write the path, ${quoted(named.path)}.`;
-  const subtree = `${glob.replace(/\/\*$/, '')}/**`;
-  if (entries.some(({ path }) => matchesGlob(subtree, path)))
-    return `For all that is under it, write ${quoted(subtree)}.`;
-  const folders = entries.flatMap(({ path }) => (path.includes('/') ? path.replace(/[^/]*$/, '**') : []));
-  return didYouMean(glob, [...new Set([...entries.map(({ path }) => path), ...folders])]);
 }
 
 export function checkHostHooks(config: Config, host: HostInterface | undefined, report: Report): void {

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
-import type { SchemaSubset, Upstream } from '../../runtime/shared/registry.js';
+import type { Registry, SchemaSubset, Upstream } from '../../runtime/shared/registry.js';
 import type { AuthSettings, RemoteAuth } from '../../runtime/shared/registry-auth.js';
 
 export type Client = 'anthropic' | 'openai' | 'bedrock' | 'vscode' | 'cursor' | 'gemini' | 'openai-strict';
@@ -44,6 +44,7 @@ export interface Config {
   readonly controlTools: boolean;
   readonly search: boolean;
   readonly listing: 'full' | 'compact';
+  readonly rateLimits: NonNullable<Registry['rateLimits']>;
   readonly build: { readonly external: readonly string[] };
   readonly rules: ReadonlyMap<string, RuleSetting>;
   readonly drupal: {

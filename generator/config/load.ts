@@ -1,6 +1,7 @@
 import { basename, join, resolve, sep } from 'node:path';
 import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/contract.js';
 import { isObject, type JsonObject } from '../../runtime/shared/json.js';
+import { trimSlashes } from '../../runtime/shared/paths.js';
 import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
 import { loadSchema, mismatches } from '../schema/mismatches.js';
@@ -97,6 +98,7 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
     controlTools: settings.controlTools ?? true,
     search: settings.search ?? false,
     listing: settings.listing ?? 'full',
+    rateLimits: (settings.rateLimits ?? []).map(({ glob, rate }) => ({ glob: trimSlashes(glob), rate })),
     build: { external: settings.build?.external ?? [] },
     rules: new Map(
       Object.entries(settings.rules ?? {}).map(([code, rule]): [string, RuleSetting] => [

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
+import { parseRate } from '../../runtime/shared/rate.js';
 import type { Upstream } from '../../runtime/shared/registry.js';
 import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
@@ -69,6 +70,10 @@ export function checkSettings(settings: WrittenConfig, { written, exists, report
   if (settings.controlTools === false && settings.listing === 'compact') {
     const message = 'With `listing: compact`, a client finds the tools only through the control tools.';
     refuse(['controlTools'], message, 'Remove `controlTools: false`, or use `listing: full`.');
+  }
+  for (const [index, { rate }] of (settings.rateLimits ?? []).entries()) {
+    const hint = 'Write a whole number of calls, a slash, and `s`, `min`, `h` or `day`, such as `10/min`.';
+    if (!parseRate(rate)) refuse(['rateLimits', index, 'rate'], `${quoted(rate)} is not a rate.`, hint);
   }
   checkRules(settings, written, refuse);
   checkUpstreams(settings, refuse);

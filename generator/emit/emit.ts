@@ -86,6 +86,7 @@ function optionalSettings(config: Config): object {
     ...(version && { version }),
     ...(instructions && { instructions }),
     ...(!controlTools && { controlTools }),
+    ...(config.rateLimits.length > 0 && { rateLimits: config.rateLimits }),
     ...(schemaSubset && { schemaSubset }),
     ...(auth && { auth }),
     ...(credentials && { credentials }),

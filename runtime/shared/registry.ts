@@ -29,6 +29,8 @@ export interface Registry {
   readonly controlTools?: boolean;
   /** The subset that the listed input schemas keep to. */
   readonly schemaSubset?: SchemaSubset;
+  /** Each caller's calls to the entries that match a glob count against its rate, such as `10/min`. */
+  readonly rateLimits?: readonly { readonly glob: string; readonly rate: string }[];
   readonly deliveryKey: string;
   readonly listing: 'full' | 'compact';
   readonly search: boolean;

@@ -30,6 +30,8 @@ export interface OperationRow {
   identity: string;
   /** Dropped once the operation is final. */
   input: string | null;
+  /** The id and the trace context of the request that made it, as JSON. */
+  origin: string | null;
   idempotency: string | null;
   fingerprint: string | null;
   /** How the caller gets its answer. A `fallback` call becomes `mailbox` when its caller stops waiting. */
@@ -59,6 +61,7 @@ export interface Tables {
   toolwright_presence: { device: string; token: string; seen_at: number; online_until: number };
   toolwright_audit: Pick<AuditRecord, 'at' | 'action'> &
     Record<'target' | 'actor' | 'changes', string> & { id: Generated<number> };
+  toolwright_rates: { bucket: string; ends_at: number; used: number };
   toolwright_relay: Record<'topic' | 'name' | 'owner' | 'value', string> & Record<'created_at' | 'expires_at', number>;
 }
 
@@ -118,6 +121,8 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
       changes text not null
     );
     create table toolwright_wakeups (id ${serialKey}, message text not null);
+    create table toolwright_rates (bucket text primary key, ends_at bigint not null, used integer not null);
+    alter table toolwright_operations add column origin text;
     create table toolwright_relay (
       topic text not null, name text not null, owner text not null, created_at bigint not null,
       expires_at bigint not null, value text not null, primary key (topic, name)

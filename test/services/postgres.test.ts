@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { openStore } from '../../runtime/store/open.js';
+import { describeRates } from '../features/rates/cases.js';
 import { describeMailbox } from '../operations/mailbox/cases.js';
 import { createRig, failureOf } from '../operations/mailbox/rig.js';
 import { describeStore } from '../store/cases.js';
@@ -12,6 +13,7 @@ beforeAll(async () => {
 afterAll(() => postgres?.stop());
 
 describeStore(() => postgres.createDatabase());
+describeRates(() => postgres.createDatabase());
 describeMailbox(() => postgres.createDatabase());
 
 it('fails while PostgreSQL is down, and listens again once it is back', async () => {

@@ -239,6 +239,13 @@ export const coreCodes = {
     consequence: 'It would hide a new finding of that code.',
     fix: 'Remove it, or move it directly above the line that the finding marks.',
   },
+  'rate-limit-unmatched': {
+    severity: 'error',
+    summary: 'A glob in `rateLimits` matches no enabled entry.',
+    consequence: 'The entries that it was meant for would have no limit.',
+    fix: 'Correct the glob, or remove the limit. `*` stays within one segment of a path, and `**` crosses segments.',
+    example: { language: 'yaml', wrong: '{ glob: mail, rate: 10/min }', right: '{ glob: mail/**, rate: 10/min }' },
+  },
   'upstream-missing': {
     severity: 'warning',
     fixable: 'unsafe',

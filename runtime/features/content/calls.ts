@@ -35,7 +35,8 @@ export async function refuse(core: Core, view: View, name: string, origin: Origi
 export function throwAsRpcError(thrown: unknown): never {
   if (thrown instanceof RpcError) throw thrown;
   const error = asGatewayError(thrown);
-  const { code, retryable } = error;
+  const { code, retryable, retryAfterSeconds } = error;
   const isCallers = code === 'invalid_argument' || code === 'not_found';
-  throw new RpcError(isCallers ? INVALID_PARAMS : INTERNAL_ERROR, errorLine(error), { code, retryable });
+  const data = { code, retryable, ...(retryAfterSeconds && { retryAfterSeconds }) };
+  throw new RpcError(isCallers ? INVALID_PARAMS : INTERNAL_ERROR, errorLine(error), data);
 }

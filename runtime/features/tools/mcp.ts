@@ -155,8 +155,14 @@ async function callTool(
   }
 }
 
-function failed(error: unknown): ToolResult {
-  return { content: [{ type: 'text', text: errorLine(asGatewayError(error)) }], isError: true };
+function failed(thrown: unknown): ToolResult {
+  const error = asGatewayError(thrown);
+  const { retryAfterSeconds } = error;
+  return {
+    content: [{ type: 'text', text: errorLine(error) }],
+    isError: true,
+    ...(retryAfterSeconds && { _meta: { 'toolwright/retryAfterSeconds': retryAfterSeconds } }),
+  };
 }
 
 async function callControl(
