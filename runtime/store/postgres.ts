@@ -69,11 +69,7 @@ export async function openPostgres(url: string): Promise<Driver> {
     // A pooler may run each statement on another connection, which does not know the name.
     prepare: (name, query) => async (parameter) =>
       (await pool.query({ name: isPooled ? undefined : name, text: query.sql, values: [parameter] })).rows[0],
-    async scrub(tables) {
-      const slowly = (text: string) => pool.query({ text, query_timeout: SCRUB_TIMEOUT_MS } as pg.QueryConfig);
-      // The planner's statistics hold samples of each column.
-      for (const table of tables) await slowly(`vacuum (full, analyze) ${table}`);
-    },
+    scrub: (tables) => scrub(pool, tables),
     close: async () => {
       if (!pool.ending) await Promise.all([pool.end(), relay.close()]);
     },
@@ -116,6 +112,24 @@ async function migrate(client: pg.PoolClient): Promise<void> {
   if (found.rowCount === 0) await client.query(CREATE_SETTINGS);
   const script = migrationScript((await client.query(READ_VERSIONS)).rows, DIALECT);
   if (script) await client.query(script);
+}
+
+async function scrub(pool: pg.Pool, tables: readonly string[]): Promise<void> {
+  const slow = (text: string) => ({ text, query_timeout: SCRUB_TIMEOUT_MS }) as pg.QueryConfig;
+  const slowly = (text: string): Promise<unknown> => despiteConflicts(() => pool.query(slow(text)));
+  for (const table of tables) {
+    // The planner keeps samples of each column, even after a table has emptied. Restating the type drops them.
+    const { rows } = await pool.query<{ change: string }>(
+      `select format('alter %I type text', attname) as change from pg_attribute
+        where attrelid = $1::regclass and atttypid = 'text'::regtype`,
+      [table],
+    );
+    const restate = `alter table ${table} ${rows.map(({ change }) => change).join(', ')}`;
+    await inTransaction(pool, (client) => client.query(slow(restate)));
+    await slowly(`vacuum (full, analyze) ${table}`);
+  }
+  // PostgreSQL skips this, with a warning, for a role that does not own the database.
+  await slowly('vacuum full pg_statistic');
 }
 
 /** A pooler greets its client with a process id of its own making. */

@@ -2,9 +2,9 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryDirectory } from '../support/project.js';
 import { frozen } from './frozen.js';
-import { describeFrozenStore } from './store-cases.js';
+import { describeFrozenStores } from './store-cases.js';
 
-describeFrozenStore('sqlite', () => {
+describeFrozenStores('sqlite', () => {
   const file = join(temporaryDirectory(), 'store.db');
   copyFileSync(join(frozen, 'sqlite/store.db'), file);
   return file;

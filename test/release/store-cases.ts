@@ -1,18 +1,31 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { temporaryDirectory } from '../support/project.js';
 import { frozen, frozenJson, loadProject, send } from './frozen.js';
 import { listen } from './remote.js';
 
 const { createGateway, device, openStore, registry, runDevice, runs } = await loadProject();
 
+/** The same store as it was written, once it is encrypted, and once its key has been replaced. */
+export function describeFrozenStores(folder, restore) {
+  const [first, second] = [1, 2].map((byte) => Buffer.alloc(32, byte).toString('base64'));
+  describe('as it is', () => describeFrozenStore(folder, restore));
+  describe('encrypted', () => describeFrozenStore(folder, restore, { key: first }));
+  const rotated = async () => {
+    const location = await restore();
+    for (const key of [first, `${second},${first}`]) await (await openStore(location, { key })).close();
+    return location;
+  };
+  describe('rotated', () => describeFrozenStore(folder, rotated, { key: second }));
+}
+
 /** Uses the frozen store in `folder`. Each call of `restore` gives the location of a fresh copy of it. */
-export function describeFrozenStore(folder, restore) {
+function describeFrozenStore(folder, restore, settings) {
   const { secrets, keys, unmounted, signingKey, operations, elicitationAnswer } = frozenJson(`${folder}/contents.json`);
 
   async function open() {
-    const store = await openStore(await restore());
+    const store = await openStore(await restore(), settings);
     const gateway = createGateway({ registry, store, log() {} });
     onTestFinished(async () => {
       await gateway.close();
@@ -27,6 +40,7 @@ export function describeFrozenStore(folder, restore) {
   test('keys and mounts are whole, and grant what they granted', async () => {
     const { store, as } = await open();
     expect(await store.listKeys()).toMatchObject(keys);
+    expect((await store.listKeys()).filter((key) => key.operator || key.rate)).toEqual([]);
     expect(await store.unmounted()).toEqual(unmounted);
 
     const statusOf = async (key, path, input = {}) => (await as(key, `POST /${path}`, input)).status;

@@ -11,6 +11,8 @@ import { freePort, type Postgres, query, startPostgres } from '../support/postgr
 // The seed fixes the calls and the order of the faults; where each fault lands is up to the scheduler.
 const SEED = Number(process.env.FAULT_SEED ?? 1);
 const SIZE = Number(process.env.FAULT_OPERATIONS ?? 200);
+// The gateways inherit it, so with this variable the whole test runs on an encrypted store.
+const IS_ENCRYPTED = process.env.TOOLWRIGHT_STORE_KEY !== undefined;
 const CALLERS = 12;
 const CONCURRENCY = 4;
 const LOST_ANSWERS = 0.004;
@@ -101,14 +103,25 @@ async function runWithFaults(name, size, shouldEnd) {
 
     const pending = await system.settle();
     const violations = [...pending.map(({ id }) => `${id} is not final`), ...(await audit(system.caller, calls))];
-    const rows = await query(system.url, 'select state from toolwright_operations');
+    const rows = await query(system.url, 'select id, state, result, error from toolwright_operations');
+    const isAsAsked = (row) =>
+      [row.result, row.error].every((text) => !text || text.startsWith('tw1.') === IS_ENCRYPTED);
+    violations.push(...rows.filter((row) => !isAsAsked(row)).map(({ id }) => `${id} is stored in the wrong form`));
     const states = tally(rows.map((row) => row.state));
     // Only a killed device may leave a result unknown, and only for what it held.
     if (states.result_unknown > faults.killDevice * CONCURRENCY) violations.push('too many unknown results');
     const answers = tally(calls.map((call) => call.answer));
     return {
       violations,
-      summary: { seed: SEED, calls: calls.length, operations: rows.length, faults, answers, states },
+      summary: {
+        seed: SEED,
+        isEncrypted: IS_ENCRYPTED,
+        calls: calls.length,
+        operations: rows.length,
+        faults,
+        answers,
+        states,
+      },
     };
   } finally {
     await system.stop();

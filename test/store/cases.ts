@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { openStore } from '../../runtime/store/open.js';
 import type { Store } from '../../runtime/store/store.js';
 import { repository, runNode } from '../support/project.js';
@@ -85,6 +86,42 @@ export function describeStore(newLocation) {
       expect((await other.accessBySecret('wrong')).unmounted).toHaveLength(2);
       expect([await store.setMounted('b', true), await store.setMounted('b', true)]).toEqual([true, false]);
       expect(await other.unmounted()).toEqual(['a/x']);
+    });
+
+    it('lets a key that it has already read expire, with no write', async () => {
+      const { key: clock } = await store.createKey(someKey);
+      const { secret } = await store.createKey({ ...someKey, expiresAt: clock.createdAt + 700 });
+      await other.accessBySecret(secret);
+      await expect.poll(async () => (await other.accessBySecret(secret)).key, { timeout: 5000 }).toBeUndefined();
+    });
+
+    it('saves the last use of keys together, and never moves it back', async () => {
+      const [used, idle] = await Promise.all([1, 2].map(() => store.createKey(someKey)));
+      const lastUseOf = async ({ key }) => (await store.listKeys()).find(({ id }) => id === key.id).lastUsedAt;
+      await store.accessBySecret(used.secret);
+      await sleep(5);
+      await other.accessBySecret(used.secret);
+      expect(await lastUseOf(used)).toBeUndefined();
+      await other.saveLastUse();
+      const latest = await lastUseOf(used);
+      expect(latest).toBeGreaterThan(used.key.createdAt);
+      await store.saveLastUse();
+      expect([await lastUseOf(used), await lastUseOf(idle)]).toEqual([latest, undefined]);
+    });
+
+    it('makes a change and its record together, or neither', async () => {
+      const own = await openStore(await newLocation());
+      onTestFinished(() => own.close());
+      const { key } = await own.createKey(someKey);
+      const rename = (from, to) => own.database.rows(own.database.build.schema.alterTable(from).renameTo(to));
+      await rename('toolwright_audit', 'elsewhere');
+      await expect(own.revokeKey(key.id)).rejects.toThrow(/toolwright_audit/);
+      await rename('elsewhere', 'toolwright_audit');
+      await rename('toolwright_keys', 'elsewhere');
+      await expect(own.createKey(someKey)).rejects.toThrow(/toolwright_keys/);
+      await rename('elsewhere', 'toolwright_keys');
+      expect(await own.listKeys()).toEqual([key]);
+      expect(await own.audit(10)).toMatchObject([{ action: 'key.create', target: key.id, actor: { via: 'program' } }]);
     });
 
     it('lets several processes create it at once, with one signing key', async () => {

@@ -20,7 +20,7 @@ export async function freePort() {
 export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
 
 /** A throwaway cluster on loopback, which the caller may crash and must `stop`. */
-export async function startPostgres() {
+export async function startPostgres(moreSettings = '') {
   const version = (existsSync(ROOT) ? readdirSync(ROOT) : [])
     .sort((left, right) => Number(right) - Number(left))
     .find((name) => existsSync(join(ROOT, name, 'bin/initdb')));
@@ -36,7 +36,7 @@ export async function startPostgres() {
 
   const port = await freePort();
   const urlOf = (database) => `postgres://postgres@127.0.0.1:${port}/${database}`;
-  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''`;
+  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' ${moreSettings}`;
   const start = () => run('pg_ctl', 'start', '--wait', '--log', 'log', '-o', settings);
   const crash = () => run('pg_ctl', 'stop', '--wait', '--mode', 'immediate');
   await run('initdb', '--no-sync', '--auth=trust', '--username=postgres', '--encoding=UTF8', '--locale=C');
@@ -44,6 +44,9 @@ export async function startPostgres() {
 
   let databases = 0;
   return {
+    directory,
+    user,
+    dump: (url) => execFileSync(join(ROOT, version, 'bin/pg_dump'), [url], { encoding: 'utf8' }),
     start,
     crash,
     async createDatabase() {

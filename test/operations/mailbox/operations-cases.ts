@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { Caller } from '../../../runtime/identity/caller.js';
+import { inputColumn } from '../../../runtime/store/schema.js';
 import { allow, createRig, failureOf, succeeded } from './rig.js';
 
 export function testOperations(stores) {
@@ -72,18 +73,20 @@ export function testOperations(stores) {
 
   it('drops the arguments at the end, and the operation after its retention', async () => {
     const rig = await createRig(stores, { timing: { retentionMs: 500, sweepMs: 50 } });
-    const { build, rows } = rig.store.database;
+    const { build, rows, sealer } = rig.store.database;
     const stored = () =>
       rows(
         build
           .selectFrom('toolwright_operations')
-          .select(['id', 'input'])
+          .select(['id', `${inputColumn(sealer)} as input`])
           .where('device', '=', rig.device)
           .orderBy('sequence'),
       );
     const [finished, pending] = [await rig.enqueue(), await rig.enqueue()];
     await rig.front.cancelOperation(rig.owner, finished);
     expect((await stored())[0]).toEqual({ id: finished, input: null });
-    await expect.poll(stored, { timeout: 20_000 }).toEqual([{ id: pending, input: '{"door":1}' }]);
+    await expect
+      .poll(stored, { timeout: 20_000 })
+      .toEqual([{ id: pending, input: sealer.isOn ? expect.stringMatching(/^tw1\./) : '{"door":1}' }]);
   });
 }

@@ -17,7 +17,7 @@ const unique = () => randomBytes(16).toString('hex');
 
 /**
  * Two replicas, each with its own connection, and a device and an owner that no other test has. Callers use `front`;
- * the device, which the test plays by hand, uses `back`.
+ * the device, which the test plays by hand, uses `back`. A store of an earlier release brings its own `createMailbox`.
  */
 export async function createRig(stores, { timing, timeoutMs = 20_000, maxPendingOperations = 100 } = {}) {
   const device = `device-${unique()}`;
@@ -30,7 +30,7 @@ export async function createRig(stores, { timing, timeoutMs = 20_000, maxPending
   };
   const tools = new Map([[tool.path, tool]]);
   const [front, back] = stores.map((store) =>
-    createMailbox({
+    (store.createMailbox ?? createMailbox)({
       store,
       toolAt: (path) => tools.get(path),
       checkResult: async (_tool, result) => {
