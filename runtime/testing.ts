@@ -1,11 +1,12 @@
 import { createClient } from './client/client.js';
+import type { Answerers } from './client/rounds.js';
 import type { Client, InputMap, ToolMap } from './client/types.js';
 import type { GatewayOptions } from './core/options.js';
 import { createGateway } from './gateway.js';
 import { logToStderr } from './shared/log.js';
 import type { Registry } from './shared/registry.js';
 
-export interface TestClientOptions extends Pick<GatewayOptions, 'env' | 'store' | 'log' | 'host'> {
+export interface TestClientOptions extends Pick<GatewayOptions, 'env' | 'store' | 'log' | 'host'>, Answerers {
   /** The caller's. Default: every permission that an entry names. */
   readonly permissions?: readonly string[];
 }
@@ -20,7 +21,7 @@ export function createTestClient<
   Prompts extends InputMap<Prompts> = AnyEntries,
 >(
   registry: Registry,
-  { permissions = permissionsIn(registry), ...options }: TestClientOptions = {},
+  { permissions = permissionsIn(registry), onElicit, onSample, onRoots, onLog, ...options }: TestClientOptions = {},
 ): Client<Tools, Resources, Prompts> & { close(): Promise<void> } {
   const gateway = createGateway({
     registry,
@@ -29,7 +30,14 @@ export function createTestClient<
     log: (entry) => entry.level === 'error' && logToStderr(entry),
     ...options,
   });
-  const client = createClient<Tools, Resources, Prompts>({ url: 'http://localhost', fetch: gateway.fetch });
+  const client = createClient<Tools, Resources, Prompts>({
+    url: 'http://localhost',
+    fetch: gateway.fetch,
+    onElicit,
+    onSample,
+    onRoots,
+    onLog,
+  });
   // A caller is not told why the host module failed to start, but its author should be.
   const whenReady =
     (name: keyof typeof client) =>

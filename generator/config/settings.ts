@@ -15,7 +15,7 @@ import { idProblem } from './ids.js';
 
 type Strings = Readonly<Record<string, string>>;
 
-interface WrittenUpstream extends Pick<Upstream, 'auth' | 'perCaller'> {
+interface WrittenUpstream extends Pick<Upstream, 'auth' | 'perCaller' | 'forward'> {
   readonly url?: string;
   readonly headers?: Strings;
   readonly command?: string[];
@@ -95,11 +95,15 @@ function checkRules(settings: WrittenConfig, written: JsonObject, refuse: Refuse
 }
 
 function checkUpstreams(settings: WrittenConfig, refuse: Refuse): void {
-  for (const [name, { url, headers, command, env }] of Object.entries(settings.upstreams ?? {})) {
+  for (const [name, { url, headers, command, env, forward, perCaller }] of Object.entries(settings.upstreams ?? {})) {
     const keys = ['upstreams', name];
     if (url === undefined ? !command || headers : command || env) {
       const hint = 'Give it either a `url`, with optional `headers`, or a `command`, with optional `env`.';
       refuse(keys, `The upstream ${quoted(name)} must be reached in exactly one way.`, hint, 'key');
+    }
+    if (forward?.includes('roots') && !perCaller) {
+      const message = `The upstream ${quoted(name)} would keep one caller's roots, and use them for the next.`;
+      refuse([...keys, 'forward', forward.indexOf('roots')], message, 'Add `perCaller: true`, or remove `roots`.');
     }
     const problem = url === undefined ? undefined : urlProblem(url);
     if (problem) refuse([...keys, 'url'], problem.message, problem.hint);

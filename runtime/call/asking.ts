@@ -11,7 +11,8 @@ import type {
 import { ToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
 import { getOwn, isObject, type Json, type JsonObject } from '../shared/json.js';
-import type { Call, CallRequest, Question } from './call.js';
+import type { Question } from '../shared/listener.js';
+import type { Call, CallRequest } from './call.js';
 import { assertIsForm, assertIsLink, isAnswer, readAnswer } from './forms.js';
 import { unmetNeed } from './needs.js';
 
@@ -55,7 +56,7 @@ export function roots(call: Call, key: string): Promise<Root[]> {
 }
 
 /** Undefined if this request's client can be asked the question. */
-export async function whyNotAsk({ answers, capabilities }: CallRequest, asked: Question): Promise<string | undefined> {
+async function whyNotAsk({ answers, capabilities }: CallRequest, asked: Question): Promise<string | undefined> {
   const declared = typeof answers === 'string' ? answers : ((await capabilities?.()) ?? {});
   return typeof declared === 'string' ? declared : unmetNeed(asked, declared)?.refusal;
 }

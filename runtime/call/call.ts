@@ -5,10 +5,8 @@ import type { Caller } from '../identity/caller.js';
 import { GatewayError, notFound } from '../shared/errors.js';
 import type { Json, JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
+import type { LogMessage, Question } from '../shared/listener.js';
 import { timerDelay } from '../shared/timers.js';
-
-export type Question = { readonly method: string; readonly params: JsonObject };
-export type LogMessage<Data = Json> = { readonly level: LogLevel; readonly data: Data; readonly logger?: string };
 
 /** A call as any transport hands it to the chain. */
 export interface CallRequest {
@@ -44,6 +42,13 @@ export interface Questions {
 }
 
 export type CallOutcome<Result = CallResult> = { readonly result: Result; readonly isQueued?: boolean } | Questions;
+
+/** How a plain HTTP route ends a call that has questions. */
+export class Unanswered extends GatewayError {
+  constructor(readonly questions: Questions) {
+    super('tool_error', 'The call has questions for its caller.');
+  }
+}
 
 const loadAsking = lazy(() => import('./asking.js'));
 

@@ -1,7 +1,7 @@
 // The capability that each kind of question needs of a client.
 
 import { isObject, type JsonObject } from '../shared/json.js';
-import type { Question } from './call.js';
+import type { Question } from '../shared/listener.js';
 
 export interface Need {
   /** Why a client that lacks it cannot be asked. */

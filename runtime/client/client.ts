@@ -1,8 +1,10 @@
 import { DEFAULT_DELIVERY_KEY } from '../shared/contract.js';
 import { GatewayError } from '../shared/errors.js';
+import type { Json } from '../shared/json.js';
 import { connectionCode, connectionProblem } from '../shared/network.js';
 import type { DeliveryChoice } from '../shared/registry.js';
 import { toJson } from '../shared/to-json.js';
+import { hasAnswerers, inRounds } from './rounds.js';
 import type {
   Client,
   ClientOptions,
@@ -23,7 +25,7 @@ export function createClient<
   Tools extends ToolMap<Tools>,
   Resources extends InputMap<Resources> = NoEntries,
   Prompts extends InputMap<Prompts> = NoEntries,
->({ url, key, fetch: send = fetch }: ClientOptions): Client<Tools, Resources, Prompts> {
+>({ url, key, fetch: send = fetch, ...answerers }: ClientOptions): Client<Tools, Resources, Prompts> {
   if (key && !isWellFormedKey(key)) throw new TypeError('`key` must hold a key and nothing else.');
   const wire = new Wire({ url: String(url), key, send: sendWith(send), explain });
 
@@ -32,6 +34,15 @@ export function createClient<
     const body = bodyOf(await wire.ask(route, request));
     hasAnswered = true;
     return body;
+  };
+
+  const run = async (route: string, input: object, { query = '', ...request }: WireRequest & { query?: string }) => {
+    const json = jsonOf(input);
+    if (!hasAnswerers(answerers)) return ask(route + query, { ...request, body: JSON.stringify(json) });
+    const send = (round: object) => wire.ask(`${route}/~round${query}`, { ...request, body: JSON.stringify(round) });
+    const result = await inRounds(answerers, json, send);
+    hasAnswered = true;
+    return result;
   };
 
   const operationRoute = (operation: Operation | string): string =>
@@ -45,17 +56,17 @@ export function createClient<
     ): Promise<unknown> {
       const { delivery, idempotencyKey, ttlSeconds, signal } = options;
       const query = ttlSeconds === undefined ? '' : `?${new URLSearchParams({ ttlSeconds: String(ttlSeconds) })}`;
-      return ask(routeOf(path) + query, {
-        body: bodyFor(delivery ? { ...input, [DEFAULT_DELIVERY_KEY]: delivery } : input),
+      return run(routeOf(path), delivery ? { ...input, [DEFAULT_DELIVERY_KEY]: delivery } : input, {
+        query,
         headers: idempotencyKey === undefined ? {} : { 'idempotency-key': idempotencyKey },
         signal,
       });
     },
     read: async (path: string, variables: object = {}, { signal }: RequestOptions = {}) =>
-      ask(`${routeOf(path)}/~read`, { body: bodyFor(variables), signal }),
-    readUri: async (uri: string, { signal }: RequestOptions = {}) => ask('~read', { body: bodyFor({ uri }), signal }),
+      run(`${routeOf(path)}/~read`, variables, { signal }),
+    readUri: async (uri: string, { signal }: RequestOptions = {}) => run('~read', { uri }, { signal }),
     getPrompt: async (path: string, input: object = {}, { signal }: RequestOptions = {}) =>
-      ask(`${routeOf(path)}/~get`, { body: bodyFor(input), signal }),
+      run(`${routeOf(path)}/~get`, input, { signal }),
     operation: (operation: Operation | string, { signal }: RequestOptions = {}) =>
       ask(operationRoute(operation), { signal }) as Promise<Operation>,
     cancel: (operation: Operation | string, { signal }: RequestOptions = {}) =>
@@ -79,10 +90,10 @@ function routeOf(path: string): string {
   return path.split('/').map(encodeURIComponent).join('/');
 }
 
-function bodyFor(input: object): string {
+function jsonOf(input: object): Json {
   const { json, losses } = toJson(input);
   const [loss] = losses;
-  if (!loss) return JSON.stringify(json);
+  if (!loss) return json as Json;
   throw new GatewayError('invalid_argument', `\`${loss.keys.join('.')}\` is ${loss.what}, which JSON cannot carry.`);
 }
 

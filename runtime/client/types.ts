@@ -1,6 +1,7 @@
 import type { ContentBlock } from '../authoring/results.js';
 import type { Operation as AnyOperation } from '../shared/operation.js';
 import type { DeliveryChoice } from '../shared/registry.js';
+import type { Answerers } from './rounds.js';
 
 /** The shape of `Tools` in the generated types.ts. */
 export type ToolMap<Tools> = { [Path in keyof Tools]: { input: object; output: unknown; delivery: DeliveryChoice } };
@@ -28,7 +29,7 @@ export interface RenderedPrompt {
 
 export type Operation<Result = unknown> = Omit<AnyOperation, 'result'> & { result?: Result };
 
-export interface ClientOptions {
+export interface ClientOptions extends Answerers {
   /** The gateway's address, with its base path. */
   readonly url: string | URL;
   readonly key?: string;

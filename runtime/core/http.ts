@@ -1,5 +1,6 @@
 // The router's own request and reply. They are lighter than `Request` and `Response`, which cost more than a call.
 
+import type { CallRequest } from '../call/call.js';
 import type { Credentials } from '../identity/authenticator.js';
 import { type ErrorCode, GatewayError, messageOf } from '../shared/errors.js';
 import type { Json } from '../shared/json.js';
@@ -14,6 +15,8 @@ export interface HttpRequest extends Credentials {
   read(maxBytes: number): Promise<HttpBody>;
   /** Aborted when the caller goes away. */
   readonly signal: () => AbortSignal;
+  /** Set for a request to `~round`, whose client can be asked. */
+  readonly round?: Pick<CallRequest, 'answers' | 'capabilities' | 'log'>;
 }
 
 export type HttpBody = Uint8Array | { readonly parsed: unknown };

@@ -73,8 +73,7 @@ async function gatherAnswers(core: Core, view: View, request: McpRequest): Promi
 }
 
 function binding({ limits }: Core, { caller }: View, { params }: McpRequest): Json {
-  const call = [caller.identity.id, String(params.name), checkArguments(params.arguments, limits.maxArgumentDepth + 1)];
-  return params.uri === undefined ? call : [...call, String(params.uri)];
+  return [caller.identity.id, String(params.name), checkArguments(params.arguments, limits.maxArgumentDepth + 1)];
 }
 
 async function inputRequired(core: Core, view: View, request: McpRequest, asked: Questions): Promise<InputRequired> {

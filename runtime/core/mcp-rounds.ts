@@ -3,17 +3,16 @@
 
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import type { Question } from '../call/call.js';
 import type { View } from '../catalog/view.js';
 import { errorLine, GatewayError, messageOf, shorten } from '../shared/errors.js';
 import type { Json, JsonObject } from '../shared/json.js';
-import { memoise } from '../shared/lazy.js';
+import type { Question } from '../shared/listener.js';
 import { timerDelay } from '../shared/timers.js';
 import type { Core } from './core.js';
-import { ABANDON, type InputRequired, isInputRequired, type McpMethod, RpcError } from './mcp.js';
+import { ABANDON, INTERNAL_ERROR, type InputRequired, isInputRequired, type McpMethod, RpcError } from './mcp.js';
+import { beginWait } from './waits.js';
 
 const MAX_ROUNDS = 32;
-const INTERNAL_ERROR = -32603;
 
 /** Rejects if the client answers with an error, and when `signal` aborts. `timeout` overrides an SDK's own. */
 export type Ask = (question: Question, options: { signal: AbortSignal; timeout: number }) => Promise<Json>;
@@ -26,9 +25,6 @@ interface Conversation {
   again(round: { inputResponses: JsonObject; requestState: string }): Promise<object>;
 }
 
-/** How many requests of each caller wait for an answer. No call is running for them, so admission does not count them. */
-const waitsIn = memoise((_core: Core) => new Map<string, number>());
-
 /** Gives the result that follows `first` and any further rounds of questions. */
 export async function finishRounds(
   core: Core,
@@ -39,7 +35,7 @@ export async function finishRounds(
   let asked = first;
   try {
     for (let round = 1; round <= MAX_ROUNDS; round++) {
-      const inputResponses = await counted(core, view, () => askAll(core, asked, conversation));
+      const inputResponses = await askAll(core, view, asked, conversation);
       const result = await conversation.again({ inputResponses, requestState: asked.requestState });
       if (!isInputRequired(result)) return result;
       asked = result;
@@ -54,38 +50,20 @@ export async function finishRounds(
   }
 }
 
-async function counted<Result>(core: Core, { caller }: View, wait: () => Promise<Result>): Promise<Result> {
-  const { id } = caller.identity;
-  const waits = waitsIn(core);
-  const count = waits.get(id) ?? 0;
-  // Not `rate_limited`, which promises that nothing has run.
-  if (count >= core.limits.maxConcurrentCalls)
-    throw new GatewayError('tool_error', `This key is at its limit of ${count} calls that wait for an answer.`);
-  waits.set(id, count + 1);
-  try {
-    return await wait();
-  } finally {
-    const left = (waits.get(id) ?? 1) - 1;
-    if (left === 0) waits.delete(id);
-    else waits.set(id, left);
-  }
-}
-
-async function askAll(core: Core, { inputRequests }: InputRequired, conversation: Conversation): Promise<JsonObject> {
-  const { elicitationSeconds } = core.limits;
+async function askAll(
+  core: Core,
+  view: View,
+  { inputRequests }: InputRequired,
+  conversation: Conversation,
+): Promise<JsonObject> {
   const withdrawal = new AbortController();
   const { signal } = withdrawal;
   setMaxListeners(0, signal);
-  const timeout = timerDelay(elicitationSeconds * 1000);
-  const timer = setTimeout(() => {
-    withdrawal.abort(new GatewayError('timeout', `The client did not answer within ${elicitationSeconds} seconds.`));
-  }, timeout);
-  const releases = [
-    whenAborted(conversation.signal, () => withdrawal.abort(new GatewayError('tool_error', 'The call was cancelled.'))),
-    whenAborted(core.stopping, () =>
-      withdrawal.abort(new GatewayError('result_unknown', 'The gateway stopped while it waited for an answer.')),
-    ),
-  ];
+  const endWait = beginWait(core, view.caller.identity.id, (reason) => withdrawal.abort(reason));
+  const cancel = (): void => withdrawal.abort(new GatewayError('tool_error', 'The call was cancelled.'));
+  if (conversation.signal.aborted) cancel();
+  conversation.signal.addEventListener('abort', cancel);
+  const timeout = timerDelay(core.limits.elicitationSeconds * 1000);
   try {
     signal.throwIfAborted();
     const answers = Object.entries(inputRequests).map(async ([key, question]) => [
@@ -98,15 +76,9 @@ async function askAll(core: Core, { inputRequests }: InputRequired, conversation
     withdrawal.abort(new GatewayError('tool_error', `The client did not answer: ${shorten(messageOf(error), 500)}`));
     throw signal.reason;
   } finally {
-    clearTimeout(timer);
-    for (const release of releases) release();
+    endWait();
+    conversation.signal.removeEventListener('abort', cancel);
   }
-}
-
-function whenAborted(signal: AbortSignal, act: () => void): () => void {
-  if (signal.aborted) act();
-  signal.addEventListener('abort', act);
-  return () => signal.removeEventListener('abort', act);
 }
 
 /** Only these revisions give a URL an id. */

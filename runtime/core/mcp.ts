@@ -1,10 +1,11 @@
 // What features and the MCP transports say to each other. Neither side needs the SDK for it.
 
 import type { Progress } from '../authoring/client-gateway.js';
-import type { LogMessage, Question, Questions } from '../call/call.js';
+import type { Questions } from '../call/call.js';
 import type { View } from '../catalog/view.js';
 import type { GatewayError } from '../shared/errors.js';
 import type { Json, JsonObject } from '../shared/json.js';
+import type { LogMessage, Question } from '../shared/listener.js';
 import type { HttpRequest } from './http.js';
 
 export const INVALID_PARAMS = -32602;

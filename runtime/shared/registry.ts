@@ -59,8 +59,15 @@ export interface RegistryHost extends HostInterface {
   readonly load: () => Promise<{ readonly default: object }>;
 }
 
+/** What an upstream may send to the caller of its tools. */
+export type Forwarded = 'elicitation' | 'sampling' | 'roots' | 'logging';
+
 /** Any string in it may hold `${NAME}`, which is read from the environment when the gateway starts. */
-export type Upstream = { readonly auth?: RemoteAuth; readonly perCaller?: boolean | SessionLimits } & (
+export type Upstream = {
+  readonly auth?: RemoteAuth;
+  readonly perCaller?: boolean | SessionLimits;
+  readonly forward?: readonly Forwarded[];
+} & (
   | { readonly name: string; readonly url: string; readonly headers?: Readonly<Record<string, string>> }
   | { readonly name: string; readonly command: readonly string[]; readonly env?: Readonly<Record<string, string>> }
 );

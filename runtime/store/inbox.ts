@@ -33,20 +33,19 @@ export class Inbox {
     return { id, close };
   }
 
-  isHere(id: string): boolean {
-    return id.startsWith(`${this.#process}:`);
-  }
-
-  /** With `isOnly`, the store keeps one message for the address, however many are sent. */
-  async send(to: string, owner: string, message: Json, { isOnly = false } = {}): Promise<void> {
+  /** False where the address is known to be closed. With `isOnly`, the store keeps one message for it at most. */
+  async send(to: string, owner: string, message: Json, { isOnly = false } = {}): Promise<boolean> {
     const letter = { to, owner, message };
-    if (this.isHere(to)) this.#deliver(letter);
-    else await this.relay.publish(topicOf(to), letter, { owner, name: isOnly ? to : undefined });
+    if (to.startsWith(`${this.#process}:`)) return this.#deliver(letter);
+    await this.relay.publish(topicOf(to), letter, { owner, name: isOnly ? to : undefined });
+    return true;
   }
 
-  #deliver({ to, owner, message }: Letter): void {
+  #deliver({ to, owner, message }: Letter): boolean {
     const address = this.#open.get(to);
-    if (address?.owner === owner) address.hear(message);
+    if (address?.owner !== owner) return false;
+    address.hear(message);
+    return true;
   }
 }
 

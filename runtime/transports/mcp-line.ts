@@ -2,7 +2,6 @@
 // answer comes in a new request, to any replica. So a question's id is its return address, signed for the session.
 
 import type { LogLevel } from '../authoring/client-gateway.js';
-import type { LogMessage } from '../call/call.js';
 import { isWanted } from '../call/log-messages.js';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
@@ -12,6 +11,7 @@ import { type Ask, finishRounds } from '../core/mcp-rounds.js';
 import { inboxOf, relayOf } from '../core/relay.js';
 import { isDeeperThan, type Json, type JsonObject, valueAt } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
+import type { LogMessage } from '../shared/listener.js';
 import { acceptsStream, MAX_UNREAD_BYTES } from './mcp-messages.js';
 import type { Outlet } from './mcp-outlet.js';
 import { contentOf, type Session, sessionOf, signedToken } from './mcp-session.js';

@@ -1,4 +1,5 @@
 import type { HttpReply } from '../core/http.js';
+import { INTERNAL_ERROR } from '../core/mcp.js';
 
 export const STREAM_HEADERS = {
   'content-type': 'text/event-stream',
@@ -8,7 +9,6 @@ export const STREAM_HEADERS = {
 
 /** Proxies close a stream that stays silent for long. */
 const KEEP_ALIVE_MS = 15_000;
-const INTERNAL_ERROR = -32603;
 
 interface OutletOptions {
   /** The request's. */

@@ -35,6 +35,12 @@ function ownRoutes(core: Core): Route[] {
       for: 'callers',
       serve: async (request, view, _parameter, body) => (await loadMcp()).serveMcp(core, request, view, body),
     },
+    {
+      method: 'POST',
+      pattern: /^([^~]*(?:~read|~get)?)\/~round$/,
+      for: 'callers',
+      serve: async (...asked) => (await import('./http-round.js')).serveRound(core, ...asked),
+    },
     { method: 'GET', pattern: /^~health$/, for: 'anyone', serve: health },
     { method: 'GET', pattern: /^~ready$/, for: 'anyone', serve: async () => (await loadReadiness()).answerReady(core) },
   ];

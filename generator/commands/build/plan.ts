@@ -34,6 +34,7 @@ export interface Program {
 export const OPTIONAL_MODULES = [
   'providers/upstream.js',
   'providers/verify-upstream.js',
+  'core/forwarding.js',
   'providers/http.js',
   'features/content/served.js',
   'features/content/prompts/template.js',
@@ -61,6 +62,7 @@ export function planBundle(
   const isUsed: Record<(typeof OPTIONAL_MODULES)[number], boolean> = {
     'providers/upstream.js': providers.has('upstream'),
     'providers/verify-upstream.js': providers.has('upstream'),
+    'core/forwarding.js': config.upstreams.some(({ forward }) => forward?.length),
     'providers/http.js': providers.has('http'),
     'features/content/served.js': entries.some(({ kind }) => kind !== 'tool'),
     'features/content/prompts/template.js': entries.some(({ kind }) => String(kind) === 'prompt'),

@@ -1,5 +1,5 @@
 // How requests for resources and prompts enter the chain, and how their failures leave it over MCP.
-import type { CallRequest } from '../../call/call.js';
+import { type CallRequest, Unanswered } from '../../call/call.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
 import { INTERNAL_ERROR, INVALID_PARAMS, RpcError } from '../../core/mcp.js';
@@ -8,7 +8,7 @@ import type { ContentEntry, ContentRequest, ContentResult } from './types.js';
 
 export type Origin = Pick<CallRequest, 'via' | 'signal'>;
 
-/** For a request that cannot carry a question. */
+/** For a request that cannot carry a question, unless it is a plain HTTP round and brings its own `answers`. */
 export async function callOnce(
   core: Core,
   view: View,
@@ -17,9 +17,9 @@ export async function callOnce(
 ): Promise<ContentResult> {
   const reason = request.action
     ? `A ${kind}'s \`${request.action}\` cannot ask the user a question.`
-    : `This ${kind} needs to ask the user a question, which plain HTTP cannot do. Use MCP.`;
-  const outcome = await core.chain.call<ContentResult>(view, kind, path, { ...request, answers: reason });
-  if ('questions' in outcome) throw new GatewayError('tool_error', reason);
+    : `This ${kind} needs to ask the user a question, which plain HTTP cannot do. Use MCP, or ~round.`;
+  const outcome = await core.chain.call<ContentResult>(view, kind, path, { answers: reason, ...request });
+  if ('questions' in outcome) throw new Unanswered(outcome);
   return outcome.result;
 }
 

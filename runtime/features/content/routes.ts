@@ -22,7 +22,7 @@ interface Asked {
 
 const READ_INPUT = objectOf({ uri: { type: 'string' } }, 'uri');
 
-const originOf = ({ signal }: HttpRequest): Origin => ({ via: 'http', signal });
+const originOf = ({ signal, round }: HttpRequest): Origin => ({ via: 'http', signal, ...round });
 
 export const ROUTES = {
   async read({ core, view, request, path, body }: Asked): Promise<object> {

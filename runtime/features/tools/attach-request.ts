@@ -1,12 +1,12 @@
 // One reading of a host's request, whichever line of the SDK received it.
 
-import type { LogMessage, Question } from '../../call/call.js';
 import { toHeaders } from '../../core/http.js';
 import type { McpRequest } from '../../core/mcp.js';
 import type { Ask } from '../../core/mcp-rounds.js';
 import { versionOfRequest } from '../../core/mcp-versions.js';
 import type { Credentials } from '../../identity/authenticator.js';
 import { isObject, type Json } from '../../shared/json.js';
+import type { LogMessage, Question } from '../../shared/listener.js';
 import type { Attachment, SdkHandler, SdkServer } from './sdk-server.js';
 
 const FIRST_MODERN_VERSION = '2026-07-28';

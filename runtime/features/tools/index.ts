@@ -1,3 +1,4 @@
+import { Unanswered } from '../../call/call.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
 import type { Feature } from '../../core/feature.js';
@@ -11,7 +12,7 @@ import type { OffersControlTools } from './control-tools.js';
 import { takeDelivery } from './delivery.js';
 import { isTool, loadHandlerProvider, type ToolStep, toEntry } from './entry.js';
 
-const CANNOT_ASK = 'This tool needs to ask the user a question, which plain HTTP cannot do. Call it over MCP.';
+const CANNOT_ASK = 'This tool needs to ask the user a question, which plain HTTP cannot do. Use MCP, or ~round.';
 
 /** Tools as a kind of entry: how they are listed, called and checked. Who runs a tool is up to its provider's step. */
 export function toolsFeature(core: Core, others: readonly OffersControlTools[]): Feature {
@@ -102,10 +103,11 @@ async function callOverHttp(
     arguments: parseBody(body),
     signal: request.signal,
     answers: CANNOT_ASK,
+    ...request.round,
     idempotencyKey: request.header('idempotency-key'),
     ttlSeconds: queryNumber(request, 'ttlSeconds'),
   });
-  if ('questions' in outcome) throw new GatewayError('tool_error', CANNOT_ASK);
+  if ('questions' in outcome) throw new Unanswered(outcome);
   if (outcome.result.isError) throw new GatewayError('tool_error', errorText(outcome.result));
   return jsonReply(plainResult(outcome.result), outcome.isQueued ? 202 : 200);
 }

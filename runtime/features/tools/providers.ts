@@ -2,12 +2,14 @@ import type { Core } from '../../core/core.js';
 import type { Feature } from '../../core/feature.js';
 import type { UpstreamPool } from '../../providers/upstream.js';
 import { lazy } from '../../shared/lazy.js';
+import type { Listener } from '../../shared/listener.js';
 import type { Upstream } from '../../shared/registry.js';
 import { missingVariables } from '../../shared/variables.js';
 import { loadValidation } from '../../validation/index.js';
 import { loadHandlerProvider, providerStep } from './entry.js';
 
 // Each provider's code is imported only here and only on first use, so that a bundle can leave it out.
+const loadForwarding = lazy(() => import('../../core/forwarding.js'));
 const loadHttp = lazy(() => import('../../providers/http.js'));
 
 /** The steps that run a tool in a local handler, at a web API or on another MCP server. */
@@ -40,7 +42,9 @@ export function providersFeature(core: Core): Feature {
         const isSigned = call.view.catalog.credentialsOf || current.some(({ auth }) => auth);
         const calling = pool;
         const credentials = isSigned ? (await keyring()).forUpstream(call, provider.upstream) : undefined;
-        return { result: await (await calling).call(call, provider, credentials) };
+        const send = async (listener?: Listener) => (await calling).call(call, provider, credentials, listener);
+        const forwards = current.some(({ name, forward }) => name === provider.upstream && forward?.length);
+        return { result: await (forwards ? (await loadForwarding()).forwarding(core, call, send) : send()) };
       }),
     ],
     onRegistry(registry) {

@@ -1,3 +1,4 @@
+import type { Listener } from '../../shared/listener.js';
 import { timerDelay } from '../../shared/timers.js';
 import { Failure } from './failure.js';
 
@@ -15,20 +16,25 @@ export function briefly(courtesy: Promise<unknown>): Promise<void> {
   });
 }
 
+/** The same listener, whose questions stop the deadline's clock. */
+export function pausing(deadline: Deadline, listener: Listener): Listener {
+  return { ...listener, ask: (question) => deadline.pausedFor(listener.ask(question)) };
+}
+
 /** Ends one call when its time is up or its caller cancels. Once released it never fires. */
 export class Deadline {
   readonly #controller = new AbortController();
   readonly #abort = (): void => this.#controller.abort('The call was cancelled or ran out of time.');
-  readonly #timer: NodeJS.Timeout;
-  readonly #endsAt: number;
+  #timer: NodeJS.Timeout | undefined;
+  #endsAt = 0;
+  #pauses = 0;
   readonly signal: AbortSignal = this.#controller.signal;
 
   constructor(
     private readonly timeoutMs: number,
     private readonly cancellation?: AbortSignal,
   ) {
-    this.#endsAt = performance.now() + timeoutMs;
-    this.#timer = setTimeout(this.#abort, timerDelay(timeoutMs));
+    this.#start(timeoutMs);
     if (cancellation?.aborted) this.#abort();
     else cancellation?.addEventListener('abort', this.#abort);
   }
@@ -56,7 +62,27 @@ export class Deadline {
     });
   }
 
+  /** The time that a user takes to answer does not count, and the whole time is given again after an answer. */
+  async pausedFor<T>(wait: Promise<T>): Promise<T> {
+    let timeMs = this.#pauses++ === 0 ? this.remainingMs : this.timeoutMs;
+    clearTimeout(this.#timer);
+    try {
+      const answer = await wait;
+      timeMs = this.timeoutMs;
+      return answer;
+    } finally {
+      if (--this.#pauses === 0) this.#start(timeMs);
+    }
+  }
+
+  #start(timeMs: number): void {
+    this.#endsAt = performance.now() + timeMs;
+    this.#timer = setTimeout(this.#abort, timerDelay(timeMs));
+  }
+
   release(): void {
+    // A pause that never ends.
+    this.#pauses++;
     clearTimeout(this.#timer);
     this.cancellation?.removeEventListener('abort', this.#abort);
   }

@@ -1,4 +1,5 @@
 import { type ErrorCode, GatewayError } from '../../shared/errors.js';
+import type { Json } from '../../shared/json.js';
 import { type Environment, unsetVariables } from '../../shared/variables.js';
 
 interface FailureOptions {
@@ -15,6 +16,8 @@ interface FailureOptions {
   /** The code of the other side's JSON-RPC error, and the protocol versions that the error names. */
   readonly rpcCode?: number;
   readonly supportedVersions?: readonly unknown[];
+  /** The pages that the error wants the user to visit first. */
+  readonly elicitations?: Json;
 }
 
 /** Why a remote call failed. The message completes "The upstream …" or "The service …", and holds no secret. */

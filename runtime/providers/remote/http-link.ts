@@ -26,7 +26,7 @@ const SSE_ONLY =
   'speaks only HTTP+SSE, the transport of MCP 2024-11-05. Give the `url` of its Streamable HTTP endpoint, which is ' +
   'often /mcp, or run a bridge to stdio as its `command`';
 
-/** Streamable HTTP. It opens no standing stream, which would carry nothing for a gateway. */
+/** Streamable HTTP. It opens a standing stream only for an upstream whose questions or logs are passed on. */
 export class HttpLink implements Link {
   loss?: Failure;
   protocolVersion?: string;
@@ -58,6 +58,25 @@ export class HttpLink implements Link {
       throw networkFailure(error);
     }
     if (exchange?.isWaiting()) throw new Failure('result_unknown', 'sent no answer to the request');
+  }
+
+  /** Many servers send a call's questions here, and would wait in vain if nobody listened. */
+  async listen(): Promise<void> {
+    const { signal } = this.#closed;
+    const open = (): Promise<Response> => this.#fetch('GET', { accept: 'text/event-stream' }, signal);
+    const follow = async (opening: Promise<Response>): Promise<void> => {
+      let response = await opening;
+      while (response.status === 200 && isEventStream(response)) {
+        const stream = new EventStream(this.options.maxResponseBytes, (data) => this.receiver.receive(data));
+        await stream.read(response).catch(() => {});
+        await sleep(stream.retryMs, undefined, { signal, ref: false });
+        response = await open();
+      }
+      await response.body?.cancel();
+    };
+    const first = open();
+    follow(first).catch(() => {});
+    await briefly(first);
   }
 
   close(): Promise<void> {
@@ -111,8 +130,9 @@ export class HttpLink implements Link {
   }
 
   /** Reads a stream, and asks for the rest as often as it ends without the answer. */
-  async #follow(first: Response, { signal, isWaiting }: Exchange): Promise<void> {
-    const stream = new EventStream(this.options.maxResponseBytes, (data) => this.receiver.receive(data));
+  async #follow(first: Response, exchange: Exchange): Promise<void> {
+    const { signal, isWaiting } = exchange;
+    const stream = new EventStream(this.options.maxResponseBytes, (data) => this.receiver.receive(data, exchange));
     for (let response: Response | undefined = first; response?.status === 200 && isEventStream(response); ) {
       await stream.read(response);
       if (!isWaiting()) return;

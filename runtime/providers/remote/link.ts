@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../shared/json.js';
+import type { Listener } from '../../shared/listener.js';
 import type { Log } from '../../shared/log.js';
 import type { Environment } from '../../shared/variables.js';
 import type { Failure } from './failure.js';
@@ -16,8 +17,8 @@ export interface LinkOptions {
 
 /** Where a link delivers. It hands on text, since the SDKs' transports parse it and so round large integers. */
 export interface Receiver {
-  /** False if the text is not JSON. */
-  receive(text: string): boolean;
+  /** False if the text is not JSON. `exchange` is the request on whose stream it came. */
+  receive(text: string, exchange?: Exchange): boolean;
   /** No answer can come any more. */
   failAll(failure: Failure): void;
 }
@@ -27,6 +28,8 @@ export interface Exchange {
   /** Aborted when its connection is of no further use. */
   readonly signal: AbortSignal;
   readonly headers?: Readonly<Record<string, string>>;
+  /** Set where the upstream may speak to the request's caller. */
+  readonly listener?: Listener;
   isWaiting(): boolean;
 }
 
@@ -38,5 +41,7 @@ export interface Link {
   protocolVersion?: string;
   /** Rejects with a `Failure` where it can tell that this one message failed. */
   send(message: JsonObject, exchange?: Exchange): Promise<void>;
+  /** Starts to hear what the upstream sends outside any request, on a link that does not always. */
+  listen?(): Promise<void>;
   close(): Promise<void>;
 }

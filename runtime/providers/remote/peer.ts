@@ -1,15 +1,17 @@
 import type { Progress } from '../../authoring/client-gateway.js';
+import { messageOf } from '../../shared/errors.js';
 import { isObject, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
 import type { Upstream } from '../../shared/registry.js';
 import { briefly, type Deadline } from './deadline.js';
 import { quoteLargeNumbers } from './exact-json.js';
 import { Failure } from './failure.js';
+import { Forwarder } from './forwarder.js';
 import { HttpLink } from './http-link.js';
 import type { Exchange, Link, LinkOptions, Receiver } from './link.js';
 import { MODERN_VERSION } from './protocol.js';
 import { StdioLink } from './stdio-link.js';
 
-export interface RequestOptions extends Pick<Exchange, 'headers'> {
+export interface RequestOptions extends Pick<Exchange, 'headers' | 'listener'> {
   /** Keeps large integers, as text. Not for a list of tools, where they are the bounds of schemas. */
   readonly isExact?: boolean;
 }
@@ -25,6 +27,7 @@ const INVALID_PARAMS = -32602;
 /** JSON-RPC with one upstream: it matches answers to requests, and every rejection is a `Failure`. */
 export class Peer implements Receiver {
   readonly link: Link;
+  readonly forwarder: Forwarder;
   /** By progress token. */
   readonly progressListeners = new Map<number, (update: Progress) => void>();
   readonly #pending = new Map<number, Pending>();
@@ -35,6 +38,9 @@ export class Peer implements Receiver {
     upstream: Upstream,
     private readonly options: LinkOptions,
   ) {
+    this.forwarder = new Forwarder(upstream, options, () =>
+      [...this.#pending.values()].map(({ listener }) => listener),
+    );
     this.link = 'url' in upstream ? new HttpLink(upstream, options, this) : new StdioLink(upstream, options, this);
   }
 
@@ -48,6 +54,8 @@ export class Peer implements Receiver {
     const { loss } = this.link;
     if (loss) throw new Failure('unavailable', loss.message, { isSessionExpired: true });
     const id = this.#nextId++;
+    const { headers, listener } = options;
+    this.forwarder.noteRequest(method, listener);
     const connection = new AbortController();
     const hangUp = (): void => connection.abort();
     const giveUp = (): void => {
@@ -56,7 +64,7 @@ export class Peer implements Receiver {
       else void this.#cancel(id).then(hangUp);
     };
     const answer = new Promise<JsonObject>((resolve, reject) => this.#pending.set(id, { ...options, resolve, reject }));
-    const exchange = { signal: connection.signal, headers: options.headers, isWaiting: () => this.#pending.has(id) };
+    const exchange = { signal: connection.signal, headers, listener, isWaiting: () => this.#pending.has(id) };
     const sending = this.link
       .send({ jsonrpc: '2.0', id, method, params }, exchange)
       .catch((failure) => this.#pending.get(id)?.reject(failure));
@@ -71,7 +79,7 @@ export class Peer implements Receiver {
     }
   }
 
-  receive(text: string): boolean {
+  receive(text: string, exchange?: Exchange): boolean {
     const parsed = tryParseJson(text);
     const exactly = (index: number): JsonObject => {
       const quoted = quoteLargeNumbers(text);
@@ -79,7 +87,7 @@ export class Peer implements Receiver {
     };
     for (const [index, message] of [parsed].flat().entries()) {
       if (!isObject(message)) continue;
-      if (message.method !== undefined) this.#hear(message);
+      if (message.method !== undefined) this.#hear(message, exchange);
       else this.#settle(message, () => exactly(index));
     }
     return parsed !== undefined;
@@ -104,11 +112,19 @@ export class Peer implements Receiver {
     this.#cancellations.delete(sent);
   }
 
-  #hear({ id, method, params }: JsonObject): void {
+  #hear(heard: JsonObject, exchange: Exchange | undefined): void {
+    const { id, method, params } = heard;
     if (id !== undefined && id !== null) {
-      const error = { code: METHOD_NOT_FOUND, message: 'Method not found' };
-      this.link.send({ jsonrpc: '2.0', id, ...(method === 'ping' ? { result: {} } : { error }) }).catch(() => {});
+      const answer = method === 'ping' ? Promise.resolve({}) : this.forwarder.ask(heard, exchange?.listener);
+      answer
+        .then(
+          (result) => this.link.send({ jsonrpc: '2.0', id, result }),
+          (error) =>
+            this.link.send({ jsonrpc: '2.0', id, error: { code: METHOD_NOT_FOUND, message: messageOf(error) } }),
+        )
+        .catch(() => {});
     }
+    if (method === 'notifications/message') this.forwarder.log(params, exchange?.listener);
     if (method !== 'notifications/progress' || !isObject(params)) return;
     const { progressToken, progress, total, message } = params;
     if (typeof progress !== 'number') return;
@@ -138,6 +154,7 @@ export class Peer implements Receiver {
     return new Failure('tool_error', `answered with error ${code}${hint}: ${words}`, {
       rpcCode: code,
       supportedVersions,
+      elicitations: valueAt(error, ['data', 'elicitations']),
     });
   }
 }

@@ -6,13 +6,13 @@ import type { RegistryTool } from '../../shared/registry.js';
 
 export const MODERN_VERSION = '2026-07-28';
 export const UNSUPPORTED_VERSION = -32022;
+export const URL_REQUIRED = -32042;
 export const CLIENT_INFO = { name: 'toolwright', version: String(CONTRACT) };
 
 /** Stands in for the handshake, in the `_meta` of every request. */
 export const ENVELOPE: JsonObject = {
   'io.modelcontextprotocol/protocolVersion': MODERN_VERSION,
   'io.modelcontextprotocol/clientInfo': CLIENT_INFO,
-  'io.modelcontextprotocol/clientCapabilities': {},
 };
 
 const OWN_KEY = /^(?:progressToken$|toolwright\/|(?:[^/]*\.)?(?:modelcontextprotocol|mcp)(?:\.[^/]*)?\/)/i;

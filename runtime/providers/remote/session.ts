@@ -2,13 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LATEST_PROTOCOL_VERSION, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 import type { Progress } from '../../authoring/client-gateway.js';
 import { isObject, type JsonObject, valueAt } from '../../shared/json.js';
+import type { Listener } from '../../shared/listener.js';
 import type { RegistryTool, Upstream } from '../../shared/registry.js';
 import { timerDelay } from '../../shared/timers.js';
-import { Deadline } from './deadline.js';
+import { briefly, Deadline } from './deadline.js';
 import { Failure, requireVariables } from './failure.js';
 import type { LinkOptions } from './link.js';
 import { Peer, type RequestOptions } from './peer.js';
-import { CLIENT_INFO, callHeaders, ENVELOPE, MODERN_VERSION, UNSUPPORTED_VERSION } from './protocol.js';
+import { CLIENT_INFO, callHeaders, ENVELOPE, MODERN_VERSION, UNSUPPORTED_VERSION, URL_REQUIRED } from './protocol.js';
 import { listAll } from './tool-list.js';
 
 export interface RemoteCall extends Pick<RegistryTool, 'headerArguments'> {
@@ -16,6 +17,7 @@ export interface RemoteCall extends Pick<RegistryTool, 'headerArguments'> {
   readonly input: JsonObject;
   readonly meta: JsonObject | undefined;
   readonly onProgress: (update: Progress) => void;
+  readonly listener?: Listener;
 }
 
 // Longer than most calls wait, so that a slow starter is ready for the next one.
@@ -57,15 +59,20 @@ export class Session {
 
   async callTool(call: RemoteCall, deadline: Deadline): Promise<JsonObject> {
     if (this.#isSilent) throw new Failure('unavailable', 'has stopped answering', { isSessionExpired: true });
-    const { name, input, meta } = call;
+    const { name, input, meta, listener } = call;
+    const options = { listener, isExact: true };
     const progressToken = this.#nextProgressToken++;
     const params = { name, arguments: input, _meta: { ...meta, progressToken } };
     this.#peer.progressListeners.set(progressToken, call.onProgress);
     try {
       if (this.#isModern)
-        return await this.#runRounds(params, callHeaders(name, input, call.headerArguments), deadline);
-      if (this.#taskTools.has(name)) return await this.#runTask(params, deadline);
-      return await this.#request('tools/call', params, deadline, { isExact: true });
+        return await this.#runRounds(
+          params,
+          { ...options, headers: callHeaders(name, input, call.headerArguments) },
+          deadline,
+        );
+      if (this.#taskTools.has(name)) return await this.#runTask(params, options, deadline);
+      return await this.#runAfterVisits(params, options, deadline);
     } finally {
       this.#peer.progressListeners.delete(progressToken);
       if (deadline.signal.aborted && 'command' in this.upstream) this.#checkChild(deadline);
@@ -92,12 +99,21 @@ export class Session {
   }
 
   async #initialize(deadline: Deadline): Promise<void> {
-    const params = { protocolVersion: LATEST_PROTOCOL_VERSION, capabilities: {}, clientInfo: CLIENT_INFO };
+    const { forwarder, link } = this.#peer;
+    const params = {
+      protocolVersion: LATEST_PROTOCOL_VERSION,
+      capabilities: forwarder.sessionCapabilities,
+      clientInfo: CLIENT_INFO,
+    };
     const { protocolVersion, capabilities } = await this.#peer.request('initialize', params, deadline);
     const version = SUPPORTED_PROTOCOL_VERSIONS.find((each) => each === protocolVersion);
     if (!version) throw this.#noCommonVersion([protocolVersion]);
-    this.#peer.link.protocolVersion = version;
-    await deadline.beforeDispatch(this.#peer.link.send({ jsonrpc: '2.0', method: 'notifications/initialized' }));
+    link.protocolVersion = version;
+    await deadline.beforeDispatch(link.send({ jsonrpc: '2.0', method: 'notifications/initialized' }));
+    if (this.upstream.forward?.length) await link.listen?.();
+    // Each caller's own level is applied on the way out.
+    if (forwarder.forwards('logging') && valueAt(capabilities, ['logging']))
+      await briefly(this.#request('logging/setLevel', { level: 'debug' }));
     if (!valueAt(capabilities, ['tasks', 'requests', 'tools', 'call'])) return;
     const tools = await this.listTools(deadline);
     const required = tools.filter((tool) => valueAt(tool, ['execution', 'taskSupport']) === 'required');
@@ -123,36 +139,54 @@ export class Session {
     return new Failure('unavailable', `speaks no version of MCP that the gateway does, but ${theirs}`);
   }
 
-  /** A server may put a call off with a `requestState`, and expects it again with that state. */
-  async #runRounds(params: JsonObject, headers: RequestOptions['headers'], deadline: Deadline): Promise<JsonObject> {
-    const options = { headers, isExact: true };
+  /** A server may put a call off with questions or a `requestState`, and expects it again with the answers and that state. */
+  async #runRounds(params: JsonObject, options: RequestOptions, deadline: Deadline): Promise<JsonObject> {
     let answer = await this.#request('tools/call', params, deadline, options);
     while ((answer.resultType ?? 'complete') !== 'complete') {
       const { resultType, inputRequests, requestState } = answer;
       if (resultType !== 'input_required') throw new Failure('result_unknown', 'sent a result of an unknown type');
-      if (typeof requestState !== 'string' || Object.keys(inputRequests ?? {}).length > 0) {
-        throw new Failure(
-          'tool_error',
-          'needs an answer from the user or the client, which the gateway cannot pass on',
-        );
-      }
-      await sleep(Math.min(ROUND_PAUSE_MS, Math.max(0, deadline.remainingMs)));
-      answer = await this.#request('tools/call', { ...params, requestState }, deadline, options).catch(
-        (error: Failure) => {
-          throw error.afterDispatch();
-        },
-      );
+      const round: JsonObject = typeof requestState === 'string' ? { requestState } : {};
+      if (isObject(inputRequests) && Object.keys(inputRequests).length > 0)
+        round.inputResponses = await this.#peer.forwarder.askAll(inputRequests, options.listener);
+      else if (typeof requestState === 'string')
+        await sleep(Math.min(ROUND_PAUSE_MS, Math.max(0, deadline.remainingMs)));
+      else throw new Failure('tool_error', 'needs an answer, but sent no question');
+      answer = await this.#request('tools/call', { ...params, ...round }, deadline, options).catch((error: Failure) => {
+        throw error.afterDispatch();
+      });
     }
     return answer;
   }
 
+  /** Before 2026-07-28, a server may refuse a call until the user has visited some pages. */
+  async #runAfterVisits(params: JsonObject, options: RequestOptions, deadline: Deadline): Promise<JsonObject> {
+    const { forwarder } = this.#peer;
+    for (;;) {
+      try {
+        return await this.#request('tools/call', params, deadline, options);
+      } catch (error) {
+        const { rpcCode, elicitations: pages } = (error as Failure).options;
+        if (
+          rpcCode !== URL_REQUIRED ||
+          !forwarder.forwards('elicitation') ||
+          !Array.isArray(pages) ||
+          pages.length === 0
+        )
+          throw error;
+        const questions = pages.map((page, at) => [at, { method: 'elicitation/create', params: page }]);
+        const answers = await forwarder.askAll(Object.fromEntries(questions), options.listener);
+        if (Object.values(answers).some((answer) => valueAt(answer, ['action']) !== 'accept')) throw error;
+      }
+    }
+  }
+
   /** For a tool that runs only as an MCP task. `tasks/result` answers when the task ends. */
-  async #runTask(params: JsonObject, deadline: Deadline): Promise<JsonObject> {
-    const started = await this.#request('tools/call', { ...params, task: {} }, deadline, { isExact: true });
+  async #runTask(params: JsonObject, options: RequestOptions, deadline: Deadline): Promise<JsonObject> {
+    const started = await this.#request('tools/call', { ...params, task: {} }, deadline, options);
     const taskId = valueAt(started, ['task', 'taskId']);
     if (taskId === undefined) return started;
     try {
-      return await this.#request('tasks/result', { taskId }, deadline, { isExact: true });
+      return await this.#request('tasks/result', { taskId }, deadline, options);
     } catch (error) {
       this.#request('tasks/cancel', { taskId }).catch(() => {});
       throw (error as Failure).afterDispatch();
@@ -188,7 +222,10 @@ export class Session {
     options?: RequestOptions,
   ): Promise<JsonObject> {
     const own = isObject(params._meta) ? params._meta : {};
-    const sent = this.#isModern ? { ...params, _meta: { ...own, ...ENVELOPE } } : params;
+    const { forwarder } = this.#peer;
+    const sent = this.#isModern
+      ? { ...params, _meta: { ...own, ...ENVELOPE, ...forwarder.envelopeFor(options?.listener) } }
+      : params;
     try {
       return await this.#peer.request(method, sent, deadline, options);
     } catch (error) {

@@ -1,0 +1,125 @@
+// Passes an upstream's questions and logs to the caller who caused them. Where that caller is in doubt, nobody gets them.
+
+import { messageOf } from '../../shared/errors.js';
+import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../shared/json.js';
+import type { Listener, LogMessage } from '../../shared/listener.js';
+import type { Forwarded, Upstream } from '../../shared/registry.js';
+import { Failure } from './failure.js';
+import type { LinkOptions } from './link.js';
+
+const KINDS = new Map<Json | undefined, Forwarded>([
+  ['elicitation/create', 'elicitation'],
+  ['sampling/createMessage', 'sampling'],
+  ['roots/list', 'roots'],
+]);
+/** The gateway's own requests, which no caller causes. */
+const HOUSEKEEPING = /^(?:initialize|ping|server\/discover|logging\/setLevel|tasks\/cancel|.*\/list)$/;
+const MAX_DEPTH = 64;
+const RELATED_TASK = 'io.modelcontextprotocol/related-task';
+
+export class Forwarder {
+  /** The one caller that this session has served, or null once there has been another. */
+  #onlyCaller: string | null | undefined;
+  #hasWarned = false;
+
+  /** `running` gives the listeners of the requests that await their answers. */
+  constructor(
+    private readonly upstream: Upstream,
+    private readonly options: LinkOptions,
+    private readonly running: () => Iterable<Listener | undefined>,
+  ) {}
+
+  forwards(kind: Forwarded): boolean {
+    return this.upstream.forward?.includes(kind) ?? false;
+  }
+
+  /** For a session, which must declare them before it knows its callers. */
+  get sessionCapabilities(): JsonObject {
+    return {
+      ...(this.forwards('elicitation') && { elicitation: { form: {}, url: {} } }),
+      ...(this.forwards('sampling') && { sampling: {} }),
+      // A server keeps the roots for the session, and would use them for whoever calls next.
+      ...(this.forwards('roots') && this.upstream.perCaller && { roots: {} }),
+    };
+  }
+
+  /** What the `_meta` of a 2026-07-28 request says of its caller. */
+  envelopeFor(listener: Listener | undefined): JsonObject {
+    const declared = Object.entries(listener?.capabilities ?? this.sessionCapabilities);
+    const forwarded = declared.filter(([name]) => name !== 'logging' && this.forwards(name as Forwarded));
+    return {
+      'io.modelcontextprotocol/clientCapabilities': Object.fromEntries(forwarded),
+      // The caller's own level is applied on the way out.
+      ...(listener && this.forwards('logging') && { 'io.modelcontextprotocol/logLevel': 'debug' }),
+    };
+  }
+
+  noteRequest(method: string, listener: Listener | undefined): void {
+    if (!listener && HOUSEKEEPING.test(method)) return;
+    const isSame = listener && (this.#onlyCaller === undefined || this.#onlyCaller === listener.caller);
+    this.#onlyCaller = isSame ? listener.caller : null;
+  }
+
+  /** `origin` is the listener of the request on whose stream the message came, if it came on one. */
+  log(params: Json | undefined, origin: Listener | undefined): void {
+    if (!this.forwards('logging') || !isObject(params) || isDeeperThan(params, MAX_DEPTH)) return;
+    const { level, data = null, logger } = this.#redacted(params);
+    (origin ?? this.#soleListener())?.log({ level, data, ...(typeof logger === 'string' && { logger }) } as LogMessage);
+  }
+
+  /** Rejects with what to tell the upstream. `origin` is null for a request that is known to have no listener. */
+  async ask({ method, params }: JsonObject, origin: Listener | null | undefined): Promise<JsonObject> {
+    const kind = KINDS.get(method);
+    if (!kind) throw new Error('Method not found');
+    if (!this.forwards(kind) || (kind === 'roots' && !this.upstream.perCaller))
+      throw new Error(`The gateway passes on no ${kind} request, since the upstream's \`forward\` does not list it.`);
+    const listener = origin === undefined ? this.#soleListener() : origin;
+    if (!listener)
+      throw new Error('The gateway cannot tell which call this request belongs to, so it has asked nobody.');
+    // These belong to one hop alone.
+    const { _meta, task: _task, elicitationId: _id, ...rest } = this.#redacted(isObject(params) ? params : {});
+    const answer = await listener.ask({ method: String(method), params: rest });
+    const task = valueAt(_meta, [RELATED_TASK]);
+    return task ? { ...answer, _meta: { [RELATED_TASK]: task } } : answer;
+  }
+
+  /** For the questions in a request's own result or error. Rejects with a `Failure`. */
+  async askAll(questions: JsonObject, listener: Listener | undefined): Promise<JsonObject> {
+    try {
+      const answers = Object.entries(questions).map(async ([key, question]) => [
+        key,
+        await this.ask(isObject(question) ? question : {}, listener ?? null),
+      ]);
+      return Object.fromEntries(await Promise.all(answers));
+    } catch (error) {
+      throw new Failure('tool_error', `needs an answer from the user or the client. ${messageOf(error)}`);
+    }
+  }
+
+  /** One running call is not proof enough, since the message may come of what another caller began earlier. */
+  #soleListener(): Listener | undefined {
+    const [listener, another] = [...new Set(this.running())].filter(Boolean);
+    if (!listener || (!another && this.#onlyCaller)) return listener;
+    if (!this.#hasWarned) {
+      const message = another
+        ? 'It sent a question or a log message while several calls were running, so none of them got it.'
+        : 'It sent a question or a log message in a session that callers share, so none of them got it.';
+      const fix = this.upstream.perCaller ? '' : ' Give the upstream `perCaller: true`.';
+      this.options.log({
+        level: 'warn',
+        event: 'upstream_unattributed',
+        upstream: this.upstream.name,
+        message: message + fix,
+      });
+    }
+    this.#hasWarned = true;
+    return undefined;
+  }
+
+  #redacted(params: JsonObject): JsonObject {
+    const { secrets } = this.options;
+    return JSON.parse(
+      JSON.stringify(params, (_key, value) => (typeof value === 'string' ? secrets.redactDistinctive(value) : value)),
+    );
+  }
+}
