@@ -18,6 +18,8 @@ import type { Found } from './frontends/frontend.js';
 import { waysToRead } from './frontends/in-place.js';
 import { FRONT_ENDS } from './frontends/index.js';
 import { KINDS } from './kinds/index.js';
+import { appUris } from './kinds/resource/resource.js';
+import { attachApps } from './kinds/tool/app.js';
 import { summariseTools } from './kinds/tool/index.js';
 import { type Lowered, lower } from './lower/lower.js';
 import type { Definition } from './model/definition.js';
@@ -69,7 +71,9 @@ export class Compiler {
     const changes = this.workspace.refresh(mayHaveChanged);
     // A file that an import looked for in vain, or a new configuration, can change what anything means.
     const isFarReaching = changes.some(([question, path]) =>
-      question === 'read' ? /(toolwright\.config\.\w+|package\.json)$/.test(path) : question !== 'list',
+      question === 'read'
+        ? /(toolwright\.config\.\w+|package\.json)$/.test(path)
+        : question === 'kind' || question === 'real',
     );
     if (isFarReaching) {
       this.collector = new Collector();
@@ -95,9 +99,11 @@ export class Compiler {
     const { found, claimed } = await this.#find(config, goal, report);
     if (!hasErrors({ diagnostics: diagnose() })) checkSomethingWasFound(found, config, report);
     const checked = this.#checkEach(found.definitions, config, report);
-    const entries = checked.flatMap((result) => result.entries);
+    const lowered = checked.flatMap((result) => result.entries);
+    // The given paths may leave out a tool's App.
+    const entries = attachApps(lowered, appUris(lowered), this.options.paths?.length ? () => {} : report);
     const disabled = checked.reduce((sum, result) => sum + result.disabled, 0);
-    const summary = summariseTools(entries, { disabled, unbridged: found.unbridged });
+    const summary = summariseTools(entries, { ...countOtherKinds(entries), disabled, unbridged: found.unbridged });
     checkConflicts(entries.sort(byPathThenPlace), report);
     const kinds = Object.entries(KINDS);
     const ofKind = (name: string): Entry[] => entries.filter(({ kind }) => kind === name);
@@ -180,6 +186,11 @@ function lowerAndCheck(definition: Definition, config: Config): Checked {
   const findings = [...earlier];
   for (const entry of lowered.entries) kind.check(entry, config, (finding) => findings.push(finding), earlier);
   return { ...lowered, findings };
+}
+
+function countOtherKinds(entries: readonly Entry[]): Pick<Summary, 'resources' | 'prompts'> {
+  const [resources, prompts] = ['resource', 'prompt'].map((name) => entries.filter(({ kind }) => kind === name).length);
+  return { ...(resources ? { resources } : {}), ...(prompts ? { prompts } : {}) };
 }
 
 function isEmpty({ definitions, unbridged, skipped }: Found): boolean {

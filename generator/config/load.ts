@@ -6,7 +6,7 @@ import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
 import { loadSchema, mismatches } from '../schema/mismatches.js';
 import { readDataFile } from '../source/data-file.js';
-import { filesUnder, MANIFEST_FILE } from '../source/discover.js';
+import { filesUnder, isManifest, MANIFEST_FILE } from '../source/discover.js';
 import { isInside } from '../source/paths.js';
 import type { Workspace } from '../source/workspace.js';
 import type { Config, RuleSetting, Source } from './config.js';
@@ -122,7 +122,8 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
 
 /** `tools`, unless that holds nothing and the project is Drupal code: a site, a folder of modules, or part of a module. */
 function defaultSources({ upstreams }: WrittenConfig, { root, workspace, paths }: LoadOptions): string[] {
-  const mayDefine = (file: string): boolean => /\.([cm]?[jt]sx?|info\.yml)$/.test(file) || MANIFEST_FILE.test(file);
+  const mayDefine = (file: string): boolean =>
+    /\.([cm]?[jt]sx?|info\.yml)$/.test(file) || MANIFEST_FILE.test(file) || isManifest(workspace, file);
   // `import` writes to the first source, which a project with upstreams may have yet to create.
   if (paths?.length || upstreams || filesUnder(workspace, join(root, 'tools')).some(mayDefine)) return ['tools'];
   const isModule = (folder: string): boolean => workspace.list(folder).some(({ name }) => name.endsWith('.info.yml'));

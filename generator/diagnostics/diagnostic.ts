@@ -24,6 +24,9 @@ export interface Diagnostic extends Partial<Position> {
 
 export interface Summary {
   readonly tools: number;
+  /** These two are absent where there are none. */
+  readonly resources?: number;
+  readonly prompts?: number;
   /** Definitions left out by `enabled: false`. */
   readonly disabled: number;
   /** Drupal Tool API tools that no bridge config makes into MCP tools. */

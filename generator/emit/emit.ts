@@ -39,6 +39,7 @@ const EMITTERS: readonly ((view: object, kinds: readonly Emission[]) => readonly
     ['validators.mjs', render('validators', view)],
     ['validators.d.mts', render('validators-types', view)],
   ],
+  (view, kinds) => (foldersOf(kinds).length > 0 ? [['folders.mjs', render('folders', view)]] : []),
   (view, kinds) =>
     kinds.some(({ assets }) => assets?.length)
       ? [
@@ -72,10 +73,23 @@ export function emit(
       runtimeTypes: ['Registry', ...kinds.flatMap(({ runtimeTypes = [] }) => runtimeTypes)].sort(),
       unwrapsDefault: kinds.some(({ unwrapsDefault }) => unwrapsDefault),
       validators: kinds.flatMap(({ validators = [] }) => validators),
+      clientTypes: clientTypes(Object.assign({}, ...kinds.map((kind) => kind.view))),
+      folders: foldersOf(kinds),
       assets: kinds.flatMap(({ assets = [] }) => assets),
     },
   );
   return new Map(EMITTERS.flatMap((emitter) => emitter(view, kinds)));
+}
+
+/** The type arguments of `Client`. */
+function clientTypes({ resources, prompts }: { resources?: object; prompts?: object }): string[] {
+  if (prompts) return ['Tools', resources ? 'Resources' : 'Record<never, never>', 'Prompts'];
+  return resources ? ['Tools', 'Resources'] : ['Tools'];
+}
+
+/** They have a module of their own, which `build` replaces with one that names the copies in dist/. */
+function foldersOf(kinds: readonly Emission[]): Asset[] {
+  return kinds.flatMap(({ assets = [] }) => assets.filter(({ folder }) => folder));
 }
 
 /** The registry's members that are left out unless the project needs them. */

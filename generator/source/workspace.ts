@@ -12,7 +12,7 @@ interface DirectoryItem {
   readonly isLink: boolean;
 }
 
-type Question = 'read' | 'list' | 'kind' | 'real';
+type Question = 'read' | 'bytes' | 'list' | 'kind' | 'real';
 
 /** A question that a build asked of the disk, and a digest of the answer. */
 export type Observation = readonly [question: Question, path: string, answer: string];
@@ -25,11 +25,18 @@ const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
  */
 export class Workspace {
   readonly #texts = new Map<string, string | undefined>();
+  readonly #bytes = new Map<string, Buffer | undefined>();
   readonly #listings = new Map<string, readonly DirectoryItem[]>();
   readonly #kinds = new Map<string, FileType | undefined>();
   readonly #realPaths = new Map<string, string>();
   readonly #digests = new Map<string, string>();
-  readonly #asked = { read: this.#texts, list: this.#listings, kind: this.#kinds, real: this.#realPaths };
+  readonly #asked = {
+    read: this.#texts,
+    bytes: this.#bytes,
+    list: this.#listings,
+    kind: this.#kinds,
+    real: this.#realPaths,
+  };
   /** Left out of listings, so that a build's own output is not among its inputs. */
   readonly hidden: Set<string> = new Set();
   /** An editor's text by absolute path, which wins over the disk. After changing it, call `refresh`. */
@@ -39,6 +46,11 @@ export class Workspace {
   read(file: string): string | undefined {
     const text = this.#wholeText(file);
     return this.hasByteOrderMark(file) ? text?.slice(1) : text;
+  }
+
+  /** For what is not text, such as an image. */
+  readBytes(file: string): Buffer | undefined {
+    return remember(this.#bytes, file, () => attempt(() => readFileSync(file)));
   }
 
   hasRead(file: string): boolean {
@@ -121,6 +133,10 @@ export class Workspace {
           const text = this.#wholeText(path);
           return text === undefined ? '' : digest(text);
         });
+      case 'bytes': {
+        const bytes = this.readBytes(path);
+        return bytes ? digest(bytes) : '';
+      }
       case 'list':
         return digest(JSON.stringify(this.list(path)));
       case 'kind':
@@ -131,7 +147,7 @@ export class Workspace {
   }
 }
 
-export function digest(text: string): string {
+export function digest(text: string | Buffer): string {
   return createHash('sha256').update(text).digest('base64url');
 }
 

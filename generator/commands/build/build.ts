@@ -11,6 +11,7 @@ import { type BuiltFile, writeDist } from './dist.js';
 import { externalsManifest } from './externals.js';
 import { sqliteBindings, thisPlatform } from './native.js';
 import { type BundlePlan, OPTIONAL_MODULES, planBundle } from './plan.js';
+import { shipResourceFiles } from './resource-files.js';
 import type { Bundled } from './worker.js';
 
 interface BuildOptions {
@@ -43,7 +44,8 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
   if (!config || hasErrors(compilation) || diagnostics.length > (maxWarnings ?? Infinity)) return failed;
 
   const otherPlatforms = platforms.filter((platform) => platform !== thisPlatform());
-  const plan = planBundle(config, tools, compilation, otherPlatforms);
+  const served = shipResourceFiles(compilation.entries, config);
+  const plan = { ...planBundle(config, tools, compilation, otherPlatforms), folders: served.folders };
   const bundling = bundleInBackground(plan);
   // A type error is the better account of a fault that both would report.
   bundling.catch(() => {});
@@ -51,7 +53,7 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
     const findings = await (await import('./type-check.js')).typeCheck({
       compiler,
       config,
-      tools,
+      entries: compilation.entries,
       roots: plan.programs.map(({ module }) => module),
       onFile: (done, total) => onProgress(`checking types: ${Math.floor((100 * done) / total)}%`),
     });
@@ -60,10 +62,10 @@ export async function build({ root, typecheck, platforms, maxWarnings, onProgres
   }
   onProgress('bundling');
   const bundled = await bundling;
-  const findings = await compiler.ignores.apply(bundled.findings);
+  const findings = await compiler.ignores.apply([...served.findings, ...bundled.findings]);
   const all = [...diagnostics, ...resolveFindings(findings, { root, workspace, rules: config.rules })];
   if (hasErrors({ diagnostics: all }) || all.length > (maxWarnings ?? Infinity)) return { ...failed, diagnostics: all };
-  for (const [name, file] of bundled.files) files.set(name, file);
+  for (const [name, file] of [...served.files, ...bundled.files]) files.set(name, file);
   const manifest = externalsManifest(config, bundled.imports, workspace);
   if (manifest) files.set('package.json', { bytes: Buffer.from(manifest) });
   writeDist(join(root, 'dist'), files);

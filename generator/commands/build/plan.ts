@@ -3,6 +3,9 @@ import type { Compilation } from '../../compile.js';
 import type { Config } from '../../config/config.js';
 import { allocateNames, type Names } from '../../emit/identifiers.js';
 import { render } from '../../emit/templates.js';
+import type { CommonEntry } from '../../kinds/common-entry.js';
+import { promptsOf } from '../../kinds/prompt/prompt.js';
+import { resourcesOf } from '../../kinds/resource/resource.js';
 import type { Tool } from '../../kinds/tool/tool.js';
 import { portablePath } from '../../source/paths.js';
 
@@ -15,6 +18,8 @@ export interface BundlePlan {
   /** The runtime's optional modules that no tool can reach, by their path under `runtime/`. */
   readonly unused: readonly string[];
   readonly validators: readonly Names[];
+  /** Replaces the generated folders.mjs. */
+  readonly folders?: string;
   readonly programs: readonly Program[];
   /** The platforms given with `--platform`, apart from this machine's. */
   readonly otherPlatforms: readonly string[];
@@ -56,7 +61,9 @@ export function planBundle(
     const module = join(out, generated);
     return { kind, file, module, entry: render('bundle-entry', { name, module: `./${portablePath(root, module)}` }) };
   };
-  const providers = new Set(tools.map(({ provider }) => provider.kind));
+  const providers = new Set(
+    [...tools, ...resourcesOf(entries), ...promptsOf(entries)].map(({ provider }) => provider.kind),
+  );
   const devices = new Set(tools.flatMap(({ device }) => device ?? []));
   // The mailbox always stays: the store may hold operations of device tools that have since been removed.
   const isUsed: Record<(typeof OPTIONAL_MODULES)[number], boolean> = {
@@ -65,7 +72,7 @@ export function planBundle(
     'core/forwarding.js': config.upstreams.some(({ forward }) => forward?.length),
     'providers/http.js': providers.has('http'),
     'features/content/served.js': entries.some(({ kind }) => kind !== 'tool'),
-    'features/content/prompts/template.js': entries.some(({ kind }) => String(kind) === 'prompt'),
+    'features/content/prompts/template.js': promptsOf(entries).some(({ provider }) => provider.kind === 'template'),
     'features/discovery/search.js': config.search,
     'features/host/hosting.js': host !== undefined,
     'node/host-flags.js': host !== undefined,
@@ -81,10 +88,14 @@ export function planBundle(
     otherPlatforms,
     external: config.build.external,
     unused: OPTIONAL_MODULES.filter((module) => !isUsed[module]),
-    validators: allocateNames(tools),
+    validators: [...allocateNames(tools), ...validated(resourcesOf(entries)), ...validated(promptsOf(entries))],
     programs: [
       program('server', config.name, 'server.mjs', 'registry.ts'),
       ...Array.from(devices, (id) => program('device', id, `devices/${id}.mjs`, `devices/${id}.ts`)),
     ],
   };
+}
+
+function validated(entries: readonly CommonEntry[]): Names[] {
+  return allocateNames(entries).filter((_, index) => entries[index]?.inputSchema);
 }

@@ -149,6 +149,9 @@ function ownModules(plan: BundlePlan): Plugin {
         contents: readFileSync(file),
         resolveDir: dirname(file),
       }));
+      bundler.onLoad({ filter: /[\\/]folders\.mjs$/ }, ({ path }) =>
+        plan.folders && path === realpathSync(join(plan.out, 'folders.mjs')) ? { contents: plan.folders } : undefined,
+      );
       bundler.onLoad({ filter: /[\\/]validators\.mjs$/ }, ({ path }) =>
         path === realpathSync(join(plan.out, 'validators.mjs')) ? { contents: packedValidators(plan) } : undefined,
       );

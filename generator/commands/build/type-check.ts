@@ -4,7 +4,7 @@ import type { Config } from '../../config/config.js';
 import type { Finding } from '../../diagnostics/finding.js';
 import { FRONT_ENDS } from '../../frontends/index.js';
 import ts from '../../frontends/typescript/compiler.cjs';
-import type { Tool } from '../../kinds/tool/tool.js';
+import type { Entry } from '../../model/entry.js';
 import type { Span } from '../../model/places.js';
 import { requireDependency } from '../../package-files.js';
 import { isInside } from '../../source/paths.js';
@@ -12,7 +12,7 @@ import { isInside } from '../../source/paths.js';
 interface TypeCheck {
   readonly compiler: Compiler;
   readonly config: Config;
-  readonly tools: readonly Tool[];
+  readonly entries: readonly Entry[];
   readonly roots: readonly string[];
   readonly onFile: (done: number, total: number) => void;
 }
@@ -48,20 +48,20 @@ async function programOf({ compiler, config, roots }: TypeCheck): Promise<ts.Pro
   return frontEnd.programOf([...roots, nodeTypes], context);
 }
 
-function toFinding(diagnostic: ts.Diagnostic, file: ts.SourceFile, { roots, tools, config }: TypeCheck): Finding {
+function toFinding(diagnostic: ts.Diagnostic, file: ts.SourceFile, { roots, entries, config }: TypeCheck): Finding {
   const describe = ({ messageText }: ts.DiagnosticRelatedInformation, separator: string): string =>
     ts.flattenDiagnosticMessageText(messageText, separator).replaceAll(`${config.root}/`, '');
   const [message, ...reasons] = describe(diagnostic, '\n').split('\n');
   const span = spanOf(file, diagnostic);
-  const path = roots.includes(join(file.fileName)) ? toolPathAt(file, span.start) : undefined;
-  const tool = tools.find((candidate) => candidate.path === path);
-  if (tool) {
+  const path = roots.includes(join(file.fileName)) ? entryPathAt(file, span.start) : undefined;
+  const entry = entries.find((candidate) => candidate.path === path);
+  if (entry) {
     const cause = (reasons.length > 0 ? reasons.slice(-2) : [message]).map((line) => line?.trim()).join(' ');
     return {
       code: 'type-error',
       message: `The handler of \`${path}\` does not fit its definition. ${cause} (TS${diagnostic.code})`,
-      hint: "Make the handler's types and the tool's schemas agree.",
-      span: tool.definition.span,
+      hint: `Make the handler's types and the ${entry.kind}'s schemas agree.`,
+      span: entry.definition.span,
     };
   }
   return {
@@ -80,8 +80,8 @@ function spanOf(file: ts.SourceFile, { start = 0, length = 0 }: ts.DiagnosticRel
   return { file: file.fileName, start, end: start + length };
 }
 
-/** In a generated file, each tool is one statement that starts with its path. */
-function toolPathAt(file: ts.SourceFile, position: number): string | undefined {
+/** In a generated file, each entry is one statement that starts with its path. */
+function entryPathAt(file: ts.SourceFile, position: number): string | undefined {
   const statement = file.statements.find(({ end }) => position < end);
   return /^ {2}path: '(.+)',$/m.exec(statement?.getText(file) ?? '')?.[1];
 }

@@ -10,7 +10,9 @@ export async function entryNames(root: string): Promise<readonly EntryName[]> {
   const config = loadConfig({ root, workspace, report: () => {} });
   if (!config) return [];
   const catalog = tryParseJson(workspace.read(join(config.out, 'catalog.json')) ?? '');
-  if (isObject(catalog) && Array.isArray(catalog.tools)) return catalog.tools as unknown as EntryName[];
+  if (isObject(catalog) && Array.isArray(catalog.tools)) {
+    return [catalog.tools, catalog.resources ?? [], catalog.prompts ?? []].flat() as unknown as EntryName[];
+  }
   const { Compiler } = await import('../../compile.js');
   return (await new Compiler({ root }).run('check')).entries;
 }

@@ -1,5 +1,6 @@
 import { type Hover, MarkupKind, type TextDocumentPositionParams } from 'vscode-languageserver';
 import { makeVisible } from '../../diagnostics/invisible.js';
+import type { Resource } from '../../kinds/resource/resource.js';
 import { toolsOf } from '../../kinds/tool/tool.js';
 import { subjectOf } from '../../lower/lower.js';
 import { type Entry, fieldSpan, wireNameSpan } from '../../model/entry.js';
@@ -42,7 +43,10 @@ function describe(entry: Entry, isMarkdown: boolean): string {
 function advertised(entry: Entry): object {
   const { title, description } = entry;
   const [tool] = toolsOf([entry]);
-  if (!tool) return { title, description };
+  if (!tool) {
+    const { uri, mimeType, arguments: all } = entry as Partial<Resource>;
+    return { title, description, uri, mimeType, arguments: all };
+  }
   const { listedSchema, inputSchema, outputSchema, annotations } = tool;
   return { title, description, inputSchema: listedSchema ?? inputSchema, outputSchema, annotations };
 }

@@ -1,7 +1,7 @@
 // A project's root is the folder in which its author would run `toolwright check`.
 import { dirname, join } from 'node:path';
 import { CONFIG_FILES, loadConfig } from '../../config/load.js';
-import { filesUnder, MANIFEST_FILE } from '../../source/discover.js';
+import { filesUnder, isManifest, MANIFEST_FILE } from '../../source/discover.js';
 import { isInside } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
 
@@ -59,6 +59,7 @@ function defaultSources(workspace: Workspace, root: string): string[] {
 function holdsTools(workspace: Workspace, sources: readonly string[]): boolean {
   const defines = (file: string): boolean =>
     MANIFEST_FILE.test(file) ||
+    isManifest(workspace, file) ||
     file.includes('mcp_tool_config.') ||
     (/\.(php|[cm]?[jt]sx?)$/.test(file) && USES_A_TOOL_API.test(workspace.read(file) ?? ''));
   return sources.some((source) => filesUnder(workspace, source).some(defines));

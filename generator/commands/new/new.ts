@@ -83,7 +83,10 @@ function scriptDraft({ kind, id }: Request, config: Config, workspace: Workspace
   }
   // Flat and without dots, since a build passes over `a.test.ts`, `a.d.ts` and folders such as `vendor`.
   const file = join(source.path, `${wordsOf(id).join('-') || kind}.ts`);
-  return { file, text: render(`new/${SCAFFOLDS[kind].typescript}`, { id, permission: `use ${id}` }) };
+  return {
+    file,
+    text: render(`new/${SCAFFOLDS[kind].typescript}`, { id, permission: `use ${id}`, uri: `app://${id}/{name}` }),
+  };
 }
 
 function pluginDraft({ root, kind, id }: Request, name: string, config: Config, workspace: Workspace): Draft {

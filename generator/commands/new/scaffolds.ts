@@ -10,6 +10,8 @@ export interface Scaffold {
 /** What `new` can write. A row and its templates are all that another kind needs. */
 export const SCAFFOLDS = {
   tool: { typescript: 'tool', drupal: 'drupal-tool' },
+  resource: { typescript: 'resource' },
+  prompt: { typescript: 'prompt' },
 } satisfies Partial<Record<Kind, Scaffold>>;
 
 export type ScaffoldKind = keyof typeof SCAFFOLDS;

@@ -22,7 +22,7 @@ function setUp(bundler: PluginBuild, { root = '.' }: PluginOptions): void {
     const asked = session.workspace.questions((path) => !/[\\/]node_modules[\\/]/.test(path));
     const paths = (wanted: string): string[] =>
       asked.flatMap(([question, path]) => (question === wanted ? [path] : []));
-    watched = { watchFiles: paths('read'), watchDirs: paths('list') };
+    watched = { watchFiles: [...paths('read'), ...paths('bytes')], watchDirs: paths('list') };
     isBroken = hasErrors(verdict);
     if (verdict.diagnostics.length === 0) return undefined;
     return { [isBroken ? 'errors' : 'warnings']: [{ text: describe(verdict) }] };

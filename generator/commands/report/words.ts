@@ -15,6 +15,8 @@ function size(bytes: number): string {
 export function summaryLine({ summary, diagnostics }: Verdict): string {
   const errors = diagnostics.filter((diagnostic) => diagnostic.severity === 'error').length;
   const tools = [count(summary.tools, 'tool')];
+  if (summary.resources) tools.push(count(summary.resources, 'resource'));
+  if (summary.prompts) tools.push(count(summary.prompts, 'prompt'));
   if (summary.disabled > 0) tools.push(`${summary.disabled} disabled`);
   if (summary.unbridged > 0) tools.push(`${summary.unbridged} unbridged`);
   const sentences = [tools.join(', ')];

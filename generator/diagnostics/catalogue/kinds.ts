@@ -56,4 +56,16 @@ export const kindCodes = {
     consequence: 'Each read would fail, or the client would show an empty frame.',
     fix: 'Correct the name, or add what it names.',
   },
+  'app-origin-blocked': {
+    severity: 'warning',
+    summary: "An MCP App's page loads a script, a style or an image from a site that its resource does not list.",
+    consequence: 'The host blocks the request, so the page is broken or incomplete.',
+    fix: 'Use a local copy, which is bundled, or list the origin in `_meta.ui.csp.resourceDomains`.',
+  },
+  'resource-confidential': {
+    severity: 'warning',
+    summary: "`build` found that a resource's `file` pattern matches what looks like a key, a secret or a database.",
+    consequence: 'The file is copied to `dist/`, and every caller who may read the resource can read it.',
+    fix: 'Move the file out of the folder, or narrow the pattern with an ending such as `.md`.',
+  },
 } satisfies Catalogue;

@@ -8,7 +8,11 @@ import { fieldSpan } from '../../model/entry.js';
 import { portablePath } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
 import { checkUriConflicts } from './conflicts.js';
+import type { BuiltPage } from './page/index.js';
 import type { FileSource, Resource } from './resource.js';
+
+/** A page is checked by bundling it, and the result is kept for the emitter and for the next build. */
+const pages = new WeakMap<Resource, BuiltPage>();
 
 export async function checkResources(
   resources: readonly Resource[],
@@ -19,9 +23,22 @@ export async function checkResources(
   checkUriConflicts(resources, report);
   for (const resource of resources) {
     const { provider } = resource;
-    if (provider.kind === 'file' || provider.kind === 'page')
-      checkExists(resource, provider, config, report, workspace);
+    if (provider.kind !== 'file' && provider.kind !== 'page') continue;
+    if (!checkExists(resource, provider, config, report, workspace) || provider.kind === 'file') continue;
+    if (!pages.get(resource)?.inputs.every((observation) => workspace.stillHolds(observation))) {
+      const { buildPage } = await import('./page/index.js');
+      pages.set(
+        resource,
+        await buildPage(resource, join(provider.folder, provider.file.join('')), config.root, workspace),
+      );
+    }
+    pages.get(resource)?.findings.forEach(report);
   }
+}
+
+/** The document of an App that has been checked. */
+export function pageOf(resource: Resource): string {
+  return (pages.get(resource) as BuiltPage).html;
 }
 
 function checkExists(

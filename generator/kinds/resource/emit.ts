@@ -2,8 +2,10 @@ import { lookup } from 'mrmime';
 import type { Config } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
 import type { Emission } from '../../emit/emit.js';
+import { literal } from '../../emit/quoting.js';
 import { portablePath } from '../../source/paths.js';
 import { emitEntries, type OwnPart } from '../common-emit.js';
+import { pageOf } from './check.js';
 import type { Resource } from './resource.js';
 import { matcherOf } from './uri-template.js';
 
@@ -19,9 +21,17 @@ export function emitResources(sorted: readonly Resource[], config: Config, repor
   });
 }
 
-function providerOf({ provider }: Resource, config: Config): Pick<OwnPart, 'provider' | 'asset'> {
+function providerOf(resource: Resource, config: Config): Pick<OwnPart, 'provider' | 'asset'> {
+  const { provider } = resource;
   if (provider.kind === 'handler') return { provider };
   if (provider.kind === 'upstream') return { provider: { kind: 'upstream', upstream: provider.upstream } };
+  if (provider.kind === 'page') {
+    const code = `export default { read: () => ${literal(pageOf(resource))} };`;
+    return {
+      provider: { kind: 'handler' },
+      asset: { key: 'load', type: "Provider<RegistryResource, 'handler'>['load']", code },
+    };
+  }
   const type = "Provider<RegistryResource, 'file'>['folder']";
   const fields = { kind: 'file', file: provider.file };
   return {

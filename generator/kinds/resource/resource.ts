@@ -31,3 +31,18 @@ export interface Resource extends CommonEntry {
 export function resourcesOf(entries: readonly Entry[]): Resource[] {
   return entries.filter((entry): entry is Resource => entry.kind === 'resource');
 }
+
+/** The URI of each MCP App by its path. Any other resource is there too, with the reason why it is none. */
+export function appUris(entries: readonly Entry[]): Map<string, { uri: string } | { flaw: string }> {
+  const flawOf = ({ uri, mimeType }: Resource): string | undefined => {
+    if (!uri.startsWith('ui://')) return 'its URI does not start with `ui://`';
+    if (uri.includes('{')) return 'its URI has variables';
+    return mimeType === APP_TYPE ? undefined : 'it is not an HTML page';
+  };
+  return new Map(
+    resourcesOf(entries).map((resource) => {
+      const flaw = flawOf(resource);
+      return [resource.path, flaw ? { flaw } : { uri: resource.uri }];
+    }),
+  );
+}

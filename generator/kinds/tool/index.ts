@@ -42,6 +42,7 @@ function lowerTool(entry: Entry, variant: ToolVariant): Tool {
     ...schemas,
     listedSchema,
     ...forClients,
+    ui: variant.values.ui,
     delivery,
     device,
     timeoutMs,
@@ -56,7 +57,7 @@ function lowerTool(entry: Entry, variant: ToolVariant): Tool {
   };
 }
 
-export function summariseTools(entries: readonly Entry[], counts: Pick<Summary, 'disabled' | 'unbridged'>): Summary {
+export function summariseTools(entries: readonly Entry[], counts: Omit<Summary, 'tools' | 'listBytes'>): Summary {
   const sizes = toolsOf(entries).map(({ path, listBytes }) => ({ path, bytes: listBytes }));
   return {
     tools: sizes.length,

@@ -7,7 +7,7 @@ import type { Places } from '../../model/places.js';
 
 /** A tool on its way through lowering, with the fields that only a tool has. */
 export type ToolVariant = Variant<
-  Partial<Pick<Tool, 'inputSchema' | 'outputSchema' | 'delivery' | 'device' | 'timeoutMs' | 'icons' | '_meta'>> &
+  Partial<Pick<Tool, 'inputSchema' | 'outputSchema' | 'delivery' | 'device' | 'timeoutMs' | 'icons' | '_meta' | 'ui'>> &
     Partial<Record<'readOnly' | 'destructive' | 'idempotent' | 'openWorld', boolean>>
 >;
 
@@ -28,6 +28,8 @@ export interface Tool extends Entry {
   readonly annotations: Annotations;
   readonly icons?: readonly Icon[];
   readonly _meta?: JsonObject;
+  /** The path of its MCP App, whose URI `attachApps` adds to `_meta`. */
+  readonly ui?: string;
   readonly delivery: Delivery;
   readonly device?: string;
   readonly timeoutMs: number;

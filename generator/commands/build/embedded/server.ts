@@ -11,7 +11,8 @@ export function run(name: string, load: () => Promise<{ registry: Registry }>): 
   addGatewayCommands(program, {
     // The bundle is in dist/ of its project, unless it has been copied elsewhere.
     projectFolders: () => [__dirname, dirname(__dirname)],
-    names: async () => (await load()).registry.tools,
+    names: () =>
+      load().then(({ registry: { tools, resources = [], prompts = [] } }) => [...tools, ...resources, ...prompts]),
     host: async () => (await load()).registry.host,
     open: async () => ({ registry: (await load()).registry, directory: process.cwd(), close: async () => {} }),
   });

@@ -1,0 +1,173 @@
+// Makes an App's page into one document. A host shows it in a frame that has no address, so it could load no local file.
+import { dirname, join } from 'node:path';
+import { type DefaultTreeAdapterTypes, parse, type Token } from 'parse5';
+import { isObject, tryParseJson } from '../../../../runtime/shared/json.js';
+import type { Report } from '../../../diagnostics/finding.js';
+import { quoted } from '../../../diagnostics/wording.js';
+import { attempt } from '../../../helpers.js';
+import type { Span } from '../../../model/places.js';
+import type { Bundle, PageBundler, Piece } from './bundler.js';
+
+type Element = DefaultTreeAdapterTypes.Element & { sourceCodeLocation: Token.ElementLocation };
+
+export interface Page {
+  readonly html: string;
+  /** What it still loads from other sites. */
+  readonly remote: readonly { readonly url: string; readonly span: Span }[];
+}
+
+const MEDIA_ATTRIBUTES = new Map([
+  ['img', ['src', 'srcset']],
+  ['source', ['src', 'srcset']],
+  ['video', ['src', 'poster']],
+  ['audio', ['src']],
+  ['track', ['src']],
+  ['input', ['src']],
+  ['image', ['href']],
+]);
+const CLASSIC_SCRIPT = /^((text|application)\/(java|ecma|type)script)?$/;
+/** They are about fetching, or would keep an inline element from working. */
+const LOADING_ATTRIBUTE = /^(src|href|rel|type|async|defer|integrity|crossorigin)$/;
+
+export class Inliner {
+  readonly #edits: { start: number; end: number; text: string }[] = [];
+  readonly #remote: Page['remote'][number][] = [];
+  readonly #modules: { element: Element; piece: Piece }[] = [];
+  readonly #mappedImports: string[] = [];
+  #deferred = '';
+
+  constructor(
+    private readonly file: string,
+    private readonly html: string,
+    private readonly bundler: PageBundler,
+    private readonly report: Report,
+  ) {}
+
+  async run(): Promise<Page> {
+    const elements = elementsIn(parse(this.html, { sourceCodeLocationInfo: true }));
+    for (const element of elements) {
+      if (element.tagName === 'script') await this.#script(element);
+      else if (element.tagName === 'link') await this.#link(element);
+      else if (element.tagName === 'style') await this.#style(element);
+      else for (const name of MEDIA_ATTRIBUTES.get(element.tagName) ?? []) this.#media(element, name);
+    }
+    await this.#joinModules();
+    const body = elements.find(({ tagName }) => tagName === 'body');
+    const end = body?.sourceCodeLocation.endTag?.startOffset ?? this.html.length;
+    this.#edits.push({ start: end, end, text: this.#deferred });
+    const html = this.#edits
+      .sort((left, right) => right.start - left.start)
+      .reduce((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), this.html);
+    return { html: html.replace(/\r\n?/g, '\n'), remote: this.#remote };
+  }
+
+  async #script(element: Element): Promise<void> {
+    const type = attribute(element, 'type')?.trim().toLowerCase() ?? '';
+    if (type === 'importmap') {
+      const { start, end } = contentOf(element);
+      const map = tryParseJson(this.html.slice(start, end));
+      const names = isObject(map) && isObject(map.imports) ? Object.keys(map.imports) : [];
+      this.#mappedImports.push(...names.filter((name) => !/^[./]/.test(name)).map((name) => name.replace(/\/$/, '/*')));
+    }
+    if (type !== 'module' && !CLASSIC_SCRIPT.test(type)) return;
+    const file = this.#localFile(element, 'src');
+    if (type === 'module') {
+      const piece = attribute(element, 'src') === undefined ? contentOf(element) : file;
+      if (piece) this.#modules.push({ element, piece });
+    } else if (file) {
+      const text = tagsOf(await this.bundler.script(file), this.#ownAttributes(element));
+      // An inline script cannot be deferred, so it moves to the end.
+      const isDeferred = attribute(element, 'defer') !== undefined;
+      if (isDeferred) this.#deferred += text;
+      this.#replace(element, isDeferred ? '' : text);
+    }
+  }
+
+  async #joinModules(): Promise<void> {
+    if (this.#modules.length === 0) return;
+    const bundle = await this.bundler.modules(
+      this.#modules.map(({ piece }) => piece),
+      this.#mappedImports,
+    );
+    for (const { element } of this.#modules) {
+      this.#replace(element, element === this.#modules.at(-1)?.element ? tagsOf(bundle, ' type="module"') : '');
+    }
+  }
+
+  async #link(element: Element): Promise<void> {
+    const relations = attribute(element, 'rel')?.toLowerCase().split(/\s+/) ?? [];
+    if (relations.includes('icon')) this.#media(element, 'href');
+    const file = relations.includes('stylesheet') ? this.#localFile(element, 'href') : undefined;
+    if (file) this.#replace(element, `<style${this.#ownAttributes(element)}>${await this.bundler.style(file)}</style>`);
+  }
+
+  async #style(element: Element): Promise<void> {
+    const content = contentOf(element);
+    const namesFiles = /@import|url\(/i.test(this.html.slice(content.start, content.end));
+    if (namesFiles) this.#edits.push({ ...content, text: await this.bundler.style(content) });
+  }
+
+  #media(element: Element, name: string): void {
+    const written = attribute(element, name);
+    if (written === undefined) return;
+    const embed = (address: string): string => {
+      const file = this.#localFile(element, name, address);
+      return file ? this.bundler.dataUrl(file) + (/#.*/.exec(address)?.[0] ?? '') : address;
+    };
+    const value =
+      name === 'srcset'
+        ? written.replace(/([^\s,]\S*?)(,+\s|,*$|\s[^,]*)/g, (_, address, rest) => embed(address) + rest)
+        : embed(written);
+    const text = `${name}="${value.replaceAll('&', '&amp;').replaceAll('"', '&quot;')}"`;
+    if (value !== written) this.#edits.push({ ...this.#spanOf(element, name), text });
+  }
+
+  /** Undefined for an address that is not local, and once a missing file has been reported. */
+  #localFile(element: Element, name: string, address = attribute(element, name)?.trim()): string | undefined {
+    const span = this.#spanOf(element, name);
+    if (address && /^(https?:)?\/\//i.test(address)) this.#remote.push({ url: address, span });
+    if (!address || /^([a-z][\w+.-]*:|\/\/|#)/i.test(address)) return undefined;
+    const path = address.replace(/[?#].*/s, '');
+    // As with a development server, `/` is the page's own folder.
+    const file = join(dirname(this.file), attempt(() => decodeURIComponent(path)) ?? path);
+    const found = [file, file.replace(/\.(m?)js$/, '.$1ts')].find((each) => this.bundler.isFile(each));
+    const hint = 'Give its path relative to this page.';
+    if (!found) this.report({ code: 'reference-missing', message: `There is no file ${quoted(path)}.`, hint, span });
+    return found;
+  }
+
+  #ownAttributes(element: Element): string {
+    const kept = element.attrs.filter(({ name }) => !LOADING_ATTRIBUTE.test(name));
+    return kept
+      .map(({ name }) => this.#spanOf(element, name))
+      .map(({ start, end }) => ` ${this.html.slice(start, end)}`)
+      .join('');
+  }
+
+  #spanOf({ sourceCodeLocation: whole }: Element, name: string): Span {
+    const { startOffset: start, endOffset: end } = whole.attrs?.[name] ?? whole.attrs?.[`xlink:${name}`] ?? whole;
+    return { file: this.file, start, end };
+  }
+
+  #replace({ sourceCodeLocation: { startOffset: start, endOffset: end } }: Element, text: string): void {
+    this.#edits.push({ start, end, text });
+  }
+}
+
+/** In document order, without those that the parser made up. */
+function elementsIn(node: DefaultTreeAdapterTypes.Node): Element[] {
+  const children = 'content' in node ? node.content.childNodes : 'childNodes' in node ? node.childNodes : [];
+  return [...('tagName' in node && node.sourceCodeLocation ? [node as Element] : []), ...children.flatMap(elementsIn)];
+}
+
+function attribute({ attrs }: Element, name: string): string | undefined {
+  return attrs.find((each) => each.name === name)?.value;
+}
+
+function contentOf({ sourceCodeLocation: { startTag, endTag, endOffset } }: Element): Pick<Span, 'start' | 'end'> {
+  return { start: startTag?.endOffset ?? endOffset, end: endTag?.startOffset ?? endOffset };
+}
+
+function tagsOf({ script, style }: Bundle, attributes: string): string {
+  return `${style && `<style>${style}</style>`}<script${attributes}>${script}</script>`;
+}
