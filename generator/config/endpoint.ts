@@ -1,5 +1,6 @@
 import { VARIABLE } from '../../runtime/shared/variables.js';
 import { quoted } from '../diagnostics/wording.js';
+import { isHeaderName } from './http.js';
 
 interface Problem {
   readonly message: string;
@@ -23,7 +24,7 @@ export function urlProblem(url: string): Problem | undefined {
 
 export function headerProblems(headers: Readonly<Record<string, string>> = {}): (Problem & { header: string })[] {
   return Object.entries(headers).flatMap(([header, value]) => {
-    if (/^[\w!#$%&'*+.^`|~-]+$/.test(header) && /^[\t\x20-\x7e\xa0-\xff]*$/.test(value)) return [];
+    if (isHeaderName(header) && /^[\t\x20-\x7e\xa0-\xff]*$/.test(value)) return [];
     const hint = 'Use letters, digits and `-` in the name, and one line of Latin-1 text in the value.';
     return [{ header, message: `The header ${quoted(header)} cannot be sent over HTTP.`, hint }];
   });

@@ -97,7 +97,11 @@ function expectation(schema: JsonObject): string {
 /** Addresses, headers, commands and environments often hold a token. */
 function mayBeSecret(keys: SchemaKeys): boolean {
   if (keys[0] === 'credentials' || keys[1] === 'introspection') return true;
-  return keys[0] === 'upstreams' || (keys[0] === 'http' && keys[1] !== 'method');
+  if (keys[0] === 'sources') return /^(baseUrl|servers|headers|query)$/.test(String(keys[2]));
+  return (
+    keys[0] === 'upstreams' ||
+    (keys[0] === 'http' && !/^(method|parameters|body|responseHeaders)$/.test(String(keys[1])))
+  );
 }
 
 function describeKind(value: Json): string {

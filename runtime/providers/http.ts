@@ -1,17 +1,17 @@
 import { type ErrorCode, GatewayError } from '../shared/errors.js';
 import type { HttpProvider } from '../shared/registry.js';
-import { type ToolResult, toolResult } from '../shared/results.js';
+import type { ToolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
 import type { CredentialSource } from './credentials/lease.js';
 import { WebSigner } from './credentials/web-signer.js';
 import type { ToolCall } from './provider.js';
 import { Deadline } from './remote/deadline.js';
-import { quoteLargeNumbers } from './remote/exact-json.js';
 import { Failure } from './remote/failure.js';
 import { buildRequest, type HttpRequest } from './remote/http-request.js';
-import { busyFailure, describeStatus, mediaTypeOf, networkFailure, readBody, readErrorText } from './remote/network.js';
+import { busyFailure, describeStatus, networkFailure, readBody, readErrorText } from './remote/network.js';
 import { fetchVia } from './remote/proxy.js';
 import { Secrets } from './remote/secrets.js';
+import { bareResult, wrappedResult } from './web/response.js';
 
 interface HttpCallOptions {
   /** The environment as it was when the gateway started. */
@@ -52,7 +52,12 @@ export async function callHttp(call: ToolCall, provider: HttpProvider, options: 
       const { url, ...init } = request;
       const send = (): Promise<Response> => fetchVia(options.env, url, { ...init, signal: deadline.signal });
       const response = await (redirects === 0 ? signer.send(request, send) : send());
-      if (response.ok) return readResult(response, await readBody(response, options.maxResponseBytes), call);
+      // Only a wrapped result can say "not modified".
+      if (response.ok || (response.status === 304 && provider.responseHeaders)) {
+        const success = { response, bytes: await readBody(response, options.maxResponseBytes) };
+        if (!provider.responseHeaders) return bareResult(success, call.entry);
+        return await wrappedResult(success, call.entry, provider, secrets());
+      }
       if (!REDIRECTS.has(response.status)) throw await statusFailure(response, secrets());
       await response.body?.cancel();
       // A server may act first and then redirect to the outcome.
@@ -82,11 +87,12 @@ function redirected(request: HttpRequest, response: Response, secrets: Secrets):
   if (url.username || url.password) throw unfollowed('to an address with a user name');
   // After a 301 or 302, browsers turn a write into a read, which here would pass for the write's success.
   const method = response.status === 303 ? 'GET' : request.method;
-  const body = method === 'GET' ? undefined : request.body;
-  if (method !== 'GET' && response.status < 307) throw unfollowed(`a ${method} with HTTP ${response.status}`);
+  const isRead = method === 'GET' || method === 'HEAD';
+  const body = isRead ? undefined : request.body;
+  if (!isRead && response.status < 307) throw unfollowed(`a ${method} with HTTP ${response.status}`);
   if (url.origin === request.url.origin) return { url, method, headers: request.headers, body };
 
-  if (method !== 'GET') throw unfollowed(`a ${method} to another origin`);
+  if (!isRead) throw unfollowed(`a ${method} to another origin`);
   // Plain HTTP on another host is where the unprotected services of a private network are.
   const staysOnHost =
     url.protocol === 'http:' && request.url.protocol === 'http:' && url.hostname === request.url.hostname;
@@ -99,31 +105,4 @@ function redirected(request: HttpRequest, response: Response, secrets: Secrets):
 
 function unfollowed(how: string): Failure {
   return new Failure('result_unknown', `redirected ${how}, which is not followed`);
-}
-
-function readResult(response: Response, body: Buffer, call: ToolCall): ToolResult {
-  const mimeType = mediaTypeOf(response);
-  if (body.length === 0) return toolResult(`HTTP ${response.status}`);
-  if (/[/+]json$/.test(mimeType))
-    return readable('JSON', () =>
-      toolResult(JSON.parse(quoteLargeNumbers(new TextDecoder().decode(body), () => false))),
-    );
-  const charset = /;\s*charset="?([^\s";]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
-  // SVG is among these, since model APIs refuse it as an image.
-  if (/^$|^text\/|(?:xml|csv|yaml|ndjson|javascript|urlencoded)$/.test(mimeType)) {
-    return readable('text', () => toolResult(new TextDecoder(charset).decode(body)));
-  }
-  const kind = /^(?:image|audio)(?=\/)/.exec(mimeType)?.[0] as 'image' | 'audio' | undefined;
-  if (kind) return { content: [{ type: kind, data: body.toString('base64'), mimeType }] };
-  // Named after the tool, since the real URL may hold a credential.
-  const resource = { uri: `toolwright:${call.entry.path}`, mimeType, blob: body.toString('base64') };
-  return { content: [{ type: 'resource', resource }] };
-}
-
-function readable(format: string, read: () => ToolResult): ToolResult {
-  try {
-    return read();
-  } catch {
-    throw new Failure('result_unknown', `sent ${format} that cannot be read`);
-  }
 }

@@ -5,6 +5,7 @@ import type { Icon } from '../authoring/definition.js';
 import type { HostArguments, HostOptions } from '../authoring/host.js';
 import type { McpResult } from '../authoring/results.js';
 import type { AuthSettings, RemoteAuth, SessionLimits } from './registry-auth.js';
+import type { HttpMethod, HttpPlan } from './registry-http.js';
 import type { RegistryPrompt, RegistryResource } from './registry-kinds.js';
 
 export type { Icon };
@@ -125,9 +126,9 @@ export interface UpstreamProvider {
   readonly remoteName: string;
 }
 
-export interface HttpProvider {
+export interface HttpProvider extends HttpPlan {
   readonly kind: 'http';
-  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly method: HttpMethod;
   /** May hold `${NAME}` anywhere, and `{argument}` in its path. */
   readonly url: string;
   readonly headers?: Readonly<Record<string, string>>;

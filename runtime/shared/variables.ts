@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from './errors.js';
 import { getOwn } from './json.js';
 import { memoise } from './lazy.js';
-import type { Registry } from './registry.js';
+import type { HttpProvider, Registry } from './registry.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -28,7 +28,10 @@ export function missingVariables(registry: Registry, env: Environment): string[]
 /** The variables in every string of some settings, at any depth. */
 export function variablesOf(settings: unknown): string[] {
   if (typeof settings === 'string') return Array.from(settings.matchAll(VARIABLE), (match) => match[1] as string);
-  return [...new Set(Object.values(settings ?? {}).flatMap(variablesOf))];
+  // The rest of a request's plan is plain text, which an OpenAPI document may have chosen.
+  const { kind, url, headers, query } = (settings ?? {}) as Partial<HttpProvider>;
+  const parts = kind === 'http' && url ? [url, headers, query] : Object.values(settings ?? {});
+  return [...new Set(parts.flatMap(variablesOf))];
 }
 
 export function unsetVariables(settings: unknown, env: Environment): string[] {

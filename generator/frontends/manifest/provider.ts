@@ -8,6 +8,7 @@ import { oneOf, quoted } from '../../diagnostics/wording.js';
 import type { Definition, HandlerRequest, Kind } from '../../model/definition.js';
 import { locate, type Span } from '../../model/places.js';
 import type { FrontEndContext, SourceFile } from '../frontend.js';
+import { readHttpPlan } from './http.js';
 
 const PROVIDERS: Readonly<Record<Kind, readonly string[]>> = {
   tool: ['handler', 'upstream', 'http'],
@@ -76,7 +77,10 @@ export function readProvider(written: JsonObject, context: ProviderContext): Pro
   for (const { header, message, hint } of headerProblems(headers)) {
     report({ code: 'definition-invalid', message, hint, span: at('key', 'http', 'headers', header) });
   }
-  return problem ? {} : { provider: { kind: 'http', method, url, headers, ...(auth && { auth }) }, providerSpan };
+  const plan = readHttpPlan(written.http as JsonObject, span, report);
+  return problem
+    ? {}
+    : { provider: { kind: 'http', method, url, headers, ...(auth && { auth }), ...plan }, providerSpan };
 }
 
 function findHandler(written: JsonObject, span: Span, context: ProviderContext): HandlerRequest | undefined {

@@ -10,6 +10,7 @@ import { checkUpstream } from '../../lower/upstream.js';
 import type { Fix } from '../../model/edits.js';
 import { fieldSpan } from '../../model/entry.js';
 import { locate, type Span } from '../../model/places.js';
+import { lowerHttpPlan } from './http-plan.js';
 import type { Tool, ToolVariant } from './tool.js';
 
 export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject): Tool['provider'] {
@@ -21,7 +22,7 @@ export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject):
     checkPlaceholders(variant, provider, argumentSchema);
     checkCredentials(variant, provider);
     const inHeaders = headerPlaceholders(variant, provider, argumentSchema);
-    return inHeaders.length > 0 ? { ...provider, inHeaders } : provider;
+    return lowerHttpPlan(variant, inHeaders.length > 0 ? { ...provider, inHeaders } : provider, argumentSchema);
   }
   const isOnlyChecked = variant.definition.form === 'sdk' && provider?.upstream === undefined;
   if (provider && !isOnlyChecked) checkUpstream(variant, provider.upstream);

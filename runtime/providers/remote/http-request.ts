@@ -1,7 +1,18 @@
-import { GatewayError } from '../../shared/errors.js';
-import { getOwn, type Json, type JsonObject } from '../../shared/json.js';
+import { getOwn, type JsonObject } from '../../shared/json.js';
 import type { HttpProvider } from '../../shared/registry.js';
+import type { HttpBody, HttpParameter } from '../../shared/registry-http.js';
 import { type Environment, expand } from '../../shared/variables.js';
+import { encodeBody } from '../web/body.js';
+import {
+  asIs,
+  encodeForForm,
+  formText,
+  inlineText,
+  type Outgoing,
+  type Pair,
+  pairsOf,
+  refusal,
+} from '../web/styles.js';
 import { Failure, requireVariables } from './failure.js';
 import { expandHeaders, mediaTypeOf, parseUrl } from './network.js';
 
@@ -9,111 +20,151 @@ export interface HttpRequest {
   readonly url: URL;
   readonly method: string;
   readonly headers: Headers;
-  readonly body?: string;
+  readonly body?: string | Buffer;
 }
+
+type Location = HttpParameter['in'];
 
 const ARGUMENT = /(?<!\$)\{([^{}]+)\}/;
 const ENDS_IN_PATH = /^https?:\/\/[^/\\?#\s]+\/[^?#]*$/i;
+const DESTINATIONS = { path: 'a URL', query: 'a URL', header: 'a header', cookie: 'a cookie', body: 'the body' };
 
 export function buildRequest(provider: HttpProvider, input: JsonObject, env: Environment): HttpRequest {
   requireVariables(provider, env);
-  const { method } = provider;
-  const { url, used } = fillUrl(provider.url, input, env);
-  const others = Object.entries(input).filter(([name]) => !used.has(name) && !provider.inHeaders?.includes(name));
+  const { url, used } = fillUrl(provider, input, env);
   const headers = fillHeaders(provider, input, env);
-  if (!headers.has('accept')) headers.set('accept', 'application/json, */*;q=0.8');
-  if (method === 'GET' || method === 'DELETE') {
-    appendQuery(url, others);
-    return { url, method, headers };
+  const plan = provider.body ?? impliedBody(provider, headers);
+  const placed: Record<Location, Outgoing[]> = { path: [], query: [], header: [], cookie: [], body: [] };
+  for (const [argument, value] of Object.entries(input)) {
+    const parameter = getOwn(provider.parameters ?? {}, argument);
+    if (!parameter && (used.has(argument) || provider.inHeaders?.includes(argument))) continue;
+    const location = parameter?.in ?? (plan && (plan.argument ?? argument) === argument ? 'body' : 'query');
+    placed[location].push({ argument, name: argument, value, destination: DESTINATIONS[location], ...parameter });
   }
-  if (!headers.has('content-type')) headers.set('content-type', 'application/json');
+  addQuery(url, placed.query, provider, env);
+  addHeaders(headers, placed.header);
+  addCookies(headers, placed.cookie, provider);
+  if (!headers.has('accept')) headers.set('accept', 'application/json, */*;q=0.8');
+  for (const member of placed.body) refuseTakenName(member, member.name, [], provider, 'body');
+  const body = plan ? encodeBody(plan, placed.body) : undefined;
+  if (body) headers.set('content-type', body.contentType);
+  return { url, method: provider.method, headers, body: body?.content };
+}
+
+/** It is settled here because the Content-Type may come from the environment. */
+function impliedBody({ method }: HttpProvider, headers: Headers): HttpBody | false {
+  if (method !== 'POST' && method !== 'PUT' && method !== 'PATCH') return false;
   const isForm = mediaTypeOf({ headers }) === 'application/x-www-form-urlencoded';
-  return { url, method, headers, body: isForm ? encodeForm(others) : JSON.stringify(Object.fromEntries(others)) };
+  return { format: isForm ? 'form' : 'json', contentType: headers.get('content-type') ?? 'application/json' };
 }
 
 /** Split first, so that an argument is never searched for `${NAME}`, nor a variable for `{argument}`. */
-function fillUrl(template: string, input: JsonObject, env: Environment): { url: URL; used: Set<string> } {
-  const parts = template.split(ARGUMENT);
-  const filled: { name: string; at: number }[] = [];
+function fillUrl(provider: HttpProvider, input: JsonObject, env: Environment): { url: URL; used: Set<string> } {
+  const filled: (Outgoing & { at: number })[] = [];
   let text = '';
-  for (const [index, part] of parts.entries()) {
+  for (const [index, part] of provider.url.split(ARGUMENT).entries()) {
     if (index % 2 === 0) {
       text += expand(part, env);
       continue;
     }
     if (!ENDS_IN_PATH.test(text)) throw new Failure('unavailable', `has {${part}} outside the path of its \`url\``);
-    filled.push({ name: part, at: text.length });
-    text += encodeArgument(part, getOwn(input, part));
+    const parameter = getOwn(provider.parameters ?? {}, part);
+    const value = getOwn(input, part) ?? null;
+    const own = parameter?.in === 'path' && parameter;
+    const outgoing = { argument: part, name: part, value, destination: 'a URL', at: text.length, ...own };
+    filled.push(outgoing);
+    text += pathText(outgoing);
   }
   // An argument can also make a dot segment together with its neighbours, as `.` does in `/{name}.`.
-  for (const { name, at } of filled) {
-    const rest = text.slice(text.lastIndexOf('/', at - 1) + 1);
-    if (/^(?:\.|%2e){1,2}(?:[/\\?#;]|$)/i.test(rest)) throw refusal(name, 'cannot be "." or ".."');
+  for (const outgoing of filled) {
+    const rest = text.slice(text.lastIndexOf('/', outgoing.at - 1) + 1);
+    if (/^(?:\.|%2e){1,2}(?:[/\\?#;]|$)/i.test(rest)) throw refusal(outgoing, 'cannot be "." or ".."');
   }
-  return { url: parseUrl(text), used: new Set(filled.map(({ name }) => name)) };
+  return { url: parseUrl(text), used: new Set(filled.map(({ argument }) => argument)) };
+}
+
+function pathText(outgoing: Outgoing): string {
+  const text = inlineText(outgoing, (word) => encodeURIComponent(word.toWellFormed()));
+  // `/users/{id}` would become the whole collection.
+  if (text === '' || text === ';') throw refusal(outgoing, 'cannot be empty');
+  // Slashes are encoded, but some servers decode them before they resolve the path.
+  if (/(?:^|[/\\])\.\.(?:[/\\;]|$)/.test(decodeURIComponent(text)))
+    throw refusal(outgoing, 'cannot hold a ".." segment');
+  return text;
 }
 
 /** A header whose argument is left out is not sent. */
 function fillHeaders({ headers = {}, inHeaders = [] }: HttpProvider, input: JsonObject, env: Environment): Headers {
-  const filled = Object.entries(headers).flatMap(([header, template]) => {
+  const filled = Object.entries(headers).flatMap(([name, template]) => {
     const parts = template.split(ARGUMENT).map((part, index) => {
       if (index % 2 === 0) return expand(part, env);
-      return inHeaders.includes(part) ? headerText(header, part, getOwn(input, part) ?? null) : `{${part}}`;
+      if (!inHeaders.includes(part)) return `{${part}}`;
+      return headerText({ argument: part, name, value: getOwn(input, part) ?? null });
     });
-    return parts.includes(undefined) ? [] : [[header, parts.join('')]];
+    return parts.includes(undefined) ? [] : [[name, parts.join('')]];
   });
   // The variables are filled already, and an argument must not be searched for them.
   return expandHeaders(Object.fromEntries(filled), {});
 }
 
-function headerText(header: string, name: string, value: Json): string | undefined {
-  if (value === null) return undefined;
-  const refuse = (rule: string): GatewayError => refusal(name, rule, `the header ${header}`);
-  if (typeof value === 'object') throw refuse('must be a string, number or boolean');
-  const text = textOf(value);
-  if (/[^ -~]|^ | $/.test(text)) throw refuse('must be printable ASCII, with no space at either end');
-  if (/^cookie$/i.test(header) && text.includes(';')) throw refuse('cannot hold a semicolon');
+function headerText(given: Omit<Outgoing, 'destination'>): string | undefined {
+  if (given.value === null) return undefined;
+  const outgoing = { ...given, destination: `the header ${given.name}` };
+  const text = inlineText(outgoing, asIs);
+  if (/[^ -~]|^ | $/.test(text)) throw refusal(outgoing, 'must be printable ASCII, with no space at either end');
+  if (/^cookie$/i.test(outgoing.name) && text.includes(';')) throw refusal(outgoing, 'cannot hold a semicolon');
   return text;
 }
 
-function encodeArgument(name: string, value: Json | undefined): string {
-  if (value === undefined || typeof value === 'object') throw refusal(name, 'must be a string, number or boolean');
-  const text = textOf(value);
-  // `/users/{id}` would become the whole collection.
-  if (text === '') throw refusal(name, 'cannot be empty');
-  // Slashes are encoded, but some servers decode them before they resolve the path.
-  if (/(?:^|[/\\])\.\.(?:[/\\;]|$)/.test(text)) throw refusal(name, 'cannot hold a ".." segment');
-  if (/\p{Surrogate}/u.test(text)) throw refusal(name, 'must be valid Unicode');
-  return encodeURIComponent(text);
+/** The compiler has seen to it that none of these is a header that the tool sets. */
+function addHeaders(headers: Headers, given: readonly Outgoing[]): void {
+  for (const outgoing of given) {
+    const text = headerText(outgoing);
+    if (text !== undefined) headers.set(outgoing.name, text);
+  }
 }
 
-function appendQuery(url: URL, members: readonly [string, Json][]): void {
-  for (const [name] of members) {
-    if (url.searchParams.has(name)) throw refusal(name, 'cannot replace the value that the tool sets');
-  }
-  const query = encodeForm(members);
+function addQuery(url: URL, given: readonly Outgoing[], provider: HttpProvider, env: Environment): void {
+  const fixed = Object.entries(provider.query ?? {}).map(
+    ([key, text]): Pair => [key, encodeForForm(expand(text, env))],
+  );
+  const taken = [...url.searchParams.keys(), ...fixed.map(([key]) => key)];
+  const query = formText([...fixed, ...freePairs(given, taken, provider, 'query')]);
   // Joined as text, which keeps the written query exactly as it is.
   if (query) url.search += `${url.search && '&'}${query}`;
 }
 
-function encodeForm(members: readonly [string, Json][]): string {
-  const form = new URLSearchParams();
-  for (const [name, value] of members) {
-    for (const item of [value].flat()) {
-      const text = typeof item === 'object' ? JSON.stringify(item) : textOf(item);
-      if (/\p{Surrogate}/u.test(text)) throw refusal(name, 'must be valid Unicode');
-      if (item !== null) form.append(name, text);
-    }
+function addCookies(headers: Headers, given: readonly Outgoing[], provider: HttpProvider): void {
+  if (given.length === 0) return;
+  const fixed = headers.get('cookie')?.split(/\s*;\s*/) ?? [];
+  const taken = fixed.map((cookie) => cookie.replace(/=.*/, ''));
+  const added = freePairs(given, taken, provider, 'cookie').map((pair) => formText([pair]));
+  if (added.length > 0) headers.set('cookie', [...fixed, ...added].filter(Boolean).join('; '));
+}
+
+function freePairs(given: readonly Outgoing[], taken: string[], provider: HttpProvider, location: Location): Pair[] {
+  return given.flatMap((outgoing) => {
+    const pairs = pairsOf(outgoing, encodeForForm);
+    // An exploded object chooses its own keys.
+    const names = new Set([outgoing.name, ...pairs.map(([name]) => name)]);
+    for (const name of names) refuseTakenName(outgoing, name, taken, provider, location);
+    return pairs;
+  });
+}
+
+/** Under another argument's name, a value would get past that argument's schema. */
+function refuseTakenName(
+  outgoing: Outgoing,
+  name: string,
+  taken: string[],
+  provider: HttpProvider,
+  at: Location,
+): void {
+  if (taken.includes(name)) throw refusal(outgoing, 'cannot replace the value that the tool sets');
+  const { parameters = {} } = provider;
+  if (name === outgoing.name && Object.hasOwn(parameters, outgoing.argument)) return;
+  for (const [argument, other] of Object.entries(parameters)) {
+    if (other.in !== at || (other.name ?? argument) !== name || argument === outgoing.argument) continue;
+    throw refusal(outgoing, `cannot set "${name}", which is for the argument "${argument}"`);
   }
-  return form.toString().replaceAll('+', '%20');
-}
-
-/** `String` would write an id of 22 digits as `1e+21`. */
-function textOf(value: string | number | boolean): string {
-  const isHuge = typeof value === 'number' && Math.abs(value) >= 1e21;
-  return isHuge ? value.toLocaleString('en', { useGrouping: false }) : String(value);
-}
-
-function refusal(name: string, rule: string, destination = 'a URL'): GatewayError {
-  return new GatewayError('invalid_argument', `The argument "${name}" goes in ${destination}, so it ${rule}.`);
 }

@@ -14,7 +14,8 @@ export class Secrets extends Redactor {
 
   constructor(settings: Upstream | HttpProvider, env: Environment) {
     super();
-    for (const [name, value] of Object.entries(('url' in settings ? settings.headers : settings.env) ?? {})) {
+    const written = 'url' in settings ? { ...settings.headers, ...(settings as HttpProvider).query } : settings.env;
+    for (const [name, value] of Object.entries(written ?? {})) {
       // The last word, since `Bearer abc` comes back as `abc`.
       if (CREDENTIAL_NAME.test(name) && !value.includes('${')) this.add(value.split(' ').at(-1), '[redacted]');
     }

@@ -6,10 +6,10 @@ import { changeValue, freeKey, unquoted } from '../../../diagnostics/fixes.js';
 import { didYouMean, onlyNearest } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { admitsType, listAt, mapAt } from '../../../schema/accessors.js';
+import { backtrackingPart, polynomialPart } from '../../../schema/backtracking.js';
 import { crossedBounds } from '../../../schema/bounds.js';
 import { isRejection, judgeValue, propertySchemas, type Rejection } from '../../../schema/judge-value.js';
 import { SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
-import { backtrackingPart, polynomialPart } from './backtracking.js';
 import { patternsOf, type SchemaNode } from './schema-node.js';
 
 /** Shorter names, such as `x` and `y`, resemble each other by chance. */

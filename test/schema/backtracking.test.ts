@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { backtrackingPart, polynomialPart } from '../../../generator/kinds/tool/rules/backtracking.js';
-import { compileFiles, MANIFEST } from '../../support/compile.js';
+import { backtrackingPart, polynomialPart } from '../../generator/schema/backtracking.js';
+import { compileFiles, MANIFEST } from '../support/compile.js';
 
 test.each([
   ['^(a+)+$', '(a+)+'],

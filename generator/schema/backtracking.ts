@@ -3,9 +3,9 @@
 
 import type { NFA } from 'refa';
 import type { ParsedLiteral } from 'scslre';
-import { attempt, remember } from '../../../helpers.js';
-import { requireDependency } from '../../../package-files.js';
-import { repeatsAGroup } from '../../../schema/match-pattern.js';
+import { attempt, remember } from '../helpers.js';
+import { requireDependency } from '../package-files.js';
+import { repeatsAGroup } from './match-pattern.js';
 
 type Alternative = ParsedLiteral['pattern']['alternatives'][number];
 type Element = Alternative['elements'][number];

@@ -1,0 +1,83 @@
+import type { ContentBlock } from '../../authoring/results.js';
+import type { Json, JsonObject } from '../../shared/json.js';
+import type { HttpProvider, RegistryTool } from '../../shared/registry.js';
+import { type ToolResult, toolResult } from '../../shared/results.js';
+import { loadValidation } from '../../validation/index.js';
+import { quoteLargeNumbers } from '../remote/exact-json.js';
+import { Failure } from '../remote/failure.js';
+import { mediaTypeOf } from '../remote/network.js';
+import type { Secrets } from '../remote/secrets.js';
+
+/** A response that says that the request has succeeded. */
+export interface Success {
+  readonly response: Response;
+  readonly bytes: Buffer;
+}
+
+/** The body alone. */
+export function bareResult(success: Success, tool: RegistryTool): ToolResult {
+  const { response, bytes } = success;
+  if (bytes.length === 0) return toolResult(`HTTP ${response.status}`);
+  const format = formatOf(response);
+  if (!format) return { content: [binaryBlock(success, tool)] };
+  const value = decode(success, format);
+  if (value === undefined) throw new Failure('result_unknown', `sent ${format} that cannot be read`);
+  return toolResult(value);
+}
+
+/** `{ status, headers, body }`. The request has been carried out, so a body that cannot be read is passed on as it is. */
+export async function wrappedResult(
+  success: Success,
+  tool: RegistryTool,
+  provider: HttpProvider,
+  secrets: Secrets,
+): Promise<ToolResult> {
+  const { response, bytes } = success;
+  const headers = (provider.responseHeaders ?? []).flatMap((name) => {
+    const value = response.headers.get(name);
+    // A link to the next page may repeat a key from the query.
+    return value === null ? [] : [[name, secrets.redactDistinctive(value)]];
+  });
+  const head: JsonObject = { status: response.status, headers: Object.fromEntries(headers) };
+  if (bytes.length === 0) return toolResult(head);
+  const format = mediaTypeOf(response).startsWith('application/x-amz-json') ? 'JSON' : formatOf(response);
+  let body = format && decode(success, format);
+  if (body === undefined && format) body = decode(success, 'text');
+  if (body === undefined && !tool.outputSchema) {
+    return { content: [...toolResult(head).content, binaryBlock(success, tool)] };
+  }
+  const isBinary = body === undefined;
+  if (body === undefined) body = { contentType: mediaTypeOf(response), base64: bytes.toString('base64') };
+  const result = toolResult({ ...head, body });
+  if (!provider.keepsUnexpectedBody) return result;
+  // Clients refuse a result that is off the output schema, and the caller would then repeat a write.
+  const { prunedResult, validatorsOf } = await loadValidation();
+  const pruned = await prunedResult(tool, result);
+  const fits = !isBinary && (await validatorsOf(tool)).output?.(pruned.structuredContent);
+  return fits ? pruned : toolResult({ ...head, unexpectedBody: body });
+}
+
+function formatOf(response: Response): 'JSON' | 'text' | undefined {
+  const mimeType = mediaTypeOf(response);
+  if (/[/+]json$/.test(mimeType)) return 'JSON';
+  // SVG is among these, since model APIs refuse it as an image.
+  return /^$|^text\/|(?:xml|csv|yaml|ndjson|javascript|urlencoded)$/.test(mimeType) ? 'text' : undefined;
+}
+
+function decode({ response, bytes }: Success, format: 'JSON' | 'text'): Json | undefined {
+  try {
+    if (format === 'JSON') return JSON.parse(quoteLargeNumbers(new TextDecoder().decode(bytes), () => false));
+    const charset = /;\s*charset="?([^\s";]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
+    return new TextDecoder(charset).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+function binaryBlock({ response, bytes }: Success, { path }: RegistryTool): ContentBlock {
+  const mimeType = mediaTypeOf(response);
+  const kind = /^(?:image|audio)(?=\/)/.exec(mimeType)?.[0] as 'image' | 'audio' | undefined;
+  if (kind) return { type: kind, data: bytes.toString('base64'), mimeType };
+  // Named after the tool, since the real URL may hold a credential.
+  return { type: 'resource', resource: { uri: `toolwright:${path}`, mimeType, blob: bytes.toString('base64') } };
+}
