@@ -117,7 +117,8 @@ export interface HostDefinition<Options = HostOptions, Context = unknown> {
 
 /** `headers` are for a `url`, and `env` is for a `command`. With nothing, only the configured settings are used. */
 export type HostCredentials =
-  | { readonly headers?: Readonly<Record<string, string>>; readonly env?: Readonly<Record<string, string>> }
+  | { readonly headers: Readonly<Record<string, string>> }
+  | { readonly env: Readonly<Record<string, string>> }
   | null
   | undefined;
 

@@ -50,7 +50,7 @@ export const accessStep: Step = {
   stage: 'access',
   async run({ view, entry, path, request }, next) {
     if (await view.sees(entry, 'callable')) return next();
-    if (request.via === 'http' && (await view.sees(entry, 'readable'))) {
+    if (await view.sees(entry, request.via === 'http' ? 'readable' : 'offered')) {
       const message = `This ${view.caller.token ? 'token' : 'key'} may read "${path}" but not call it.`;
       throw view.caller.token?.stepUp(path) ?? new GatewayError('permission_denied', message);
     }

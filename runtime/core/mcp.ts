@@ -2,6 +2,8 @@
 
 import type { Progress } from '../authoring/client-gateway.js';
 import type { Questions } from '../call/call.js';
+import type { LogMessage, Question, Questions } from '../call/call.js';
+import type { Entry } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { GatewayError } from '../shared/errors.js';
 import type { Json, JsonObject } from '../shared/json.js';
@@ -71,8 +73,8 @@ export interface McpMethod {
   isUsual?(params: JsonObject): boolean;
   /** The members of `answer`'s result as JSON with no braces around them, for a large result that is kept ready. */
   serialised?(view: View): Promise<readonly Uint8Array[]>;
-  /** For a caller with a token. Throws the 403 of a step-up, which must be sent before any stream begins. */
-  checkScope?(view: View, params: JsonObject, signal: () => AbortSignal): Promise<void>;
+  /** The entry that a request would call, whether or not its caller sees it. A step-up is decided on it. */
+  entryOf?(view: View, params: JsonObject): Promise<Entry | undefined>;
   /** Says how the headers of a 2026-07-28 request disagree with its parameters, if they do. */
   checkHeaders?(view: View, params: JsonObject, request: Pick<HttpRequest, 'header'>): Promise<string | undefined>;
 }

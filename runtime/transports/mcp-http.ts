@@ -1,6 +1,7 @@
 // `POST /~mcp`. The SDK answers everything but the messages that make up nearly all traffic: those that are plainly
 // well-formed and need no stream. They cost several times less without it.
 
+import type { Entry } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type HttpBody, type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply, parseBody } from '../core/http.js';
@@ -53,7 +54,8 @@ async function serveMessage(
   const capabilities = await core.mcpCapabilities();
   const method = isObject(body) && methodOf(capabilities, body.method);
   if (method) {
-    if (view.caller.token && isObject(body.params)) await method.checkScope?.(view, body.params, request.signal);
+    if (view.caller.token && isObject(body.params))
+      await challengeForScope(core, view, await method.entryOf?.(view, body.params), request);
     const isModern = request.header('mcp-protocol-version') === MODERN_VERSION;
     const problem = isModern && isObject(body.params) && (await method.checkHeaders?.(view, body.params, request));
     if (problem)
@@ -62,6 +64,18 @@ async function serveMessage(
     if (message && method.isUsual?.(message.params)) return answer(method, view, message, exchange);
   }
   return (await loadSdk()).serveWithSdk(core, view, request, body, exchange);
+}
+
+/** A step-up is an HTTP status, so it is decided before any answer can begin. */
+async function challengeForScope(
+  core: Core,
+  view: View,
+  entry: Entry | undefined,
+  { signal }: HttpRequest,
+): Promise<void> {
+  if (!entry || view.caller.may('call', entry.path) || !(await view.sees(entry, 'offered'))) return;
+  // The chain refuses the call with the challenge, and logs that.
+  await core.chain.call(view, entry.kind, entry.path, { via: 'mcp', arguments: undefined, signal, answers: {} });
 }
 
 function tryParseBody(body: HttpBody): Json | undefined {

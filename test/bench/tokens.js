@@ -6,9 +6,10 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
-import { build, startServer, TOOLWRIGHT } from './contenders.js';
+import { startServer, TOOLWRIGHT } from './contenders.js';
 import { load } from './load.js';
 import { checkedCalls, LEGACY } from './mcp.js';
+import { runNode } from './processes.js';
 import { interleave } from './rounds.js';
 import { indexesBelow } from './tools.js';
 
@@ -35,7 +36,9 @@ try {
   const project = TOOLWRIGHT.create(root, SIZE);
   const auth = { issuer, resource, grants: [{ scope: 'tools', allow: ['**'] }] };
   writeFileSync(join(root, 'toolwright.config.json'), JSON.stringify({ auth }));
-  await build(TOOLWRIGHT, project);
+  await runNode(TOOLWRIGHT.build, root);
+  // The store must be there when the server starts, as it is in a deployment with keys.
+  TOOLWRIGHT.createKey(root);
   server = await startServer(TOOLWRIGHT, project);
   for (const callers of [1, 16]) {
     const stored = await laneOf(indexesBelow(callers).map(() => TOOLWRIGHT.createKey(root)));

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openStore, runDevice } from '../../runtime/index.js';
+import { promptAt, resourceAt } from '../support/content.js';
 import { gatewayOf, keyWith, listen, rpc } from '../support/gateway.js';
 import { startIssuer } from '../support/issuer.js';
 import { ERAS } from '../support/mcp.js';
@@ -101,6 +102,33 @@ describe('step-up', () => {
     expect(await listed(gateway, {})).toEqual([]);
   });
 
+  test('prompts and resources step up too, and none of their code runs before', async () => {
+    const code = vi.fn(() => 'text');
+    const { http } = serve(grants, {
+      prompts: [promptAt('billing/letter', { render: code })],
+      resources: [resourceAt('billing/invoice', 'invoice://{id}', { read: code, list: code })],
+    });
+    const key = await issuer.sign({ scope: 'read' });
+    const ask = (method, params) => http('~mcp', { ...rpc(ERAS[0], method, params), key });
+    expect((await ask('prompts/list')).body.result.prompts).toHaveLength(1);
+    expect((await ask('resources/templates/list')).body.result.resourceTemplates).toHaveLength(1);
+    expect((await ask('resources/list')).body.result.resources).toEqual([]);
+    for (const { status, headers } of [
+      await ask('prompts/get', { name: 'billing__letter' }),
+      await ask('resources/read', { uri: 'invoice://7' }),
+      await http('~read', { key, body: { uri: 'invoice://7' } }),
+    ]) {
+      expect([status, headers.get('www-authenticate')]).toEqual([403, expect.stringContaining('scope="read write"')]);
+    }
+    expect(code).not.toHaveBeenCalled();
+  });
+
+  test('a batch, which has no status of its own for each call, is refused in words', async () => {
+    const { body, headers } = rpc('2025-03-26', 'tools/call', { name: 'billing__refund' });
+    const reply = await gateway.http('~mcp', { body: [body], headers, key: await issuer.sign({ scope: 'read' }) });
+    expect(JSON.stringify(reply.body)).toContain('permission_denied: To call');
+  });
+
   describe.each(Object.entries(ways))('over %s', (_name, call) => {
     test('it names the scopes that are held, and those of a grant that this caller can meet', async () => {
       const { status, headers } = await call('billing/refund', await issuer.sign({ scope: 'openid read' }));
@@ -183,6 +211,7 @@ describe('operations', () => {
     const { http } = await start();
     const key = await issuer.sign({ device: 'door', operator: true, scope: 'admin' });
     expect((await http('~device/poll', { key, body: { device: 'door' } })).status).toBe(401);
+    expect((await http('~admin/keys', { key })).status).toBe(401);
     expect((await http('~describe', { key })).body).not.toHaveProperty('operator');
   });
 });

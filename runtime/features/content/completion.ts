@@ -43,7 +43,7 @@ export function completionsCapability(core: Core): McpCapability {
           const name = String(at('ref', isPrompt ? 'name' : 'uri'));
           const entry = referencesIn(view.catalog).get(`${at('ref', 'type')} ${name}`);
           const origin = { via: 'mcp', signal } as const;
-          if (!entry || !(await view.sees(entry, 'callable'))) {
+          if (!entry || !(await view.sees(entry, 'offered'))) {
             const message = `Unknown ${isPrompt ? 'prompt' : 'resource template'}: ${shorten(name, 200)}`;
             return refuse(core, view, name, origin, new RpcError(INVALID_PARAMS, message));
           }

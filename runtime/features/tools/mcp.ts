@@ -44,7 +44,7 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
   };
   const find = async (view: View, name: string): Promise<ToolEntry | ControlTool | undefined> => {
     const entry = view.catalog.byWireName.get(name);
-    if (isTool(entry)) return (await view.sees(entry, 'callable')) ? entry : undefined;
+    if (isTool(entry)) return (await view.sees(entry, 'offered')) ? entry : undefined;
     for (const control of controlTools.filter(({ wireName }) => wireName === name)) {
       if (((await control.isOffered?.(view)) ?? true) || (await control.answersUnlisted?.(view))) return control;
     }
@@ -76,19 +76,16 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
       typeof params.name === 'string' &&
       (params.arguments === undefined || isObject(params.arguments)) &&
       hasOnly(params, '_meta', 'name', 'arguments'),
-    async checkScope(view, params, signal) {
-      const { name, arguments: input } = params;
+    async entryOf(view, { name, arguments: input }) {
       const path = name === 'tb_call' && isObject(input) && (await find(view, name)) && input.path;
       const { byPath, byWireName } = view.catalog;
-      const tool = typeof path === 'string' ? byPath.get(trimSlashes(path)) : byWireName.get(name as string);
-      if (!isTool(tool) || view.caller.may('call', tool.path) || !(await view.sees(tool, 'offered'))) return;
-      const refuse = (): Promise<never> => Promise.reject(view.caller.token?.stepUp(tool.path));
-      await core.chain.answer(view, tool.path, { via: 'mcp', arguments: undefined, signal, answers: {} }, refuse);
+      const entry = typeof path === 'string' ? byPath.get(trimSlashes(path)) : byWireName.get(name as string);
+      return isTool(entry) ? entry : undefined;
     },
     async checkHeaders(view, params, request) {
       const tool = view.catalog.byWireName.get(params.name as string);
       // Only for a tool that the caller sees, or the refusal would show that it exists.
-      const isChecked = isTool(tool) && tool.headerArguments && (await view.sees(tool, 'callable'));
+      const isChecked = isTool(tool) && tool.headerArguments && (await view.sees(tool, 'offered'));
       return isChecked ? checkHeaderArguments(tool, params.arguments, request) : undefined;
     },
     async answer(view, request) {

@@ -1,7 +1,7 @@
 import { isToolError } from '../../authoring/results.js';
 import type { CredentialsHook } from '../../catalog/catalog.js';
 import type { Caller } from '../../identity/caller.js';
-import { isObject } from '../../shared/json.js';
+import { isObject, valueAt } from '../../shared/json.js';
 import { Failure } from '../remote/failure.js';
 import type { Lease } from './lease.js';
 
@@ -19,7 +19,7 @@ export async function leaseFromHost(
     if (!hook) throw new Error('The host module has no `credentials`.');
     const answer = await hook(name, account);
     if (answer === undefined || answer === null) return {};
-    const values = answer[member];
+    const values = valueAt(answer, [member]);
     if (!isObject(values) || !Object.entries(values).every(member === 'env' ? isVariable : isHeader))
       throw new Error(USAGE);
     // A child cannot be given new variables, and one account's permissions may lead to other credentials.

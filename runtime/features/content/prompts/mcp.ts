@@ -21,13 +21,19 @@ export function promptsCapability(core: Core): McpCapability {
           return { prompts: items, ...rest };
         },
       },
-      'prompts/get': { answer: (view, request) => get(core, view, request).catch(throwAsRpcError) },
+      'prompts/get': {
+        async entryOf({ catalog }, { name }) {
+          const entry = catalog.byWireName.get(name as string);
+          return entry?.kind === 'prompt' ? entry : undefined;
+        },
+        answer: (view, request) => get(core, view, request).catch(throwAsRpcError),
+      },
     },
   };
 }
 
 async function promptsIn(view: View): Promise<PromptEntry[]> {
-  return contentIn(await view.visible('callable')).filter((entry) => entry.kind === 'prompt');
+  return contentIn(await view.visible('offered')).filter((entry) => entry.kind === 'prompt');
 }
 
 function listing(prompt: PromptEntry): object {
@@ -41,7 +47,7 @@ function listing(prompt: PromptEntry): object {
 async function get(core: Core, view: View, request: McpRequest): Promise<object> {
   const name = String(request.params.name);
   const entry = view.catalog.byWireName.get(name);
-  if (entry?.kind !== 'prompt' || !(await view.sees(entry, 'callable'))) {
+  if (entry?.kind !== 'prompt' || !(await view.sees(entry, 'offered'))) {
     const error = new RpcError(INVALID_PARAMS, `Unknown prompt: ${shorten(name, 200)}`);
     return refuse(core, view, entry?.path ?? name, { via: 'mcp', signal: request.signal }, error);
   }

@@ -9,7 +9,7 @@ import type { ContentCall, ContentResult, ResourceEntry } from '../types.js';
 import { variablesIn } from './uri.js';
 
 async function resourcesIn(view: View): Promise<ResourceEntry[]> {
-  return contentIn(await view.visible('callable')).filter((entry) => entry.kind === 'resource');
+  return contentIn(await view.visible('offered')).filter((entry) => entry.kind === 'resource');
 }
 
 /** The resources with a URI of their own, and those that templates list. */
@@ -17,6 +17,8 @@ export async function listResources(core: Core, view: View, cursor: unknown, ori
   const { items, ...rest } = await pageOf(await resourcesIn(view), cursor, async (entry) => {
     if (!entry.matcher) return [defined({ uri: entry.uri, ...listing(entry), size: entry.size })];
     if (entry.provider.kind !== 'handler' || !entry.provider.lists) return [];
+    // Its code runs only after a step-up.
+    if (!view.caller.may('call', entry.path)) return [];
     const listed = await callOnce(core, view, entry, { ...origin, action: 'list', arguments: {} });
     return listed.structuredContent?.resources as object[];
   });

@@ -28,14 +28,19 @@ export function resourcesCapability(core: Core): McpCapability {
         hasCacheHints: true,
         answer: (view, { params }) => listTemplates(view, params.cursor).catch(throwAsRpcError),
       },
-      'resources/read': { hasCacheHints: true, answer: (view, request) => read(core, view, request) },
+      'resources/read': {
+        hasCacheHints: true,
+        entryOf: async (view, { uri }) =>
+          typeof uri === 'string' ? (await findResource(view, uri, 'offered'))?.entry : undefined,
+        answer: (view, request) => read(core, view, request),
+      },
     },
   };
 }
 
 async function read(core: Core, view: View, request: McpRequest): Promise<object> {
   const uri = String(request.params.uri);
-  const found = await findResource(view, uri, 'callable');
+  const found = await findResource(view, uri, 'offered');
   if (!found) return refuse(core, view, uri, { via: 'mcp', signal: request.signal }, missing(uri, request));
   // The state of a round is bound to a name and arguments.
   const params = { name: uri, arguments: found.variables };
