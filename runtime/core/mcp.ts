@@ -2,7 +2,6 @@
 
 import type { Progress } from '../authoring/client-gateway.js';
 import type { Questions } from '../call/call.js';
-import type { LogMessage, Question, Questions } from '../call/call.js';
 import type { Entry } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { GatewayError } from '../shared/errors.js';

@@ -114,6 +114,7 @@ describe('commands', () => {
     });
     const env = { CRM_SECRET: issuer.client.clientSecret };
     expect(await project.run(['import', 'crm', '--permission', 'use crm'], { env })).toMatchObject({ code: 0 });
+    expect((await project.run(['import', 'exchanged', '--permission', 'x'])).stderr).toContain('has no caller');
     const { checked, problems } = JSON.parse((await project.spawn(['verify', '--json'], { env })).stdout);
     expect(checked).toMatchObject({ issuers: 1, upstreams: 2, credentials: 1, variables: 1 });
     expect(problems).toEqual([
