@@ -12,6 +12,7 @@ import { signInFeature } from './features/sign-in/index.js';
 import { type AttachableServer, attach } from './features/tools/attach.js';
 import { toolsFeature } from './features/tools/index.js';
 import { providersFeature } from './features/tools/providers.js';
+import { tracingFeature } from './features/tracing/index.js';
 import { messageOf } from './shared/errors.js';
 import type { Registry } from './shared/registry.js';
 import { toFetch } from './transports/fetch-adapter.js';
@@ -60,6 +61,7 @@ export function features(core: Core): Feature[] {
   const discovery = discoveryFeature(core);
   const devices = devicesFeature(core);
   return [
+    tracingFeature,
     toolsFeature(core, [discovery, devices]),
     contentFeature(core),
     ratesFeature(core),

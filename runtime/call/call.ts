@@ -7,6 +7,7 @@ import type { Json, JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
 import type { LogMessage, Question } from '../shared/listener.js';
 import { timerDelay } from '../shared/timers.js';
+import type { TraceContext } from '../shared/tracing.js';
 
 /** A call as any transport hands it to the chain. */
 export interface CallRequest {
@@ -58,6 +59,8 @@ export class Call<Kind extends Entry = Entry> {
   input: JsonObject = {};
   /** Set for a call that outlives its request, as soon as it may be in the store. */
   operationId: string | undefined;
+  /** Set while tracing, for the provider to send along. */
+  trace: TraceContext | undefined;
   /** Called when the call has its outcome, even if a step is still waiting for the provider. */
   onOver: (() => void) | undefined;
   readonly #entry: Kind | undefined;

@@ -17,17 +17,21 @@ export function logStep(log: Log): Step {
         outcome = await next();
       } catch (thrown) {
         const error = asGatewayError(thrown);
-        const name = error.code === 'internal' && call.request.signal().aborted ? 'cancelled' : error.code;
+        const name = nameOfFailure(call, error);
         log({ ...lineOf(call, name, start), operationId: error.operationId, cause: describeCause(error.cause) });
         throw error;
       }
-      log(lineOf(call, nameOf(outcome), start));
+      log(lineOf(call, nameOfOutcome(outcome), start));
       return outcome;
     },
   };
 }
 
-function nameOf(outcome: CallOutcome): string {
+export function nameOfFailure({ request }: Call, { code }: GatewayError): string {
+  return code === 'internal' && request.signal().aborted ? 'cancelled' : code;
+}
+
+export function nameOfOutcome(outcome: CallOutcome): string {
   if ('questions' in outcome) return 'input_required';
   if (outcome.result.isError) return 'tool_error';
   return outcome.isQueued ? 'queued' : 'ok';

@@ -4,7 +4,7 @@ import type { View } from '../catalog/view.js';
 import type { Check } from '../shared/check.js';
 import type { Registry } from '../shared/registry.js';
 import type { HttpBody, HttpReply, HttpRequest } from './http.js';
-import type { McpCapability } from './mcp.js';
+import type { McpCapability, McpMessage } from './mcp.js';
 
 /** One part of the gateway, as all that it adds to the core. `gateway.ts` lists the features. */
 export interface Feature {
@@ -16,6 +16,8 @@ export interface Feature {
   wellKnown?(request: HttpRequest): Promise<HttpReply | undefined>;
   /** Loaded with the first MCP request to each registry. */
   mcp?(registry: Registry): Promise<McpCapability | readonly McpCapability[]>;
+  /** Wraps the answer to every MCP method that a feature serves. */
+  aroundMcp?<Result>(message: McpMessage, answer: () => Promise<Result>): Promise<Result>;
   /** Members to add to an entry's help. */
   help?(entry: Entry): object | undefined | Promise<object | undefined>;
   /** Members to add to `/~describe`, for a caller who can read these entries. */

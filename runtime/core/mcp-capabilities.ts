@@ -8,9 +8,23 @@ import { type McpCapability, type McpMethod, RpcError } from './mcp.js';
 export async function capabilitiesOf(features: readonly Feature[], registry: Registry): Promise<McpCapability[]> {
   const capabilities = (await Promise.all(features.map((feature) => feature.mcp?.(registry) ?? []))).flat();
   return capabilities.map((capability) => {
-    const methods = Object.entries(capability.methods).map(([name, method]) => [name, withRequestId(method)]);
+    const methods = Object.entries(capability.methods).map(([name, method]) => [
+      name,
+      withRequestId(features.reduce((inner, feature) => wrappedBy(feature, name, inner), method)),
+    ]);
     return { ...capability, methods: Object.fromEntries(methods) };
   });
+}
+
+function wrappedBy({ aroundMcp }: Feature, method: string, inner: McpMethod): McpMethod {
+  if (!aroundMcp) return inner;
+  const { answer, serialised } = inner;
+  return {
+    ...inner,
+    answer: (view, request) => aroundMcp({ view, method, request }, () => answer(view, request)),
+    serialised:
+      serialised && ((view, request) => aroundMcp({ view, method, request }, () => serialised(view, request))),
+  };
 }
 
 /** A failure always carries the id, since MCP clients hide HTTP headers. A success does where there is no header. */

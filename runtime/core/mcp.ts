@@ -31,6 +31,8 @@ export class RpcError extends Error {
 }
 
 export interface McpRequest {
+  /** Its JSON-RPC id. */
+  readonly id?: string | number;
   readonly params: Readonly<Record<string, unknown>>;
   readonly meta: Readonly<Record<string, unknown>> | undefined;
   readonly inputResponses?: unknown;
@@ -61,6 +63,12 @@ export function isInputRequired(result: object): result is InputRequired {
   return 'inputRequests' in result;
 }
 
+export interface McpMessage {
+  readonly view: View;
+  readonly method: string;
+  readonly request?: Pick<McpRequest, 'id' | 'params' | 'meta' | 'protocolVersion'>;
+}
+
 export interface McpMethod {
   /** Throws `RpcError` for what the protocol calls an error. */
   answer(view: View, request: McpRequest): Promise<object>;
@@ -71,7 +79,7 @@ export interface McpMethod {
   /** True for parameters so plainly well-formed that HTTP may answer without the SDK. */
   isUsual?(params: JsonObject): boolean;
   /** The members of `answer`'s result as JSON with no braces around them, for a large result that is kept ready. */
-  serialised?(view: View): Promise<readonly Uint8Array[]>;
+  serialised?(view: View, request: McpMessage['request']): Promise<readonly Uint8Array[]>;
   /** The entry that a request would call, whether or not its caller sees it. A step-up is decided on it. */
   entryOf?(view: View, params: JsonObject): Promise<Entry | undefined>;
   /** Says how the headers of a 2026-07-28 request disagree with its parameters, if they do. */

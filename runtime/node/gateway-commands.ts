@@ -67,6 +67,8 @@ function addServeCommand(program: Command, source: RegistrySource): void {
       seconds(1),
       65,
     )
+    .option('--metrics-port <number>', 'serve Prometheus metrics at /metrics on this port', wholeNumber(0, 65_535))
+    .option('--metrics-host <address>', 'the address of the metrics, which need no key', '127.0.0.1')
     .option('--no-auth', 'need no key and act as a local account; loopback only')
     .option('--permission <name>', 'a permission of the local account (repeatable)', collect)
     .addOption(storeOption());

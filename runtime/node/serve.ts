@@ -2,6 +2,7 @@ import { isIPv4 } from 'node:net';
 import { resolve } from 'node:path';
 import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
 import { Core } from '../core/core.js';
+import type { HttpHandler } from '../core/http.js';
 import type { GatewayOptions, HostValues } from '../core/options.js';
 import { stateOf } from '../features/admin/json.js';
 import { features } from '../gateway.js';
@@ -25,6 +26,8 @@ export interface ServeOptions extends StoreOptions, Limits {
   readonly allowOrigin?: string[];
   readonly drainSeconds: number;
   readonly keepAliveSeconds: number;
+  readonly metricsPort?: number;
+  readonly metricsHost: string;
   readonly auth: boolean;
   readonly permission?: string[];
   readonly hostValues?: HostValues;
@@ -64,14 +67,16 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     cleanUps.push(async () => (store ?? awaited)?.close());
     const hasNoKeys = usesKeys && !(await store?.listKeys())?.some((key) => stateOf(key) === 'active');
 
+    const metrics = options.metricsPort === undefined ? undefined : new (await import('./metrics.js')).Metrics();
     const settings = {
       ...gatewayOptions(options, isLocal),
       registry: latest ?? opened.registry,
       store,
       directory: opened.directory,
+      log: metrics?.log,
     };
     surviveStrayErrors();
-    const core = new Core(settings, features, awaited?.find);
+    const core = new Core(settings, (made) => [...features(made), metrics?.feature ?? {}], awaited?.find);
     cleanUps.push(() => core.stop());
     filterOutput((text) => core.redact?.(text) ?? text);
     let front: Front | undefined;
@@ -84,6 +89,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     if (!options.auth && core.catalog.registry.host?.authenticates) remark(NOT_AUTHENTICATING);
     if (hasNoKeys) remark(noKeysAdvice(programName, options));
     if (isLocal) adviseOnPermissions(core.catalog.registry, options.permission ?? []);
+    if (metrics) cleanUps.push(await serveMetrics(metrics.handlerFor(core), options));
     const signalled = stopSignal();
     front = protocolOutput
       ? await (await import('./stdio.js')).serveOverStdio(core, process.stdin, protocolOutput)
@@ -151,6 +157,14 @@ async function serveOverHttp(core: Core, options: ServeOptions): Promise<Front> 
   remark(`listening on ${base}/~mcp`);
   if (core.options.localAccount) remark(connectionAdvice(base, core.catalog.registry));
   return { close };
+}
+
+/** Gives the function that closes the port. */
+async function serveMetrics(handler: HttpHandler, options: ServeOptions): Promise<() => Promise<void>> {
+  const address = { ...options, host: options.metricsHost, port: options.metricsPort ?? 0 };
+  const { origin, close } = await listen(toListener(handler), address, '--metrics-port');
+  remark(`metrics at ${origin}/metrics`);
+  return close;
 }
 
 function connectionAdvice(base: string, { name }: Registry): string {

@@ -4,6 +4,7 @@
 import type { ErrorCode } from '../shared/errors.js';
 import type { JsonObject } from '../shared/json.js';
 import type { ToolResult } from '../shared/results.js';
+import type { TraceContext } from '../shared/tracing.js';
 
 export const PROTOCOL = 1;
 
@@ -50,6 +51,9 @@ export interface Assignment {
   account: { id: string; name: string; permissions: readonly string[] };
   /** Counted from when the poll was sent, so that a slow answer uses it up and no two clocks are compared. */
   startWithinMs: number;
+  /** The id and the trace context of the request that made the call. An older gateway sends neither. */
+  requestId?: string;
+  trace?: TraceContext;
   /** Set on a claim sent again that must no longer run. Only the device knows that it has not, so it reports this. */
   refusal?: Outcome;
 }

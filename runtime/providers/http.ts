@@ -47,6 +47,7 @@ export async function callHttp(call: ToolCall, provider: HttpProvider, options: 
   let mayHaveRun = false;
   try {
     let request = buildRequest(provider, call.input, options.env);
+    for (const [name, value] of Object.entries(call.trace ?? {})) request.headers.set(name, value);
     if (deadline.signal.aborted) throw deadline.failure('unavailable');
     for (let redirects = 0; ; redirects++) {
       const { url, ...init } = request;

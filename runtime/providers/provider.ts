@@ -2,6 +2,7 @@ import type { ClientGateway } from '../authoring/client-gateway.js';
 import type { Caller } from '../identity/caller.js';
 import type { JsonObject } from '../shared/json.js';
 import type { RegistryTool } from '../shared/registry.js';
+import type { TraceContext } from '../shared/tracing.js';
 
 /** A call that has passed access and validation. */
 export interface ToolCall extends Pick<ClientGateway, 'account' | 'progress' | 'elicit' | 'sample' | 'roots' | 'log'> {
@@ -10,6 +11,7 @@ export interface ToolCall extends Pick<ClientGateway, 'account' | 'progress' | '
   readonly input: JsonObject;
   readonly caller: Caller;
   readonly requestId?: string;
+  readonly trace?: TraceContext;
   readonly context?: unknown;
   readonly request?: { readonly meta?: unknown };
   /** The caller's cancellation. The chain times a local handler; any other provider enforces `timeoutMs` itself. */

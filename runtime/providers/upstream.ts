@@ -69,7 +69,7 @@ async function callUpstream(
   const remoteCall = {
     name: provider.remoteName,
     input: call.input,
-    meta,
+    meta: call.trace ? { ...meta, ...call.trace } : meta,
     headerArguments: call.entry.headerArguments,
     onProgress,
     listener: listener && pausing(deadline, listener),

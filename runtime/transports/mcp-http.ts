@@ -136,10 +136,11 @@ async function answer(
   try {
     if (method.serialised) {
       const opening = JSON.stringify({ jsonrpc: '2.0', id, result: fields || {} }).slice(0, -2) + (fields ? ',' : '');
-      const body = [Buffer.from(opening), ...(await method.serialised(view)), Buffer.from('}}')];
+      const body = [Buffer.from(opening), ...(await method.serialised(view, message)), Buffer.from('}}')];
       return { status: 200, headers: JSON_HEADERS, body };
     }
     const request: McpRequest = {
+      id,
       params,
       meta,
       isModern,

@@ -50,6 +50,7 @@ export function createMcpServer(core: Core, setup: ServerSetup): Server {
       const envelope: Readonly<Record<string, unknown>> | undefined = mcpReq.envelope;
       const fits = (message: object): boolean => mayNotify(Buffer.byteLength(JSON.stringify(message)));
       const request: McpRequest = {
+        id: mcpReq.id,
         params,
         meta: mcpReq._meta,
         inputResponses: mcpReq.inputResponses,

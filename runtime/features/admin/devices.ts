@@ -1,6 +1,8 @@
+import type { View } from '../../catalog/view.js';
 import type { Identity } from '../../identity/caller.js';
 import { GatewayError } from '../../shared/errors.js';
 import type { Database } from '../../store/database.js';
+import type { Store } from '../../store/store.js';
 import { isTool } from '../tools/entry.js';
 import { type AdminRequest, cursorOf } from './admin-request.js';
 import { isoTime, stateOf } from './json.js';
@@ -19,7 +21,13 @@ interface Device {
 }
 
 /** Every device that a tool, a key, a poll or an operation names, so that one whose tools are gone still shows. */
-export async function listDevices({ store, view }: AdminRequest): Promise<{ devices: Device[] }> {
+export async function listDevices({
+  store,
+  view,
+}: {
+  store: Store;
+  view: Pick<View, 'catalog'>;
+}): Promise<{ devices: Device[] }> {
   const { build, rows, now } = store.database;
   const [keys, sightings, queues] = await Promise.all([
     store.listKeys(),

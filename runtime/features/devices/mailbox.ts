@@ -35,10 +35,10 @@ export function openMailbox(core: Core, store: Store): GatewayMailbox {
 }
 
 async function provide(mailbox: Mailbox, call: Call<ToolEntry>): Promise<CallOutcome<ToolResult>> {
-  const { entry, input, caller, signal, request } = call;
+  const { entry, input, caller, signal, request, requestId, trace } = call;
   const { idempotencyKey, ttlSeconds } = request;
   const outcome = await mailbox.dispatch({
-    ...{ entry, input, caller, signal, idempotencyKey, ttlSeconds },
+    ...{ entry, input, caller, signal, idempotencyKey, ttlSeconds, requestId, trace },
     delivery: choiceOf(call) ?? 'realtime',
     onOperationId(id) {
       call.operationId = id;

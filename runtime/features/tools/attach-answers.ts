@@ -30,7 +30,7 @@ export async function listBeside(
   const clash = page?.tools.find(({ name }) => isTool(core.catalog.byWireName.get(name)));
   if (clash) throw new Error(`The server and the attached registry both have a tool named "${clash.name}".`);
   const view = request.params.cursor === undefined ? await viewOf(core, request) : undefined;
-  const ours = view && (await (await toolsOf(core)).methods['tools/list'].answer(view));
+  const ours = view && (await (await toolsOf(core)).methods['tools/list'].answer(view, request));
   // Whatever the host says of its own list, this one depends on who asks.
   return { ...page, tools: [...(page?.tools ?? []), ...(ours?.tools ?? [])], ...(request.isModern && PRIVATE) };
 }

@@ -34,6 +34,7 @@ export function readRequest(
       : { id: context.requestId, signal: context.signal, notify: context.sendNotification };
   const round = isModern && 'mcpReq' in context ? context.mcpReq : undefined;
   return {
+    id,
     credentials,
     params,
     meta: isObject(params._meta) ? params._meta : undefined,

@@ -26,7 +26,7 @@ const serialisedSelections = new WeakMap<Selection, WeakRef<Uint8Array>>();
 
 export interface ToolsCapability extends McpCapability {
   readonly methods: {
-    'tools/list': Omit<McpMethod, 'answer'> & { answer(view: View): Promise<{ tools: object[] }> };
+    'tools/list': Omit<McpMethod, 'answer'> & { answer(view: View, request: McpRequest): Promise<{ tools: object[] }> };
     'tools/call': McpMethod;
   };
   /** Undefined for a name that this caller cannot call. */

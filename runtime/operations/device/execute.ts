@@ -26,7 +26,7 @@ async function refuseQuestion(): Promise<never> {
 /** Runs the handler to its end. What it returns, and a `ToolError`, count even after `signal` has aborted. */
 export async function execute(
   command: DeviceCommand,
-  { operationId, path, input: given, account }: Assignment,
+  { operationId, path, input: given, account, requestId }: Assignment,
   signal: AbortSignal,
   log: Log,
 ): Promise<Outcome> {
@@ -40,6 +40,7 @@ export async function execute(
       input,
       {
         account: accountOf(account),
+        requestId,
         signal,
         progress: async () => undefined,
         log: async () => undefined,
@@ -60,7 +61,8 @@ export async function execute(
       return { state: 'failed', code: error.code, message: error.message };
     }
     if (signal.reason instanceof Interruption) return signal.reason.outcome;
-    log({ level: 'error', event: 'handler_failed', operationId, path, cause: describeCause((error as Error).cause) });
+    const cause = describeCause((error as Error).cause);
+    log({ level: 'error', event: 'handler_failed', requestId, operationId, path, cause });
     return { state: 'failed', code: 'internal', message: "The tool failed. The cause is in the device's log." };
   }
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../../shared/errors.js';
 import type { Log } from '../../shared/log.js';
 import type { DeviceCommand, DeviceRegistry } from '../../shared/registry.js';
 import { timerDelay } from '../../shared/timers.js';
+import { isTracing } from '../../shared/tracing.js';
 import type { Assignment, Outcome } from '../protocol.js';
 import { backOff } from './backoff.js';
 import { execute, Interruption } from './execute.js';
@@ -61,7 +62,7 @@ export class Jobs {
 
   /** `elapsedMs` gives the time since the poll that brought the assignment was sent. */
   start(assignment: Assignment, elapsedMs: () => number): void {
-    const { operationId, path } = assignment;
+    const { operationId, path, requestId } = assignment;
     const { journal, log } = this.options;
     if (this.#held.has(operationId)) return;
     this.#track(operationId, journal.token, async (job) => {
@@ -69,7 +70,7 @@ export class Jobs {
       const outcome = assignment.refusal ?? (await this.#run(job, assignment, elapsedMs));
       await journal.recordOutcome(operationId, outcome);
       const durationMs = Math.round(performance.now() - startedAt);
-      log({ level: 'info', event: 'operation', operationId, path, state: outcome.state, durationMs });
+      log({ level: 'info', event: 'operation', requestId, operationId, path, state: outcome.state, durationMs });
       await this.#conclude(job, outcome);
     });
   }
@@ -132,7 +133,8 @@ export class Jobs {
     };
     const overrun = setTimeout(onOverrun, timerDelay(command.timeoutMs)).unref();
     try {
-      return await execute(command, assignment, job.controller.signal, log);
+      const run = (): Promise<Outcome> => execute(command, assignment, job.controller.signal, log);
+      return await (isTracing() ? (await import('./traced.js')).traceCommand(assignment, run) : run());
     } finally {
       clearTimeout(overrun);
     }

@@ -50,6 +50,7 @@ export async function dispatch(context: MailboxContext, call: DeviceCall): Promi
       owner,
       identity: JSON.stringify({ id, name, scopes, permissions, facts: call.caller.token?.identity.facts }),
       input: JSON.stringify(call.input),
+      origin: JSON.stringify({ requestId: call.requestId, trace: call.trace }),
       idempotency,
       fingerprint,
       delivery,

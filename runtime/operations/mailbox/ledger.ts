@@ -37,11 +37,11 @@ export type NewOperation = Pick<
   Row,
   'id' | 'device' | 'path' | 'owner' | 'identity' | 'input' | 'idempotency' | 'fingerprint' | 'delivery'
 > &
-  Pick<Row, 'created_at' | 'due_at' | 'start_by'>;
+  Pick<Row, 'created_at' | 'due_at' | 'start_by' | 'origin'>;
 
 export type Candidate = Pick<Row, 'id' | 'path' | 'owner' | 'identity'>;
 export type Claim = Candidate & Pick<Row, 'state' | 'due_at' | 'cancel_requested'> & { now: number };
-export type Taken = Pick<Row, 'id' | 'input' | 'start_by'> & { now: number };
+export type Taken = Pick<Row, 'id' | 'input' | 'start_by' | 'origin'> & { now: number };
 
 const EXPIRED: Outcome = {
   state: 'expired',
@@ -178,7 +178,7 @@ export class Ledger {
         .where('state', '=', fromTokens ? 'claimed' : 'queued')
         .where('due_at', '>', now)
         .$if(fromTokens !== undefined, (query) => query.where('claim_token', 'in', fromTokens ?? []))
-        .returning(['id', `${inputColumn(sealer)} as input`, 'start_by', now.as('now')]),
+        .returning(['id', `${inputColumn(sealer)} as input`, 'start_by', 'origin', now.as('now')]),
     );
     const taken: Taken[] = [];
     for (const row of claimed) {

@@ -29,7 +29,14 @@ export async function answerPoll(
     return cleared.flatMap((entry) => {
       const row = taken.get(entry.operationId);
       if (!row) return [];
-      return { ...entry, input: JSON.parse(row.input as string), startWithinMs: heldMs + row.start_by - row.now };
+      const { requestId, trace } = JSON.parse(row.origin ?? '{}');
+      return {
+        ...entry,
+        requestId,
+        trace,
+        input: JSON.parse(row.input as string),
+        startWithinMs: heldMs + row.start_by - row.now,
+      };
     });
   };
 
