@@ -3,7 +3,7 @@ import { Core } from './core/core.js';
 import type { Feature } from './core/feature.js';
 import type { GatewayOptions } from './core/options.js';
 import { adminFeature } from './features/admin/index.js';
-import { contentFeature } from './features/content/index.js';
+import { attachContent, contentFeature } from './features/content/index.js';
 import { devicesFeature } from './features/devices/index.js';
 import { discoveryFeature } from './features/discovery/index.js';
 import { hostFeature } from './features/host/index.js';
@@ -28,10 +28,12 @@ export interface Gateway {
   ready(): Promise<void>;
   /** Takes effect on the next request to this process or, with a host module, once that has started. */
   setRegistry(registry: Registry): void;
-  /** Adds the tools to a server of `@modelcontextprotocol/sdk` or `@modelcontextprotocol/server`, before it is connected. */
+  /** Adds the registry's entries to a server of `@modelcontextprotocol/sdk` or `@modelcontextprotocol/server`, before it is connected. */
   attach(server: AttachableServer): void;
   /** Turns `/~ready` to 503 and goes on serving. It settles after that many seconds, which is the time to `close`. */
   drain(seconds: number): Promise<void>;
+  /** Tells the clients that have subscribed to this URI, on any replica, that it has changed. */
+  resourceUpdated(uri: string): Promise<void>;
   /** Refuses new calls, waits for those that are running, and ends upstreams. It leaves the store open. */
   close(): Promise<void>;
 }
@@ -50,7 +52,8 @@ export function createGateway(options: GatewayOptions): Gateway {
       core.setRegistry(registry);
       logFailure();
     },
-    attach: (server) => attach(core, server),
+    attach: (server) => attachContent(core, server, attach(core, server)),
+    resourceUpdated: (uri) => core.resourceUpdated(uri, ''),
     drain: (seconds) => core.drain(seconds),
     close: () => core.stop(),
   };

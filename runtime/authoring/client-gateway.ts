@@ -92,4 +92,6 @@ export interface ClientGateway<Configuration = Readonly<Record<string, unknown>>
   roots(key: string): Promise<Root[]>;
   /** Sends a message to the caller, if it wants that level. It is not written to the gateway's own log. */
   log(level: LogLevel, data: unknown): Promise<void>;
+  /** Tells the clients that have subscribed to this URI, on any replica, that it has changed. */
+  resourceUpdated(uri: string): Promise<void>;
 }

@@ -15,6 +15,8 @@ export interface Identity {
   readonly permissions: readonly string[];
   /** The one device whose work this identity may claim. */
   readonly device?: string;
+  /** In milliseconds since the epoch. An open stream ends then. */
+  readonly expiresAt?: number;
   /** @internal A stored key's own limit, such as `100/min`. */
   readonly rate?: string;
 }

@@ -162,6 +162,10 @@ export class Call<Kind extends Entry = Entry> {
     if (!this.#isOver) await this.request.log?.({ level, data, logger }).catch(() => {});
   }
 
+  async resourceUpdated(uri: string): Promise<void> {
+    await this.view.resourceUpdated?.(uri, this.caller.identity.id);
+  }
+
   /** Hands an answer on to the call's next round, if it has one. */
   keep(key: string, answer: Json): void {
     this.#answered = (this.#answered ?? new Map()).set(key, answer);

@@ -7,6 +7,8 @@ export interface Limits {
   readonly maxArgumentDepth: number;
   /** Calls that one key may have running in this process. */
   readonly maxConcurrentCalls: number;
+  /** Streams of notices that this process keeps open. With 0, it offers none. */
+  readonly maxStreams: number;
   /** Unfinished operations of one device. */
   readonly maxPendingOperations: number;
   /** Bytes in a resource, or in the reply of an upstream server or an HTTP endpoint. */
@@ -21,6 +23,7 @@ export const DEFAULT_LIMITS: Limits = {
   maxBodyBytes: 4 * 1024 * 1024,
   maxArgumentDepth: 64,
   maxConcurrentCalls: 256,
+  maxStreams: 4096,
   maxPendingOperations: 10_000,
   maxResponseBytes: 16 * 1024 * 1024,
   elicitationSeconds: 600,
@@ -33,7 +36,8 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     if (!Object.hasOwn(DEFAULT_LIMITS, name)) {
       throw new UsageError(`There is no limit "${name}". The limits are ${Object.keys(DEFAULT_LIMITS).join(', ')}.`);
     }
-    if (!(value > 0)) throw new UsageError(`The limit ${name} must be a positive number.`);
+    if (!(value > 0) && !(name === 'maxStreams' && value === 0))
+      throw new UsageError(`The limit ${name} must be a positive number.`);
   }
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(stated) };
 }

@@ -24,6 +24,7 @@ export class View {
     readonly caller: Caller,
     private readonly write: Log,
     readonly request: ViewRequest,
+    readonly resourceUpdated?: (uri: string, owner: string) => Promise<void>,
   ) {}
 
   /** Writes a line that carries the request's id. */

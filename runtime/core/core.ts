@@ -108,8 +108,11 @@ export class Core {
   }
 
   viewOf(caller: Caller, request: ViewRequest = { id: requestIdFrom(), transport: 'stdio' }): View {
-    return new View(this.#catalog, caller, this.log, request);
+    return new View(this.#catalog, caller, this.log, request, this.resourceUpdated);
   }
+
+  readonly resourceUpdated = async (uri: string, owner: string): Promise<void> =>
+    void (await Promise.all(this.features.map((feature) => feature.onResourceUpdated?.(uri, owner))));
 
   /** Goes on serving, while it tells load balancers and clients to go elsewhere. */
   drain(seconds: number): Promise<void> {

@@ -30,6 +30,8 @@ export interface Feature {
   onRegistry?(registry: Registry): void;
   /** Called when a gateway that started without a store finds one. */
   onStore?(): void;
+  /** `owner` is the caller whose handler says so. */
+  onResourceUpdated?(uri: string, owner: string): unknown;
   /** Called when a stop begins, while calls are still running. */
   stop?(): Promise<void>;
   /** Called when the last call has ended. */
@@ -40,6 +42,8 @@ export type Route = {
   readonly method: 'GET' | 'POST';
   /** Matched against the path under the base, with no slash at either end. */
   readonly pattern: RegExp;
+  /** False leaves the request to the next route. */
+  when?(request: HttpRequest): boolean;
   /** Set where the pattern matches any path, so that another method gets 404 and not 405. */
   readonly isCatchAll?: boolean;
 } & (

@@ -17,6 +17,8 @@ export interface HttpRequest extends Credentials {
   readonly signal: () => AbortSignal;
   /** Set for a request to `~round`, whose client can be asked. */
   readonly round?: Pick<CallRequest, 'answers' | 'capabilities' | 'log'>;
+  /** True once the host's server has been closed, which waits for every open stream. */
+  isClosing?(): boolean;
 }
 
 export type HttpBody = Uint8Array | { readonly parsed: unknown };

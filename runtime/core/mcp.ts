@@ -9,12 +9,16 @@ import type { Json, JsonObject } from '../shared/json.js';
 import type { LogMessage, Question } from '../shared/listener.js';
 import type { HttpRequest } from './http.js';
 
+export const INVALID_REQUEST = -32600;
 export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 /** Before 2026-07-28. */
 export const RESOURCE_NOT_FOUND = -32002;
 export const HEADER_MISMATCH = -32020;
 export const MISSING_CAPABILITY = -32021;
+
+export const MAX_SUBSCRIPTIONS = 1000;
+export const MAX_SUBSCRIBED_URI_LENGTH = 2048;
 
 /** Every list depends on who asks, and access is read afresh for each request. */
 export const PRIVATE = { ttlMs: 0, cacheScope: 'private' } as const;
@@ -45,6 +49,8 @@ export interface McpRequest {
   readonly clientCapabilities: () => unknown | Promise<unknown>;
   /** Drops a message below the level that the client wants. */
   readonly log?: (message: LogMessage) => Promise<void>;
+  /** Before 2026-07-28: the key of the client's session on HTTP, or the URIs that a connection has subscribed to. */
+  readonly subscriber?: () => Promise<string | Set<string> | undefined>;
   readonly signal: () => AbortSignal;
   readonly notifyProgress?: (update: Progress & { progressToken: string | number }) => Promise<void>;
 }
@@ -90,4 +96,19 @@ export interface McpCapability {
   /** As a server declares it, such as `tools`. */
   readonly name: string;
   readonly methods: Readonly<Record<string, McpMethod>>;
+  /** Set where the capability has a list. It changes exactly when the caller's list does. */
+  versionOf?(view: View): Promise<string>;
+  /** Set where a client can subscribe to single items. `onUpdate` says that there may be something to take. */
+  watch?(view: View, subscriber: Subscriber, onUpdate: () => void): UpdateWatch;
+}
+
+/** The key of a session whose subscriptions are in the relay, or the URIs themselves. */
+export type Subscriber = string | { has(uri: string): boolean };
+
+export interface UpdateWatch {
+  /** The subscribed URIs that have changed since the last call, whether or not the caller may know of them. */
+  take(): Promise<readonly string[]>;
+  putBack(uris: readonly string[]): void;
+  isVisible(view: View, uri: string): Promise<boolean>;
+  stop(): void;
 }

@@ -14,6 +14,7 @@ const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
   maxBodyBytes: 'the largest request body',
   maxArgumentDepth: 'the deepest nesting in arguments',
   maxConcurrentCalls: 'the most running calls of one key',
+  maxStreams: 'the most open streams of notices; 0 offers none',
   maxPendingOperations: 'the most unfinished operations of one device',
   maxResponseBytes: 'the largest resource, or reply from an upstream or an HTTP endpoint',
   elicitationSeconds: "the time to answer a tool's question",
@@ -76,7 +77,7 @@ function addServeCommand(program: Command, source: RegistrySource): void {
   for (const [name, description] of Object.entries(LIMIT_DESCRIPTIONS)) {
     const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
     const option = new Option(`--${flag} <number>`, description).default(DEFAULT_LIMITS[name as keyof Limits]);
-    command.addOption(option.argParser(wholeNumber(1)).helpGroup('Limits:'));
+    command.addOption(option.argParser(wholeNumber(name === 'maxStreams' ? 0 : 1)).helpGroup('Limits:'));
   }
   const name = program.name();
   withExample(command, `${name} serve --no-auth`, `${name} serve --host 0.0.0.0 --allow-host tools.example.com`).action(

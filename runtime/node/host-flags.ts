@@ -26,6 +26,14 @@ class HostFlag extends Option {
   }
 }
 
+/** A module that was written before the command had a flag of this name keeps its option. */
+function makeWayFor(flag: Option, command: Command): void {
+  const at = command.options.findIndex(({ long }) => long === flag.long);
+  if (at < 0) return;
+  (command.options as Option[]).splice(at, 1);
+  (command as unknown as NodeJS.EventEmitter).removeAllListeners(`option:${flag.name()}`);
+}
+
 /** Commander only gathers the text, which the command's action finds as `hostValues`. The gateway judges it. */
 export function addHostFlags(command: Command, { options, args }: HostInterface, words: readonly string[]): void {
   for (const [name, option] of Object.entries(options)) {
@@ -33,6 +41,7 @@ export function addHostFlags(command: Command, { options, args }: HostInterface,
     const isBoolean = type === 'boolean';
     const flags = isBoolean ? flagOf(name) : `${flagOf(name)} <${type === 'string' ? 'value' : 'number'}>`;
     const flag = new HostFlag(name, flags, helpOf(option));
+    makeWayFor(flag, command);
     command.addOption(list ? flag.argParser(collect) : flag);
     if (!isBoolean) continue;
     const negation = new HostFlag(name, negatedFlagOf(name), `turn ${flags} off`, true);

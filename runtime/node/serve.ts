@@ -38,7 +38,6 @@ const NOT_AUTHENTICATING = "With --no-auth, the host module's `authenticate` is 
 /** A transport that is serving. */
 interface Front {
   readonly ended?: Promise<void>;
-  announceChange?(): void;
   close?(): Promise<void>;
 }
 
@@ -79,11 +78,9 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     const core = new Core(settings, (made) => [...features(made), metrics?.feature ?? {}], awaited?.find);
     cleanUps.push(() => core.stop());
     filterOutput((text) => core.redact?.(text) ?? text);
-    let front: Front | undefined;
     swap = async (registry) => {
       core.setRegistry(registry);
       await core.ready;
-      front?.announceChange?.();
     };
     await core.ready;
     if (!options.auth && core.catalog.registry.host?.authenticates) remark(NOT_AUTHENTICATING);
@@ -91,7 +88,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     if (isLocal) adviseOnPermissions(core.catalog.registry, options.permission ?? []);
     if (metrics) cleanUps.push(await serveMetrics(metrics.handlerFor(core), options));
     const signalled = stopSignal();
-    front = protocolOutput
+    const front: Front = protocolOutput
       ? await (await import('./stdio.js')).serveOverStdio(core, process.stdin, protocolOutput)
       : await serveOverHttp(core, options);
 

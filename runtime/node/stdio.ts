@@ -3,16 +3,20 @@ import type { JSONRPCMessage, Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
+import { type Listener, listenersOf, type Notice, notificationOf } from '../core/listeners.js';
+import type { Subscriber } from '../core/mcp.js';
 import { markInexact } from '../shared/numbers.js';
 import { timerDelay } from '../shared/timers.js';
 import { dropNullArguments, MAX_UNREAD_BYTES } from '../transports/mcp-messages.js';
 import { createMcpServer } from '../transports/mcp-server.js';
 
+const RETRY_MS = 1000;
+
 interface StdioSession {
   /** Settles when the client has gone, or has closed its end and had all its answers. */
   readonly ended: Promise<void>;
-  /** Tells the client that the registry was swapped. */
-  announceChange(): void;
+  /** Ends each `subscriptions/listen` with its result. */
+  close(): Promise<void>;
 }
 
 export async function serveOverStdio(core: Core, input: Readable, output: Writable): Promise<StdioSession> {
@@ -23,10 +27,16 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
   // The SDK drops unanswered requests when its input ends, which would leave `echo … | serve --stdio` with nothing.
   const endless = input.pipe(markingLines(core.limits.maxBodyBytes), { end: false });
   const transport = new StdioServerTransport(endless, output, { maxBufferSize: core.limits.maxBodyBytes });
-  let server: Server | undefined;
-  serveStdio(
+  let stopNotices: (() => void) | undefined;
+  let hasListened = false;
+  const connection = serveStdio(
     ({ era }) => {
-      server = createMcpServer(core, { capabilities, view, era, isConnected: true, mayNotify });
+      const subscriptions = new Set<string>();
+      const server = createMcpServer(core, { capabilities, view, era, isConnected: true, mayNotify, subscriptions });
+      // A client may probe for one era and then settle on the other.
+      stopNotices?.();
+      // From 2026-07-28 on, the SDK passes on only what the client listens for.
+      stopNotices = notifyThrough(core, server, view, era === 'modern' ? { has: () => true } : subscriptions);
       return server;
     },
     {
@@ -37,15 +47,40 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
   const deliver = transport.onmessage;
   transport.onmessage = (message) => {
     dropNullArguments(message);
+    hasListened ||= 'method' in message && message.method === 'subscriptions/listen';
     deliver?.(message);
   };
   return {
     ended: whenEnded(transport, input, core.limits.stopSeconds),
-    announceChange() {
-      for (const { name } of capabilities) {
-        server?.notification({ method: `notifications/${name}/list_changed` }).catch(() => {});
-      }
+    async close() {
+      if (!hasListened) return;
+      // The answers of the last calls go first.
+      await new Promise(setImmediate);
+      await connection.close();
     },
+  };
+}
+
+/** Returns the function that ends it. The client is not kept waiting meanwhile, even while the store cannot be read. */
+function notifyThrough(core: Core, server: Server, view: () => Promise<View>, subscriber: Subscriber): () => void {
+  const notify = (notice: Notice): void => void server.notification(notificationOf(notice)).catch(() => {});
+  let listener: Listener | undefined;
+  let isWanted = core.limits.maxStreams > 0;
+  const start = async (): Promise<void> => {
+    try {
+      const first = isWanted && !core.stopping.aborted && (await view());
+      if (!first || !isWanted) return;
+      listener = listenersOf(core).add({ view: first, subscriber, notify, onEnd() {} });
+      await listener.start();
+    } catch {
+      // The client's own requests fail for the same reason, and are logged.
+      setTimeout(start, RETRY_MS).unref();
+    }
+  };
+  void start();
+  return () => {
+    isWanted = false;
+    listener?.end();
   };
 }
 

@@ -104,6 +104,7 @@ export function gatewayFor(call: Link, configuration?: HandlerBinding['configura
     sample: (key, request) => call.sample(key, request),
     roots: (key) => call.roots(key),
     log: (level, data) => call.log(level, data),
+    resourceUpdated: (uri) => call.resourceUpdated(uri),
   };
   return withLazySignal(fields, () => call.signal);
 }

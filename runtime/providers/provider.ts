@@ -5,7 +5,8 @@ import type { RegistryTool } from '../shared/registry.js';
 import type { TraceContext } from '../shared/tracing.js';
 
 /** A call that has passed access and validation. */
-export interface ToolCall extends Pick<ClientGateway, 'account' | 'progress' | 'elicit' | 'sample' | 'roots' | 'log'> {
+export interface ToolCall
+  extends Pick<ClientGateway, 'account' | 'progress' | 'elicit' | 'sample' | 'roots' | 'log' | 'resourceUpdated'> {
   readonly entry: RegistryTool;
   /** With defaults filled in, and without the delivery argument. */
   readonly input: JsonObject;

@@ -8,8 +8,9 @@ import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type HttpReply, type HttpRequest, JSON_HEADERS } from '../core/http.js';
 import { versionOfRequest } from '../core/mcp-versions.js';
-import { type Json, valueAt } from '../shared/json.js';
+import { isObject, type Json, valueAt } from '../shared/json.js';
 import type { Exchange } from './mcp-exchange.js';
+import { listen } from './mcp-listen.js';
 import { acceptsStream, MAX_UNREAD_BYTES } from './mcp-messages.js';
 import { createMcpServer } from './mcp-server.js';
 
@@ -52,9 +53,14 @@ export async function serveWithSdk(
       protocolVersion,
       line: exchange.line,
     });
+  const createServer = (): Server => create('modern');
+  const serveModern = (): Promise<Response> =>
+    isObject(parsedBody) && parsedBody.method === 'subscriptions/listen' && core.limits.maxStreams > 0
+      ? listen(core, { view, request, forwarded, body: parsedBody, createServer, mayNotify })
+      : createMcpHandler(createServer, { legacy: 'reject' }).fetch(forwarded, { parsedBody });
   const response = (await isLegacyRequest(forwarded, parsedBody))
     ? await serveLegacy(create('legacy'), forwarded, parsedBody, canStream)
-    : await createMcpHandler(() => create('modern'), { legacy: 'reject' }).fetch(forwarded, { parsedBody });
+    : await serveModern();
 
   const { status, body } = response;
   if (body && response.headers.get('content-type')?.startsWith('text/event-stream')) {

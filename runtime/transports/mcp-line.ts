@@ -50,7 +50,7 @@ export class Line {
     private readonly core: Core,
     private readonly view: View,
     private readonly request: HttpRequest,
-    private readonly session: Session,
+    readonly session: Session,
     private readonly outlet: Outlet,
   ) {}
 

@@ -8,7 +8,7 @@ export const STREAM_HEADERS = {
 };
 
 /** Proxies close a stream that stays silent for long. */
-const KEEP_ALIVE_MS = 15_000;
+export const KEEP_ALIVE_MS = 15_000;
 
 interface OutletOptions {
   /** The request's. */

@@ -15,6 +15,8 @@ interface ServerSetup {
   readonly isConnected: boolean;
   /** Says whether an update of about this size may be sent, and counts it as sent if so. */
   readonly mayNotify: (bytes: number) => boolean;
+  /** On stdio: the URIs that the client has subscribed to. */
+  readonly subscriptions?: Set<string>;
   /** On HTTP, where the server sees no handshake. */
   readonly protocolVersion?: string;
   /** On HTTP before 2026-07-28, where the server cannot speak to the client by itself. */
@@ -29,9 +31,7 @@ export function createMcpServer(core: Core, setup: ServerSetup): Server {
   const server = new Server(serverInfo(registry), {
     instructions: registry.instructions,
     capabilities: {
-      ...Object.fromEntries(
-        capabilities.map(({ name }) => [name, isConnected && name !== 'completions' ? { listChanged: true } : {}]),
-      ),
+      ...Object.fromEntries(capabilities.map((capability) => [capability.name, declared(core, capability)])),
       logging: {},
     },
     cacheHints: Object.fromEntries(
@@ -61,6 +61,7 @@ export function createMcpServer(core: Core, setup: ServerSetup): Server {
           if (isModern) return envelope?.[CLIENT_CAPABILITIES_META_KEY];
           return isConnected ? (server.getClientCapabilities() ?? {}) : (await line?.())?.capabilities;
         },
+        subscriber: async () => setup.subscriptions ?? (await line?.())?.session.key,
         signal: () => mcpReq.signal,
         async notifyProgress(update) {
           const notification = { method: 'notifications/progress', params: { ...update } };
@@ -86,6 +87,10 @@ export function createMcpServer(core: Core, setup: ServerSetup): Server {
   }
   if (era === 'legacy') keepNotFoundCode(server);
   return server;
+}
+
+function declared({ limits }: Core, { versionOf, watch }: McpCapability): object {
+  return limits.maxStreams > 0 ? { ...(versionOf && { listChanged: true }), ...(watch && { subscribe: true }) } : {};
 }
 
 /** The SDK sends the newer code for a missing resource in both eras, but older clients know only the older one. */

@@ -54,6 +54,10 @@ class NodeRequest implements HttpRequest {
     return controller.signal;
   };
 
+  isClosing(): boolean {
+    return (this.incoming.socket as { server?: { listening: boolean } } | null)?.server?.listening === false;
+  }
+
   toRequest(): Request {
     const { headers, socket } = this.incoming;
     const url = `${'encrypted' in socket ? 'https' : 'http'}://${headers.host}${this.path}${this.query}`;

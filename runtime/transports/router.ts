@@ -30,6 +30,13 @@ function ownRoutes(core: Core): Route[] {
     core.admission.isStopping ? jsonReply({ status: 'stopping' }, 503) : jsonReply({ status: 'ok' });
   return [
     {
+      method: 'GET',
+      pattern: /^~mcp$/,
+      when: (request) => request.method === 'GET' && !!request.header('mcp-session-id'),
+      for: 'callers',
+      serve: async (request, view) => (await import('./mcp-stream.js')).serveStream(core, request, view),
+    },
+    {
       method: 'POST',
       pattern: /^~mcp$/,
       for: 'callers',
@@ -95,7 +102,7 @@ async function route(
   const path = pathUnder(prefix, request.path);
   for (const each of routes) {
     const match = each.pattern.exec(path);
-    if (!match) continue;
+    if (!match || each.when?.(request) === false) continue;
     const method = request.method === 'HEAD' ? 'GET' : request.method;
     if (each.method !== method) {
       if (routes.some((other) => other.method === method && other.pattern === each.pattern)) continue;

@@ -32,6 +32,15 @@ const referencesIn = memoise(
     ),
 );
 
+/** Undefined unless the caller sees what a completion's `ref` names. */
+export async function referredTo(view: View, reference: unknown): Promise<ContentEntry | undefined> {
+  const type = valueAt(reference, ['type']);
+  const entry = referencesIn(view.catalog).get(
+    `${type} ${valueAt(reference, [type === 'ref/prompt' ? 'name' : 'uri'])}`,
+  );
+  return entry && (await view.sees(entry, 'offered')) ? entry : undefined;
+}
+
 export function completionsCapability(core: Core): McpCapability {
   return {
     name: 'completions',
@@ -41,9 +50,9 @@ export function completionsCapability(core: Core): McpCapability {
           const at = (...keys: string[]) => valueAt(params, keys);
           const isPrompt = at('ref', 'type') === 'ref/prompt';
           const name = String(at('ref', isPrompt ? 'name' : 'uri'));
-          const entry = referencesIn(view.catalog).get(`${at('ref', 'type')} ${name}`);
+          const entry = await referredTo(view, params.ref);
           const origin = { via: 'mcp', signal } as const;
-          if (!entry || !(await view.sees(entry, 'offered'))) {
+          if (!entry) {
             const message = `Unknown ${isPrompt ? 'prompt' : 'resource template'}: ${shorten(name, 200)}`;
             return refuse(core, view, name, origin, new RpcError(INVALID_PARAMS, message));
           }

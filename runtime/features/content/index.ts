@@ -6,6 +6,7 @@ import { notFound } from '../../shared/errors.js';
 import { lazy } from '../../shared/lazy.js';
 import type { Registry } from '../../shared/registry.js';
 import { loadHandlerProvider } from '../tools/entry.js';
+import type { Attachment } from '../tools/sdk-server.js';
 import type { ContentEntry, ContentStep } from './types.js';
 
 const load = lazy(() => import('./served.js'));
@@ -38,8 +39,27 @@ export function contentFeature(core: Core): Feature {
     ],
     mcp: async (registry) => (hasContent(registry) ? (await load()).capabilities(core, registry) : []),
     help: async (entry) => (isFor(entry) ? (await load()).help(entry as ContentEntry) : undefined),
+    onResourceUpdated: (uri, owner) =>
+      hasContent(core.catalog.registry) && load().then((it) => it.announceUpdate(core, uri, owner)),
     verify: async () => (hasContent(core.catalog.registry) ? (await load()).checks(core) : []),
   };
+}
+
+/** @internal Adds the registry's resources and prompts to those that an attached server has. */
+export function attachContent(core: Core, target: object, host: Attachment): void {
+  const { resources, prompts } = core.catalog.registry;
+  const handlers = host.server._requestHandlers;
+  const add = (capability: string, setUp: string, ...methods: string[]): void => {
+    host.server.registerCapabilities({ [capability]: {} });
+    // An McpServer sets its handlers on first need, and by then refuses to replace ours.
+    (target as Record<string, () => void>)[setUp]?.();
+    for (const [name, own] of methods.map((each) => [each, handlers.get(each)] as const))
+      handlers.set(name, async (...asked) => (await load()).answerBeside(core, host, name, own, ...asked));
+  };
+  if (resources?.length)
+    add('resources', 'setResourceRequestHandlers', 'resources/list', 'resources/templates/list', 'resources/read');
+  if (prompts?.length) add('prompts', 'setPromptRequestHandlers', 'prompts/list', 'prompts/get');
+  if (hasContent(core.catalog.registry)) add('completions', 'setCompletionRequestHandler', 'completion/complete');
 }
 
 function toEntry(entry: ContentEntry): ContentEntry {

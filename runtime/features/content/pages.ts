@@ -1,4 +1,6 @@
 import type { Selection } from '../../catalog/catalog.js';
+import type { View } from '../../catalog/view.js';
+import { versionOfList } from '../../core/list-version.js';
 import { GatewayError } from '../../shared/errors.js';
 import { tryParseJson } from '../../shared/json.js';
 import { memoise } from '../../shared/lazy.js';
@@ -12,6 +14,15 @@ export const contentIn = memoise((selection: Selection) =>
     .filter((entry): entry is ContentEntry => entry.kind === 'resource' || entry.kind === 'prompt')
     .sort((left, right) => (left.path < right.path ? -1 : 1)),
 );
+
+/** Gives a text that changes with the listings of a selection's entries, and is empty if it has none of this kind. */
+export function versionsBy(listingOf: (entry: ContentEntry) => object | false): (view: View) => Promise<string> {
+  const versionOf = memoise((selection: Selection) => {
+    const listings = contentIn(selection).map(listingOf).filter(Boolean);
+    return listings.length === 0 ? '' : versionOfList(JSON.stringify(listings));
+  });
+  return async (view) => versionOf(await view.visible('offered'));
+}
 
 /**
  * A cursor is a path and a position among that entry's items. So any replica can go on from it, and an entry that

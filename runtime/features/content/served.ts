@@ -16,6 +16,8 @@ import { resourcesCapability } from './resources/mcp.js';
 import { read, readResult, uriOfCall } from './resources/read.js';
 import type { ContentCall, ContentEntry, ContentResult, PromptEntry, ResourceEntry } from './types.js';
 
+export { answerBeside } from './attach.js';
+export { announceUpdate } from './resources/subscriptions.js';
 export { ROUTES } from './routes.js';
 export { checks } from './verify.js';
 
@@ -69,11 +71,10 @@ export async function resultFrom(call: ContentCall, produce: () => unknown): Pro
 }
 
 export function capabilities(core: Core, { resources = [], prompts = [] }: Registry): McpCapability[] {
-  const hasArguments = [...resources, ...prompts].some((entry) => entry.arguments.length > 0);
   return [
     ...(resources.length > 0 ? [resourcesCapability(core)] : []),
     ...(prompts.length > 0 ? [promptsCapability(core)] : []),
-    ...(hasArguments ? [completionsCapability(core)] : []),
+    completionsCapability(core),
   ];
 }
 

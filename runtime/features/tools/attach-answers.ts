@@ -2,7 +2,7 @@
 
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { HEADER_MISMATCH, INVALID_PARAMS, isInputRequired, PRIVATE, RpcError } from '../../core/mcp.js';
+import { HEADER_MISMATCH, INVALID_PARAMS, isInputRequired, type McpMethod, PRIVATE, RpcError } from '../../core/mcp.js';
 import { asGatewayError } from '../../shared/errors.js';
 import { isDeeperThan, type JsonObject } from '../../shared/json.js';
 import { describeCause } from '../../shared/log.js';
@@ -45,14 +45,13 @@ export async function callBeside(
   const name = String(request.params.name);
   const view = core.catalog.byWireName.has(name) || name.startsWith('tb_') ? await viewOf(core, request) : undefined;
   if (view && (await (await toolsOf(core)).find(view, name))) {
-    const marked = markedRequest(core, request);
-    if (!request.isModern) return callInRounds(core, view, marked);
     // The client carries the rounds. The host's own check of `requestState` never sees ours, which it would refuse.
     const call = (await toolsOf(core)).methods['tools/call'];
     const { credentials } = request;
-    const problem = credentials && (await call.checkHeaders?.(view, marked.params as JsonObject, credentials));
+    const params = (): JsonObject => markedRequest(core, request).params as JsonObject;
+    const problem = request.isModern && credentials && (await call.checkHeaders?.(view, params(), credentials));
     if (problem) throw new RpcError(HEADER_MISMATCH, problem);
-    return call.answer(view, marked);
+    return answerAttached(core, view, call, request);
   }
   // A hidden tool goes to the host too, whose answer for a missing one is its own.
   if (hostCall) return hostCall(...asked);
@@ -69,7 +68,7 @@ function markedRequest({ limits }: Core, request: HostRequest): HostRequest {
 }
 
 /** Undefined for a caller that the gateway does not know, who still has the host's own tools. */
-async function viewOf(core: Core, { credentials }: HostRequest): Promise<View | undefined> {
+export async function viewOf(core: Core, { credentials }: HostRequest): Promise<View | undefined> {
   const id = requestIdFrom(credentials?.header('x-request-id'));
   try {
     const caller = await core.authenticator.ofCaller(credentials);
@@ -82,10 +81,11 @@ async function viewOf(core: Core, { credentials }: HostRequest): Promise<View | 
   }
 }
 
-async function callInRounds(core: Core, view: View, request: HostRequest): Promise<object> {
-  const call = (await toolsOf(core)).methods['tools/call'];
+/** Before 2026-07-28, it also puts any questions to the client. */
+export async function answerAttached(core: Core, view: View, call: McpMethod, sent: HostRequest): Promise<object> {
+  const request = markedRequest(core, sent);
   const first = await call.answer(view, request);
-  if (!isInputRequired(first)) return first;
+  if (request.isModern || !isInputRequired(first)) return first;
   const { finishRounds } = await import('../../core/mcp-rounds.js');
   return finishRounds(core, view, first, {
     method: call,

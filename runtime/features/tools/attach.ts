@@ -9,7 +9,7 @@ export type AttachableServer = { readonly server: object } | { setRequestHandler
 const loadAnswers = lazy(() => import('./attach-answers.js'));
 
 /** @internal Adds the registry's tools to those that the server has. */
-export function attach(core: Core, target: AttachableServer): void {
+export function attach(core: Core, target: AttachableServer): Attachment {
   const server = lowLevelServer(target);
   const host: Attachment = { server };
   const handlers = server._requestHandlers;
@@ -19,12 +19,13 @@ export function attach(core: Core, target: AttachableServer): void {
   handlers.set('tools/call', async (...asked) => (await loadAnswers()).callBeside(core, host, hostCall, ...asked));
   // The older SDK does not remember which revision it agreed on.
   const initialize = handlers.get('initialize');
-  if (!initialize || server.getNegotiatedProtocolVersion) return;
+  if (!initialize || server.getNegotiatedProtocolVersion) return host;
   handlers.set('initialize', async (...asked) => {
     const result: { protocolVersion?: string } = await initialize(...asked);
     host.protocolVersion = result.protocolVersion;
     return result;
   });
+  return host;
 }
 
 function lowLevelServer(target: AttachableServer): SdkServer {

@@ -4,6 +4,7 @@ import type { CallOutcome, CallRequest } from '../../call/call.js';
 import type { Catalog, Selection } from '../../catalog/catalog.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
+import { versionOfList } from '../../core/list-version.js';
 import { INVALID_PARAMS, type McpCapability, type McpMethod, type McpRequest, RpcError } from '../../core/mcp.js';
 import { callRequest, type InputRequired, runRound } from '../../core/mcp-call.js';
 import { contentFor } from '../../core/mcp-versions.js';
@@ -23,6 +24,7 @@ const NO_ENTRIES: Selection = [];
 const serialise = memoise((tool: ListedTool) => JSON.stringify(listing(tool)));
 // Weakly held, since each can be megabytes and every key may see a different one.
 const serialisedSelections = new WeakMap<Selection, WeakRef<Uint8Array>>();
+const versionOfSelection = memoise((selection: Selection) => versionOfList(serialiseAll(selection)));
 
 export interface ToolsCapability extends McpCapability {
   readonly methods: {
@@ -103,7 +105,11 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
       throw new RpcError(INVALID_PARAMS, `Unknown tool: ${shorten(name, 200)}`);
     },
   };
-  return { name: 'tools', methods: { 'tools/list': list, 'tools/call': call }, find };
+  const versionOf = async (view: View): Promise<string> => {
+    const [selection, control] = await listed(view);
+    return versionOfList(versionOfSelection(selection), ...control.map(serialise));
+  };
+  return { name: 'tools', methods: { 'tools/list': list, 'tools/call': call }, find, versionOf };
 }
 
 function hasOnly(params: JsonObject, ...keys: string[]): boolean {

@@ -44,6 +44,7 @@ export async function execute(
         signal,
         progress: async () => undefined,
         log: async () => undefined,
+        resourceUpdated: async () => undefined,
         elicit: refuseQuestion,
         sample: refuseQuestion,
         roots: refuseQuestion,

@@ -10,7 +10,8 @@ import type { Ledger } from './ledger.js';
 import type { Presence } from './presence.js';
 import type { Timing } from './timing.js';
 
-export interface DeviceCall extends Omit<ToolCall, 'account' | 'progress' | 'elicit' | 'sample' | 'roots' | 'log'> {
+export interface DeviceCall
+  extends Omit<ToolCall, 'account' | 'progress' | 'elicit' | 'sample' | 'roots' | 'log' | 'resourceUpdated'> {
   /** Already checked against `entry.delivery`; `realtime` where the caller made no choice. */
   readonly delivery: DeliveryChoice;
   /** As the caller sent them: the mailbox validates both. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { compiledRegistry } from '../../../generator/commands/cli/sources.js';
-import { OWN_FLAGS } from '../../../generator/frontends/typescript/host/check-settings.js';
+import { OWN_FLAGS, YIELDING_FLAGS } from '../../../generator/frontends/typescript/host/check-settings.js';
 import { generate } from '../../../generator/index.js';
 import { addGatewayCommands } from '../../../runtime/node/gateway-commands.js';
 import { createProgram } from '../../../runtime/node/program.js';
@@ -90,7 +90,7 @@ test('every flag of the commands that take options is reserved', () => {
   const commands = program.commands.filter((command) => ['serve', 'verify'].includes(command.name()));
   const flags = commands.flatMap(({ options }) => options.map(({ long }) => long));
   expect(flags).toContain('--watch');
-  expect(flags.filter((flag) => !OWN_FLAGS.has(flag))).toEqual([]);
+  expect(flags.filter((flag) => !OWN_FLAGS.has(flag) && !YIELDING_FLAGS.has(flag))).toEqual([]);
 });
 
 test('a host module that is added later is not missed by the cache', async () => {

@@ -18,6 +18,9 @@ export const OWN_FLAGS: ReadonlySet<string> = new Set(
   ].flatMap((names) => names.split(' ').map((name) => `--${name}`)),
 );
 
+/** Flags that are newer than host modules. A module's option of the same name takes the place of one. */
+export const YIELDING_FLAGS: ReadonlySet<string> = new Set(['--max-streams']);
+
 const [TEXT, BOOLEAN] = [{ type: 'string' }, { type: 'boolean' }];
 const objectOf = (properties: JsonObject): JsonObject => ({ type: 'object', properties, additionalProperties: false });
 

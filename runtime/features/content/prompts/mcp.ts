@@ -5,13 +5,14 @@ import { runRound } from '../../../core/mcp-call.js';
 import { contentFor } from '../../../core/mcp-versions.js';
 import { shorten } from '../../../shared/errors.js';
 import { refuse, throwAsRpcError } from '../calls.js';
-import { contentIn, defined, pageOf } from '../pages.js';
+import { contentIn, defined, pageOf, versionsBy } from '../pages.js';
 import type { ContentResult, PromptEntry } from '../types.js';
 import type { Message } from './render.js';
 
 export function promptsCapability(core: Core): McpCapability {
   return {
     name: 'prompts',
+    versionOf: versionsBy((entry) => entry.kind === 'prompt' && listing(entry)),
     methods: {
       'prompts/list': {
         hasCacheHints: true,

@@ -4,13 +4,18 @@ import { checkedBlocks } from '../../../providers/content-blocks.js';
 import { isObject } from '../../../shared/json.js';
 import { callOnce, type Origin } from '../calls.js';
 import { dataOf, loadCode, runCode } from '../code.js';
-import { contentIn, defined, pageOf } from '../pages.js';
+import { contentIn, defined, pageOf, versionsBy } from '../pages.js';
 import type { ContentCall, ContentResult, ResourceEntry } from '../types.js';
 import { variablesIn } from './uri.js';
 
 async function resourcesIn(view: View): Promise<ResourceEntry[]> {
   return contentIn(await view.visible('offered')).filter((entry) => entry.kind === 'resource');
 }
+
+/** What a template's `list` gives is not part of it, since that would run the project's code for each open stream. */
+export const versionOfResources = versionsBy(
+  (entry) => entry.kind === 'resource' && [entry.uri, entry.size, listing(entry)],
+);
 
 /** The resources with a URI of their own, and those that templates list. */
 export async function listResources(core: Core, view: View, cursor: unknown, origin: Origin): Promise<object> {

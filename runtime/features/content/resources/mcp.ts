@@ -12,12 +12,15 @@ import { shorten } from '../../../shared/errors.js';
 import { refuse, throwAsRpcError } from '../calls.js';
 import type { ContentRequest, ContentResult } from '../types.js';
 import { findResource, MAX_URI_LENGTH } from './find.js';
-import { listResources, listTemplates } from './list.js';
+import { listResources, listTemplates, versionOfResources } from './list.js';
 import { contentsOf } from './read.js';
+import { setSubscribed, watchUpdates } from './subscriptions.js';
 
 export function resourcesCapability(core: Core): McpCapability {
   return {
     name: 'resources',
+    versionOf: versionOfResources,
+    watch: (view, subscriber, onUpdate) => watchUpdates(core, view, subscriber, onUpdate),
     methods: {
       'resources/list': {
         hasCacheHints: true,
@@ -34,6 +37,16 @@ export function resourcesCapability(core: Core): McpCapability {
           typeof uri === 'string' ? (await findResource(view, uri, 'offered'))?.entry : undefined,
         answer: (view, request) => read(core, view, request),
       },
+      'resources/subscribe': {
+        async answer(view, request) {
+          const uri = String(request.params.uri);
+          if (!(await findResource(view, uri, 'callable'))) throw missing(uri, request);
+          return setSubscribed(core, view, request, true).catch(throwAsRpcError);
+        },
+      },
+      'resources/unsubscribe': {
+        answer: (view, request) => setSubscribed(core, view, request, false).catch(throwAsRpcError),
+      },
     },
   };
 }
@@ -42,8 +55,7 @@ async function read(core: Core, view: View, request: McpRequest): Promise<object
   const uri = String(request.params.uri);
   const found = await findResource(view, uri, 'offered');
   if (!found) return refuse(core, view, uri, { via: 'mcp', signal: request.signal }, missing(uri, request));
-  // The state of a round is bound to a name and arguments.
-  const params = { name: uri, arguments: found.variables };
+  const params = { uri, arguments: found.variables };
   const result = await runRound(core, view, { ...request, params }, (round) => {
     const asked: ContentRequest = { ...round, uri };
     return core.chain.call<ContentResult>(view, 'resource', found.entry.path, asked);

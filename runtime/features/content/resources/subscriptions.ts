@@ -1,0 +1,107 @@
+// An update, a subscription and a stream may each reach a different replica. So updates go through the relay, and a
+// session's subscriptions are kept there.
+import type { View } from '../../../catalog/view.js';
+import type { Core } from '../../../core/core.js';
+import {
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  MAX_SUBSCRIBED_URI_LENGTH,
+  MAX_SUBSCRIPTIONS,
+  type McpRequest,
+  RpcError,
+  type Subscriber,
+  type UpdateWatch,
+} from '../../../core/mcp.js';
+import { relayOf } from '../../../core/relay.js';
+import type { Json } from '../../../shared/json.js';
+import { describeCause } from '../../../shared/log.js';
+import { findResource } from './find.js';
+
+const UPDATES = 'resource updates';
+const LIFE_MS = 24 * 60 * 60 * 1000;
+/** An open stream renews its session's subscriptions this often. */
+const RENEW_MS = 60 * 60 * 1000;
+/** For a stream that cannot be told anything for a while. */
+const MAX_WAITING = 10_000;
+
+const topicOf = (session: string): string => `subscriptions ${session}`;
+
+/** A notice is a courtesy, so a failure is logged and never fails the handler. */
+export async function announceUpdate(core: Core, uri: string, owner: string): Promise<void> {
+  if (String(uri).length > MAX_SUBSCRIBED_URI_LENGTH) return;
+  await relayOf(core)
+    .publish(UPDATES, { uri: String(uri) }, { owner })
+    .catch((error) => core.log({ level: 'warn', event: 'relay_failed', cause: describeCause(error) }));
+}
+
+export async function setSubscribed(core: Core, view: View, request: McpRequest, isWanted: boolean): Promise<object> {
+  const uri = String(request.params.uri);
+  const subscriber = await request.subscriber?.();
+  if (!subscriber) {
+    throw new RpcError(INVALID_REQUEST, 'A subscription needs the Mcp-Session-Id that `initialize` gave this client.');
+  }
+  const relay = relayOf(core);
+  const uris = typeof subscriber === 'string' ? new Set(await relay.values(topicOf(subscriber))) : subscriber;
+  if (isWanted && !uris.has(uri) && (uris.size >= MAX_SUBSCRIPTIONS || uri.length > MAX_SUBSCRIBED_URI_LENGTH)) {
+    const limit = `${MAX_SUBSCRIPTIONS} URIs of ${MAX_SUBSCRIBED_URI_LENGTH} characters`;
+    throw new RpcError(INVALID_PARAMS, `A session can follow at most ${limit}.`);
+  }
+  if (typeof subscriber !== 'string') {
+    subscriber[isWanted ? 'add' : 'delete'](uri);
+  } else if (isWanted || uris.has(uri)) {
+    const owner = view.caller.identity.id;
+    if (isWanted) await relay.set(topicOf(subscriber), uri, uri, { owner, lifeMs: LIFE_MS });
+    else await relay.delete(topicOf(subscriber), uri);
+    // On the topic of the updates, so that the session's stream hears of this before any later update.
+    await relay.publish(UPDATES, { session: subscriber }, { owner });
+  }
+  return {};
+}
+
+export function watchUpdates(core: Core, view: View, subscriber: Subscriber, onUpdate: () => void): UpdateWatch {
+  const relay = relayOf(core);
+  const session = typeof subscriber === 'string' ? subscriber : undefined;
+  /** Undefined until a session's subscriptions have been read, and again when they change. */
+  let wanted = typeof subscriber === 'string' ? undefined : subscriber;
+  let changes = 0;
+  let renewedAt = performance.now();
+  let waiting = new Set<string>();
+  const stop = relay.subscribe(UPDATES, (message) => {
+    const { uri, session: changed } = message as { uri?: string; session?: string };
+    if (session !== undefined && changed === session) {
+      wanted = undefined;
+      changes++;
+    }
+    if (uri === undefined || wanted?.has(uri) === false || waiting.size >= MAX_WAITING) return;
+    waiting.add(uri);
+    onUpdate();
+  });
+  const subscriptions = async (): Promise<{ has(uri: string): boolean }> => {
+    const isRenewalDue = performance.now() - renewedAt >= RENEW_MS;
+    if (wanted && (session === undefined || !isRenewalDue)) return wanted;
+    const topic = topicOf(session as string);
+    const seen = changes;
+    const uris = new Set<Json>(await relay.values(topic));
+    if (isRenewalDue) {
+      for (const uri of uris)
+        await relay.set(topic, String(uri), uri, { owner: view.caller.identity.id, lifeMs: LIFE_MS });
+      renewedAt = performance.now();
+    }
+    if (seen !== changes) return subscriptions();
+    wanted = uris;
+    return uris;
+  };
+  return {
+    async take() {
+      const uris = await subscriptions();
+      const taken = [...waiting].filter((uri) => uris.has(uri));
+      waiting = new Set();
+      return taken;
+    },
+    putBack(uris) {
+      waiting = new Set([...uris, ...waiting]);
+    },
+    isVisible: async (present, uri) => (await findResource(present, uri, 'callable')) !== undefined,
+    stop,
+  };
+}
