@@ -1,90 +1,113 @@
-// The reads behind every request. One small read, shared by all requests of a turn, gives a value that triggers change
-// with each write to keys or mounts. What was read under the same value still holds, so nothing is ever stale.
-import { type Nullable, sql } from 'kysely';
+// The read behind every request. One statement serves all the requests of a turn, however many keys they hold.
+import { sql } from 'kysely';
 import { messageOf } from '../shared/errors.js';
 import type { Database } from './database.js';
+import { readEncryption } from './encryption.js';
 import { hashSecret, KEY_COLUMNS, type PublicKeyRow, toKeyRecord } from './key-rows.js';
 import type { LastUse } from './last-use.js';
 import { unmountedTable } from './schema.js';
 import { shareReads } from './shared-reads.js';
-import type { AccessState, Store } from './store.js';
+import type { AccessState, KeyRecord, Store } from './store.js';
 
-interface Moment {
+type Column = 'id' | 'secret_hash';
+
+interface AccessRow {
+  /** In SQLite, triggers change it with each write to a key. PostgreSQL has none. */
+  readonly version: string | null;
+  readonly encryption: string | null;
   readonly now: number;
-  /** By a key's id or its secret's hash, and by the empty text for the mounts alone. */
-  readonly known: Map<string, AccessState>;
+  readonly paths: string | null;
+  /** A JSON list. */
+  readonly keys: string | null;
 }
 
-type Read = (value: string) => Promise<AccessState>;
+interface Access {
+  readonly now: number;
+  readonly unmounted: readonly string[];
+  /** Those that were asked for and are in force. */
+  readonly keys: ReadonlyMap<string, KeyRecord>;
+}
 
 export function createAccess(
   database: Database,
   lastUse: LastUse,
 ): Pick<Store, 'accessBySecret' | 'accessByKeyId' | 'unmounted'> {
-  const moment = prepareMoment(database);
-  const byHash = prepareAccess(database, 'secret_hash');
-  const byId = prepareAccess(database, 'id');
+  const byHash = shareReads(accessReader(database, 'secret_hash'));
+  const byId = shareReads(accessReader(database, 'id'));
+  const stateOf = (key: KeyRecord | undefined, { unmounted }: Access): AccessState =>
+    key ? { key, unmounted } : { unmounted };
   return {
     async accessBySecret(secret) {
-      const at = await moment('');
       const hash = hashSecret(secret);
-      const state = recall(at, hash) ?? (await learn(at, hash, byHash(hash)));
-      if (state.key) lastUse.note(state.key.id, at.now);
-      return state;
+      const access = await byHash(hash);
+      const key = access.keys.get(hash);
+      if (key) lastUse.note(key.id, access.now);
+      return stateOf(key, access);
     },
     async accessByKeyId(id) {
-      const at = await moment('');
-      return recall(at, `id ${id}`) ?? learn(at, `id ${id}`, byId(id));
+      const access = await byId(id);
+      return stateOf(access.keys.get(id), access);
     },
-    async unmounted() {
-      const at = await moment('');
-      return [...(recall(at, '') ?? (await learn(at, '', byId('')))).unmounted];
-    },
+    unmounted: async () => [...(await byHash()).unmounted],
   };
 }
 
-function recall({ known, now }: Moment, name: string): AccessState | undefined {
-  const state = known.get(name);
-  return (state?.key?.expiresAt ?? Number.POSITIVE_INFINITY) > now ? state : undefined;
+/** A key that was read under the present version is not read again. Nothing else is kept, so nothing is ever stale. */
+function accessReader(database: Database, column: Column): (names: string[]) => Promise<Access> {
+  const read = prepareRead(database, column);
+  let version: string | null = null;
+  const known = new Map<string, KeyRecord>();
+  const learn = async (names: string[], keys: Map<string, KeyRecord>): Promise<AccessRow> => {
+    const row = await read(names);
+    if (row.version !== version) known.clear();
+    version = row.version;
+    for (const found of JSON.parse(row.keys ?? '[]') as (PublicKeyRow & Record<Column, string>)[]) {
+      const key = toKeyRecord(found);
+      keys.set(found[column], key);
+      if (version !== null) known.set(found[column], key);
+    }
+    return row;
+  };
+  return async (names) => {
+    const keys = new Map<string, KeyRecord>();
+    const unknown = names.filter((name) => !known.has(name));
+    const remembered = names.filter((name) => known.has(name));
+    let row = await learn(unknown, keys);
+    const outdated = remembered.filter((name) => {
+      const key = known.get(name);
+      if (key && (key.expiresAt ?? Number.POSITIVE_INFINITY) > row.now) keys.set(name, key);
+      return !keys.has(name);
+    });
+    if (outdated.length > 0) row = await learn(outdated, keys);
+    return { now: row.now, unmounted: row.paths?.split('\n').sort() ?? [], keys };
+  };
 }
 
-/** A secret that matches no key is not remembered, so that callers cannot fill the memory. */
-async function learn({ known }: Moment, name: string, reading: Promise<AccessState>): Promise<AccessState> {
-  const state = await reading;
-  if (state.key || name === '') known.set(name, state);
-  return state;
-}
-
-function prepareMoment({ prepare, build, now, sealer }: Database): (name: '') => Promise<Moment> {
-  const query = sql<{ version: string | null; encryption: string | null; now: number }>`
-    select (select value from toolwright_settings where name = ${''}) as version,
-      (select value from toolwright_settings where name = 'encryption') as encryption, ${now} as now`;
-  const read = prepare('toolwright_access_version', query.compile(build));
-  let latest: { version: string | null; known: Moment['known'] } | undefined;
-  return shareReads(async () => {
-    const { version, encryption, now } = await read('access_version');
+function prepareRead(database: Database, column: Column): (names: string[]) => Promise<AccessRow> {
+  const { build, now, sealer, json } = database;
+  const query = sql<AccessRow>`
+    select (select value from toolwright_settings where name = 'access_version') as version,
+      (select value from toolwright_settings where name = 'encryption') as encryption, ${now} as now,
+      (select string_agg(path, ${sql.lit('\n')}) from ${sql.table(unmountedTable(sealer))}) as paths,
+      (select ${json.listOf([...KEY_COLUMNS, 'secret_hash'])} from toolwright_keys
+        where ${json.isAmong(column, '')} and revoked_at is null and (expires_at is null or expires_at > ${now})) as keys`;
+  const read = database.prepare(`toolwright_access_by_${column}`, query.compile(build));
+  const follow = (encryption: string | null): void => {
     try {
       sealer.follow(encryption);
     } catch (error) {
       throw new Error(`This process can no longer use the store: ${messageOf(error)}.`);
     }
-    if (version === null || version !== latest?.version) latest = { version, known: new Map() };
-    return { now, known: latest.known };
-  });
-}
-
-/** One statement reads the key and the mounts, as one row even where there is no such key. */
-function prepareAccess({ prepare, build, now, sealer }: Database, column: 'id' | 'secret_hash'): Read {
-  const query = sql<Nullable<PublicKeyRow & { paths: string }>>`
-    select ${sql.join(KEY_COLUMNS.map((name) => sql.ref(name)))},
-      (select string_agg(path, ${sql.lit('\n')}) from ${sql.table(unmountedTable(sealer))}) as paths
-    from (select 1) as one
-    left join toolwright_keys
-      on ${sql.ref(column)} = ${''} and revoked_at is null and (expires_at is null or expires_at > ${now})`;
-  const read = prepare(`toolwright_access_by_${column}`, query.compile(build));
-  return async (value) => {
-    const row = await read(value);
-    const unmounted = row.paths?.split('\n').sort() ?? [];
-    return row.id ? { key: toKeyRecord(row as PublicKeyRow), unmounted } : { unmounted };
+  };
+  return async (names) => {
+    try {
+      const row = await read(JSON.stringify(names));
+      follow(row.encryption);
+      return row;
+    } catch (error) {
+      // The table is renamed when another process encrypts the store.
+      if (messageOf(error).includes('toolwright_unmounted')) follow(await readEncryption(database));
+      throw error;
+    }
   };
 }

@@ -1,4 +1,4 @@
-import { type Compilable, type CompiledQuery, type Dialect, DummyDriver, Kysely, type RawBuilder } from 'kysely';
+import { type Compilable, type CompiledQuery, type Dialect, DummyDriver, Kysely, type RawBuilder, sql } from 'kysely';
 import type { Tables } from './schema.js';
 import type { Sealer } from './sealer.js';
 import type { Wakeups } from './wakeups.js';
@@ -12,6 +12,12 @@ export interface Driver {
   readonly build: Kysely<Tables>;
   /** The store's clock in milliseconds, which is the one clock that all replicas share. */
   readonly now: RawBuilder<number>;
+  /** Lists travel as JSON text, so that a prepared query has one parameter and one row, whatever their length. */
+  readonly json: {
+    isAmong(column: string, list: string): RawBuilder<boolean>;
+    /** An aggregate: the rows, as objects with these columns. It may be null if there are none. */
+    listOf(columns: readonly string[]): RawBuilder<string | null>;
+  };
   readonly wakeups: Wakeups;
   /** A write is durable once this resolves. If it rejects, the write may still have happened. */
   rows<Row>(query: Compilable<Row>): Promise<Row[]>;
@@ -37,4 +43,9 @@ export function queryBuilder(dialect: Dialect): Kysely<Tables> {
       createIntrospector: (database) => dialect.createIntrospector(database),
     },
   });
+}
+
+/** The arguments from which either database builds a JSON object. */
+export function namesAndValues(columns: readonly string[]): RawBuilder<unknown> {
+  return sql.join(columns.flatMap((column) => [sql.lit(column), sql.ref(column)]));
 }

@@ -26,14 +26,14 @@ interface Encryption {
 /** Brings the store under the newest of these keys. If a key is missing, it throws before it has changed anything. */
 export async function sealerFor(driver: Driver, secrets: readonly Uint8Array[] | undefined): Promise<Sealer> {
   if (!secrets) {
-    NO_SEALER.follow(await readSetting(driver));
+    NO_SEALER.follow(await readEncryption(driver));
     return NO_SEALER;
   }
   const keyring = new Keyring(secrets);
   let stored: string;
   let state: Encryption;
   do {
-    stored = (await readSetting(driver)) ?? (await begin(driver, keyring));
+    stored = (await readEncryption(driver)) ?? (await begin(driver, keyring));
     state = await nextState(driver, keyring, JSON.parse(stored));
   } while (!(await replace(driver, stored, state)));
 
@@ -65,7 +65,7 @@ function createSealer(keyring: Keyring, { current, blindingKey }: Encryption): S
   };
 }
 
-async function readSetting({ build, rows }: Driver): Promise<string | null> {
+export async function readEncryption({ build, rows }: Driver): Promise<string | null> {
   const [row] = await rows(build.selectFrom(SETTINGS).select('value').where('name', '=', 'encryption'));
   return row?.value ?? null;
 }
@@ -94,7 +94,7 @@ async function begin(driver: Driver, keyring: Keyring): Promise<string> {
     return value;
   } catch (error) {
     // Another process may have been first.
-    const other = await readSetting(driver);
+    const other = await readEncryption(driver);
     if (other === null) throw error;
     return other;
   }

@@ -1,7 +1,7 @@
 import { type Compilable, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import { connectionCode, connectionProblem } from '../shared/network.js';
-import { type Driver, queryBuilder } from './database.js';
+import { type Driver, namesAndValues, queryBuilder } from './database.js';
 import { listeningWakeups, pollingWakeups } from './postgres-wakeups.js';
 import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS } from './schema.js';
 
@@ -11,19 +11,8 @@ const MAX_TRIES = 20;
 /** A serialization failure and a deadlock. After either, nothing has happened. */
 const CONFLICTS = ['40001', '40P01'];
 
-const DIALECT: Dialect = {
-  serialKey: 'bigint generated always as identity primary key',
-  onWrite: (name, tables, statement) => `
-    create function ${name}() returns trigger language plpgsql set search_path from current
-      as $$ begin ${statement}; return null; end $$;
-    ${tables
-      .map(
-        ([table, columns]) => `create trigger ${name} after insert or delete or truncate or update of ${columns}
-          on ${table} for each statement execute function ${name}();`,
-      )
-      .join('\n')}`,
-  randomText: 'md5(random()::text || clock_timestamp()::text)',
-};
+// No triggers: a backup made with `pg_dump --table` would lack their function.
+const DIALECT: Dialect = { serialKey: 'bigint generated always as identity primary key', accessVersion: '' };
 
 export async function openPostgres(url: string): Promise<Driver> {
   const types = new pg.TypeOverrides();
@@ -58,6 +47,10 @@ export async function openPostgres(url: string): Promise<Driver> {
   return {
     build: queryBuilder(new PostgresDialect({ pool })),
     now: sql<number>`(extract(epoch from statement_timestamp()) * 1000)::bigint`,
+    json: {
+      isAmong: (column, list) => sql`${sql.ref(column)} = any(array(select json_array_elements_text(${list}::json)))`,
+      listOf: (columns) => sql`json_agg(json_build_object(${namesAndValues(columns)}))::text`,
+    },
     wakeups: relay.wakeups,
     rows: (query) => despiteConflicts(() => run(pool, query)),
     transaction: (queries) =>

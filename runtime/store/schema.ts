@@ -68,9 +68,8 @@ export interface Tables {
 /** Where the two databases' SQL differs. */
 export interface Dialect {
   readonly serialKey: string;
-  readonly randomText: string;
-  /** Triggers that run `statement` when a row of these tables comes or goes, or one of the listed columns is set. */
-  onWrite(name: string, tables: readonly (readonly [table: string, columns: string])[], statement: string): string;
+  /** Statements that keep the setting `access_version`, which changes with each write to a key. May be empty. */
+  readonly accessVersion: string;
 }
 
 /**
@@ -111,8 +110,8 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
       device text not null, token text not null, seen_at bigint not null, online_until bigint not null,
       primary key (device, token)
     );`,
-  // Only additions, so that a replica of the first release can go on beside it. The triggers see that replica's writes too.
-  ({ serialKey, randomText, onWrite }) => `
+  // Only additions, so that a replica of the first release can go on beside it.
+  ({ serialKey, accessVersion }) => `
     alter table toolwright_keys add column rate text;
     alter table toolwright_keys add column is_operator integer not null default 0;
     alter table toolwright_keys add column last_used_at bigint;
@@ -129,18 +128,7 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
     );
     create index toolwright_relay_expiry on toolwright_relay (expires_at);
     create index toolwright_relay_owner on toolwright_relay (owner, created_at);
-    insert into toolwright_settings (name, value) values ('access_version', ${randomText});
-    ${onWrite(
-      'toolwright_access_changed',
-      [
-        [
-          'toolwright_keys',
-          'id, secret_hash, name, scopes, permissions, device, rate, is_operator, expires_at, revoked_at',
-        ],
-        ['toolwright_unmounted', 'path'],
-      ],
-      `update toolwright_settings set value = ${randomText} where name = 'access_version'`,
-    )}`,
+    ${accessVersion}`,
 ];
 
 // `schema_revision` counts the migrations that a store has had. `schema_version` is what a release must know in order to

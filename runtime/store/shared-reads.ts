@@ -1,20 +1,21 @@
 import { setImmediate as endOfTurn } from 'node:timers/promises';
 
 /**
- * Lets requests that arrive in one turn of the event loop, and ask for the same thing, share a read. This is no cache:
- * a read starts after everybody who gets its answer has asked, so each sees every write made before it asked.
+ * Lets requests that arrive in one turn of the event loop share a read, which is given all the names that they ask
+ * for. It starts after everybody who gets its answer has asked, so each sees every write made before it asked.
  */
-export function shareReads<Value>(read: (name: string) => Promise<Value>): (name: string) => Promise<Value> {
-  const unstarted = new Map<string, Promise<Value>>();
+export function shareReads<Value>(read: (names: string[]) => Promise<Value>): (name?: string) => Promise<Value> {
+  let unstarted: { names: Set<string>; answer: Promise<Value> } | undefined;
   return (name) => {
-    let answer = unstarted.get(name);
-    if (!answer) {
-      answer = endOfTurn().then(() => {
-        unstarted.delete(name);
-        return read(name);
+    if (!unstarted) {
+      const names = new Set<string>();
+      const answer = endOfTurn().then(() => {
+        unstarted = undefined;
+        return read([...names]);
       });
-      unstarted.set(name, answer);
+      unstarted = { names, answer };
     }
-    return answer;
+    if (name !== undefined) unstarted.names.add(name);
+    return unstarted.answer;
   };
 }

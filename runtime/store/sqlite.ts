@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SqliteDialect, sql } from 'kysely';
 import Libsql from 'libsql';
-import { type Driver, queryBuilder } from './database.js';
+import { type Driver, namesAndValues, queryBuilder } from './database.js';
 import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
 import { Wakeups } from './wakeups.js';
 
@@ -12,16 +12,24 @@ const CHANGE_CHECK_MS = 25;
 const PLACE_CHECK_MS = 50;
 const MAX_STATEMENTS = 200;
 
+const KEY_WRITES = {
+  insert: 'insert',
+  delete: 'delete',
+  update: 'update of id, secret_hash, name, scopes, permissions, device, rate, is_operator, expires_at, revoked_at',
+};
+
 const DIALECT: Dialect = {
   serialKey: 'integer primary key autoincrement',
-  randomText: 'hex(randomblob(16))',
-  onWrite: (name, tables, statement) =>
-    tables
-      .flatMap(([table, columns]) =>
-        ['insert', 'delete', `update of ${columns}`].map((event) => `${event} on ${table}`),
+  // Triggers also see what an earlier release writes.
+  accessVersion: `
+    insert into toolwright_settings (name, value) values ('access_version', hex(randomblob(16)));
+    ${Object.entries(KEY_WRITES)
+      .map(
+        ([name, event]) => `create trigger toolwright_keys_${name} after ${event} on toolwright_keys begin
+          update toolwright_settings set value = hex(randomblob(16)) where name = 'access_version';
+        end;`,
       )
-      .map((event, at) => `create trigger ${name}_${at} after ${event} begin ${statement}; end;`)
-      .join('\n'),
+      .join('\n')}`,
 };
 
 export async function openSqlite(location: string): Promise<Driver> {
@@ -75,6 +83,10 @@ export async function openSqlite(location: string): Promise<Driver> {
   return {
     build: queryBuilder(new SqliteDialect({ database: connection })),
     now: sql<number>`cast(unixepoch('subsec') * 1000 as integer)`,
+    json: {
+      isAmong: (column, list) => sql`${sql.ref(column)} in (select value from json_each(${list}))`,
+      listOf: (columns) => sql`json_group_array(json_object(${namesAndValues(columns)}))`,
+    },
     wakeups,
     rows: async (query) => {
       const compiled = query.compile();

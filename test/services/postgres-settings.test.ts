@@ -66,3 +66,16 @@ it('verifies the certificate under sslmode=require, and names fixes that work', 
   await open(`${named}?${authority}`);
   await open(`${url}?sslmode=no-verify`);
 });
+
+it('is whole after the backup and the restore that the manual gives', async () => {
+  const [url, restored, key] = [await postgres.createDatabase(), await postgres.createDatabase(), newStoreKey()];
+  const original = await open(url, key);
+  const made = await original.createKey({ name: 'a', scopes: [], permissions: [] });
+  // A line that starts with a backslash is a command for psql, and not SQL.
+  await query(restored, postgres.dump(url, '--table', 'toolwright_*', '--inserts').replace(/^\\.*$/gm, ''));
+  const [store, other] = [await open(restored, key), await open(restored, key)];
+  expect(await store.signingKey()).toEqual(await original.signingKey());
+  expect((await store.accessBySecret(made.secret)).key).toEqual(made.key);
+  await other.revokeKey(made.key.id);
+  expect((await store.accessBySecret(made.secret)).key).toBeUndefined();
+});

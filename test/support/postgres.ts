@@ -46,7 +46,7 @@ export async function startPostgres(moreSettings = '') {
   return {
     directory,
     user,
-    dump: (url) => execFileSync(join(ROOT, version, 'bin/pg_dump'), [url], { encoding: 'utf8' }),
+    dump: (url, ...flags) => execFileSync(join(ROOT, version, 'bin/pg_dump'), [...flags, url], { encoding: 'utf8' }),
     start,
     crash,
     async createDatabase() {
