@@ -78,3 +78,9 @@ test("the public declarations make a user's type check read no other package", (
 test('importing the runtime loads no package', () => {
   expect(packagesOf('runtime/index.ts')).toEqual([]);
 });
+
+test('sign-in loads no package but jose, and nothing of Node', () => {
+  const loaded = loadedBy('runtime/features/sign-in/sign-in.ts');
+  expect(loaded).toContain('runtime/identity/tokens/claims.ts');
+  expect(loaded.filter((name) => !name.startsWith('runtime/'))).toEqual(['jose']);
+});

@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { startSite } from '../providers/support/remote.js';
 import { compileFiles, LEAN, MANIFEST } from '../support/compile.js';
 import { startIssuer } from '../support/issuer.js';
-import { createProject } from '../support/project.js';
+import { createProject, repository } from '../support/project.js';
 
 const web = (id, fields, http) => ({
   ...MANIFEST,
@@ -74,6 +76,30 @@ test.each([
   [upstream('command: [x], perCaller: { maxSessions: 0 }'), 'config-invalid', '0', 'at least 1'],
 ])('%s is refused', async (config, code, at, words) => {
   expect(await problemsOf(config)).toEqual([[code, at, expect.stringContaining(words)]]);
+});
+
+test('resources and prompts count as entries', async () => {
+  const common = "description: 'One.', enabled: true";
+  const source = `import { definePrompt, defineResource } from 'toolwright';
+    export const a = defineResource({ id: 'docs/page', uri: 'docs://page', ${common}, permission: 'read docs', read: () => '' });
+    export const b = definePrompt({ id: 'review', ${common}, permission: 'review', render: () => '' });`;
+  const config = signIn('{ allow: ["docs/**", review], permissions: [read docs, review] }');
+  expect(await problemsOf(config, { 'tools/content.ts': source })).toEqual([]);
+});
+
+test("the guide's settings are valid, also with CRLF and a byte order mark", async () => {
+  const page = readFileSync(join(repository, 'docs/sign-in.md'), 'utf8');
+  const samples = Array.from(
+    page.matchAll(/^```yaml\n([^`]*)/gm),
+    ([, text]) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
+  );
+  const files = Object.fromEntries(
+    ['get_total', 'refund'].map((id) => [
+      `tools/${id}.tool.json`,
+      web(`billing/${id}`, { readOnly: id !== 'refund', destructive: false }),
+    ]),
+  );
+  expect(await Promise.all(samples.map((sample) => problemsOf(sample, files)))).toEqual([[], []]);
 });
 
 test("a manifest's `auth` must be in the configuration", async () => {

@@ -65,6 +65,24 @@ describe('what a token sees', () => {
     expect(await status('billing/refund')).toBe(404);
   });
 
+  test.each(ERAS)('with %s, a call does not go on if its token expired while the user was asked', async (era) => {
+    const ran = vi.fn();
+    const requestedSchema = { type: 'object', properties: {} };
+    const execute = (_input, { elicit }) => elicit('sure', { message: 'Sure?', requestedSchema }).then(ran);
+    const { connect } = gatewayOf([toolAt('ask', { execute })], issuer.options());
+    const onElicit = vi.fn(() => {
+      vi.setSystemTime(Date.now() + 60_000);
+      return { action: 'accept', content: {} };
+    });
+    const key = await issuer.sign({ exp: Math.floor(Date.now() / 1000) + 60 });
+    const { call, client } = await connect(era, { key, onElicit });
+    const refused = new Promise((resolve) => {
+      client.onerror = resolve;
+    });
+    expect(String(await Promise.race([refused, call('ask', {}).catch(String)]))).toMatch(/expired|401/);
+    expect([onElicit.mock.calls.length, ran.mock.calls.length]).toEqual([1, 0]);
+  });
+
   test('a handler is given nothing that holds the token', async () => {
     const execute = (...given) => inspect(given, { depth: null, showHidden: true, getters: true });
     const { http, logs } = gatewayOf([toolAt('dump', { execute })], issuer.options());
