@@ -1,4 +1,5 @@
 // The mistakes in `auth`, `credentials` and an upstream's `auth` that need no knowledge of the entries.
+import { getOwn, type JsonObject } from '../../runtime/shared/json.js';
 import { isIdentifierUrl, isScope, isSecureUrl, scopesIn, scopesOfGrants } from '../../runtime/shared/oauth.js';
 import type { AuthSettings, Grant, RemoteAuth } from '../../runtime/shared/registry-auth.js';
 import { VARIABLE } from '../../runtime/shared/variables.js';
@@ -10,16 +11,32 @@ type Keys = (string | number)[];
 
 export const hasVariable = (text: string): boolean => text.search(VARIABLE) >= 0;
 
-export function checkAuthSettings(settings: WrittenConfig, hasAuth: boolean, refuse: Refuse): void {
+/** An upstream's `auth` may be a name under `credentials`. */
+export function upstreamAuth(
+  auth: RemoteAuth | string | undefined,
+  { credentials = {} }: WrittenConfig,
+): RemoteAuth | undefined {
+  return typeof auth !== 'string' || auth === 'host' ? auth : getOwn(credentials, auth);
+}
+
+/** `settings` lacks the sections of `file` that are malformed. */
+export function checkAuthSettings(settings: WrittenConfig, file: JsonObject, refuse: Refuse): void {
+  const hasAuth = file.auth !== undefined;
+  const hasBadCredentials = file.credentials !== undefined && !settings.credentials;
   if (settings.auth) checkSignIn(settings.auth, refuse);
   for (const [name, auth] of Object.entries(settings.credentials ?? {})) {
     checkRemoteAuth(auth, ['credentials', name], hasAuth, refuse);
   }
-  for (const [name, { auth, command, headers = {} }] of Object.entries(settings.upstreams ?? {})) {
-    if (!auth) continue;
+  for (const [name, { auth: written, command, headers = {} }] of Object.entries(settings.upstreams ?? {})) {
     const keys = ['upstreams', name, 'auth'];
-    checkRemoteAuth(auth, keys, hasAuth, refuse);
-    if (auth === 'host') continue;
+    const auth = upstreamAuth(written, settings);
+    if (typeof written === 'object') checkRemoteAuth(written, keys, hasAuth, refuse);
+    else if (written && !auth && !hasBadCredentials) {
+      const hint = didYouMean(written, ['host', ...Object.keys(settings.credentials ?? {})]) ?? 'Add it there.';
+      // It is not quoted, since it may be a token that was meant for `headers`.
+      refuse(keys, 'There is no such name under `credentials`.', hint);
+    }
+    if (!auth || auth === 'host') continue;
     if (command) {
       refuse(keys, 'A token is sent in a header, which a `command` cannot take.', 'Give it a secret in `env`.', 'key');
     }

@@ -9,6 +9,7 @@ import { readDataFile } from '../source/data-file.js';
 import { filesUnder, isManifest, MANIFEST_FILE } from '../source/discover.js';
 import { isInside } from '../source/paths.js';
 import type { Workspace } from '../source/workspace.js';
+import { upstreamAuth } from './auth.js';
 import type { Config, RuleSetting, Source } from './config.js';
 import type { ProjectOptions } from './project.js';
 import { checkSettings, type WrittenConfig } from './settings.js';
@@ -111,8 +112,13 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
       include: (settings.drupal?.include ?? []).map((path) => resolve(root, path)),
       configDirectory: configDirectory && resolve(root, configDirectory),
     },
-    upstreams: Object.entries(settings.upstreams ?? {}).map(([name, { url, headers, command = [], env, ...rest }]) =>
-      url === undefined ? { name, command, env, ...rest } : { name, url, headers, ...rest },
+    upstreams: Object.entries(settings.upstreams ?? {}).map(
+      ([name, { url, headers, command = [], env, auth, ...rest }]) => ({
+        name,
+        ...(url === undefined ? { command, env } : { url, headers }),
+        ...(auth && { auth: upstreamAuth(auth, settings) }),
+        ...rest,
+      }),
     ),
     auth: settings.auth,
     credentials: settings.credentials,

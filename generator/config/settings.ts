@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
 import { parseRate } from '../../runtime/shared/rate.js';
 import type { Upstream } from '../../runtime/shared/registry.js';
+import type { RemoteAuth } from '../../runtime/shared/registry-auth.js';
 import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
 import { freeKey, renameKey, unsafe } from '../diagnostics/fixes.js';
@@ -15,7 +16,8 @@ import { idProblem } from './ids.js';
 
 type Strings = Readonly<Record<string, string>>;
 
-interface WrittenUpstream extends Pick<Upstream, 'auth' | 'perCaller' | 'forward'> {
+interface WrittenUpstream extends Pick<Upstream, 'perCaller' | 'forward'> {
+  readonly auth?: RemoteAuth | string;
   readonly url?: string;
   readonly headers?: Strings;
   readonly command?: string[];
@@ -77,7 +79,7 @@ export function checkSettings(settings: WrittenConfig, { written, exists, report
   }
   checkRules(settings, written, refuse);
   checkUpstreams(settings, refuse);
-  checkAuthSettings(settings, written.auth !== undefined, refuse);
+  checkAuthSettings(settings, written, refuse);
 }
 
 function checkRules(settings: WrittenConfig, written: JsonObject, refuse: Refuse): void {

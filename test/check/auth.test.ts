@@ -63,6 +63,13 @@ test.each([
   [ALL.replace('https://id', 'http://id'), 'config-invalid', '"http://id.example"', 'https'],
   [ALL.replace('~mcp', '~mcp#x'), 'config-invalid', '"https://t.example/~mcp#x"', 'fragment'],
   [`credentials: { api: { tokenExchange: { ${CLIENT} } } }`, 'config-invalid', 'tokenExchange', 'without `auth`'],
+  [
+    `credentials: { api: ${OWN} }\n${upstream('url: "https://c.example", auth: apl')}`,
+    'config-invalid',
+    'apl',
+    '`api`',
+  ],
+  [`credentials: { api: ${OWN} }\n${upstream('command: [x], auth: api')}`, 'config-invalid', 'auth', '`env`'],
   ['credentials: { api: {} }', 'config-invalid', 'api', 'exactly one'],
   ['credentials: { api: host }', 'credentials-missing', 'host', 'no `credentials` hook'],
   [`credentials: { api: ${OWN.replace('https', 'http')} }`, 'config-invalid', '"http://id.example/token"', 'https'],
@@ -132,17 +139,20 @@ describe('commands', () => {
       'toolwright.config.json': {
         auth: issuer.options().registry.auth,
         upstreams: {
-          crm: { url: site.url, auth: { clientCredentials } },
+          crm: { url: site.url, auth: 'own' },
           exchanged: { url: site.url, auth: { tokenExchange: issuer.client } },
         },
-        credentials: { api: { clientCredentials: { ...clientCredentials, clientId: 'wrong' } } },
+        credentials: {
+          own: { clientCredentials },
+          api: { clientCredentials: { ...clientCredentials, clientId: 'wrong' } },
+        },
       },
     });
     const env = { CRM_SECRET: issuer.client.clientSecret };
     expect(await project.run(['import', 'crm', '--permission', 'use crm'], { env })).toMatchObject({ code: 0 });
     expect((await project.run(['import', 'exchanged', '--permission', 'x'])).stderr).toContain('has no caller');
     const { checked, problems } = JSON.parse((await project.spawn(['verify', '--json'], { env })).stdout);
-    expect(checked).toMatchObject({ issuers: 1, upstreams: 2, credentials: 1, variables: 1 });
+    expect(checked).toMatchObject({ issuers: 1, upstreams: 2, credentials: 2, variables: 1 });
     expect(problems).toEqual([
       { group: 'credentials', name: 'api', message: expect.stringContaining('HTTP 401, invalid_client') },
     ]);
