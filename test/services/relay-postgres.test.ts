@@ -1,6 +1,7 @@
 import { afterAll, afterEach, describe } from 'vitest';
 import { openStore } from '../../runtime/index.js';
 import { sqlTable } from '../../runtime/store/relay-sql.js';
+import { noticeCases } from '../features/content/notice-cases.js';
 import { relayCases } from '../store/relay-cases.js';
 import { startPostgres } from '../support/postgres.js';
 import { replicaCases } from '../transports/replica-cases.js';
@@ -19,3 +20,4 @@ async function openStores() {
 
 describe('the relay', () => relayCases(async () => (await openStores()).map(({ database }) => sqlTable(database))));
 describe('two replicas', () => replicaCases(openStores));
+noticeCases(openStores);
