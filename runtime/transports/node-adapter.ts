@@ -13,6 +13,9 @@ import { GatewayError } from '../shared/errors.js';
 
 export type Listener = (request: IncomingMessage, response: ServerResponse) => void;
 
+/** A server that is handed its connections never listens, and is not closing for that. */
+const listened = new WeakSet<object>();
+
 export function toListener(handle: HttpHandler): Listener {
   return (incoming, outgoing) => {
     handle(new NodeRequest(incoming, outgoing))
@@ -55,7 +58,9 @@ class NodeRequest implements HttpRequest {
   };
 
   isClosing(): boolean {
-    return (this.incoming.socket as { server?: { listening: boolean } } | null)?.server?.listening === false;
+    const { server } = Object(this.incoming.socket);
+    if (server?.listening) listened.add(server);
+    return listened.has(server) && !server.listening;
   }
 
   toRequest(): Request {

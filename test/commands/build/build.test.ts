@@ -25,13 +25,24 @@ describe('a project with nothing installed, and no tsconfig', () => {
 
   test('gets a small gateway without the parts that it does not use', async () => {
     expect(state.files['server.mjs'].length).toBeLessThan(1_000_000);
-    expect(state.files['server.mjs']).not.toMatch(/MiniSearch|StdioClientTransport/);
+    expect(state.files['server.mjs']).not.toMatch(/Handlebars|MiniSearch|StdioClientTransport/);
     const gateway = startNode(['server.mjs', 'serve', '--no-auth', '--port', '0'], { cwd: shipped(project.root) });
     const url = await gateway.listening();
     const post = (path, body) =>
       fetch(new URL(path, url), { method: 'POST', headers: { 'content-type': 'application/json' }, body });
     expect(await (await post('ping', '{}')).json()).toBe('pong number');
     expect((await post('~search', '{"query":"ping"}')).status).toBe(404);
+  });
+
+  test.each([
+    ['resources/list', 'must return a list of objects'],
+    ['resources/file', 'The resource is larger than the limit'],
+    ['resources/subscriptions', 'A session can follow at most'],
+    ['prompts/render', 'A prompt must return a string'],
+    ['completion', 'must return a list of strings'],
+  ])('holds nothing of %s', (module, text) => {
+    expect(readFileSync(join(repository, `runtime/features/content/${module}.ts`), 'utf8')).toContain(text);
+    expect(state.files['server.mjs'].includes(text)).toBe(false);
   });
 
   test('a type error fails the build and leaves dist/, unless the check is off', async () => {

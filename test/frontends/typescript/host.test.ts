@@ -3,6 +3,7 @@ import { compiledRegistry } from '../../../generator/commands/cli/sources.js';
 import { OWN_FLAGS, YIELDING_FLAGS } from '../../../generator/frontends/typescript/host/check-settings.js';
 import { generate } from '../../../generator/index.js';
 import { addGatewayCommands } from '../../../runtime/node/gateway-commands.js';
+import { addHostFlags } from '../../../runtime/node/host-flags.js';
 import { createProgram } from '../../../runtime/node/program.js';
 import { BASICS, compileFiles, IMPORTS, LEAN, MANIFEST, typecheck } from '../../support/compile.js';
 import { createProject } from '../../support/project.js';
@@ -91,6 +92,17 @@ test('every flag of the commands that take options is reserved', () => {
   const flags = commands.flatMap(({ options }) => options.map(({ long }) => long));
   expect(flags).toContain('--watch');
   expect(flags.filter((flag) => !OWN_FLAGS.has(flag) && !YIELDING_FLAGS.has(flag))).toEqual([]);
+});
+
+test.each([...YIELDING_FLAGS])("a host module's option takes the place of %s", (flag) => {
+  const program = createProgram('x');
+  addGatewayCommands(program, {});
+  const serve = program.commands.find((command) => command.name() === 'serve');
+  const name = flag.slice(2).replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+  addHostFlags(serve, { options: { [name]: {} } }, []);
+  serve.parseOptions([flag, 'many']);
+  expect(serve.opts()[`host:${name}`]).toBe('many');
+  expect(serve.opts()[name]).not.toBe('many');
 });
 
 test('a host module that is added later is not missed by the cache', async () => {

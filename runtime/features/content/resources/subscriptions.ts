@@ -36,6 +36,7 @@ export async function announceUpdate(core: Core, uri: string, owner: string): Pr
 
 export async function setSubscribed(core: Core, view: View, request: McpRequest, isWanted: boolean): Promise<object> {
   const uri = String(request.params.uri);
+  if (core.limits.maxStreams === 0) throw new RpcError(INVALID_REQUEST, 'This gateway offers no subscriptions.');
   const subscriber = await request.subscriber?.();
   if (!subscriber) {
     throw new RpcError(INVALID_REQUEST, 'A subscription needs the Mcp-Session-Id that `initialize` gave this client.');
