@@ -5,6 +5,8 @@ import type { Registry } from '../shared/registry.js';
 import type { Feature } from './feature.js';
 import { type McpCapability, type McpMethod, RpcError } from './mcp.js';
 
+const REQUEST_ID = 'toolwright/requestId';
+
 export async function capabilitiesOf(features: readonly Feature[], registry: Registry): Promise<McpCapability[]> {
   const capabilities = (await Promise.all(features.map((feature) => feature.mcp?.(registry) ?? []))).flat();
   return capabilities.map((capability) => {
@@ -29,14 +31,16 @@ function wrappedBy({ aroundMcp }: Feature, method: string, inner: McpMethod): Mc
 
 /** A failure always carries the id, since MCP clients hide HTTP headers. A success does where there is no header. */
 function withRequestId(method: McpMethod): McpMethod {
+  const { failed } = method;
   return {
     ...method,
+    failed: failed && ((error, view) => ({ ...failed(error, view), _meta: { [REQUEST_ID]: view.request.id } })),
     answer(view, request) {
       const { id: requestId, transport } = view.request;
       return method.answer(view, request).then(
         (result: { isError?: boolean; _meta?: object }) =>
           result.isError || transport !== 'http'
-            ? { ...result, _meta: { ...result._meta, 'toolwright/requestId': requestId } }
+            ? { ...result, _meta: { ...result._meta, [REQUEST_ID]: requestId } }
             : result,
         (error) => {
           if (!(error instanceof RpcError)) throw error;

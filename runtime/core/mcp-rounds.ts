@@ -43,8 +43,10 @@ export async function finishRounds(
     throw new GatewayError('tool_error', `The tool asked more than ${MAX_ROUNDS} rounds of questions.`);
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
-    if (conversation.method.failed) return conversation.method.failed(error);
-    throw new RpcError(INTERNAL_ERROR, errorLine(error));
+    view.log({ level: 'info', event: 'question_unanswered', key: view.caller.identity.id, outcome: error.code });
+    if (conversation.method.failed) return conversation.method.failed(error, view);
+    const { code, retryable } = error;
+    throw new RpcError(INTERNAL_ERROR, errorLine(error), { code, retryable, requestId: view.request.id });
   } finally {
     asked[ABANDON]?.();
   }

@@ -79,7 +79,7 @@ export interface McpMethod {
   /** Throws `RpcError` for what the protocol calls an error. */
   answer(view: View, request: McpRequest): Promise<object>;
   /** Set where a failed call is a result, and not an error of the protocol. */
-  failed?(error: GatewayError): object;
+  failed?(error: GatewayError, view: View): object;
   /** Set where the result carries cache hints, which say that it is for this caller alone. */
   readonly hasCacheHints?: boolean;
   /** True for parameters so plainly well-formed that HTTP may answer without the SDK. */

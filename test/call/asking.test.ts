@@ -1,5 +1,7 @@
 import { PassThrough } from 'node:stream';
+import { Server as LegacyServer } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { InMemoryTransport, Server } from '@modelcontextprotocol/server';
 import { describe, expect, test } from 'vitest';
 import { Core } from '../../runtime/core/core.js';
 import { features } from '../../runtime/gateway.js';
@@ -135,4 +137,20 @@ test('a session outlives a gateway that has no store', async () => {
   });
   ({ gateway } = gatewayOf(tools));
   expect(textOf(await client.call('form', {}))).toBe('ann');
+});
+
+test.each([
+  ['older', LegacyServer],
+  ['newer', Server],
+])("behind `attach` on the %s SDK, questions are asked, and logs keep to the host's level", async (_name, Host) => {
+  const server = new Host({ name: 'host', version: '1' }, { capabilities: { logging: {} } });
+  gatewayOf(tools).gateway.attach(server);
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  await server.connect(far);
+  const heard = [];
+  const client = await connect(LEGACY, near, { ...answering('ann'), onLog: ({ level }) => heard.push(level) });
+  expect(textOf(await client.call('all', {}))).toBe('ann, ann heard Hello?, file:///ann, ann');
+  await client.client.setLoggingLevel('warning');
+  await client.call('chatty', {});
+  expect(heard).toEqual(['warning', 'error']);
 });

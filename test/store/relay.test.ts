@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { describe } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { openStore } from '../../runtime/index.js';
+import { Relay } from '../../runtime/store/relay.js';
 import { sqlTable } from '../../runtime/store/relay-sql.js';
 import { memoryTable } from '../../runtime/store/relay-table.js';
 import { afterFile } from '../support/clean-up.js';
@@ -16,3 +17,17 @@ describe('on SQLite', () =>
     afterFile(() => Promise.all(stores.map((store) => store.close())));
     return stores.map(({ database }) => sqlTable(database));
   }));
+
+test('an encrypted store holds no message in the clear, and a row that was moved is not read', async () => {
+  const store = await openStore(':memory:', { key: Buffer.alloc(32, 7).toString('base64') });
+  afterFile(() => store.close());
+  const { build, rows } = store.database;
+  const relay = new Relay(async () => sqlTable(store.database), expect.unreachable);
+  await relay.set('ann', 'answer', 'hunter2', { owner: 'ann', lifeMs: 60_000 });
+  expect(await relay.values('ann')).toEqual(['hunter2']);
+  const stored = await rows(build.selectFrom('toolwright_relay').selectAll());
+  expect(stored).toHaveLength(1);
+  expect(JSON.stringify(stored)).not.toMatch(/hunter2|"ann"/);
+  await rows(build.updateTable('toolwright_relay').set({ name: 'moved' }));
+  expect(await relay.values('ann')).toEqual([]);
+});

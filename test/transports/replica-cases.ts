@@ -150,7 +150,14 @@ export function replicaCases(openStores) {
     const { next } = await (await byHand(setup, setup.ann.key)).call();
     const { id } = await next();
     expect(await next()).toMatchObject({ method: 'notifications/cancelled', params: { requestId: id } });
-    expect(textOf((await next()).result)).toBe('timeout: The client did not answer within 0.05 seconds.');
+    const { result } = await next();
+    expect(textOf(result)).toBe('timeout: The client did not answer within 0.05 seconds.');
+    const requestId = result._meta['toolwright/requestId'];
+    expect(setup.gateways[0].logs.at(-1)).toMatchObject({
+      event: 'question_unanswered',
+      outcome: 'timeout',
+      requestId,
+    });
   });
 
   test("waits count against the key's limit until the client hangs up, and a stop ends them", async () => {
