@@ -95,7 +95,7 @@ test('every flag of the commands that take options is reserved', () => {
 });
 
 test.each([...YIELDING_FLAGS])("a host module's option takes the place of %s", (flag) => {
-  const program = createProgram('x');
+  const program = createProgram('x', 'A program.');
   addGatewayCommands(program, {});
   const serve = program.commands.find((command) => command.name() === 'serve');
   const name = flag.slice(2).replace(/-(.)/g, (_, letter) => letter.toUpperCase());
