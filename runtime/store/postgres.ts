@@ -6,6 +6,12 @@ import { listeningWakeups, pollingWakeups } from './postgres-wakeups.js';
 import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS } from './schema.js';
 
 const STORE_LOCK = 0x746f6f6c;
+/**
+ * Read committed whatever the server's default, or the wait for the lock would hide what its holder wrote. The timeout
+ * frees the lock of a process that has frozen or been cut off, which would otherwise hold up every revocation.
+ */
+const BEGIN = `begin isolation level read committed; set local idle_in_transaction_session_timeout = '5s';
+  select pg_advisory_xact_lock(${STORE_LOCK})`;
 const SCRUB_TIMEOUT_MS = 3_600_000;
 const MAX_TRIES = 20;
 /** A serialization failure and a deadlock. After either, nothing has happened. */
@@ -69,12 +75,11 @@ export async function openPostgres(url: string): Promise<Driver> {
   };
 }
 
-/** Read committed whatever the server's default, or the wait for the lock would hide what its holder wrote. */
 function inTransaction<Result>(pool: pg.Pool, work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
   return despiteConflicts(async () => {
     const client = await pool.connect();
     try {
-      await client.query(`begin isolation level read committed; select pg_advisory_xact_lock(${STORE_LOCK})`);
+      await client.query(BEGIN);
       const result = await work(client);
       await client.query('commit');
       client.release();

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { createRig } from '../operations/mailbox/rig.js';
 import { newStoreKey, open, openAsRelease } from '../store/support.js';
 import { type Postgres, query, startPostgres } from '../support/postgres.js';
-import { createProject } from '../support/project.js';
+import { createProject, repository, startNode } from '../support/project.js';
 
 let postgres: Postgres;
 beforeAll(async () => {
@@ -78,4 +79,16 @@ it('is whole after the backup and the restore that the manual gives', async () =
   expect((await store.accessBySecret(made.secret)).key).toEqual(made.key);
   await other.revokeKey(made.key.id);
   expect((await store.accessBySecret(made.secret)).key).toBeUndefined();
+});
+
+it('revokes a key although another process froze in the middle of a change', async () => {
+  const url = await postgres.createDatabase();
+  const store = await open(url);
+  const { key } = await store.createKey({ name: 'a', scopes: [], permissions: [] });
+  const script = `
+    const { openStore } = await import('${pathToFileURL(repository)}lib/runtime/store/open.js');
+    const freeze = () => (console.log('frozen'), process.kill(process.pid, 'SIGSTOP'));
+    await (await openStore(process.argv[1])).database.transaction([{ compile: freeze }]);`;
+  await startNode(['--input-type=module', '-e', script, url]).waitFor(/^frozen/);
+  expect(await store.revokeKey(key.id)).toHaveProperty('revokedAt');
 });
