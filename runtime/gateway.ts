@@ -74,6 +74,6 @@ export function features(core: Core): Feature[] {
     discovery,
     devices,
     adminFeature(core),
-    consoleFeature,
+    consoleFeature(core),
   ];
 }

@@ -83,7 +83,7 @@ export function bodyOf({ status, body, error }: Answer): Json {
 }
 
 /** Other servers use codes such as `unavailable` too, without the promise that nothing ran, so all fields must fit. */
-function errorIn(body: Json | undefined): GatewayError | undefined {
+export function errorIn(body: Json | undefined): GatewayError | undefined {
   if (!isObject(body) || typeof body.code !== 'string' || typeof body.message !== 'string') return undefined;
   const { code, message, retryable, operationId, requestId, retryAfterSeconds } = body as unknown as ErrorBody;
   if (typeof retryable !== 'boolean') return undefined;

@@ -17,7 +17,7 @@ async function bundle(name: string): Promise<string> {
     bundle: true,
     minify: true,
     format: 'esm',
-    target: ['chrome111', 'firefox115', 'safari16.4'],
+    target: ['chrome120', 'firefox115', 'safari17'],
     write: false,
   });
   return outputFiles.map(({ text }) => text.trim()).join('');
@@ -27,7 +27,7 @@ function hashSource(text: string): string {
   return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 }
 
-const [script, style] = await Promise.all([bundle('main.ts'), bundle('style.css')]);
+const [script, style] = await Promise.all([bundle('main.tsx'), bundle('styles/index.css')]);
 
 const html = `<!doctype html>
 <html lang="en">
@@ -47,6 +47,7 @@ const policy = [
   "connect-src 'self'",
   'img-src data:',
   'media-src data:',
+  "frame-src 'self'",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",

@@ -1,6 +1,7 @@
 import type { Step } from '../call/chain.js';
 import type { Catalog, Entry, Selection } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
+import type { Caller } from '../identity/caller.js';
 import type { Check } from '../shared/check.js';
 import type { Registry } from '../shared/registry.js';
 import type { HttpBody, HttpReply, HttpRequest } from './http.js';
@@ -21,7 +22,7 @@ export interface Feature {
   /** Members to add to an entry's help. */
   help?(entry: Entry): object | undefined | Promise<object | undefined>;
   /** Members to add to `/~describe`, for a caller who can read these entries. */
-  describe?(readable: Selection): object;
+  describe?(readable: Selection, caller: Caller): object;
   /** What `verify` should check, so that this feature can serve. Its code is loaded only then. */
   verify?(): Promise<readonly Check[]>;
   /** Takes over a catalog that needs work first, and passes what it has made of it to `serve`. */

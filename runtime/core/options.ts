@@ -1,5 +1,6 @@
 import type { Limits } from '../call/limits.js';
 import type { IdentityOptions } from '../identity/authenticator.js';
+import type { BuildReport } from '../shared/build-report.js';
 import type { Log } from '../shared/log.js';
 import type { Registry } from '../shared/registry.js';
 import type { Store } from '../store/store.js';
@@ -26,6 +27,8 @@ export interface GatewayOptions extends IdentityOptions {
   readonly directory?: string;
   /** What `serve` would take from its command line for the host module. */
   readonly host?: HostValues;
+  /** @internal Set under `serve --watch`. */
+  readonly lastBuild?: () => BuildReport | undefined;
 }
 
 export interface HostValues {

@@ -1,5 +1,6 @@
 import type { Command, OptionValues } from 'commander';
 import type { EntryName } from '../features/admin/unmatched.js';
+import type { BuildReport } from '../shared/build-report.js';
 import type { DeviceRegistry, HostInterface, Registry } from '../shared/registry.js';
 
 /** Where `serve` gets its registry: `toolwright` compiles one, and `dist/server.mjs` has one built in. */
@@ -25,6 +26,8 @@ interface OpenedRegistry {
   readonly registry: Registry;
   /** Where `command` upstreams start. */
   readonly directory: string;
+  /** Set where the sources are watched. */
+  readonly lastBuild?: () => BuildReport | undefined;
   close(): Promise<void>;
 }
 

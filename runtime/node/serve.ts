@@ -6,6 +6,7 @@ import type { HttpHandler } from '../core/http.js';
 import type { GatewayOptions, HostValues } from '../core/options.js';
 import { stateOf } from '../features/admin/json.js';
 import { features } from '../gateway.js';
+import { clientAlias } from '../shared/client-alias.js';
 import { UsageError } from '../shared/errors.js';
 import type { Registry } from '../shared/registry.js';
 import { openStore } from '../store/open.js';
@@ -73,6 +74,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
       store,
       directory: opened.directory,
       log: metrics?.log,
+      lastBuild: opened.lastBuild,
     };
     surviveStrayErrors();
     const core = new Core(settings, (made) => [...features(made), metrics?.feature ?? {}], awaited?.find);
@@ -165,15 +167,9 @@ async function serveMetrics(handler: HttpHandler, options: ServeOptions): Promis
 }
 
 function connectionAdvice(base: string, { name }: Registry): string {
-  // Claude Code takes only these characters, none of which a shell reads. A leading `-` would make the name a flag.
-  const alias =
-    name
-      .replace(/^@[^/]*\//, '')
-      .replace(/[^\w-]+/g, '-')
-      .replace(/^-+|-+$/g, '') || 'toolwright';
   return (
     `Try the tools in a browser at ${base}/~ui, or give that first URL to an MCP client:\n` +
-    `  claude mcp add --transport http ${alias} '${base}/~mcp'`
+    `  claude mcp add --transport http ${clientAlias(name)} '${base}/~mcp'`
   );
 }
 

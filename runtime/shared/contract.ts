@@ -16,3 +16,6 @@ export const DEFAULT_DELIVERY_KEY = '~delivery';
 
 /** A device's id is also the name of its files. */
 export const DEVICE_ID = /^[a-zA-Z0-9][a-zA-Z0-9._-]{0,63}$/;
+
+/** In a call's `_meta`, says that no user has confirmed it. A destructive tool then refuses it. */
+export const UNCONFIRMED = 'toolwright/unconfirmed';

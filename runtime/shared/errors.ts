@@ -70,7 +70,9 @@ export function asGatewayError(error: unknown): GatewayError {
 
 /** The one answer for what is missing and for what is hidden. */
 export function notFound(path: string): GatewayError {
-  return new GatewayError('not_found', `There is nothing at ${JSON.stringify(shorten(path, 200))}.`);
+  // A client that was given the usual address of an MCP server ends up here.
+  const pointer = path === 'mcp' || path === '' ? ' MCP is served at ~mcp, with a tilde, and the console at ~ui.' : '';
+  return new GatewayError('not_found', `There is nothing at ${JSON.stringify(shorten(path, 200))}.${pointer}`);
 }
 
 /** An error where there is only text: over MCP and in a terminal. */

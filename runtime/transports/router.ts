@@ -107,7 +107,7 @@ async function route(
     if (each.method !== method) {
       if (routes.some((other) => other.method === method && other.pattern === each.pattern)) continue;
       // Clients that look for OAuth metadata expect a 404.
-      if (each.isCatchAll) break;
+      if (each.isCatchAll) continue;
       return methodNotAllowed(each.method, id);
     }
     if (each.for === 'anyone') return each.serve(request);
@@ -146,7 +146,11 @@ function pathUnder(prefix: string, encoded: string): string {
   } catch {
     throw notFound(encoded);
   }
-  if (!`${path}/`.startsWith(prefix)) throw new GatewayError('not_found', `Every route is under ${prefix}.`);
+  if (!`${path}/`.startsWith(prefix))
+    throw new GatewayError(
+      'not_found',
+      `Every route is under ${prefix}. Open ${prefix}~ui in a browser, or POST ${prefix}~mcp.`,
+    );
   return trimSlashes(path.slice(prefix.length));
 }
 

@@ -1,16 +1,26 @@
 import { existsSync } from 'node:fs';
 import { request } from 'node:http';
 import { delimiter, join } from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
+import { afterFile } from '../support/clean-up.js';
 import { listen } from '../support/gateway.js';
 
-export function launchChromium() {
+export const PHONE = { width: 360, height: 680 };
+
+export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
+export const shows = (locator, text) => eventually(() => locator.innerText()).toContain(text);
+
+/** It closes when the test file ends. */
+export async function launchChromium() {
   const executablePath = process.env.PATH.split(delimiter)
     .flatMap((directory) => ['chromium', 'chromium-browser'].map((name) => join(directory, name)))
     .find(existsSync);
   if (!executablePath) throw new Error('These tests need `chromium` on PATH.');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  afterFile(() => browser.close());
+  return browser;
 }
 
 /**
@@ -25,7 +35,10 @@ export async function openConsole(browser, base, { key, at = '~ui', ...options }
   const requests = [];
   await page.exposeFunction('noteViolation', (directive) => faults.push(`CSP: ${directive}`));
   await page.addInitScript(() =>
-    addEventListener('securitypolicyviolation', (event) => window.noteViolation(event.effectiveDirective)),
+    addEventListener(
+      'securitypolicyviolation',
+      (event) => top === window && window.noteViolation(event.effectiveDirective),
+    ),
   );
   page.on('pageerror', (error) => faults.push(error.message));
   context.on('request', (sent) => {
@@ -42,16 +55,77 @@ export async function openConsole(browser, base, { key, at = '~ui', ...options }
   await page.goto(base + at);
   if (key) await signIn(page, key);
   const result = page.getByRole('region', { name: 'Result' });
+  const row = (path) => page.locator(`[role="treeitem"][data-path="${path}"]`);
   return {
     page,
     faults,
     requests,
     result,
+    row,
     field: (name) => page.getByLabel(name, { exact: true }),
     press: (name) => page.getByRole('button', { name, exact: true }).click(),
-    rows: () => page.getByRole('treeitem').evaluateAll((rows) => rows.map((row) => row.ariaLabel)),
-    shownJson: async () => JSON.parse(await result.locator('pre').textContent()),
+    rows: () => page.getByRole('treeitem').evaluateAll((rows) => rows.map((row) => row.dataset.path)),
+    follow: (name) => page.getByRole('link', { name, exact: true }).click(),
+    async visit(path) {
+      await row(path).click();
+      await page
+        .getByRole('main')
+        .getByText(new RegExp(`${path} · over MCP`))
+        .waitFor();
+    },
+    /** The result, once the call that was just started has ended. */
+    async shownJson() {
+      await page.locator('form.card .primary:not([aria-disabled="true"])').waitFor();
+      return JSON.parse(await result.locator('pre').first().textContent());
+    },
+    /** What the page says about a field, as a screen reader would hear it. */
+    notesOf: (name) =>
+      page
+        .getByLabel(name, { exact: true })
+        .evaluate((field) => document.getElementById(field.getAttribute('aria-describedby')).textContent),
+    audit: (name) => audit(page, name),
   };
+}
+
+/**
+ * The screen must pass axe-core, light and dark, and fit a phone. Where `CONSOLE_SHOTS` names a folder, pictures of it
+ * are saved there.
+ */
+async function audit(page, name) {
+  const shots = process.env.CONSOLE_SHOTS;
+  const viewport = page.viewportSize();
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    // Only the colours differ in the dark. A frame holds a tool's own page.
+    const options = {
+      iframes: false,
+      resultTypes: ['violations'],
+      ...(colorScheme === 'dark' && { runOnly: ['color-contrast'] }),
+    };
+    const { violations, red } = await page.evaluate(
+      async (given) => ({
+        violations: (await window.axe.run(given)).violations,
+        red: Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)),
+      }),
+      options,
+    );
+    expect(
+      violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`),
+      name,
+    ).toEqual([]);
+    expect(red < 128 ? 'dark' : 'light').toBe(colorScheme);
+    for (const [size, each] of shots ? Object.entries({ narrow: PHONE, wide: { width: 1280, height: 860 } }) : []) {
+      await page.setViewportSize(each);
+      await page.screenshot({ path: join(shots, `${name}-${size}-${colorScheme}.png`), fullPage: true });
+    }
+  }
+  await page.setViewportSize({ width: 320, height: 640 });
+  const overflow = await page.evaluate(
+    () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
+  );
+  expect(overflow, `${name} on a phone`).toBe(0);
+  await page.setViewportSize(viewport);
 }
 
 export async function signIn(page, key) {

@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { DeviceSource, RegistrySource } from '../../../runtime/node/registry-source.js';
+import type { BuildReport } from '../../../runtime/shared/build-report.js';
 import { messageOf, UsageError } from '../../../runtime/shared/errors.js';
 import type { DeviceRegistry, Registry } from '../../../runtime/shared/registry.js';
 import { hasErrors } from '../../diagnostics/diagnostic.js';
@@ -9,6 +11,7 @@ import { didYouMean } from '../../diagnostics/suggest.js';
 import { listOutput } from '../../output/plan.js';
 import { HOST_FILES } from '../../source/discover.js';
 import { type Generation, generate } from '../generate.js';
+import { formatVerdict } from '../report/index.js';
 import { addProjectOption, projectRoot } from './project.js';
 import { printVerdict } from './verdict.js';
 
@@ -28,6 +31,11 @@ async function load<Module>({ root, tsconfig }: Generation, file: string, onInpu
 async function loadRegistry(generation: Generation, follow?: Follow): Promise<Registry | undefined> {
   const out = outputOf(generation);
   return out ? (await load<{ registry: Registry }>(generation, join(out, 'registry.ts'), follow)).registry : undefined;
+}
+
+function reportOn(generation: Generation, isServed: boolean): BuildReport {
+  const warnings = generation.diagnostics.filter(({ severity }) => severity === 'warning').length;
+  return { id: randomUUID(), isServed, warnings, text: formatVerdict(generation, 'pretty', { color: false }) };
 }
 
 export const compiledRegistry: RegistrySource = {
@@ -64,11 +72,17 @@ export const compiledRegistry: RegistrySource = {
     }
     const { watch } = await import('../watch/watch.js');
     let current: Registry | undefined;
-    const onError = (error: unknown): undefined => void process.stderr.write(`error: ${messageOf(error)}\n`);
+    let report: BuildReport | undefined;
+    const onError = (error: unknown): undefined => {
+      const text = `error: ${messageOf(error)}\n`;
+      process.stderr.write(text);
+      report = { id: randomUUID(), isServed: false, warnings: 0, text };
+    };
     const watcher = await watch({
       root,
       onError,
       async onBuild(generation, follow) {
+        const earlier = report;
         const loading = loadRegistry(generation, follow).then(async (loaded) => {
           if (current && loaded) await onChange(loaded);
           return loaded;
@@ -77,9 +91,11 @@ export const compiledRegistry: RegistrySource = {
         if (current)
           process.stderr.write(registry ? 'serving the new registry\n' : 'still serving the last good registry\n');
         current = registry ?? current;
+        // The diagnostics say more than an error that only sums them up.
+        if (report === earlier || hasErrors(generation)) report = reportOn(generation, registry !== undefined);
       },
     });
-    if (current) return { registry: current, directory: root, close: watcher.close };
+    if (current) return { registry: current, directory: root, lastBuild: () => report, close: watcher.close };
     await watcher.close();
     return undefined;
   },

@@ -37,7 +37,10 @@ const indexOf = memoise(({ entries }: Catalog) => {
 export async function searchEntries(view: View, granted: Selection, query: string): Promise<Entry[]> {
   const index = indexOf(view.catalog);
   const matches = [...wordsOf(query)].map((word) => matchesOf(index, word));
-  const found = granted.filter((entry) => matches.some((weights) => weights.has(entry)));
+  const start = query.trim().replace(/^\/+/, '').toLowerCase();
+  const startsSo = ({ path, title }: Entry): boolean =>
+    start !== '' && [path, title].some((text) => text?.toLowerCase().startsWith(start));
+  const found = granted.filter((entry) => matches.some((weights) => weights.has(entry)) || startsSo(entry));
   const scores = new Map((await view.admitted(found)).map((entry) => [entry, { sum: 0, words: 0 }]));
   for (const weights of matches) {
     const visible = [...weights].filter(([entry]) => scores.has(entry));
@@ -49,9 +52,11 @@ export async function searchEntries(view: View, granted: Selection, query: strin
       score.words++;
     }
   }
-  return [...scores]
+  const ranked = [...scores]
     .sort(([, left], [, right]) => right.sum * right.words - left.sum * left.words)
     .map(([entry]) => entry);
+  // A word is ranked by its weights alone, but the start of a path names its entries outright.
+  return start.includes('/') ? [...new Set([...ranked.filter(startsSo), ...ranked])] : ranked;
 }
 
 function matchesOf(index: SearchableMap<Weights>, word: string): Weights {

@@ -12,6 +12,7 @@ export interface TreeNode {
   /** `node`, or the kind of the entry at this path. */
   kind: string;
   path: string;
+  title?: string;
   description?: string;
   wireName?: string;
   /** False where the key may read the entry but not call it. */
@@ -69,8 +70,8 @@ function count(counts: object, { kind }: Entry): void {
   byKind[`${kind}s`] = (byKind[`${kind}s`] ?? 0) + 1;
 }
 
-function summary({ caller }: View, { kind, path, description, wireName, uri }: Entry): TreeNode {
-  return { kind, path, description, wireName, uri, callable: caller.may('call', path) };
+function summary({ caller }: View, { kind, path, title, description, wireName, uri }: Entry): TreeNode {
+  return { kind, path, title, description, wireName, uri, callable: caller.may('call', path) };
 }
 
 export async function help({ features }: Core, view: View, visibility: Visibility, at: string): Promise<TreeNode> {
@@ -84,7 +85,7 @@ export async function describe({ features }: Core, view: View): Promise<object> 
   const readable = await view.visible('readable');
   const { id, name: accountName, permissions } = view.caller.identity;
   const account = { id, name: accountName, permissions };
-  const parts = features.map((feature) => feature.describe?.(readable));
+  const parts = features.map((feature) => feature.describe?.(readable, view.caller));
   const counts = { tools: 0 };
   for (const entry of readable) count(counts, entry);
   const operator = view.caller.isOperator || undefined;

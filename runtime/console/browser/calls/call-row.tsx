@@ -1,0 +1,42 @@
+import type { JSX } from 'preact';
+import { shorten } from '../../../shared/errors.js';
+import { typedOf } from '../form/editor.js';
+import { shapeOf } from '../form/shape.js';
+import { useSession } from '../session.js';
+import { Badge, Disclosure, JsonView, Time } from '../ui/parts.js';
+import type { Call } from './call.js';
+import { CallAsCode, CallBadge, CallView } from './call-view.js';
+import { formSchemaOf } from './delivery.js';
+import { argumentsOf } from './request.js';
+
+/** A call in a list. It opens by itself when it has a question. */
+export function CallRow({ call }: { call: Call }): JSX.Element {
+  const { info, kept } = useSession();
+  const { order, startedAt, durationMs, isFromApp, question } = call;
+  const { entry, input } = order;
+  const fillForm = (): void => void kept.set(`form:${entry.path}`, typedOf(shapeOf(formSchemaOf(entry, info)), input));
+  const summary = (
+    <>
+      <CallBadge call={call} />
+      <code class="subject">{entry.path}</code>
+      {isFromApp && <Badge>from an App</Badge>}
+      <code class="note detail">{shorten(JSON.stringify(input), 120)}</code>
+      <span class="note">
+        {durationMs !== undefined && `${durationMs} ms · `}
+        <Time at={startedAt} isShort />
+      </span>
+    </>
+  );
+  return (
+    <Disclosure class="item" summary={summary} opens={question !== undefined}>
+      <h3>Arguments</h3>
+      <JsonView value={argumentsOf(order)} />
+      <h3>Result</h3>
+      <CallView call={call} />
+      <CallAsCode call={call} />
+      <a class="button" href={`#${entry.path}`} onClick={fillForm}>
+        Open in the form
+      </a>
+    </Disclosure>
+  );
+}
