@@ -11,6 +11,7 @@ import { serveOverStdio } from '../../../runtime/node/stdio.js';
 import { afterFile } from '../../support/clean-up.js';
 import { promptAt } from '../../support/content.js';
 import { gatewayOf, rpc } from '../../support/gateway.js';
+import { startIssuer } from '../../support/issuer.js';
 import { connect, ERAS } from '../../support/mcp.js';
 import { temporaryDirectory } from '../../support/project.js';
 import { registryOf, toolAt } from '../../support/registry.js';
@@ -68,6 +69,21 @@ describe.each(ERAS)('a %s stream', (era) => {
     await gateway.close();
     await lasting.ended;
     expect(lasting.text().includes('"resultType":"complete"')).toBe(era === MODERN);
+  });
+
+  test('ends with its OAuth token, while one with a later token of the same user stays', async () => {
+    const issuer = await startIssuer();
+    const { gateway } = gatewayOf(tools, issuer.options({}, registry));
+    const openFor = async (seconds) => {
+      const token = await issuer.sign({ exp: Math.floor(Date.now() / 1000) + seconds });
+      return open(era, gateway.fetch, { headers: { authorization: `Bearer ${token}` } });
+    };
+    const [lasting, brief] = [await openFor(3600), await openFor(60)];
+    expect([lasting.status, brief.status]).toEqual([200, 200]);
+    onTestFinished(() => vi.useRealTimers());
+    vi.setSystemTime(Date.now() + 60_000);
+    expect(await Promise.race([lasting.ended.then(() => 'lasting'), brief.ended.then(() => 'brief')])).toBe('brief');
+    await lasting.cancel();
   });
 
   test('is refused over the limits, until another has ended', async () => {
