@@ -23,6 +23,8 @@ const PLAIN_PROPERTY = /^(type|enum|const|default|title|description)$/;
 export interface Declared extends Signature {
   /** Whether the schema takes names that it does not list, as `Record<string, string>` does. */
   readonly isOpen: boolean;
+  /** False once it has been reported that the schema gives no one list. */
+  readonly isListed: boolean;
   spanOf(name: string): Span;
 }
 
@@ -71,8 +73,15 @@ export function lowerArguments(variant: CommonVariant, kind: keyof typeof WORDIN
     [...properties.map(([, property]) => property), others].some(
       (each) => isObject(each) && Object.keys(each).some((keyword) => !PLAIN_PROPERTY.test(keyword)),
     );
-  const isOpen = isCombined || others === true || isObject(others);
-  return { arguments: listed, inputSchema: saysMore ? schema : undefined, schemaOrigin, isOpen, spanOf };
+  const isOpen = others === true || isObject(others);
+  return {
+    arguments: listed,
+    inputSchema: saysMore ? schema : undefined,
+    schemaOrigin,
+    isOpen,
+    isListed: !isCombined,
+    spanOf,
+  };
 }
 
 /** Refuses a function in `complete` that no client could ever ask for. */

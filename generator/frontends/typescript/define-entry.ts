@@ -5,6 +5,7 @@ import {
   type DefinedObject,
   handlerSignature,
   mayBeFunction,
+  mayMeanHandler,
   readDefinedObject,
   reportMissingHandler,
 } from './defined-object.js';
@@ -26,7 +27,8 @@ export function readDefineEntry(
 ): ReadEntry | undefined {
   const method = METHODS[kind];
   // A handler under another name is reported as that, and not also as a field that cannot be known.
-  const strays = isMembers(given) && !(method in given) && !('file' in given) ? ['handler', 'run', 'execute'] : [];
+  const lacksHandler = isMembers(given) && !(method in given) && !('file' in given);
+  const strays = lacksHandler ? Object.keys(given).filter((key) => mayMeanHandler(key, method)) : [];
   const defined = readDefinedObject(given, origin, [...CODE[kind], ...strays], reader);
   if (!defined) return undefined;
   const { members, draft, checksAccess, span, keySpan } = defined;
@@ -35,21 +37,18 @@ export function readDefineEntry(
     refuseCode(defined, reader);
     return { draft, checksAccess };
   }
-  if (!mayBeFunction(members[method])) {
+  const templateKey = kind === 'prompt' && ['template', 'messages'].find((key) => key in draft.fields);
+  if (templateKey) {
+    const message = `Only a manifest can have \`${templateKey}\`.`;
+    const hint = 'Return the text from `render`, or move the prompt to a `.prompt.yml` file.';
+    reader.report({ code: 'definition-invalid', message, hint, span: keySpan(templateKey) });
+    draft.reported.add('inputSchema');
+  } else if (!mayBeFunction(members[method])) {
     reportMissingHandler(defined, kind, reader);
     draft.reported.add('inputSchema');
   } else if (unwrittenSchemas(draft).includes('inputSchema')) {
     const signature = handlerSignature(defined, kind, true, reader);
     if (signature) deriveArguments(draft, kind, signature, span, reader);
-  }
-  for (const key of kind === 'prompt' ? ['template', 'messages'].filter((each) => each in draft.fields) : []) {
-    const hint = 'Return the text from `render`, or move the prompt to a `.prompt.yml` file.';
-    reader.report({
-      code: 'definition-invalid',
-      message: `Only a manifest can have \`${key}\`.`,
-      hint,
-      span: keySpan(key),
-    });
   }
   const lists = kind === 'resource' && isFunction(members, 'list', defined, reader) ? keySpan('list') : undefined;
   return { draft, checksAccess, lists, completes: readCompleters(defined, reader) };

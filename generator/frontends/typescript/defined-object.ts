@@ -69,6 +69,10 @@ export function mayBeFunction(value: Value): value is Unknown | Deferred {
   return value instanceof Unknown || value instanceof Deferred;
 }
 
+export function mayMeanHandler(key: string, method: string): boolean {
+  return nearest(key, [method]) !== undefined || /^(handler|run|execute)$/.test(key);
+}
+
 /** Reports a missing handler, and returns the key that was most likely meant for it. */
 export function reportMissingHandler(
   { members, keySpan }: DefinedObject,
@@ -76,7 +80,7 @@ export function reportMissingHandler(
   { report }: Reader,
 ): string | undefined {
   const method = METHODS[kind];
-  const other = Object.keys(members).find((key) => nearest(key, [method]) || /^(handler|run|execute)$/.test(key));
+  const other = Object.keys(members).find((key) => mayMeanHandler(key, method));
   const addition = `Add \`${method}(input, gateway) { … }\`${kind === 'resource' ? ', or a `file`' : ''}.`;
   report({
     code: 'handler-missing',

@@ -1,4 +1,3 @@
-import { dirname, resolve } from 'node:path';
 import type { RegistryArgument } from '../../../runtime/shared/registry-kinds.js';
 import { changeValue } from '../../diagnostics/fixes.js';
 import { didYouMean, nearest } from '../../diagnostics/suggest.js';
@@ -7,7 +6,8 @@ import { type Entry, fieldSpan } from '../../model/entry.js';
 import { locate } from '../../model/places.js';
 import { checkCompleters, type Declared, lowerArguments } from '../common-arguments.js';
 import { lowerCommon, lowerNamedProvider } from '../common-entry.js';
-import { APP_TYPE, type FileSource, type Resource, type ResourceVariant } from './resource.js';
+import { lowerFile } from './file.js';
+import { APP_TYPE, type Resource, type ResourceVariant } from './resource.js';
 import { parseUriTemplate, type UriTemplate, variablesOf } from './uri-template.js';
 
 // The official clients refuse a whole list that holds any other form of time.
@@ -21,7 +21,7 @@ export function lowerResource(entry: Entry, variant: ResourceVariant): Resource 
   const variables = template ? lowerVariables(variant, template, declared) : [];
   const { inputSchema, schemaOrigin } = declared;
   const mimeType = lowerMediaType(variant);
-  const provider = file === undefined ? lowerNamedProvider(variant) : lowerFile(variant, file, template, mimeType);
+  const provider = (file !== undefined && lowerFile(variant, file, template, mimeType)) || lowerNamedProvider(variant);
   checkTime(variant);
   const common = lowerCommon(entry, variant, { arguments: variables, inputSchema, schemaOrigin });
   return { ...common, uri, template, mimeType, size, annotations, provider };
@@ -65,7 +65,7 @@ function lowerVariables(variant: ResourceVariant, template: UriTemplate, declare
       related,
     });
   }
-  if (provider?.kind === 'handler' && !declared.isOpen && !reported.has('inputSchema')) {
+  if (provider?.kind === 'handler' && declared.isListed && !declared.isOpen && !reported.has('inputSchema')) {
     for (const name of untaken) {
       const message = `The URI has the variable ${quoted(name)}, which ${taker} does not take.`;
       report({
@@ -111,64 +111,4 @@ function checkTime({ values: { annotations }, definition, report }: ResourceVari
   const span = locate(annotations, ['lastModified'])?.value ?? definition.span;
   const message = `${quoted(time)} is not a time with a zone.`;
   report({ code: 'definition-invalid', message, hint: 'Write it like `2026-01-31T12:00:00Z`.', span });
-}
-
-/** The folder is what comes before the first variable, and no read leaves it. */
-function lowerFile(
-  variant: ResourceVariant,
-  written: string,
-  template: UriTemplate | undefined,
-  mimeType?: string,
-): FileSource {
-  const span = fieldSpan(variant, 'file');
-  const refuse = (
-    message: string,
-    hint: string,
-    code: 'uri-variable-mismatch' | 'definition-invalid' = 'uri-variable-mismatch',
-  ): void => variant.report({ code, message, hint, span });
-  const [start = '', ...rest] = written.replaceAll('\\', '/').split(/\{\+?([^{}]*)\}/);
-  const cut = start.lastIndexOf('/') + 1;
-  const variables = template ? variablesOf(template) : [];
-  const used = rest.filter((_, index) => index % 2 === 0);
-  const all = [...variables.map(({ name }) => name), ...(template?.query ?? [])];
-  const unused = new Set(all.filter((name) => !used.includes(name)));
-  for (const name of template ? used : []) {
-    if (template?.query.includes(name)) {
-      refuse(`The file's name needs ${quoted(name)}, but a URI may leave its query out.`, "Move it to the URI's path.");
-    } else if (!all.includes(name)) {
-      refuse(
-        `The URI has no variable ${quoted(name)}.`,
-        didYouMean(name, all) ?? `Add ${quoted(`{${name}}`)} to the URI.`,
-      );
-      unused.delete(nearest(name, unused) ?? '');
-    }
-  }
-  for (const name of unused) {
-    const hint = `Put ${quoted(`{${name}}`)} in \`file\`, or remove it from the URI.`;
-    refuse(`The URI has the variable ${quoted(name)}, which \`file\` does not use.`, hint);
-  }
-  if (/^([/\\]|[a-z]:)/i.test(written)) {
-    refuse(
-      `${quoted(written)} is an absolute path.`,
-      'Give it relative to this file, so that it can be shipped with the server.',
-      'definition-invalid',
-    );
-  } else if (rest.some((text, index) => index % 2 === 1 && /\/\.\.?(\/|$)/.test(text))) {
-    refuse(
-      '`file` has `.` or `..` after a variable.',
-      'Put the variables after the folder that they choose from.',
-      'definition-invalid',
-    );
-  }
-  const parts = rest.map((text, index) =>
-    index % 2 === 1
-      ? text
-      : { variable: text, isPath: variables.find(({ name }) => name === text)?.isPath || undefined },
-  );
-  const isPage = mimeType === APP_TYPE && variant.values.uri?.startsWith('ui://') && used.length === 0;
-  return {
-    kind: isPage ? 'page' : 'file',
-    folder: resolve(dirname(variant.definition.span.file), start.slice(0, cut)),
-    file: [start.slice(cut), ...parts].filter((part) => part !== ''),
-  };
 }

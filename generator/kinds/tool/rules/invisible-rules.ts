@@ -1,8 +1,8 @@
 import { isObject, type Json } from '../../../../runtime/shared/json.js';
-import type { Rule, RuleContext } from '../../../check/rule.js';
-import { codePointName, findInvisible } from '../../../diagnostics/invisible.js';
+import { checkText } from '../../../check/invisible-text.js';
+import type { Rule } from '../../../check/rule.js';
 import { fieldSpan } from '../../../model/entry.js';
-import { locate, type Span } from '../../../model/places.js';
+import { locate } from '../../../model/places.js';
 import { mapAt } from '../../../schema/accessors.js';
 import type { SchemaKeys } from '../../../schema/walk.js';
 import type { Tool } from '../tool.js';
@@ -10,7 +10,6 @@ import type { SchemaNode } from './schema-node.js';
 
 const code = 'text-invisible';
 const TEXT_KEYWORDS = ['title', 'description', '$comment', 'enum', 'const', 'default', 'examples'];
-const MAX_NAMED = 4;
 
 export const invisibleRules: { tool: Rule<Tool>; node: Rule<SchemaNode>; list: Rule<readonly Tool[]> } = {
   tool: {
@@ -48,19 +47,3 @@ export const invisibleRules: { tool: Rule<Tool>; node: Rule<SchemaNode>; list: R
     },
   },
 };
-
-function checkText(text: string, subject: string, spanOf: () => Span | undefined, { report }: RuleContext): void {
-  const found = findInvisible(text);
-  if (found.size === 0) return;
-  const names = [...new Set(found.values())].map(codePointName);
-  const named = names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ', …' : '');
-  const what = found.size === 1 ? 'an invisible character' : `${found.size} invisible characters`;
-  const [first = 0] = found.keys();
-  const context =
-    first === 0 ? 'at its start' : `after "${[...text.slice(0, first)].slice(-20).join('').replace(/\s+/g, ' ')}"`;
-  const span = spanOf();
-  // In a key or an allowed value, the characters are part of what callers send.
-  const isProse = /description|label|title|comment|instructions/.test(subject);
-  const amendments = span && isProse ? [{ kind: 'reveal', span, count: found.size } as const] : undefined;
-  report({ message: `${subject} holds ${what} (${named}), ${context}.`, span, amendments });
-}
