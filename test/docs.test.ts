@@ -88,3 +88,24 @@ test("the host module's sample passes its own test", async () => {
   const { code, stderr } = await runNode(['check.mjs'], { cwd: project.root });
   expect([code, stderr]).toEqual([0, expect.stringContaining('local called files/list')]);
 });
+
+test('the samples of resources and prompts pass their own test', async () => {
+  const named = [...blocks('docs/resources.md', 'ts'), ...blocks('docs/resources.md', 'yaml')].filter(fileNameOf);
+  const project = createProject({ ...LEAN, ...Object.fromEntries(named.map((code) => [fileNameOf(code), code])) });
+  await generate({ root: project.root });
+  const options = { bundle: true, format: 'esm', packages: 'external' };
+  await build({ absWorkingDir: project.root, entryPoints: ['docs.test.ts'], outfile: 'check.mjs', ...options });
+  expect(await runNode(['check.mjs'], { cwd: project.root })).toMatchObject({ code: 0, stderr: '' });
+});
+
+test("the App's sample compiles into one page", async () => {
+  const project = createProject({
+    ...LEAN,
+    'app/clock.html': blocks('docs/apps.md', 'html')[0],
+    ...Object.fromEntries(blocks('docs/apps.md', 'typescript').map((code) => [fileNameOf(code), code])),
+  });
+  const packages = 'node_modules/@modelcontextprotocol';
+  symlinkSync(join(repository, packages), join(project.root, packages));
+  expect((await generate({ root: project.root })).diagnostics).toEqual([]);
+  expect(project.read('generated/assets/clock__view.mjs')).toContain('ui/initialize');
+});

@@ -5,6 +5,7 @@ import { BASICS, compileFiles, importRegistry, MANIFEST, typecheck, validatorsOf
 const FILES = {
   'tools/docs.ts': `
     import { definePrompt, defineResource } from 'toolwright';
+    import * as v from 'valibot';
     import { z } from 'zod';
 
     export const page = defineResource({
@@ -16,7 +17,9 @@ const FILES = {
     });
     export const readme = defineResource({ id: 'docs/readme', uri: 'docs://pages/readme', file: '../README.md', ${BASICS} });
     export const untyped = defineResource({ id: 'untyped', uri: 'u://{a}/{+b}', ${BASICS}, read: ({ a, b }) => a + b });
-    export const whole = defineResource({ id: 'whole', uri: 'w://{a}', ${BASICS}, read: (variables) => variables });
+    export const whole = defineResource({ id: 'whole', uri: 'w://{a}', ${BASICS}, read: async (variables) => new ArrayBuffer(Number(variables.a)) });
+    export const picked = defineResource({ id: 'picked', uri: 'p://{a}', ${BASICS},
+      inputSchema: v.object({ a: v.picklist(['x', 'y']) }), read: ({ a }) => a });
     export const off = defineResource({ id: 'off', uri: 'broken', enabled: false });
 
     const table = (name: string) => defineResource({ id: \`db/\${name}\`, uri: \`db://\${name}/{id}\`, ${BASICS},
@@ -80,7 +83,7 @@ describe('a project of resources and prompts, with no tool', () => {
   it('lists what is enabled, by path', () => {
     expect(registry.tools).toEqual([]);
     expect(registry.resources.map(({ wireName }) => wireName).join(' ')).toBe(
-      'db__orders db__users docs__page docs__readme guides remote untyped user whole',
+      'db__orders db__users docs__page docs__readme guides picked remote untyped user whole',
     );
     expect(registry.prompts.map(({ path }) => path).join(' ')).toBe('ask code/review far greet plain zodded');
   });
@@ -116,10 +119,11 @@ describe('a project of resources and prompts, with no tool', () => {
       { name: 'count', required: true },
       { name: 'mode', required: false, choices: ['a', 'b'], default: 'a' },
     ]);
+    expect(entry('picked').arguments).toEqual([{ name: 'a', required: true, choices: ['x', 'y'] }]);
     expect((await validatorsOf(compiled, 'zodded')).hasLibraryInput).toBe(true);
     const { input } = await validatorsOf(compiled, 'user');
     expect([input({ id: '12' }), input({ id: 'x' })]).toEqual([true, false]);
-    expect([...compiled.files.keys()].filter((name) => name.startsWith('validators/'))).toHaveLength(2);
+    expect([...compiled.files.keys()].filter((name) => name.startsWith('validators/'))).toHaveLength(3);
   });
 
   it('points at files, and takes their type from their names', () => {

@@ -11,6 +11,8 @@ const IMPORTS = "import { definePrompt, defineResource } from 'toolwright';\nimp
 
 /** The file, then the one diagnostic's code, the text that it marks, and words of its message or hint. */
 const CASES = [
+  [resource("uri: 'ID://x', read: () => new Map([[1, 2]])"), 'type-unsupported', 'new Map([[1, 2]])', 'JSON cannot carry'],
+  [resource("uri: 'ID://x', read: () => ({ contents: [{ uri: '', text: '' }] })"), 'result-ambiguous', "{ contents: [{ uri: '', text: '' }] }", 'sent as data'],
   [resource('read: () => 1'), 'uri-invalid', 'defineResource', 'has no `uri`'],
   [resource("uri: 'ID://{a', read: ({ a }) => a"), 'uri-invalid', "'ID://{a'", 'do not pair up'],
   [

@@ -39,6 +39,26 @@ export function checkResultShape(handler: ts.Node | undefined, written: object, 
   });
 }
 
+/** The same for a resource's `read`, which may return bytes, and which for an SDK returns `{ contents: […] }`. */
+export function checkContentsShape(handler: ts.Node | undefined, fallback: Span, reader: Reader): void {
+  if (!handler || !ts.isFunctionLike(handler) || isForeign(handler)) return;
+  const { checker, report } = reader;
+  const returned = returnedBy(handler);
+  const isBytes = (value: ts.Expression): boolean =>
+    checker.getAwaitedType(checker.getTypeAtLocation(value).getNonNullableType())?.symbol?.name === 'ArrayBuffer';
+  checkSendable(returned.filter((value) => ts.isObjectLiteralExpression(unwrap(value)) || !isBytes(value)), false, fallback, reader);
+  for (const value of returned.map(unwrap).filter(ts.isObjectLiteralExpression)) {
+    const contents = value.properties.find(({ name }) => name?.getText() === 'contents');
+    if (!contents || !checker.getTypeAtLocation(contents).getNumberIndexType()?.getProperty('uri')) continue;
+    report({
+      code: 'result-ambiguous',
+      message: 'This handler returns an object that looks like an MCP result, but it will be sent as data.',
+      hint: "Return the text or the bytes alone. For several parts, return `content([{ type: 'resource', resource }])`.",
+      span: spanOf(value),
+    });
+  }
+}
+
 function returnedBy(handler: ts.SignatureDeclaration): ts.Expression[] {
   const { body } = handler as ts.FunctionLikeDeclaration;
   const branches = (value: ts.Expression): ts.Expression[] => {

@@ -1,8 +1,11 @@
 // `defineResource` and `definePrompt`.
 import { type HandlerReference, isDisabled, METHODS } from '../../model/definition.js';
 import { placeOf } from '../../model/places.js';
+import { checkContentsShape } from './ambiguous-result.js';
 import {
   type DefinedObject,
+  functionOf,
+  handlerNode,
   handlerSignature,
   mayBeFunction,
   mayMeanHandler,
@@ -50,6 +53,8 @@ export function readDefineEntry(
     const signature = handlerSignature(defined, kind, true, reader);
     if (signature) deriveArguments(draft, kind, signature, span, reader);
   }
+  const handler = kind === 'resource' ? handlerNode(defined, method, reader) : undefined;
+  if (handler) checkContentsShape(functionOf(reader.checker, handler), span, reader);
   const lists = kind === 'resource' && isFunction(members, 'list', defined, reader) ? keySpan('list') : undefined;
   return { draft, checksAccess, lists, completes: readCompleters(defined, reader) };
 }

@@ -5,7 +5,7 @@ import { quoted } from '../../diagnostics/wording.js';
 import type { Definition } from '../../model/definition.js';
 import { createDefinition, type HandlerRequest } from '../../model/definition.js';
 import { mergeMembers } from '../../model/places.js';
-import { checkResultShape } from './ambiguous-result.js';
+import { checkContentsShape, checkResultShape } from './ambiguous-result.js';
 import ts from './compiler.cjs';
 import type { Reader } from './fields.js';
 import { checkDeviceContext } from './host/device-context.js';
@@ -53,6 +53,7 @@ export function withHandler(
     checkDeviceContext(signature.declaration, definition.fields, reader);
     deriveSchemas(draft, { checker, signature, wanted, span, report });
   } else if (wanted.includes('inputSchema')) deriveArguments(draft, definition.kind, signature, span, reader);
+  if (definition.kind === 'resource') checkContentsShape(signature.declaration, span, reader);
   const declaration = followAlias(checker, symbol).valueDeclaration ?? file;
   return createDefinition({
     ...definition,
