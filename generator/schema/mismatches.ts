@@ -5,6 +5,7 @@ import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.
 import type { Finding } from '../diagnostics/finding.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { describeValue, oneOf, quoted } from '../diagnostics/wording.js';
+import { remember } from '../helpers.js';
 import type { Fix } from '../model/edits.js';
 import { locate, type Span } from '../model/places.js';
 import { readPackageFile } from '../package-files.js';
@@ -28,9 +29,11 @@ const TYPE_NAMES = {
   object: 'an object',
 } as const;
 
+const schemas = new Map<string, JsonObject>();
+
 /** One of the package's own schemas, with its references written out. */
 export function loadSchema(name: 'config' | 'manifest' | 'resource' | 'prompt', reference = '#'): JsonObject {
-  const root: JsonObject = JSON.parse(readPackageFile(`schemas/${name}.schema.json`));
+  const root = remember(schemas, name, () => JSON.parse(readPackageFile(`schemas/${name}.schema.json`)));
   const inline = (_key: string, value: Json): Json | undefined => {
     if (!isObject(value) || typeof value.$ref !== 'string') return value;
     const [, inManifest] = value.$ref.split('manifest.schema.json');

@@ -15,12 +15,19 @@ const FOREIGN_DIRECTORIES = new Set(['node_modules', 'vendor']);
 
 /** Drupal names a config file after its id, as in `node.type.tool.yml`, which is no manifest. */
 export function isManifest(workspace: Workspace, path: string): boolean {
-  // Many other programs use these two endings, and keys such as `id` and `template`. Only this key is Toolwright's own.
-  if (SIBLING_FILE.test(path)) return /^[^#\n]*?\bdefaultConfiguration["']?\s*:/m.test(workspace.read(path) ?? '');
+  if (SIBLING_FILE.test(path)) return statesConfiguration(workspace.read(path) ?? '');
   if (!MANIFEST_FILE.test(path)) return false;
   const text = workspace.read(path) ?? '';
   if (!path.endsWith('.yml') || MANIFEST_KEY.test(text)) return true;
   return !DRUPAL_CONFIG_KEY.test(text) && !DRUPAL_CONFIG_FOLDER.test(path);
+}
+
+/** Other programs' resources and prompts have keys such as `id` and `template` too. Only this one is Toolwright's own. */
+function statesConfiguration(text: string): boolean {
+  const content = text.replace(/^[ \t]*#.*|^---/gm, '');
+  // In a plain mapping, an indented key belongs to something else, such as the text of a prompt.
+  const isMapping = /^(\s*[\r\n])?[\w$"']/.test(content);
+  return (isMapping ? /^["']?defaultConfiguration["']?\s*:/m : /\bdefaultConfiguration["']?\s*:/).test(content);
 }
 
 /** What a file with this name defines, if it is a manifest. */

@@ -1,6 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ajv } from 'ajv';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { applyCompilation } from '../../generator/commands/generate.js';
 import { BASICS, compileFiles, importRegistry, MANIFEST, typecheck, validatorsOf } from '../support/compile.js';
+import { repository } from '../support/project.js';
 
 const FILES = {
   'tools/docs.ts': `
@@ -151,4 +155,23 @@ describe('a project of resources and prompts, with no tool', () => {
   it('generates code that passes tsc', async () => {
     expect(await typecheck(compiled.project, ['generated'], { noUnusedLocals: true })).toBe('');
   });
+});
+
+it("the editor's schemas take these manifests, and refuse a misspelt key", () => {
+  const ajv = new Ajv({ strict: false });
+  for (const name of ['manifest', 'resource', 'prompt']) {
+    ajv.addSchema(
+      JSON.parse(readFileSync(join(repository, `schemas/${name}.schema.json`), 'utf8')),
+      `${name}.schema.json`,
+    );
+  }
+  for (const kind of ['resource', 'prompt']) {
+    const definitions = FILES[`tools/more.${kind}.yml`];
+    const judge = (value) => ajv.validate(`${kind}.schema.json`, value);
+    expect([judge(definitions), judge(definitions[0]), judge({ ...definitions[0], lable: 'A' })]).toEqual([
+      true,
+      true,
+      false,
+    ]);
+  }
 });

@@ -11,8 +11,13 @@ const IMPORTS = "import { definePrompt, defineResource } from 'toolwright';\nimp
 
 /** The file, then the one diagnostic's code, the text that it marks, and words of its message or hint. */
 const CASES = [
-  [resource("uri: 'ID://x', read: () => new Map([[1, 2]])"), 'type-unsupported', 'new Map([[1, 2]])', 'JSON cannot carry'],
-  [resource("uri: 'ID://x', read: () => ({ contents: [{ uri: '', text: '' }] })"), 'result-ambiguous', "{ contents: [{ uri: '', text: '' }] }", 'sent as data'],
+  [resource("uri: 'ID://x', read: () => new Error()"), 'type-unsupported', 'new Error()', 'JSON cannot carry'],
+  [
+    resource("uri: 'ID://x', read: () => ({ contents: [{ uri: '', text: '' }] })"),
+    'result-ambiguous',
+    "{ contents: [{ uri: '', text: '' }] }",
+    'sent as data',
+  ],
   [resource('read: () => 1'), 'uri-invalid', 'defineResource', 'has no `uri`'],
   [resource("uri: 'ID://{a', read: ({ a }) => a"), 'uri-invalid', "'ID://{a'", 'do not pair up'],
   [
@@ -250,6 +255,7 @@ describe("other programs' files with the same endings", () => {
       'tools/tool.resource.yml': 'id: tool\nlabel: Resource\n',
       'tools/broken.prompt.yml': '{{ not: yaml',
       'tools/noted.prompt.yml': '# defaultConfiguration: none\nname: a\n',
+      'tools/quoting.prompt.yml': '---\nname: a\nmessages:\n- content: |\n    Explain\n    defaultConfiguration: {}\n',
       'tools/empty.resource.json': '',
     });
     expect([diagnostics, [...files]]).toEqual([[], [...(await compileFiles(TOOL)).files]]);

@@ -46,7 +46,12 @@ export function checkContentsShape(handler: ts.Node | undefined, fallback: Span,
   const returned = returnedBy(handler);
   const isBytes = (value: ts.Expression): boolean =>
     checker.getAwaitedType(checker.getTypeAtLocation(value).getNonNullableType())?.symbol?.name === 'ArrayBuffer';
-  checkSendable(returned.filter((value) => ts.isObjectLiteralExpression(unwrap(value)) || !isBytes(value)), false, fallback, reader);
+  checkSendable(
+    returned.filter((value) => ts.isObjectLiteralExpression(unwrap(value)) || !isBytes(value)),
+    false,
+    fallback,
+    reader,
+  );
   for (const value of returned.map(unwrap).filter(ts.isObjectLiteralExpression)) {
     const contents = value.properties.find(({ name }) => name?.getText() === 'contents');
     if (!contents || !checker.getTypeAtLocation(contents).getNumberIndexType()?.getProperty('uri')) continue;
