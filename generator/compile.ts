@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { checkGrants, checkHostHooks } from './check/auth.js';
 import { checkConflicts } from './check/conflicts.js';
 import { Ignores } from './check/ignores.js';
+import { leaveOutIfUnfit } from './check/leave-out.js';
 import { checkRateLimits } from './check/rate-limits.js';
 import { resolveFindings } from './check/resolve.js';
 import type { Config } from './config/config.js';
@@ -185,7 +186,7 @@ function lowerAndCheck(definition: Definition, config: Config): Checked {
   const lowered = lower(definition, kind, config, (finding) => earlier.push(finding));
   const findings = [...earlier];
   for (const entry of lowered.entries) kind.check(entry, config, (finding) => findings.push(finding), earlier);
-  return { ...lowered, findings };
+  return leaveOutIfUnfit(definition, { ...lowered, findings }, config);
 }
 
 function countOtherKinds(entries: readonly Entry[]): Pick<Summary, 'resources' | 'prompts'> {

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../runtime/shared/json.js';
 import type { Registry, SchemaSubset, Upstream } from '../../runtime/shared/registry.js';
 import type { AuthSettings, RemoteAuth } from '../../runtime/shared/registry-auth.js';
+import type { OpenApiSettings } from './openapi.js';
 
 export type Client = 'anthropic' | 'openai' | 'bedrock' | 'vscode' | 'cursor' | 'gemini' | 'openai-strict';
 
@@ -9,12 +10,12 @@ export function schemaSubsetOf({ clients }: Pick<Config, 'clients'>): SchemaSubs
   return (['openai-strict', 'gemini'] as const).find((client) => clients.includes(client));
 }
 
-export interface Source {
+export interface Source extends OpenApiSettings {
   /** Absolute; a folder or one file. */
   readonly path: string;
   readonly mount?: string;
-  /** `sdk` reads a server's own registrations, where they stand. */
-  readonly reads?: 'sdk';
+  /** `sdk` reads a server's own registrations, where they stand, and `openapi` one document. */
+  readonly reads?: 'sdk' | 'openapi';
   /** Serves the Drupal or SDK tools found here. */
   readonly upstream?: string;
 }

@@ -64,7 +64,8 @@ function readConfigFile({ root, paths, workspace, report }: LoadOptions): JsonOb
   for (const { keys, ...mismatch } of wrong) report({ code: 'config-invalid', ...mismatch });
   const wellFormed = Object.entries(value).filter(([key]) => !wrong.some(({ keys }) => keys[0] === key));
   const exists = (path: string): boolean => Boolean(paths?.length || workspace.kindOf(resolve(root, path)));
-  checkSettings(Object.fromEntries(wellFormed), { written: value, exists, report });
+  const isFolder = (path: string): boolean => workspace.kindOf(resolve(root, path)) === 'directory';
+  checkSettings(Object.fromEntries(wellFormed), { written: value, exists, isFolder, report });
   return value;
 }
 
@@ -76,9 +77,11 @@ function withDefaults(written: JsonObject, options: LoadOptions): Config {
     return { ...rest, path: resolve(root, path) };
   });
   // A path inside a configured source keeps that source's mount and upstream, so its tools keep their names.
-  const given = options.paths?.map((path): Source => {
+  const given = options.paths?.flatMap((path): Source[] => {
     const absolute = resolve(root, path);
-    return { ...configured.find((source) => isInside(source.path, absolute)), path: absolute };
+    const documents = configured.filter((source) => source.reads === 'openapi' && isInside(absolute, source.path));
+    if (documents.some((source) => source.path === absolute)) return documents;
+    return [{ ...configured.find((source) => isInside(source.path, absolute)), path: absolute }, ...documents];
   });
   const manifest = readPackageManifest(workspace, root);
   const configDirectory = settings.drupal?.configDirectory;

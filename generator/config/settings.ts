@@ -13,6 +13,7 @@ import { checkAuthSettings } from './auth.js';
 import type { Config, RuleSetting, Source } from './config.js';
 import { headerProblems, urlProblem } from './endpoint.js';
 import { idProblem } from './ids.js';
+import { checkOpenApiSettings } from './openapi.js';
 
 type Strings = Readonly<Record<string, string>>;
 
@@ -36,6 +37,7 @@ export interface WrittenConfig extends Partial<Omit<Config, 'sources' | 'rules' 
 interface SettingsContext {
   readonly written: JsonObject;
   readonly exists: (path: string) => boolean;
+  readonly isFolder: (path: string) => boolean;
   readonly report: Report;
 }
 
@@ -48,7 +50,7 @@ export type Refuse = (
 ) => void;
 
 /** The mistakes that a JSON Schema cannot express. */
-export function checkSettings(settings: WrittenConfig, { written, exists, report }: SettingsContext): void {
+export function checkSettings(settings: WrittenConfig, { written, exists, isFolder, report }: SettingsContext): void {
   const refuse: Refuse = (keys, message, hint, side = 'value', fix = {}) =>
     report({ code: 'config-invalid', message, hint, span: locate(written, keys)?.[side], ...fix });
   const needFolder = (keys: (string | number)[], path: string | undefined): void => {
@@ -62,6 +64,8 @@ export function checkSettings(settings: WrittenConfig, { written, exists, report
   for (const [index, source] of (settings.sources ?? []).entries()) {
     const { path, mount } = typeof source === 'string' ? { path: source, mount: undefined } : source;
     needFolder(['sources', index, 'path'], path);
+    if (typeof source !== 'string')
+      checkOpenApiSettings(source, isFolder(path), (keys, ...rest) => refuse(['sources', index, ...keys], ...rest));
     const problem = mount === undefined ? undefined : idProblem(mount);
     if (problem)
       refuse(['sources', index, 'mount'], `The mount ${problem}.`, 'Write it like an id: `site` or `eu/site`.');

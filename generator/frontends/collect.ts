@@ -48,12 +48,13 @@ export function claimFiles({ config, workspace, report }: FrontEndContext): Map<
     const isInDrupal = insideDrupalCode(files);
     for (const path of files) {
       const key = `${source.mount}:${path}`;
-      const isNew = !seen.has(key) && !nested.includes(path);
+      // Several sources may each take their own operations from one document.
+      const isNew = source.reads === 'openapi' || (!seen.has(key) && !nested.includes(path));
       seen.add(key);
       if (!isNew) continue;
       const holds = (pattern: RegExp): boolean => pattern.test(workspace.read(path) ?? '');
       const file = { path, source, holds, isManifest: isManifest(workspace, path), isInDrupal: () => isInDrupal(path) };
-      const slip = misnaming(file);
+      const slip = source.reads === 'openapi' ? undefined : misnaming(file);
       if (slip) report({ code: 'tool-undeclared', ...slip, span: { file: path, start: 0, end: 0 } });
       else claimed.get(ROWS.find((row) => row.claims(file)) as Row)?.push({ path, source });
     }

@@ -8,6 +8,7 @@ const MAY_REGISTER = /\b(register(App)?Tool|registerToolTask|addTools?|setReques
 
 /** The configurations to read the given paths under, in turn, until one finds something. */
 export function waysToRead({ config, workspace }: Omit<FrontEndContext, 'report'>): Config[] {
+  if (config.sources.some(({ reads }) => reads === 'openapi')) return [config];
   const inPlace: Config = { ...config, sources: config.sources.map((source) => ({ ...source, reads: 'sdk' })) };
   const claimed = claimFiles({ config: inPlace, workspace, report() {} });
   const code = [FRONT_ENDS.sdk, FRONT_ENDS.typescript].flatMap((row) => claimed.get(row) ?? []);

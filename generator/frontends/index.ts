@@ -22,6 +22,10 @@ export const NAMES_TOOLWRIGHT = /['"]toolwright['"]|\b(defineTool|ToolPluginBase
 
 /** The first row that claims a file gets it, and the front ends read in this order. */
 export const FRONT_ENDS = {
+  openapi: {
+    claims: ({ source }) => source.reads === 'openapi',
+    load: async () => new (await import('./openapi/index.js')).OpenApiFrontEnd(),
+  },
   manifest: { claims: (file) => file.isManifest, load: async () => new ManifestFrontEnd() },
   sdk: {
     // A file that has moved to Toolwright is read as such, so that a server can move one tool at a time.

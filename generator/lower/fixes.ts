@@ -20,6 +20,8 @@ export const FIXES: Readonly<Record<Form, Partial<Record<'description' | 'enable
   },
   // Nothing is demanded of a server that is read in place.
   sdk: {},
+  // Its front end states every field, or reports on the source.
+  openapi: {},
   drupal: {
     description: "Add `description: new TranslatableMarkup('…')` to the attribute.",
     enabled:

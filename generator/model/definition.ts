@@ -10,7 +10,7 @@ export type Kind = 'tool' | 'resource' | 'prompt';
 export const METHODS = { tool: 'execute', resource: 'read', prompt: 'render' } as const satisfies Record<Kind, string>;
 
 /** Which syntax a definition was written in, so that a fix can be shown in the same one. `defineTool` covers its siblings. */
-export type Form = 'defineTool' | 'class' | 'manifest' | 'drupal' | 'drupal-bridge' | 'sdk';
+export type Form = 'defineTool' | 'class' | 'manifest' | 'drupal' | 'drupal-bridge' | 'sdk' | 'openapi';
 
 /** An export of the user's that runs an entry. */
 export interface HandlerReference {

@@ -1,4 +1,6 @@
 export const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
+/** For each file of an OpenAPI document. */
+export const MAX_DOCUMENT_BYTES = 64 * 1024 * 1024;
 export const MAX_ENTRIES = 20_000;
 export const MAX_NESTING = 64;
 export const MAX_SCHEMA_BYTES = 1024 * 1024;

@@ -46,7 +46,7 @@ export function readDataFile(workspace: Workspace, file: string, report: Report)
 }
 
 /** JSON is YAML, but for comments and tab indents. Spaces in their stead keep every offset. */
-function blankJsonExtras(text: string): string {
+export function blankJsonExtras(text: string): string {
   return text.replace(/"(?:[^"\\\n]|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\t/g, (match) =>
     match.startsWith('"') ? match : match.replace(/[^\r\n]/g, ' '),
   );

@@ -4,13 +4,22 @@ import type { Span } from '../model/places.js';
 import type { Workspace } from './workspace.js';
 
 /** The text of a file that the user wrote, or undefined once the reason why it cannot be used has been reported. */
-export function readSource(workspace: Workspace, file: string, report: Report): string | undefined {
+export function readSource(
+  workspace: Workspace,
+  file: string,
+  report: Report,
+  maxBytes = MAX_SOURCE_BYTES,
+): string | undefined {
   const span = { file, start: 0, end: 0 };
   const text = workspace.read(file);
   if (text === undefined) {
     report({ code: 'syntax-error', message: 'This file cannot be read.', hint: 'Check its permissions.', span });
-  } else if (Buffer.byteLength(text) > MAX_SOURCE_BYTES) {
-    report({ code: 'limit-exceeded', message: 'This file is over the limit of 2 MB a source file.', span });
+  } else if (Buffer.byteLength(text) > maxBytes) {
+    report({
+      code: 'limit-exceeded',
+      message: `This file is over the limit of ${maxBytes / 2 ** 20} MB a source file.`,
+      span,
+    });
   } else if (/^\ufffd\ufffd|^.?\0/s.test(text)) {
     report(notUtf8(span));
   } else {

@@ -5,6 +5,7 @@ import { drupalCodes } from './drupal.js';
 import type { CatalogueEntry } from './entry.js';
 import { hostCodes } from './host.js';
 import { kindCodes } from './kinds.js';
+import { openApiCodes } from './openapi.js';
 import { portabilityCodes } from './portability.js';
 import { sdkCodes } from './sdk.js';
 
@@ -14,6 +15,7 @@ const entries = {
   ...hostCodes,
   ...authCodes,
   ...sdkCodes,
+  ...openApiCodes,
   ...buildCodes,
   ...drupalCodes,
   ...portabilityCodes,

@@ -1,9 +1,12 @@
 import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { SchemaSubset } from '../../../runtime/shared/registry.js';
 import { type Config, schemaSubsetOf } from '../../config/config.js';
+import { abridged } from '../../schema/abridge.js';
 import { listAt, mapAt } from '../../schema/accessors.js';
 import { toSubset } from '../../schema/subsets.js';
 import type { Tool } from './tool.js';
+
+export const MAX_CODEX_SCHEMA_BYTES = 5000;
 
 type Origin = Pick<Tool, 'definition' | 'writtenSchemas'>;
 
@@ -13,12 +16,19 @@ export function listedSchemaOf(
   config: Config,
 ): JsonObject | undefined {
   const subset = schemaSubsetOf(config);
-  if (!subset) return undefined;
+  if (!subset) return tool.definition.form === 'openapi' ? withinCodexLimit(tool.inputSchema, config) : undefined;
   const { inputSchema, delivery } = tool;
   const needsChoice = subset === 'openai-strict' && delivery === 'both';
   const schema = needsChoice ? withNullForAbsent(inputSchema, config.deliveryKey) : inputSchema;
   const listed = toSubset(schema, subset, { translatesValues: isTranslated(tool, subset, config) });
   return JSON.stringify(listed) === JSON.stringify(inputSchema) ? undefined : listed;
+}
+
+/** Nobody can shorten a document's schemas by hand, and this way a model learns where the rest is. */
+function withinCodexLimit(schema: JsonObject, { clients, rules, controlTools }: Config): JsonObject | undefined {
+  if (!clients.includes('openai') || rules.get('client-schema-size')?.level === 'off' || !controlTools)
+    return undefined;
+  return abridged(schema, MAX_CODEX_SCHEMA_BYTES, 'This schema is abridged. tb_help gives the whole of it.');
 }
 
 /**

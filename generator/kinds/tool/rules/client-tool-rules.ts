@@ -6,6 +6,7 @@ import { count } from '../../../diagnostics/count.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { fieldSpan, wireNameSpan } from '../../../model/entry.js';
 import { locate } from '../../../model/places.js';
+import { MAX_CODEX_SCHEMA_BYTES } from '../listed-schema.js';
 import type { Tool } from '../tool.js';
 import { PORTABLE_KEY } from './client-schema-rules.js';
 
@@ -13,7 +14,6 @@ type Limits = Partial<Record<Client, number>>;
 
 const DESCRIPTION_LIMITS: Limits = { openai: 1024, anthropic: 2048 };
 const TOOL_LIMITS: Limits = { openai: 128, vscode: 128, gemini: 512 };
-const MAX_CODEX_SCHEMA_BYTES = 5000;
 
 /** The limits that `amount` is past: the least of them, and all as "46 for VS Code, 53 for Anthropic and OpenAI". */
 function exceeded(

@@ -1,0 +1,128 @@
+// Documents run to tens of megabytes. The parser for manifests keeps a syntax tree, which is too slow and too large here.
+
+import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
+import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
+import { Refusal } from '../../diagnostics/finding.js';
+import { placeOf, type Span, setMember } from '../../model/places.js';
+import { blankJsonExtras } from '../../source/data-file.js';
+
+const MAX_DEPTH = 200;
+/** What aliases may add to a file, counting a value as one and a text as its length. */
+const MAX_ALIASED_SIZE = 50_000_000;
+const NUMBER = /^([-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
+
+interface Parsed {
+  readonly value: Json;
+  readonly span: Span;
+  /** With aliases written out. */
+  size: number;
+  height: number;
+}
+
+interface Frame extends Parsed {
+  readonly anchor: string;
+  key?: { readonly name: string; readonly span: Span; readonly isMerge: boolean };
+}
+
+/** The first document of a YAML or JSON file, with places. An alias shares its anchor's value. */
+export function parseDocument(file: string, written: string): Json {
+  const isJson = /\.json$/i.test(file);
+  const text = isJson ? blankJsonExtras(written) : written;
+  try {
+    return new Builder(file, text).build(parseEvents(text, { maxDepth: MAX_DEPTH }));
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const start = error.mark?.position ?? 0;
+    const message = `This is not valid ${isJson ? 'JSON' : 'YAML'}: ${error.reason}.`;
+    throw new Refusal({ code: 'syntax-error', message, span: { file, start, end: start } });
+  }
+}
+
+class Builder {
+  readonly #anchors = new Map<string, Parsed>();
+  readonly #open: Frame[] = [];
+  #aliasedSize = 0;
+
+  constructor(
+    private readonly file: string,
+    private readonly text: string,
+  ) {}
+
+  build(events: readonly Event[]): Json {
+    for (const event of events) {
+      const finished = this.#step(event);
+      if (!finished) continue;
+      const parent = this.#open.at(-1);
+      if (!parent) return finished.value;
+      this.#add(parent, finished, event);
+    }
+    return null;
+  }
+
+  /** The value that this event completes, if any. */
+  #step(event: Event): Parsed | undefined {
+    if (event.type === EVENT_ID.DOCUMENT) return undefined;
+    if (event.type === EVENT_ID.POP) {
+      const frame = this.#open.pop();
+      if (frame?.anchor) this.#anchors.set(frame.anchor, frame);
+      return frame;
+    }
+    const anchor = event.anchorStart < 0 ? '' : this.text.slice(event.anchorStart, event.anchorEnd);
+    if (event.type === EVENT_ID.ALIAS) return this.#alias(anchor, this.#span(event.anchorStart, event.anchorEnd));
+    if (event.type !== EVENT_ID.SCALAR) {
+      const value = event.type === EVENT_ID.MAPPING ? {} : [];
+      this.#open.push({ value, span: this.#span(event.start, event.start + 1), size: 1, height: 1, anchor });
+      return undefined;
+    }
+    const text = getScalarValue(this.text, event);
+    const isText = event.style !== SCALAR_STYLE.PLAIN || this.text.slice(event.tagStart, event.tagEnd) === '!!str';
+    const span = this.#span(event.valueStart, event.valueEnd);
+    const scalar = { value: isText ? text : plainValue(text), span, size: text.length + 1, height: 0 };
+    if (anchor) this.#anchors.set(anchor, scalar);
+    return scalar;
+  }
+
+  #alias(name: string, span: Span): Parsed {
+    const target = this.#anchors.get(name);
+    if (!target) throw new Refusal({ code: 'syntax-error', message: 'No anchor ends before this alias.', span });
+    this.#aliasedSize += target.size;
+    if (this.#aliasedSize <= MAX_ALIASED_SIZE && this.#open.length + target.height <= MAX_DEPTH) return target;
+    const message = `The aliases in this file expand past the limit of 50 MB or ${MAX_DEPTH} levels.`;
+    throw new Refusal({ code: 'limit-exceeded', message, hint: 'Use `$ref` in place of the aliases.', span });
+  }
+
+  #add(parent: Frame, { value, span, size, height }: Parsed, event: Event): void {
+    const { value: container, key } = parent;
+    parent.size += size;
+    parent.height = Math.max(parent.height, height + 1);
+    if (Array.isArray(container)) {
+      setMember(container, container.length, value, { value: span });
+    } else if (!key) {
+      // The text as written, so that `1.0` and `007` stay what they look like.
+      const name = typeof value === 'string' ? value : this.text.slice(span.start, span.end);
+      parent.key = { name, span, isMerge: name === '<<' && 'style' in event && event.style === SCALAR_STYLE.PLAIN };
+    } else {
+      parent.key = undefined;
+      if (key.isMerge) addMissing(container as JsonObject, value);
+      else setMember(container as JsonObject, key.name, value, { key: key.span, value: span.end ? span : key.span });
+    }
+  }
+
+  #span(start: number, end: number): Span {
+    return { file: this.file, start: Math.max(start, 0), end: Math.max(end, 0) };
+  }
+}
+
+function plainValue(text: string): Json {
+  if (/^(|~|null|Null|NULL)$/.test(text)) return null;
+  if (/^(true|True|TRUE|false|False|FALSE)$/.test(text)) return text.length === 4;
+  return NUMBER.test(text) && Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+function addMissing(object: JsonObject, merged: Json): void {
+  for (const defaults of [merged].flat().filter(isObject)) {
+    for (const [name, value] of Object.entries(defaults)) {
+      if (!Object.hasOwn(object, name)) setMember(object, name, value, placeOf(defaults, name));
+    }
+  }
+}
