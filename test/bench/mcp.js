@@ -27,7 +27,7 @@ export async function exchange(server, era, method, params) {
   return { ...request, status: response.status, reply: Buffer.from(await response.arrayBuffer()) };
 }
 
-function messageOf({ reply }) {
+export function messageOf({ reply }) {
   const text = reply.toString();
   return JSON.parse(/^data: (.+)$/m.exec(text)?.[1] ?? text);
 }

@@ -12,13 +12,14 @@ export const toolwrightCli = benchPath('../../lib/generator/cli/main.js');
 const PACKAGE = { name: 'bench', version: '1.0.0', type: 'module' };
 const COMPILER_OPTIONS = { target: 'ES2022', lib: ['ES2023'], types: ['node'], strict: true, skipLibCheck: true };
 
-export function toolwrightProject(root, size) {
+export function toolwrightProject(root, size, files = {}) {
   const compilerOptions = { ...COMPILER_OPTIONS, module: 'NodeNext', noEmit: true };
   const links = { 'node_modules/toolwright': '../..', 'node_modules/@types/node': '../../node_modules/@types/node' };
   return writeProject(root, links, {
     'package.json': PACKAGE,
     'tsconfig.json': { compilerOptions, include: ['tools', 'generated'] },
     ...toolFiles('tools', size, toolwrightSource),
+    ...files,
   });
 }
 
@@ -47,6 +48,11 @@ export async function bundledProject(root, size, server) {
   ];
   const files = { 'package.json': PACKAGE, 'main.js': main.join('\n'), ...toolFiles('tools', size, zodSource) };
   const project = writeProject(root, { node_modules: 'node_modules' }, files);
+  await bundle(root);
+  return project;
+}
+
+export async function bundle(root) {
   const { build } = await import('esbuild');
   await build({
     entryPoints: [join(root, 'main.js')],
@@ -60,7 +66,6 @@ export async function bundledProject(root, size, server) {
     banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
     logLevel: 'error',
   });
-  return project;
 }
 
 function toolFiles(folder, size, sourceOf) {

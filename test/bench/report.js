@@ -10,6 +10,8 @@ const COMPILING = {
   scale: '`generate`',
   check: '`check`',
   lsp: 'One edit in an editor',
+  'github-generate': "`generate`, GitHub's API",
+  'github-start': "Start to first list, GitHub's API",
 };
 
 function number(value, unit = '') {

@@ -7,6 +7,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { measureBuilds, measureGenerate } from './compiling.js';
 import { PEERS, TOOLWRIGHT } from './contenders.js';
 import { measureEditor } from './editing.js';
+import { measureGitHub } from './github.js';
 import { killAll } from './processes.js';
 import { benchPath } from './projects.js';
 import { report } from './report.js';
@@ -15,7 +16,7 @@ import { judge } from './targets.js';
 
 const GENERATING = ['generate', 'unchanged', 'watch', 'scale'];
 const GROUPS = { compile: ['build', ...GENERATING, 'lsp'], serve: ['call', 'list', 'start'] };
-const MEASURES = [...GROUPS.compile, ...GROUPS.serve, 'devices'];
+const MEASURES = [...GROUPS.compile, ...GROUPS.serve, 'github', 'devices'];
 
 function parseMeasures(text) {
   const names = text.split(',').flatMap((name) => (Object.hasOwn(GROUPS, name) ? GROUPS[name] : name));
@@ -95,6 +96,7 @@ const steps = [
   GENERATING.some(wants) && measureGenerate,
   wants('lsp') && measureEditor,
   ...options.sizes.map((size) => GROUPS.serve.some(wants) && (() => measureServing(bench, size))),
+  wants('github') && measureGitHub,
 ];
 const failures = [];
 for (const step of steps.filter(Boolean)) {

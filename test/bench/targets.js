@@ -65,13 +65,23 @@ const ROWS = [
     value: (ours, other) => ours.megabytes / other.megabytes,
     targets: { 1000: under(1, 'under 1×') },
   },
+  { measure: 'github-start', title: "GitHub's API, start to first list: speed", value: speedUp, target: atLeast(10) },
+  {
+    measure: 'github-generate',
+    title: "GitHub's API, `generate`: peak memory",
+    unit: 'MB',
+    against: 'itself',
+    baseline: 'github-generate',
+    value: (ours) => ours.megabytes,
+    target: under(1000, 'under 1,000 MB'),
+  },
 ];
 
 const isOurs = ({ name }) => name === TOOLWRIGHT.name;
 const fastestFirst = (left, right) => right.perSecond - left.perSecond || left.milliseconds - right.milliseconds;
 
 export function judge(figures) {
-  return ROWS.flatMap(({ measure, title, against, baseline = 'generate', unit, value, targets }) => {
+  return ROWS.flatMap(({ measure, title, against, baseline = 'generate', unit, value, targets, ...row }) => {
     const clean = figures.find((each) => each.measure === baseline && isOurs(each));
     const measured = figures.filter((each) => each.measure === measure).sort(fastestFirst);
     return [...new Set(measured.map((each) => each.size))]
@@ -84,7 +94,7 @@ export function judge(figures) {
         const result = other && value(ours, other);
         // There is no rival with --alone, and no memory figure outside Linux.
         if (!result) return [];
-        const target = targets[size];
+        const target = row.target ?? targets[size];
         const hasErrors = field.some((each) => each.errors > 0);
         const verdict = hasErrors ? 'INVALID' : target && (target.isMet(result) ? 'met' : 'MISSED');
         const rival = unit ? undefined : (against ?? other.name);
