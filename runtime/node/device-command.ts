@@ -4,7 +4,7 @@ import { handlerCheck } from '../providers/handler-check.js';
 import type { Check } from '../shared/check.js';
 import { UsageError } from '../shared/errors.js';
 import { readSecret } from '../shared/variables.js';
-import { surviveStrayErrors } from './process.js';
+import { flushSpans, surviveStrayErrors } from './process.js';
 import { withExample } from './program.js';
 import type { DeviceSource } from './registry-source.js';
 import { verifyAndExit } from './verify-checks.js';
@@ -61,6 +61,7 @@ async function run(source: DeviceSource, id: string, flags: DeviceFlags): Promis
   try {
     await runDevice({ device, url, key, journal, concurrency, signal: stopping.signal });
   } finally {
+    await flushSpans();
     // Handlers may have left timers or connections open.
     setTimeout(() => process.exit(), 100).unref();
   }

@@ -1,9 +1,13 @@
 // Keeps a process that runs users' handlers in hand: its stdout, its signals, its errors and its end.
 import { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describeCause, logToStderr } from '../shared/log.js';
+import { isTracing } from '../shared/tracing.js';
 
 /** How long the last replies get to leave, once every call has ended. */
 export const FLUSH_MS = 1000;
+
+const SIGNALS = ['SIGTERM', 'SIGINT'] as const;
 
 /** From here on, what anything prints goes to stderr, and only the stream returned reaches the client. */
 export function takeStdout(): Writable {
@@ -30,16 +34,27 @@ export function filterOutput(filter: (text: string) => string): void {
   }
 }
 
-/** A second signal finds no listener, and ends the process at once. */
+/** A second signal ends the process at once, even where a library such as OpenTelemetry's listens for it too. */
 export function stopSignal(): Promise<void> {
   return new Promise((resolve) => {
     const stop = (): void => {
-      process.off('SIGTERM', stop).off('SIGINT', stop);
+      for (const name of SIGNALS) process.off(name, stop).on(name, die);
       logToStderr({ level: 'info', event: 'stopping' });
       resolve();
     };
-    process.on('SIGTERM', stop).on('SIGINT', stop);
+    for (const name of SIGNALS) process.on(name, stop);
   });
+}
+
+function die(signal: NodeJS.Signals): void {
+  process.removeAllListeners(signal).kill(process.pid, signal);
+}
+
+/** An SDK sends spans in batches, and `process.exit` would drop the last one. */
+export async function flushSpans(): Promise<void> {
+  if (!isTracing()) return;
+  const { flush } = await import('../shared/spans.js');
+  await Promise.race([flush().catch(() => {}), sleep(FLUSH_MS, undefined, { ref: false })]);
 }
 
 /** A handler's forgotten promise or timer must not end everybody else's calls. */

@@ -14,7 +14,7 @@ import { toListener } from '../transports/node-adapter.js';
 import { createRouter, normaliseBase } from '../transports/router.js';
 import { listen } from './listen.js';
 import { remark } from './output.js';
-import { exit, FLUSH_MS, filterOutput, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
+import { exit, FLUSH_MS, filterOutput, flushSpans, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
 import type { RegistrySource } from './registry-source.js';
 import { awaitedStore, namedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
 
@@ -99,6 +99,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     // The port stays open meanwhile, since a device may still have to deliver a running call's result.
     await core.stop();
     await front.close?.();
+    await flushSpans();
   } finally {
     for (const cleanUp of cleanUps.reverse()) await cleanUp();
     // After a failure too, since the host module's `start` may have left timers and sockets open.

@@ -2,6 +2,7 @@
 import {
   type Attributes,
   context,
+  type ProxyTracerProvider,
   propagation,
   ROOT_CONTEXT,
   type Span,
@@ -54,6 +55,12 @@ export function contextToSend({ withBaggage }: { withBaggage: boolean }): TraceC
   const carrier = {};
   propagation.inject(withBaggage ? context.active() : propagation.deleteBaggage(context.active()), carrier);
   return carrier;
+}
+
+/** The API has no way to flush, but the SDK's providers do. */
+export async function flush(): Promise<void> {
+  const provider = (trace.getTracerProvider() as ProxyTracerProvider).getDelegate();
+  await (provider as { forceFlush?(): Promise<void> }).forceFlush?.();
 }
 
 export function toolAttributes(name: string): Attributes {

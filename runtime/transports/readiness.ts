@@ -1,7 +1,7 @@
 // `GET /~ready`, which tells a load balancer whether to send this replica requests.
 import type { Core } from '../core/core.js';
 import { type HttpReply, jsonReply } from '../core/http.js';
-import { memoise } from '../shared/lazy.js';
+import { lazy, memoise } from '../shared/lazy.js';
 import { describeCause } from '../shared/log.js';
 
 /** The route needs no key, so however often it is asked, it reads the store only this often. */
@@ -48,6 +48,9 @@ class StoreProbe {
 
 const probeOf = memoise((core: Core) => new StoreProbe(core));
 
+/** Loading the SDK holds up every request in the process, so a replica does it before it is sent any. */
+const warmUp = lazy(() => Promise.all([import('./mcp-http.js'), import('./mcp-http-sdk.js')]));
+
 export async function readinessOf(core: Core): Promise<'ready' | 'starting' | 'draining' | 'store_down'> {
   if (core.isDraining) return 'draining';
   if (!core.hasStarted) return 'starting';
@@ -55,6 +58,7 @@ export async function readinessOf(core: Core): Promise<'ready' | 'starting' | 'd
 }
 
 export async function answerReady(core: Core): Promise<HttpReply> {
+  await warmUp();
   const status = await readinessOf(core);
   return jsonReply({ status }, status === 'ready' ? 200 : 503);
 }

@@ -52,7 +52,8 @@ let sent = 0;
 async function startReplica(port, drainSeconds) {
   const flags = ['--store', store, '--port', `${port}`, '--drain-seconds', `${drainSeconds}`];
   const replica = startNode(['server.mjs', 'serve', ...flags], { cwd: fleet.root });
-  await replica.listening();
+  // The proxy starts with every replica in its rotation, ready or not.
+  expect((await requestJson((await replica.listening()).replace('~mcp', '~ready'))).status).toBe(200);
   return replica;
 }
 

@@ -13,14 +13,15 @@ const project = createProject({
   ],
   'tools/pay.ts': "export default () => 'paid';",
   'tracing.mjs': `
-    import { NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
+    import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
     const exporter = {
       export([{ name, parentSpanContext, attributes }], done) {
         console.error('span', name, parentSpanContext?.spanId, attributes['network.transport']);
         done({ code: 0 });
       },
     };
-    new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();`,
+    new NodeTracerProvider({ spanProcessors: [new BatchSpanProcessor(exporter, { scheduledDelayMillis: 600_000 })] }).register();
+    process.on('SIGTERM', () => {});`,
 });
 const cwd = project.root;
 
@@ -29,11 +30,21 @@ beforeAll(async () => {
   expect(await project.run(['build', '--no-typecheck'])).toMatchObject({ code: 0 });
 });
 
-test.each(ERAS)('an SDK that is loaded in front of dist/ gets the spans of a %s client on stdio', async (era) => {
+test.each(ERAS)('an SDK that is loaded in front of dist/ gets the last spans of a %s client on stdio', async (era) => {
   const client = await connectStdio(era, ['--import', './tracing.mjs', 'dist/server.mjs', 'serve', '--stdio'], { cwd });
   await client.call('shop__pay', {}, { _meta: { traceparent: `00-${'1'.repeat(32)}-${'2'.repeat(16)}-01` } });
-  await expect.poll(client.stderr).toContain(`span tools/call shop__pay ${'2'.repeat(16)} pipe`);
   await client.close();
+  await expect.poll(client.stderr).toContain(`span tools/call shop__pay ${'2'.repeat(16)} pipe`);
+});
+
+test('a second signal ends a drain, although the SDK listens for it too', async () => {
+  const flags = ['--no-auth', '--port', '0', '--drain-seconds', '600'];
+  const server = startNode(['--import', './tracing.mjs', 'dist/server.mjs', 'serve', ...flags], { cwd });
+  await server.listening();
+  server.child.kill('SIGTERM');
+  await server.waitFor(/"stopping"/);
+  await server.stop('SIGTERM');
+  expect(server.child.signalCode).toBe('SIGTERM');
 });
 
 test('the metrics of dist/ count calls, refusals and queues, under no name that a caller made up', async () => {
