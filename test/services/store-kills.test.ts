@@ -69,7 +69,9 @@ async function expectWhole(location, key, { operations, ...settings }) {
   const stored = (await rowsOf(store, 'toolwright_operations')).sort(bySequence);
   expect(
     stored.map(({ sealed_input, ...row }) => new OperationSealer(sealer).open({ input: sealed_input, ...row })),
-  ).toEqual(operations.map((row) => ({ ...row, idempotency: row.idempotency && sealer.blind(row.idempotency) })));
+  ).toEqual(
+    operations.map((row) => ({ origin: null, ...row, idempotency: row.idempotency && sealer.blind(row.idempotency) })),
+  );
   expect(await settingsOf(store)).toEqual(settings);
   await store.close();
 }
