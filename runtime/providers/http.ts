@@ -43,7 +43,7 @@ const STATUS_CODES: Readonly<Record<number, ErrorCode>> = {
 export async function callHttp(call: ToolCall, provider: HttpProvider, options: HttpCallOptions): Promise<ToolResult> {
   const deadline = new Deadline(call.entry.timeoutMs, call.signal);
   const signer = new WebSigner(options.credentials, deadline, call.entry);
-  const secrets = (): Secrets => signer.addTo(new Secrets(provider, options.env));
+  const secrets = (settings = provider): Secrets => signer.addTo(new Secrets(settings, options.env));
   let mayHaveRun = false;
   try {
     let request = buildRequest(provider, call.input, options.env);
@@ -57,7 +57,7 @@ export async function callHttp(call: ToolCall, provider: HttpProvider, options: 
       if (response.ok || (response.status === 304 && provider.responseHeaders)) {
         const success = { response, bytes: await readBody(response, options.maxResponseBytes) };
         if (!provider.responseHeaders) return bareResult(success, call.entry);
-        return await wrappedResult(success, call.entry, provider, secrets());
+        return await wrappedResult(success, call.entry, provider, secrets);
       }
       if (!REDIRECTS.has(response.status)) throw await statusFailure(response, secrets());
       await response.body?.cancel();

@@ -145,11 +145,15 @@ describe('a manifest', () => {
   });
 
   test('passes on the headers that it names, without its secrets', async () => {
-    answer = [200, { ...JSON_TYPE, link: '</a?key=long%2Bsecret%26key&page=2>', etag: '"1"' }, '[1]'];
+    answer = [
+      200,
+      { ...JSON_TYPE, link: '</a?key=long%2Bsecret%26key&page=2>', etag: '"1"' },
+      '["/a?key=long%2Bsecret%26key"]',
+    ];
     expect(await call('page', { id: '1' })).toEqual({
       status: 200,
       headers: { link: '</a?key=${KEY}&page=2>' },
-      body: [1],
+      body: ['/a?key=${KEY}'],
     });
     answer = [200, { 'content-type': 'application/pdf' }, 'PDF'];
     expect((await call('page', { id: '1' })).content).toMatchObject([

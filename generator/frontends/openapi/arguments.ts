@@ -6,7 +6,7 @@ import { setMember } from '../../model/places.js';
 import { listAt } from '../../schema/accessors.js';
 import { isRejection, judgeValue } from '../../schema/judge-value.js';
 import type { Input } from './parameters.js';
-import { type InputWriter, writeWithin } from './schemas/input.js';
+import { type InputSchema, type InputWriter, writeWithin } from './schemas/input.js';
 import type { Schemas } from './schemas/schemas.js';
 
 export interface Argument extends Input {
@@ -42,13 +42,6 @@ export function nameArguments(inputs: readonly Input[]): Argument[] {
 function portableKey(name: string): string {
   const words = name.replace(/[<>!]=?/g, (sign) => ` ${SIGNS[sign]} `).split(/[^\w.-]+/);
   return words.filter(Boolean).join('_').slice(0, MAX_KEY_LENGTH) || 'value';
-}
-
-export interface InputSchema {
-  readonly schema: JsonObject;
-  readonly bytes: number;
-  /** Set where deeper levels had to be left undescribed. */
-  readonly isCut: boolean;
 }
 
 export function inputSchemaOf(

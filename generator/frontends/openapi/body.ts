@@ -60,7 +60,9 @@ function choose(schemas: Schemas, offered: [string, Json][]): Choice | undefined
     const contentType = concreteType(type.trim(), node);
     // The gateway would have to choose the boundary of a body that it does not write.
     if (!isMediaType(contentType) || /^multipart\/(?!form-data)/i.test(contentType)) return [];
-    const implied = bodyFormatOf(contentType);
+    // JSON is YAML too, so such a body can keep its schema.
+    const implied =
+      /[/+-]yaml\b/.test(contentType) && node.types?.includes('object') ? 'json' : bodyFormatOf(contentType);
     const isOneText = node.types?.includes('string') && (implied !== 'json' || node.isBinary);
     const format = isOneText && implied !== 'base64' ? 'text' : implied;
     if (implied === 'multipart') return [{ format: implied, contentType: 'multipart/form-data', media, node }];
@@ -100,6 +102,7 @@ function wholeSchemas({ format, contentType, media, node }: Choice): Json[] {
 function fieldsOf(schemas: Schemas, { format, media, node }: Choice): HttpBody['fields'] {
   if (format !== 'form' && format !== 'multipart') return undefined;
   const encoding = mapAt(media, 'encoding');
+  schemas.document.spend(Object.keys(encoding).length);
   const files = format === 'multipart' ? filesOf(schemas, node) : new Set<string>();
   const fields = [...new Set([...Object.keys(encoding), ...files])].flatMap((name): [string, HttpField][] => {
     const written = mapAt(encoding, name);
@@ -133,7 +136,9 @@ function filesOf(schemas: Schemas, root: SchemaNode): Set<string> {
 
 /** Swagger's `body` or `formData` parameters, as OpenAPI 3's `requestBody`. */
 function swaggerBody(document: Document, operation: JsonObject, parameters: readonly JsonObject[]): JsonObject {
-  const consumes = listAt('consumes' in operation ? operation : document.root, 'consumes').map(String);
+  const consumes = listAt('consumes' in operation ? operation : document.root, 'consumes').filter(
+    (it) => typeof it === 'string',
+  );
   const whole = parameters.find((parameter) => parameter.in === 'body');
   if (whole) {
     const types = consumes.length > 0 ? consumes : ['application/json'];

@@ -36,7 +36,9 @@ export function listOperations(
       return METHODS.flatMap((key): Operation[] => {
         const written = pathItem[key];
         if (!isObject(written)) return [];
-        const id = idOf(document.textAt(written, 'operationId')) || idOf(`${key} ${path.replaceAll('/', ' ')}`);
+        const operationId = document.textAt(written, 'operationId') ?? '';
+        document.spend(path.length + operationId.length);
+        const id = idOf(operationId) || idOf(`${key} ${path.replaceAll('/', ' ')}`);
         return [{ id, method: key.toUpperCase(), path, written, pathItem, span: placeOf(pathItem, key)?.key as Span }];
       });
     } catch (error) {
@@ -48,7 +50,7 @@ export function listOperations(
   return withDistinctIds(operations);
 }
 
-function idOf(text = ''): string {
+function idOf(text: string): string {
   const id = text
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')

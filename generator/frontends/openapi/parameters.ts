@@ -1,9 +1,16 @@
 // An operation's parameters, in one form for every version, and the path that they fill.
 
-import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
+import { getOwn, isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import type { HttpParameter, HttpSerialisation, HttpStyle } from '../../../runtime/shared/registry-http.js';
 import type { Source } from '../../config/config.js';
-import { bodyFormatOf, isHeaderName, isReservedHeader, STYLES, serialisationOf } from '../../config/http.js';
+import {
+  bodyFormatOf,
+  isHeaderName,
+  isMediaType,
+  isReservedHeader,
+  STYLES,
+  serialisationOf,
+} from '../../config/http.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { type Place, placeOf } from '../../model/places.js';
 import { listAt, mapAt } from '../../schema/accessors.js';
@@ -39,11 +46,12 @@ const COLLECTION_STYLES: Readonly<Record<string, HttpStyle>> = {
 export function writtenParameters(document: Document, { pathItem, written }: Operation): JsonObject[] {
   const all = [...listAt(pathItem, 'parameters'), ...listAt(written, 'parameters')].map((it) => document.resolve(it));
   document.spend(all.length);
-  const named = all.map((it): [string, JsonObject] => [
-    it.in === 'body' ? 'body' : identityOf(String(it.in), document.textAt(it, 'name') ?? ''),
-    it,
-  ]);
+  const named = all.map((it): [string, JsonObject] => [it.in === 'body' ? 'body' : writtenIdentity(document, it), it]);
   return [...new Map(named).values()];
+}
+
+function writtenIdentity(document: Document, written: JsonObject): string {
+  return identityOf(document.textAt(written, 'in') ?? '', document.textAt(written, 'name') ?? '');
 }
 
 function identityOf(location: string, name: string): string {
@@ -60,7 +68,7 @@ export function reservedParameters(document: Document, { headers = {}, query = {
   const keys = schemes.flatMap((written) => {
     try {
       const scheme = document.resolve(written);
-      return scheme.type === 'apiKey' ? identityOf(String(scheme.in), String(scheme.name)) : [];
+      return scheme.type === 'apiKey' ? writtenIdentity(document, scheme) : [];
     } catch (error) {
       if (error instanceof Unsupported) return [];
       throw error;
@@ -99,8 +107,21 @@ export function readParameters(
   return { target: { parts, query }, inputs: [...inPath, ...others] };
 }
 
+/** The specification says to ignore parameters of these names, but an API that requires them refuses a call without. */
+export function requiredTypeHeaders(document: Document, written: readonly JsonObject[]): Record<string, string> {
+  const headers = ['Accept', 'Content-Type'].flatMap((name) => {
+    const parameter = written.find((it) => writtenIdentity(document, it) === identityOf('header', name));
+    if (parameter?.required !== true) return [];
+    const schema = isObject(parameter.schema) ? parameter.schema : parameter;
+    const values = [schema.default, ...listAt(schema, 'enum'), parameter.example, schema.example];
+    const value = values.find((it) => typeof it === 'string' && isMediaType(it));
+    return value ? [[name, value]] : [];
+  });
+  return Object.fromEntries(headers);
+}
+
 function readParameter(document: Document, parameter: JsonObject): Input[] {
-  const location = parameter.in as Location;
+  const location = document.textAt(parameter, 'in') as Location;
   if (document.version === '2.0' && /^(body|formData)$/.test(location)) return [];
   const name = document.textAt(parameter, 'name') ?? '';
   const isRequired = parameter.required === true || location === 'path';
@@ -120,9 +141,8 @@ function readParameter(document: Document, parameter: JsonObject): Input[] {
 
 export function readStyle(document: Document, location: Location, written: JsonObject): HttpSerialisation {
   if (document.version === '2.0') {
-    const format = String(written.collectionFormat);
-    const style = Object.hasOwn(COLLECTION_STYLES, format) ? COLLECTION_STYLES[format] : undefined;
-    return serialisationOf(location, { style, explode: format === 'multi' });
+    const format = document.textAt(written, 'collectionFormat') ?? 'csv';
+    return serialisationOf(location, { style: getOwn(COLLECTION_STYLES, format), explode: format === 'multi' });
   }
   const style = STYLES[location].find((each) => each === written.style);
   return serialisationOf(location, {

@@ -58,7 +58,9 @@ function contentOf({ document }: Schemas, { written }: Operation, response: Json
     return Object.entries(mapAt(response, 'content')).map(([type, it]) => [type, (isObject(it) && it.schema) || {}]);
   }
   const { schema } = response;
-  const produces = listAt('produces' in written ? written : document.root, 'produces').map(String);
+  const produces = listAt('produces' in written ? written : document.root, 'produces').filter(
+    (it) => typeof it === 'string',
+  );
   document.spend(produces.length);
   return schema ? (produces.length > 0 ? produces : ['*/*']).map((type) => [type, schema]) : [];
 }

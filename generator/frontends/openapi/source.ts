@@ -5,6 +5,7 @@ import { type Finding, Refusal, type Report, unlessRefused } from '../../diagnos
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { createDefinition, type Definition } from '../../model/definition.js';
+import { MAX_ENTRIES } from '../../model/limits.js';
 import { pathOf } from '../../model/names.js';
 import { locate, placeOf, type Span } from '../../model/places.js';
 import { listAt } from '../../schema/accessors.js';
@@ -18,7 +19,7 @@ import { type ToolContext, toolOf } from './tool.js';
 
 /** What one input schema may weigh. If all of them together are too heavy, the next limit is tried. */
 const TOOL_BYTES = [200_000, 20_000, 2000];
-const SOURCE_BYTES = 40_000_000;
+const SOURCE_BYTES = 20_000_000;
 
 /** `texts` receives every file that the result depends on. */
 export function readOpenApiSource(source: Source, texts: Document['texts'], context: FrontEndContext): Definition[] {
@@ -49,6 +50,7 @@ function readDocument(document: Document, source: Source, written: JsonObject, c
   const { config, report } = context;
   const all = listOperations(document, (path, why) => report(unsupported(`The path ${quoted(path)}`, why)));
   const included = new Set(all.filter((operation) => isIncluded(operation, source, report)));
+  if (included.size > MAX_ENTRIES) throw document.tooLarge();
   checkSelectors(all, source, written, report);
   checkSecurity(document, [...included], source, placeOf(written, 'path')?.value, report);
   const servers = new Servers(document, source);
@@ -84,8 +86,8 @@ function makeTools(
     try {
       const address = servers.addressOf(operation);
       if (address === undefined) throw noAddress(servers, context.sourceSpan);
-      const { definition, bytes, isCut } = toolOf(operation, address, context);
-      total += bytes;
+      const { definition, isCut } = toolOf(operation, address, context);
+      total += JSON.stringify([definition.fields, definition.provider]).length;
       if (total > SOURCE_BYTES) return undefined;
       definitions.push(definition);
       const message = `The input of ${quoted(id)} is too large to describe whole, so its deepest parts accept any value.`;
@@ -119,7 +121,10 @@ function checkSelectors(all: readonly Operation[], source: Source, written: Json
   for (const list of ['include', 'exclude'] as const) {
     for (const [index, selector] of (source[list] ?? []).entries()) {
       if (all.some((operation) => selects(selector, operation))) continue;
-      const known = all.flatMap((it) => [it.id, ...listAt(it.written, 'tags').map((tag) => `tag:${tag}`)]);
+      const known = all.flatMap((it) => [
+        it.id,
+        ...listAt(it.written, 'tags').flatMap((tag) => (typeof tag === 'string' ? `tag:${tag}` : [])),
+      ]);
       report({
         code: 'operation-unmatched',
         message: `${quoted(selector)} in \`${list}\` matches no operation of the document.`,

@@ -5,11 +5,11 @@ import type { HttpMethod, HttpParameter } from '../../../runtime/shared/registry
 import type { Config, Source } from '../../config/config.js';
 import { createDefinition, type Definition } from '../../model/definition.js';
 import { placeOf, type Span, setMember } from '../../model/places.js';
-import { type Argument, type InputSchema, inputSchemaOf, nameArguments } from './arguments.js';
+import { type Argument, inputSchemaOf, nameArguments } from './arguments.js';
 import { readBody } from './body.js';
 import { Unsupported } from './document.js';
 import { type Operation, wireNameOf } from './operations.js';
-import { readParameters, writtenParameters } from './parameters.js';
+import { readParameters, requiredTypeHeaders, writtenParameters } from './parameters.js';
 import { readAnswer } from './response.js';
 import type { Schemas } from './schemas/schemas.js';
 import { proseOf } from './text.js';
@@ -38,7 +38,7 @@ export function toolOf(
   operation: Operation,
   address: string,
   context: ToolContext,
-): InputSchema & { definition: Definition } {
+): { definition: Definition; isCut: boolean } {
   const { schemas, source, maxBytes } = context;
   const { document } = schemas;
   if (operation.method === 'TRACE') throw new Unsupported('a TRACE request would echo its credentials to the caller');
@@ -54,12 +54,12 @@ export function toolOf(
   const keyInPath = (name: string): string | undefined => all.find((it) => it.in === 'path' && it.name === name)?.key;
   const path = target.parts.map((part, index) => (index % 2 === 0 ? part : `{${keyInPath(part)}}`)).join('');
   const parameters = all.flatMap((it) => (it === whole ? [] : parameterOf(it, schemas, !!body && !whole)));
-  const hasAccept = Object.keys(source.headers ?? {}).some((name) => name.toLowerCase() === 'accept');
+  const ownHeaders = { ...(answer.accept && { Accept: answer.accept }), ...requiredTypeHeaders(document, written) };
   const provider: HttpProvider = {
     kind: 'http',
     method: operation.method as HttpMethod,
     url: address + path + (target.query && `?${target.query}`),
-    headers: answer.accept && !hasAccept ? { Accept: answer.accept, ...source.headers } : source.headers,
+    headers: withConfigured(ownHeaders, source.headers),
     query: source.query,
     auth: source.auth,
     parameters: parameters.length > 0 ? Object.fromEntries(parameters) : undefined,
@@ -79,7 +79,13 @@ export function toolOf(
     providerSpan: context.sourceSpan,
     mount: source.mount,
   });
-  return { ...input, definition };
+  return { definition, isCut: input.isCut };
+}
+
+function withConfigured(own: Record<string, string>, configured: Source['headers']): HttpProvider['headers'] {
+  const taken = Object.keys(configured ?? {}).map((name) => name.toLowerCase());
+  const free = Object.entries(own).filter(([name]) => !taken.includes(name.toLowerCase()));
+  return free.length > 0 ? { ...Object.fromEntries(free), ...configured } : configured;
 }
 
 /** Nothing for an argument that the gateway sends in the right way by default. */

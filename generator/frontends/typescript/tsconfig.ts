@@ -29,7 +29,8 @@ export function readProjectSettings(context: FrontEndContext): ProjectSettings {
   const nearestTo = (path: string): string | undefined =>
     ts.findConfigFile(path, (candidate) => workspace.kindOf(candidate) === 'file');
   // One program reads all the sources, so their own tsconfig applies only where they share it.
-  const [shared, ...others] = new Set(config.sources.map(({ path }) => nearestTo(path)));
+  const code = config.sources.filter(({ reads }) => reads !== 'openapi');
+  const [shared, ...others] = new Set(code.map(({ path }) => nearestTo(path)));
   const file = (others.length === 0 ? shared : undefined) ?? nearestTo(config.root);
   const parsed = file === undefined ? undefined : owningProject(file, context);
   const owner = parsed?.options.configFilePath as string | undefined;

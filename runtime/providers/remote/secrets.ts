@@ -7,6 +7,12 @@ const CREDENTIAL_NAME = /auth|cookie|key|passw|secret|token/i;
 const MAX_QUOTED_LENGTH = 1000;
 const REMEMBERED_LEASES = 4;
 
+/** A provider's settings without those that are likely to be plain data, such as its address or a tenant's name. */
+export function credentialsOf({ kind, method, headers = {}, query = {} }: HttpProvider): HttpProvider {
+  const named = [...Object.entries(headers), ...Object.entries(query)].filter(([name]) => CREDENTIAL_NAME.test(name));
+  return { kind, method, url: '', headers: Object.fromEntries(named) };
+}
+
 /** What the other side was given in confidence, and may echo back. */
 export class Secrets extends Redactor {
   /** Only the latest, since a session may outlive any number of tokens. */

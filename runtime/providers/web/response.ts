@@ -6,7 +6,7 @@ import { loadValidation } from '../../validation/index.js';
 import { quoteLargeNumbers } from '../remote/exact-json.js';
 import { Failure } from '../remote/failure.js';
 import { mediaTypeOf } from '../remote/network.js';
-import type { Secrets } from '../remote/secrets.js';
+import { credentialsOf, type Secrets } from '../remote/secrets.js';
 
 /** A response that says that the request has succeeded. */
 export interface Success {
@@ -30,19 +30,20 @@ export async function wrappedResult(
   success: Success,
   tool: RegistryTool,
   provider: HttpProvider,
-  secrets: Secrets,
+  secretsOf: (settings: HttpProvider) => Secrets,
 ): Promise<ToolResult> {
   const { response, bytes } = success;
+  // A link to the next page may repeat a key from the query, in a header or in the body.
+  const [secrets, credentials] = [secretsOf(provider), secretsOf(credentialsOf(provider))];
   const headers = (provider.responseHeaders ?? []).flatMap((name) => {
     const value = response.headers.get(name);
-    // A link to the next page may repeat a key from the query.
     return value === null ? [] : [[name, secrets.redactDistinctive(value)]];
   });
   const head: JsonObject = { status: response.status, headers: Object.fromEntries(headers) };
   if (bytes.length === 0) return toolResult(head);
   const format = mediaTypeOf(response).startsWith('application/x-amz-json') ? 'JSON' : formatOf(response);
-  let body = format && decode(success, format);
-  if (body === undefined && format) body = decode(success, 'text');
+  let body = format && decode(success, format, credentials);
+  if (body === undefined && format) body = decode(success, 'text', credentials);
   if (body === undefined && !tool.outputSchema) {
     return { content: [...toolResult(head).content, binaryBlock(success, tool)] };
   }
@@ -64,11 +65,12 @@ function formatOf(response: Response): 'JSON' | 'text' | undefined {
   return /^$|^text\/|(?:xml|csv|yaml|ndjson|javascript|urlencoded)$/.test(mimeType) ? 'text' : undefined;
 }
 
-function decode({ response, bytes }: Success, format: 'JSON' | 'text'): Json | undefined {
+function decode({ response, bytes }: Success, format: 'JSON' | 'text', secrets?: Secrets): Json | undefined {
+  const charset = /;\s*charset="?([^\s";]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
   try {
-    if (format === 'JSON') return JSON.parse(quoteLargeNumbers(new TextDecoder().decode(bytes), () => false));
-    const charset = /;\s*charset="?([^\s";]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
-    return new TextDecoder(charset).decode(bytes);
+    const whole = new TextDecoder(format === 'JSON' ? undefined : charset).decode(bytes);
+    const text = secrets?.redactDistinctive(whole) ?? whole;
+    return format === 'JSON' ? JSON.parse(quoteLargeNumbers(text, () => false)) : text;
   } catch {
     return undefined;
   }

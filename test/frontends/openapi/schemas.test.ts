@@ -13,6 +13,7 @@ const schemas = {
   },
   Circle: { allOf: [ref('Shape'), object({ radius: { type: 'number' } })] },
   Square: object({ side: { type: 'number' } }),
+  Box: object({ is: { type: 'string', enum: ['box'] } }),
   Tree: object({ value: { type: 'integer' }, children: { type: 'array', items: ref('Tree') } }),
   Loop: { anyOf: [ref('Loop'), { type: 'integer' }] },
   Stamped: { ...object({ id: { ...text, readOnly: true } }, ['id']), additionalProperties: false },
@@ -32,6 +33,7 @@ const CASES = {
   ],
   subtype: [ref('Dog'), [{ kind: 'dog', barks: true }], [{ kind: 'dog' }]],
   chosen: [ref('Shape'), [{ is: 'round', radius: 1 }, { is: 'Square' }], [{ is: 'round', radius: 'a' }, { side: 1 }]],
+  tagged: [{ oneOf: [ref('Box')], discriminator: { propertyName: 'is' } }, [{ is: 'box' }], [{ is: 'Box' }, {}]],
   overlapping: [{ oneOf: [object({ a: text }), object({ b: text })] }, [{ a: '' }], ['']],
   circular: [
     ref('Tree'),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Compiler, compile } from '../../../generator/compile.js';
 import { compileFiles } from '../../support/compile.js';
+import { openEditor } from '../../support/editor.js';
 import { createProject, temporaryDirectory, writeFiles } from '../../support/project.js';
 import { apiFiles, compileApi, found, json, posting, text } from './support.js';
 
@@ -123,6 +124,16 @@ describe('where requests go', () => {
   );
 });
 
+test('a required Accept or Content-Type is sent unless the source sets it, and a YAML body keeps its schema', async () => {
+  const header = (name) => ({ name, in: 'header', required: true, schema: { enum: ['${A}/b', 'text/csv'] } });
+  const requestBody = { content: { 'application/yaml': { schema: { properties: { a: text } } } } };
+  const item = { ...get('a', { parameters: [header('accept'), header('content-type')] }), put: { requestBody } };
+  const source = { baseUrl: 'https://a.example', headers: { accept: 'a/b' } };
+  const { tool } = await compileApi({ paths: { '/a': item } }, source);
+  expect(tool('a').provider.headers).toEqual({ 'Content-Type': 'text/csv', accept: 'a/b' });
+  expect(tool('put_a').provider.body).toEqual({ format: 'json', contentType: 'application/yaml' });
+});
+
 describe('files', () => {
   const yaml = (body) => `openapi: 3.1.0\nservers: [{ url: 'https://api.example' }]\n${body}`;
   const referring = (reference) => posting(undefined, { $ref: reference });
@@ -188,6 +199,15 @@ describe('files', () => {
     project.write({ 'shared.json': { limit: { name: 'size', in: 'query' } } });
     expect(compiler.refresh()).toBe(true);
     expect([first, await check()].map((it) => Object.keys(it.inputSchema.properties))).toEqual([['limit'], ['size']]);
+  });
+
+  test('an editor shows findings on unsaved text, and finds each tool', async () => {
+    const editor = await openEditor(
+      createProject(apiFiles(yaml('paths: { /a: { get: { operationId: pets } } }'))).root,
+    );
+    expect(await editor.symbols()).toEqual([expect.stringMatching(/^pets at api\/main.yaml/)]);
+    await editor.replace('api/main.yaml', 'get', 'trace');
+    expect(JSON.stringify(await editor.findings())).toContain('operation-unsupported');
   });
 
   test('a BOM, CRLF, comments, anchors and a size over 2 MB change nothing', async () => {

@@ -26,19 +26,25 @@ const FILE: JsonObject = {
   additionalProperties: false,
 };
 
+export interface InputSchema {
+  readonly schema: JsonObject;
+  /** Set where deeper levels had to be left undescribed. */
+  readonly isCut: boolean;
+}
+
 class TooHeavy {}
 
 export function writeWithin(
   schemas: Schemas,
   maxBytes: number,
   writeRoot: (writer: InputWriter) => JsonObject,
-): { schema: JsonObject; bytes: number; isCut: boolean } {
+): InputSchema {
   for (const depth of DEPTHS) {
     const writer = new InputWriter(schemas, depth, depth > 0 ? maxBytes : MAX_FLAT_BYTES);
     try {
       const schema = writeRoot(writer);
       if (Object.keys(writer.definitions).length > 0) schema.$defs = writer.definitions;
-      return { schema, bytes: writer.bytes, isCut: writer.isCut };
+      return { schema, isCut: writer.isCut };
     } catch (error) {
       if (!(error instanceof TooHeavy)) throw error;
     }
@@ -50,8 +56,8 @@ const weights = new WeakMap<SchemaNode, { notes: JsonObject; bytes: number }>();
 
 export class InputWriter {
   readonly definitions: JsonObject = {};
-  bytes = 0;
   isCut = false;
+  #bytes = 0;
   /** The names in `$defs`, by identity. */
   readonly #names = new Map<string, string>();
   /** The nodes that are being written, each with how many members deep its value lies. */
@@ -72,8 +78,8 @@ export class InputWriter {
   #write(node: SchemaNode, depth: number, level: number): JsonObject {
     const { identity } = node;
     const { notes, bytes } = remember(weights, node, () => weigh(node));
-    this.bytes += bytes;
-    if (this.bytes > this.maxBytes) throw new TooHeavy();
+    this.#bytes += bytes;
+    if (this.#bytes > this.maxBytes) throw new TooHeavy();
     if (node.isBinary && this.#hasFiles) return { ...FILE, ...notes };
     // A branch that leads straight back to its union adds nothing, and checking it would never end.
     if (this.#open.get(identity) === level) return { ...notes };
@@ -120,7 +126,7 @@ export class InputWriter {
     const writable = this.schemas.writable(node);
     const [properties, patternProperties]: [JsonObject, JsonObject] = [{}, {}];
     for (const { name, schemas, place } of writable) {
-      this.bytes += name.length;
+      this.#bytes += name.length;
       setMember(properties, name, inner(schemas), place);
     }
     const patterns = [...node.patterns.values()].filter(({ name }) => isUsablePattern(name));

@@ -23,6 +23,9 @@ export interface Values {
   readonly remarks: string[];
 }
 
+/** An `enum` that gives way to any other. Documents name a schema `Dog`, list `dog` as its tag, and give no mapping. */
+export const TAG_VALUES = 'discriminator values';
+
 const FORMATS = new Set('date-time date time duration email hostname ipv4 ipv6 uri uri-reference uuid'.split(' '));
 const MAX_PATTERN_LENGTH = 500;
 const MAX_REMARK_LENGTH = 120;
@@ -96,8 +99,8 @@ function impliedTypes(parts: readonly JsonObject[], members: Json[] | undefined)
 
 function enumOf(parts: readonly JsonObject[], types: string[] | undefined, document: Document): Json[] | undefined {
   let members: Map<string, Json> | undefined;
-  for (const part of parts) {
-    const list = 'const' in part ? [part.const as Json] : part.enum;
+  const stated = parts.map((part) => ('const' in part ? [part.const as Json] : part.enum));
+  for (const list of [...stated, ...parts.map((part) => part[TAG_VALUES])]) {
     if (!Array.isArray(list) || list.length === 0) continue;
     const values = list.map((value, index) => asType(value, document.textAt(list, index), types));
     // Parsing has rounded such a member, and the caller could not send it either.

@@ -4,6 +4,7 @@ import { getOwn, isObject, type Json, type JsonObject } from '../../../../runtim
 import { remember } from '../../../helpers.js';
 import { listAt, mapAt } from '../../../schema/accessors.js';
 import { type Document, Unsupported } from '../document.js';
+import { TAG_VALUES } from './keywords.js';
 
 interface Branch {
   /** What it refers to, or else the branch itself. */
@@ -43,7 +44,10 @@ export class Unions {
     const tagged = ({ target, schemas }: Branch): Branch => {
       const values = mapped.get(target) ?? this.#impliedValues(target, schemas[0]);
       if (!values) return { target, schemas };
-      return { target, schemas: [...schemas, { properties: { [property]: { enum: values } }, required: [property] }] };
+      return {
+        target,
+        schemas: [...schemas, { properties: { [property]: { [TAG_VALUES]: values } }, required: [property] }],
+      };
     };
     if (unions.length > 0) return unions.map((branches) => branches.map(tagged));
     const subtypes = [...new Set([...this.#subtypesOf(schema), ...mapped.keys()])].filter((it) => it !== schema);
@@ -59,7 +63,8 @@ export class Unions {
   #mappingOf(mapping: JsonObject): Map<Json, string[]> {
     const values = new Map<Json, string[]>();
     for (const [value, name] of Object.entries(mapping)) {
-      const target = getOwn(this.#named, String(name)) ?? unlessUnsupported(() => this.document.lookUp(mapping, value));
+      if (typeof name !== 'string') continue;
+      const target = getOwn(this.#named, name) ?? unlessUnsupported(() => this.document.lookUp(mapping, value));
       if (isObject(target)) remember(values, target, () => []).push(value);
     }
     return values;
@@ -68,7 +73,9 @@ export class Unions {
   #impliedValues(target: Json, written: Json | undefined): string[] | undefined {
     if (!isObject(target)) return undefined;
     this.#names ??= new Map(Object.entries(this.#named).map(([name, schema]) => [schema, name]));
-    const inReference = isObject(written) ? /#.*\/([^/]+)$/.exec(String(written.$ref))?.[1] : undefined;
+    const inReference = isObject(written)
+      ? /\/([\w.-]+)$/.exec(this.document.textAt(written, '$ref')?.split('#')[1] ?? '')?.[1]
+      : undefined;
     const value =
       target['x-ms-discriminator-value'] ?? target['x-discriminator-value'] ?? this.#names.get(target) ?? inReference;
     return typeof value === 'string' ? [value] : undefined;
