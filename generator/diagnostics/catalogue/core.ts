@@ -21,7 +21,7 @@ export const coreCodes = {
     ...fatal,
     fixable: 'safe',
     summary: 'A definition has a missing, unknown or wrong field, or is declared where the registry cannot reach it.',
-    consequence: 'The tool would be missing, or would not behave as written.',
+    consequence: 'What it defines would be missing, or would not behave as written.',
     fix: 'Correct the field, and export the definition from the top level of its file.',
     example: {
       language: 'ts',
@@ -164,8 +164,9 @@ export const coreCodes = {
   'handler-missing': {
     ...fatal,
     fixable: 'safe',
-    summary: 'Nothing can run the tool: its provider, its `execute`, or the file or export that it names is missing.',
-    consequence: 'The tool would be listed, and every call would fail.',
+    summary:
+      'Nothing can run a definition: its provider, its function, or the file or export that it names is missing.',
+    consequence: 'It would be listed, and every call would fail.',
     fix: 'Give a manifest one of `handler`, `upstream` or `http`, and a TypeScript tool an `execute`.',
     example: { language: 'yaml', wrong: 'handler: unlock', right: 'handler: ./door.ts#unlock' },
   },
