@@ -6,9 +6,11 @@ import type { Credentials } from '../identity/authenticator.js';
 import type { Caller } from '../identity/caller.js';
 import { asGatewayError, GatewayError } from '../shared/errors.js';
 import { memoise } from '../shared/lazy.js';
+import type { LogMessage } from '../shared/listener.js';
 import { describeCause } from '../shared/log.js';
 import type { Core } from './core.js';
 import type { Subscriber, UpdateWatch } from './mcp.js';
+import { hasOwnLogs, type LogWatch, watchLogs } from './upstream-logs.js';
 
 /** How often keys, mounts and the registry are looked at. */
 const LOOK_MS = 500;
@@ -26,6 +28,8 @@ interface ListenerOptions {
   readonly credentials?: Credentials & { isClosing?(): boolean };
   readonly subscriber: Subscriber;
   notify(notice: Notice): void;
+  /** Set where the stream can carry what an upstream logs between calls, which only those before 2026-07-28 can. */
+  log?(message: LogMessage): Promise<void>;
   /** Called once, however the listener ends. */
   onEnd(): void;
 }
@@ -84,6 +88,7 @@ export class Listener {
   #view: View;
   #askedAt = performance.now();
   #watch: UpdateWatch | undefined;
+  #logs: LogWatch | undefined;
   #state: 'new' | 'idle' | 'looking' | 'ended' = 'new';
   #hasUpdates = false;
   #isFailing = false;
@@ -113,6 +118,7 @@ export class Listener {
     if (this.#state === 'ended') return;
     this.#state = 'ended';
     this.#watch?.stop();
+    this.#logs?.stop();
     this.options.onEnd();
   }
 
@@ -140,15 +146,18 @@ export class Listener {
     const isDue = this.#isFailing || performance.now() - this.#askedAt >= ASK_MS;
     this.#hasUpdates = false;
     // Access is read after the updates are taken, so that none is sent on the strength of an earlier read.
-    const updates = await this.#watch?.take();
+    const updates = await this.#watch?.take(before);
+    const logsFor = this.#logs?.take();
     try {
-      const view = this.core.viewOf(await this.#caller(isDue || !!updates?.length), before.request);
+      const view = this.core.viewOf(await this.#caller(isDue || !!updates?.length || !!logsFor), before.request);
       if (isDue || view.catalog !== before.catalog || accessOf(view.caller) !== accessOf(before.caller)) {
         this.#announce(await this.#versionsIn(view));
         this.#askedAt = performance.now();
       }
       this.#view = view;
       for (const uri of updates ?? []) if (await this.#watch?.isVisible(view, uri)) this.#notify({ uri });
+      for (const message of (await logsFor?.(view)) ?? [])
+        if (this.#state !== 'ended') await this.options.log?.(message);
     } catch (error) {
       this.#watch?.putBack(updates ?? []);
       throw error;
@@ -167,6 +176,8 @@ export class Listener {
     const capabilities = await this.core.mcpCapabilities();
     const watch = capabilities.find((capability) => capability.watch)?.watch;
     if (this.#state !== 'ended') this.#watch ??= watch?.(view, this.options.subscriber, this.#onUpdate);
+    if (this.#state !== 'ended' && this.options.log && hasOwnLogs(view.catalog.registry))
+      this.#logs ??= watchLogs(this.core, view.caller, this.#onUpdate);
     for (const capability of capabilities) {
       const version = await capability.versionOf?.(view);
       if (version) versions[capability.name] = version;

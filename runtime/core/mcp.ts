@@ -103,11 +103,11 @@ export interface McpCapability {
 }
 
 /** The key of a session whose subscriptions are in the relay, or the URIs themselves. */
-export type Subscriber = string | { has(uri: string): boolean };
+export type Subscriber = string | { has(uri: string): boolean; values(): Iterable<string> };
 
 export interface UpdateWatch {
   /** The subscribed URIs that have changed since the last call, whether or not the caller may know of them. */
-  take(): Promise<readonly string[]>;
+  take(view: View): Promise<readonly string[]>;
   putBack(uris: readonly string[]): void;
   isVisible(view: View, uri: string): Promise<boolean>;
   stop(): void;

@@ -4,7 +4,9 @@ import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/s
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type Listener, listenersOf, type Notice, notificationOf } from '../core/listeners.js';
-import type { Subscriber } from '../core/mcp.js';
+import { MAX_SUBSCRIPTIONS, type Subscriber } from '../core/mcp.js';
+import { valueAt } from '../shared/json.js';
+import type { LogMessage } from '../shared/listener.js';
 import { markInexact } from '../shared/numbers.js';
 import { timerDelay } from '../shared/timers.js';
 import { dropNullArguments, MAX_UNREAD_BYTES } from '../transports/mcp-messages.js';
@@ -29,14 +31,25 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
   const transport = new StdioServerTransport(endless, output, { maxBufferSize: core.limits.maxBodyBytes });
   let stopNotices: (() => void) | undefined;
   let hasListened = false;
+  /** The URIs that listens have named, which upstreams must be asked about. */
+  const listened = new Set<string>();
   const connection = serveStdio(
     ({ era }) => {
       const subscriptions = new Set<string>();
       const server = createMcpServer(core, { capabilities, view, era, isConnected: true, mayNotify, subscriptions });
       // A client may probe for one era and then settle on the other.
       stopNotices?.();
+      const log = async (message: LogMessage): Promise<void> => {
+        if (mayNotify()) await server.sendLoggingMessage(message).catch(() => {});
+      };
       // From 2026-07-28 on, the SDK passes on only what the client listens for.
-      stopNotices = notifyThrough(core, server, view, era === 'modern' ? { has: () => true } : subscriptions);
+      stopNotices = notifyThrough(
+        core,
+        server,
+        view,
+        era === 'modern' ? { has: () => true, values: () => listened.values() } : subscriptions,
+        era === 'legacy' ? log : undefined,
+      );
       return server;
     },
     {
@@ -48,6 +61,8 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
   transport.onmessage = (message) => {
     dropNullArguments(message);
     hasListened ||= 'method' in message && message.method === 'subscriptions/listen';
+    const uris = valueAt(message, ['params', 'notifications', 'resourceSubscriptions']);
+    for (const uri of Array.isArray(uris) ? uris : []) if (listened.size < MAX_SUBSCRIPTIONS) listened.add(String(uri));
     deliver?.(message);
   };
   return {
@@ -62,7 +77,13 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
 }
 
 /** Returns the function that ends it. The client is not kept waiting meanwhile, even while the store cannot be read. */
-function notifyThrough(core: Core, server: Server, view: () => Promise<View>, subscriber: Subscriber): () => void {
+function notifyThrough(
+  core: Core,
+  server: Server,
+  view: () => Promise<View>,
+  subscriber: Subscriber,
+  log?: (message: LogMessage) => Promise<void>,
+): () => void {
   const notify = (notice: Notice): void => void server.notification(notificationOf(notice)).catch(() => {});
   let listener: Listener | undefined;
   let isWanted = core.limits.maxStreams > 0;
@@ -70,7 +91,7 @@ function notifyThrough(core: Core, server: Server, view: () => Promise<View>, su
     try {
       const first = isWanted && !core.stopping.aborted && (await view());
       if (!first || !isWanted) return;
-      listener = listenersOf(core).add({ view: first, subscriber, notify, onEnd() {} });
+      listener = listenersOf(core).add({ view: first, subscriber, notify, log, onEnd() {} });
       await listener.start();
     } catch {
       // The client's own requests fail for the same reason, and are logged.

@@ -1,20 +1,43 @@
 import type { Progress } from '../authoring/client-gateway.js';
 import { GatewayError } from '../shared/errors.js';
+import type { JsonObject } from '../shared/json.js';
 import type { Listener } from '../shared/listener.js';
 import type { Log } from '../shared/log.js';
-import type { Upstream, UpstreamProvider } from '../shared/registry.js';
+import type { RegistryTool, Upstream, UpstreamProvider } from '../shared/registry.js';
 import type { ToolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
 import { checkArguments } from '../validation/index.js';
 import type { CredentialSource } from './credentials/lease.js';
 import type { ToolCall } from './provider.js';
 import { readAnswer } from './remote/answer.js';
-import { Connections } from './remote/connections.js';
+import { Connections, type User } from './remote/connections.js';
 import { Deadline, pausing } from './remote/deadline.js';
 import { Failure } from './remote/failure.js';
+import type { LinkOptions } from './remote/link.js';
+import type { ListName } from './remote/lists.js';
 import { passableMeta } from './remote/protocol.js';
+import type { Secrets } from './remote/secrets.js';
+import type { Session } from './remote/session.js';
 
 const MAX_META_DEPTH = 64;
+
+const FOLLOW_TIMEOUT_MS = 30_000;
+
+/** What a call of any kind can do in its upstream's session. Each rejects with a `Failure`. */
+export interface Visit {
+  ask(method: string, params: JsonObject): Promise<JsonObject>;
+  list(name: ListName): Promise<JsonObject[]>;
+  readonly secrets: Secrets;
+}
+
+type Visitor = Pick<ToolCall, 'caller' | 'request' | 'signal' | 'progress' | 'trace'> & {
+  readonly entry: Pick<RegistryTool, 'path' | 'timeoutMs' | 'headerArguments'>;
+};
+
+interface VisitOptions {
+  readonly credentials?: CredentialSource;
+  readonly listener?: Listener;
+}
 
 export interface UpstreamPool {
   /** A `listener` takes over the call's signal and progress, since it may outlast the call's request. */
@@ -24,10 +47,22 @@ export interface UpstreamPool {
     credentials?: CredentialSource,
     listener?: Listener,
   ): Promise<ToolResult>;
+  visit<Result>(
+    call: Visitor,
+    upstream: string | undefined,
+    options: VisitOptions,
+    work: (visit: Visit) => Promise<Result>,
+  ): Promise<Result>;
+  /** For subscriptions, which belong to no call. */
+  follow(
+    user: User,
+    upstream: string | undefined,
+    work: (session: Session, deadline: Deadline) => Promise<void>,
+  ): Promise<void>;
   close(): Promise<void>;
 }
 
-interface UpstreamPoolOptions {
+interface UpstreamPoolOptions extends Pick<LinkOptions, 'onOwnLog'> {
   /** The environment as it was when the gateway started. */
   readonly env: Environment;
   /** Where `command` upstreams start. */
@@ -40,12 +75,28 @@ export function createUpstreamPool(upstreams: readonly Upstream[], options: Upst
   const connections = new Map<string | undefined, Connections>(
     upstreams.map((upstream) => [upstream.name, new Connections(upstream, options)]),
   );
+  const visit: UpstreamPool['visit'] = async (call, upstream, visitOptions, work) => {
+    const own = connections.get(upstream);
+    if (own) return visitUpstream(own, call, visitOptions, work).catch((error) => rethrow(error, upstream));
+    const fix = 'Add the server under `upstreams` in the configuration, and name it as `upstream` on the source.';
+    throw new GatewayError('unavailable', `No upstream is configured for "${call.entry.path}". ${fix}`);
+  };
   return {
-    async call(call, provider, credentials, listener): Promise<ToolResult> {
-      const connection = connections.get(provider.upstream);
-      if (connection) return callUpstream(connection, call, provider, credentials, listener);
-      const fix = 'Add the server under `upstreams` in the configuration, and name it as `upstream` on the source.';
-      throw new GatewayError('unavailable', `No upstream is configured for "${call.entry.path}". ${fix}`);
+    visit,
+    call: (call, { upstream, remoteName }, credentials, listener) =>
+      visit(call, upstream, { credentials, listener }, async ({ ask, secrets }) =>
+        readAnswer(await ask('tools/call', { name: remoteName, arguments: call.input }), secrets),
+      ),
+    async follow(user, upstream, work): Promise<void> {
+      const deadline = new Deadline(FOLLOW_TIMEOUT_MS);
+      try {
+        const own = connections.get(upstream);
+        await own?.use(user, deadline, (connection) => connection.use(deadline, (session) => work(session, deadline)));
+      } catch (error) {
+        rethrow(error, upstream);
+      } finally {
+        deadline.release();
+      }
     },
     async close(): Promise<void> {
       await Promise.all([...connections.values()].map((connection) => connection.close()));
@@ -53,13 +104,16 @@ export function createUpstreamPool(upstreams: readonly Upstream[], options: Upst
   };
 }
 
-async function callUpstream(
+function rethrow(error: unknown, upstream: string | undefined): never {
+  throw error instanceof Failure ? error.toGatewayError(`The upstream "${upstream}"`) : error;
+}
+
+async function visitUpstream<Result>(
   connections: Connections,
-  call: ToolCall,
-  provider: UpstreamProvider,
-  credentials: CredentialSource | undefined,
-  listener: Listener | undefined,
-): Promise<ToolResult> {
+  call: Visitor,
+  { credentials, listener }: VisitOptions,
+  work: (visit: Visit) => Promise<Result>,
+): Promise<Result> {
   const meta = passableMeta(call.request?.meta);
   // It travels as the arguments do, so it must not be too deep or hold a number that parsing has changed.
   if (meta) checkArguments({ _meta: meta }, MAX_META_DEPTH);
@@ -67,20 +121,20 @@ async function callUpstream(
   // A caller that has gone away cannot be told, and that is no reason to fail the call.
   const onProgress = (update: Progress): void => void (listener ?? call).progress(update).catch(() => {});
   const remoteCall = {
-    name: provider.remoteName,
-    input: call.input,
     meta: call.trace ? { ...meta, ...call.trace } : meta,
     headerArguments: call.entry.headerArguments,
     onProgress,
     listener: listener && pausing(deadline, listener),
   };
   try {
-    return await connections.use({ caller: call.caller, credentials }, deadline, async (connection) => {
-      const answer = await connection.use(deadline, (session) => session.callTool(remoteCall, deadline));
-      return readAnswer(answer, connection.secrets);
-    });
-  } catch (error) {
-    throw error instanceof Failure ? error.toGatewayError(`The upstream "${provider.upstream}"`) : error;
+    return await connections.use({ caller: call.caller, credentials }, deadline, (connection) =>
+      work({
+        ask: (method, params) =>
+          connection.use(deadline, (session) => session.call({ ...remoteCall, method, params }, deadline)),
+        list: (name) => connection.use(deadline, (session) => session.list(name, deadline, remoteCall.listener)),
+        secrets: connection.secrets,
+      }),
+    );
   } finally {
     deadline.release();
   }

@@ -41,7 +41,12 @@ export interface RegistryResource extends RegistryEntry {
   /** In bytes. */
   readonly size?: number;
   readonly annotations?: ResourceAnnotations;
-  readonly provider: CodeProvider<ResourceHandler> | FileProvider | Omit<UpstreamProvider, 'remoteName'>;
+  readonly provider: CodeProvider<ResourceHandler> | FileProvider | UpstreamResourceProvider;
+}
+
+export interface UpstreamResourceProvider extends Omit<UpstreamProvider, 'remoteName'> {
+  /** Whether a template lists those of the upstream's resources that fit it. */
+  readonly lists?: boolean;
 }
 
 /** How to take a URI apart. The gateway percent-decodes each value once. */

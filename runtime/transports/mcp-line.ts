@@ -14,7 +14,7 @@ import { lazy } from '../shared/lazy.js';
 import type { LogMessage } from '../shared/listener.js';
 import { acceptsStream, MAX_UNREAD_BYTES } from './mcp-messages.js';
 import type { Outlet } from './mcp-outlet.js';
-import { contentOf, type Session, sessionOf, signedToken } from './mcp-session.js';
+import { contentOf, levelTopic, type Session, sessionOf, signedToken } from './mcp-session.js';
 
 const LEVEL_LIFE_MS = 24 * 60 * 60 * 1000;
 
@@ -44,7 +44,7 @@ export async function takeAnswer(core: Core, view: View, request: HttpRequest, r
 
 export class Line {
   /** Read once for each request, and only if it logs. */
-  readonly #level = lazy(() => relayOf(this.core).get(this.#levelTopic, 'level'));
+  readonly #level = lazy(() => relayOf(this.core).get(levelTopic(this.session), 'level'));
 
   constructor(
     private readonly core: Core,
@@ -59,13 +59,9 @@ export class Line {
     return acceptsStream(this.request) ? this.session.capabilities : undefined;
   }
 
-  get #levelTopic(): string {
-    return `logging ${this.session.key}`;
-  }
-
   setLogLevel(level: LogLevel): Promise<void> {
     const keep = { owner: this.view.caller.identity.id, lifeMs: LEVEL_LIFE_MS };
-    return relayOf(this.core).set(this.#levelTopic, 'level', level, keep);
+    return relayOf(this.core).set(levelTopic(this.session), 'level', level, keep);
   }
 
   async log(params: LogMessage): Promise<void> {

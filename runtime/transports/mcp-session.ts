@@ -19,6 +19,9 @@ export interface Session {
   readonly capabilities: JsonObject;
 }
 
+/** Where the relay keeps the lowest level that the session wants logged, under the name `level`. */
+export const levelTopic = ({ key }: Session): string => `logging ${key}`;
+
 // An id grants nothing: it repeats what its own client said. So where processes share no secret, a fixed key lets them
 // accept each other's ids, and those from before a restart.
 const keyOf = memoise(({ options }: Core) =>

@@ -1,15 +1,17 @@
 // `GET /~mcp`: the stream on which a session hears of changes, before 2026-07-28. Each event's id holds the versions of
 // the client's lists. So a client that reconnects, to any replica, hears of the lists that changed in between.
 
+import { isWanted } from '../call/log-messages.js';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type HttpReply, type HttpRequest, methodNotAllowed } from '../core/http.js';
 import { type Listener, listenersOf, notificationOf, type Versions } from '../core/listeners.js';
 import { versionOfRequest } from '../core/mcp-versions.js';
+import { relayOf } from '../core/relay.js';
 import { memoise } from '../shared/lazy.js';
 import { acceptsStream, MAX_UNREAD_BYTES } from './mcp-messages.js';
 import { KEEP_ALIVE_MS, STREAM_HEADERS } from './mcp-outlet.js';
-import { sessionOf } from './mcp-session.js';
+import { levelTopic, sessionOf } from './mcp-session.js';
 
 /** Earlier clients take an event without data for a fault. */
 const FIRST_WITH_EMPTY_EVENTS = '2025-11-25';
@@ -40,6 +42,10 @@ export async function serveStream(core: Core, request: HttpRequest, view: View):
     credentials: request,
     subscriber: session.key,
     notify: (notice) => send(JSON.stringify({ jsonrpc: '2.0', ...notificationOf(notice) })),
+    async log(params) {
+      if (isWanted(params.level, await relayOf(core).get(levelTopic(session), 'level')))
+        send(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/message', params }));
+    },
     onEnd() {
       if (streams.get(session.key) === listener) streams.delete(session.key);
       clearInterval(keepAlive);

@@ -42,6 +42,8 @@ export const OPTIONAL_MODULES = [
   'core/forwarding.js',
   'providers/http.js',
   'features/content/served.js',
+  'features/content/upstream.js',
+  'features/content/resources/following.js',
   'features/content/prompts/template.js',
   'features/discovery/search.js',
   'features/host/hosting.js',
@@ -73,6 +75,8 @@ export function planBundle(
     'providers/http.js': providers.has('http'),
     'features/content/served.js': entries.some(({ kind }) => kind !== 'tool'),
     'features/content/prompts/template.js': promptsOf(entries).some(({ provider }) => provider.kind === 'template'),
+    'features/content/upstream.js': [...resourcesOf(entries), ...promptsOf(entries)].some(isRemote),
+    'features/content/resources/following.js': resourcesOf(entries).some(isRemote),
     'features/discovery/search.js': config.search,
     'features/host/hosting.js': host !== undefined,
     'node/host-flags.js': host !== undefined,
@@ -94,6 +98,10 @@ export function planBundle(
       ...Array.from(devices, (id) => program('device', id, `devices/${id}.mjs`, `devices/${id}.ts`)),
     ],
   };
+}
+
+function isRemote({ provider }: { provider: { kind: string } }): boolean {
+  return provider.kind === 'upstream';
 }
 
 function validated(entries: readonly CommonEntry[]): Names[] {

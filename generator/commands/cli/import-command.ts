@@ -15,12 +15,13 @@ export function addImportCommand(program: Command): void {
   const check = new Option('--check', 'write nothing, and exit with 1 if the server and the project differ');
   const command = program
     .command('import')
-    .description("write a manifest for each of a live server's tools")
+    .description("write a manifest for each of a live server's tools, resources and prompts")
     .argument('<upstream>', 'a name under `upstreams` in the configuration')
     .option('--out <dir>', 'the folder for new manifests (default: <first source>/<upstream>)')
     .option('--prefix <path>', 'put new ids under this path')
     .option('--permission <name>', 'a permission that the tools need (repeatable)', collect)
-    .option('--prune', 'delete untouched manifests of tools that the server no longer lists')
+    .option('--with <kind>', 'also import `resources` or `prompts`, now and from now on (repeatable)', collect)
+    .option('--prune', 'delete untouched manifests of what the server no longer lists')
     .addOption(check.conflicts(['prefix', 'permission', 'prune']))
     .addOption(new Option('--ignore <parts...>', 'with --check, what not to compare').choices(COMPARED))
     .option('--json', 'print the report as JSON')
@@ -35,7 +36,7 @@ export function addImportCommand(program: Command): void {
 
 async function importAction(upstream: string, flags: Flags): Promise<void> {
   const { runImport } = await import('../import/run.js');
-  const { formatReport, formatReportAsJson } = await import('../import/summary.js');
+  const { formatReport, formatReportAsJson, outcomesOf } = await import('../import/summary.js');
   const report = await runImport({
     ...flags,
     upstream,
@@ -43,5 +44,5 @@ async function importAction(upstream: string, flags: Flags): Promise<void> {
     out: flags.out && resolve(flags.out),
   });
   process.stdout.write(flags.json ? formatReportAsJson(report) : formatReport(report));
-  if (flags.check && report.tools.some(isDrift)) process.exitCode = 1;
+  if (flags.check && outcomesOf(report).some(isDrift)) process.exitCode = 1;
 }

@@ -1,24 +1,30 @@
 import { UsageError } from '../../../runtime/shared/errors.js';
 import { isObject, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
 import type { Config, Source } from '../../config/config.js';
-import type { Tool } from '../../kinds/tool/tool.js';
-import { toolsOf } from '../../kinds/tool/tool.js';
+import { type Prompt, promptsOf } from '../../kinds/prompt/prompt.js';
+import { type Resource, resourcesOf } from '../../kinds/resource/resource.js';
+import { type Tool, toolsOf } from '../../kinds/tool/tool.js';
+import type { Kind } from '../../model/definition.js';
 import type { Entry } from '../../model/entry.js';
 import { encodeWireName, pathOf } from '../../model/names.js';
 import { readDataFile } from '../../source/data-file.js';
-import { filesUnder, isManifest } from '../../source/discover.js';
+import { filesUnder, isManifest, manifestKind } from '../../source/discover.js';
 import { portablePath } from '../../source/paths.js';
 import { Workspace } from '../../source/workspace.js';
-import { isUntouched, type Placement } from './manifest-text.js';
+import { isImported, isUntouched, type Placement } from './manifest-text.js';
 
-/** A definition in the project that stands for one of the upstream's tools. */
+/** A definition in the project that stands for one of the upstream's entries. */
 export interface Known {
+  readonly kind: Kind;
+  /** For a resource, its URI. */
   readonly name: string;
   /** Relative to the project. */
   readonly file: string;
   readonly path: string;
   /** Absent where it is not compiled: it is disabled, has a bad id, or lies outside the sources. */
-  readonly tool?: Tool;
+  readonly entry?: Tool | Resource | Prompt;
+  /** Whether `import` wrote its manifest, edited since or not. */
+  readonly isImported?: boolean;
   readonly isDisabled?: boolean;
   /** A Drupal plugin whose source names no upstream, and which is therefore matched by its name alone. */
   readonly lacksUpstream?: boolean;
@@ -28,10 +34,14 @@ export interface Known {
 
 export interface Inventory {
   readonly config: Config;
-  /** By the name on the upstream. */
+  /** Those of one kind, by the name on the upstream. */
   readonly known: ReadonlyMap<string, readonly Known[]>;
-  /** The paths and wire names of all the project's tools, disabled manifests included. */
-  readonly taken: ReadonlySet<string>;
+  /** Those of every kind. */
+  readonly all: readonly Known[];
+  /** The paths and wire names of all the project's entries, disabled manifests included. Planning adds to it. */
+  readonly taken: Set<string>;
+  /** The resources that do not come from this upstream, whose URIs a new one must leave alone. */
+  readonly otherResources: readonly Resource[];
 }
 
 interface Manifest {
@@ -42,7 +52,12 @@ interface Manifest {
 }
 
 /** `target` is where new manifests go, which may be outside the sources. */
-export function takeInventory(config: Config, entries: readonly Entry[], upstream: string, target: Source): Inventory {
+export function takeInventory(
+  config: Config,
+  entries: readonly Entry[],
+  upstream: string,
+  target: Source,
+): (kind: Kind) => Inventory {
   const taken = new Set(entries.flatMap(({ path, wireName }) => [path, wireName]));
   const found = new Map<string, Known>();
   const add = (known: Known): void => {
@@ -56,24 +71,33 @@ export function takeInventory(config: Config, entries: readonly Entry[], upstrea
     if (written.upstream !== upstream || (written.derivatives && !isDisabled)) continue;
     const permission = written.permission === undefined ? undefined : ([written.permission].flat() as string[]);
     const untouched = isUntouched(text) ? { id: String(written.id), upstream, permission, text } : undefined;
-    add({ name: String(written.upstreamName ?? written.id), file, path, isDisabled, untouched });
+    const kind = manifestKind(file);
+    const name = String(kind === 'resource' ? written.uri : (written.upstreamName ?? written.id));
+    add({ kind, name, file, path, isDisabled, untouched, isImported: isImported(text) });
   }
-  for (const tool of toolsOf(entries)) {
-    const { provider, definition, path } = tool;
+  for (const entry of [...toolsOf(entries), ...resourcesOf(entries), ...promptsOf(entries)]) {
+    const { kind, provider, definition, path } = entry;
     if (provider.kind !== 'upstream') continue;
     const lacksUpstream = provider.upstream === undefined && definition.form.startsWith('drupal');
     if (provider.upstream !== upstream && !lacksUpstream) continue;
     add({
-      name: provider.remoteName,
+      kind,
+      name: 'uri' in entry ? entry.uri : provider.remoteName,
       file: portablePath(config.root, definition.span.file),
       path,
-      tool,
+      entry,
       lacksUpstream,
     });
   }
-  const known = new Map<string, Known[]>();
-  for (const each of found.values()) known.set(each.name, [...(known.get(each.name) ?? []), each]);
-  return { config, known, taken };
+  const all = [...found.values()];
+  const otherResources = resourcesOf(entries).filter(
+    ({ provider }) => provider.kind !== 'upstream' || provider.upstream !== upstream,
+  );
+  return (kind) => {
+    const known = new Map<string, Known[]>();
+    for (const each of all) if (each.kind === kind) known.set(each.name, [...(known.get(each.name) ?? []), each]);
+    return { config, known, all, taken, otherResources };
+  };
 }
 
 /** Read afresh, because the compiler says nothing of a disabled manifest, and import must not bring it back. */

@@ -1,8 +1,8 @@
 import { Document, isScalar, type Node, Scalar, visit, type YAMLMap } from 'yaml';
 import { shortHash } from '../../model/names.js';
-import type { RemoteTool } from './remote-tools.js';
+import type { Remote } from './remote.js';
 
-/** What the project, and not the server, decides about a tool. */
+/** What the project, and not the server, decides about an entry. */
 export interface Placement {
   readonly id: string;
   readonly upstream: string;
@@ -18,17 +18,24 @@ const UNSEEN =
 // YAML's bare and block styles are fragile with such white space.
 const ODD_SPACING = /^\s|[^\S\n]$|[^\S\n]\n|\n\n$/;
 
-export function manifestText(tool: RemoteTool, { id, upstream, permission }: Placement): string {
-  const { name, label, description, inputSchema, outputSchema, icons, _meta, note, ...hints } = tool;
+/** The members that only some kinds have. */
+const ABSENT = { stem: undefined, inputSchema: undefined, outputSchema: undefined };
+
+export function manifestText(remote: Remote, { id, upstream, permission }: Placement): string {
+  const { kind, name, stem, label, description, inputSchema, outputSchema, icons, _meta, note, ...own } = {
+    ...ABSENT,
+    ...remote,
+  };
   const fields = {
     id,
+    uri: kind === 'resource' ? name : undefined,
     label,
     description,
     upstream,
-    upstreamName: name === id ? undefined : name,
+    upstreamName: kind === 'resource' || name === id ? undefined : name,
     defaultConfiguration: { enabled: true },
     permission: permission?.length === 1 ? permission[0] : permission,
-    ...hints,
+    ...own,
     icons,
     _meta,
     inputSchema,
@@ -52,10 +59,16 @@ export function manifestText(tool: RemoteTool, { id, upstream, permission }: Pla
   configuration.flow = true;
   const firstHint = (document.contents as YAMLMap<Node>).items.find(({ key }) => String(key) === 'readOnly');
   if (firstHint && !permission) firstHint.key.commentBefore = NO_PERMISSION;
+  else if (!permission) document.comment = NO_PERMISSION;
   // Only double-quoted text can hold such characters by now, and there a reviewer sees their escapes.
   const yaml = document.toString({ lineWidth: 120, doubleQuotedAsJSON: true }).replace(UNSEEN, escapeCharacter);
   const body = INTRODUCTION + yaml;
   return `${STAMP}${shortHash(body)}\n${body}`;
+}
+
+/** True for a file that `import` wrote, edited or not. */
+export function isImported(text: string): boolean {
+  return text.startsWith(STAMP);
 }
 
 /** True for a file as `import` wrote it, whichever line endings a checkout gave it. */

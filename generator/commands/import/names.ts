@@ -6,6 +6,8 @@ interface IdRules extends NameSettings {
   readonly mount?: string;
   /** The paths and wire names that the project already has. */
   readonly taken: Iterable<string>;
+  /** What to make an id from, for a name that is none, such as a URI. */
+  readonly stems?: ReadonlyMap<string, string>;
 }
 
 /** An id for each remote name. A name that is a valid id keeps it, unless its path or wire name is taken. */
@@ -23,8 +25,8 @@ export function allocateIds(names: readonly string[], rules: IdRules): Map<strin
     return true;
   };
   // Names that need no change go first, so that a repaired name never takes the id of one.
-  for (const name of names.filter((each) => !claim(each, pathOf(rules.prefix, each)))) {
-    const plain = name.normalize('NFKD').replace(/\p{M}/gu, '');
+  for (const name of names.filter((each) => rules.stems?.has(each) || !claim(each, pathOf(rules.prefix, each)))) {
+    const plain = (rules.stems?.get(name)?.replace(/[\s/:]+/g, '_') ?? name).normalize('NFKD').replace(/\p{M}/gu, '');
     const stem = repairId(plain.slice(0, MAX_ID_LENGTH)) || `tool_${shortHash(name)}`;
     let id = pathOf(rules.prefix, stem);
     if (isReserved(`${id}_`)) id = `remote_${id}`;

@@ -15,7 +15,7 @@ export const STATUSES = [
 
 /** One line of the report, and one entry of `--json`. */
 export interface Outcome {
-  /** The tool's name on the upstream. */
+  /** Its name on the upstream or, for a resource, its URI. */
   readonly name: string;
   readonly status: (typeof STATUSES)[number];
   /** Its path in the project. */
@@ -27,7 +27,17 @@ export interface Outcome {
   readonly note?: string;
 }
 
-export const COMPARED = ['label', 'description', 'hints', 'inputSchema', 'outputSchema', 'icons', '_meta'] as const;
+export const COMPARED = [
+  'label',
+  'description',
+  'hints',
+  'inputSchema',
+  'outputSchema',
+  'mimeType',
+  'arguments',
+  'icons',
+  '_meta',
+] as const;
 
 export type Compared = (typeof COMPARED)[number];
 

@@ -2,14 +2,15 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Source } from '../../config/config.js';
 import { MAX_SOURCE_BYTES } from '../../model/limits.js';
-import { pathOf } from '../../model/names.js';
+import { encodeWireName, pathOf } from '../../model/names.js';
 import { portablePath } from '../../source/paths.js';
+import { clashOf } from './clashes.js';
 import { changesOf, unlisted } from './drift.js';
 import type { Inventory, Known } from './inventory.js';
 import { manifestText } from './manifest-text.js';
 import { allocateFileName, allocateIds } from './names.js';
 import type { Outcome } from './outcome.js';
-import type { RemoteTool } from './remote-tools.js';
+import type { Remote } from './remote.js';
 
 interface PlanOptions {
   readonly upstream: string;
@@ -28,26 +29,36 @@ export interface Step extends Outcome {
 }
 
 /** Decides everything, and writes nothing. */
-export function planImport(remote: readonly RemoteTool[], inventory: Inventory, options: PlanOptions): Step[] {
+export function planImport(remote: readonly Remote[], inventory: Inventory, options: PlanOptions): Step[] {
   const { config, known, taken } = inventory;
   const { upstream, target } = options;
   const { prefix, permission } = choicesForNewTools(inventory, options, target.mount);
-  const newNames = remote.map(({ name }) => name).filter((name) => !known.has(name));
+  const added = remote.filter(({ name }) => !known.has(name));
+  const newNames = added.map(({ name }) => name);
+  const stems = new Map(added.flatMap((each) => (each.kind === 'resource' ? [[each.name, each.stem]] : [])));
   const ids = allocateIds(newNames, {
     prefix,
     mount: target.mount,
     maxWireNameLength: config.maxWireNameLength,
     wireHyphens: config.wireHyphens,
     taken,
+    stems,
   });
+  for (const path of Array.from(ids.values(), (id) => pathOf(target.mount, id)))
+    taken.add(path).add(encodeWireName(path, config));
   const fileNames = new Set(options.fileNames.map((name) => name.toLowerCase()));
   const listed = remote.flatMap((tool): Step[] => {
     const id = ids.get(tool.name);
     if (id === undefined) return (known.get(tool.name) ?? []).map((each) => revisit(tool, each, inventory, options));
-    const fileName = allocateFileName(prefix ? id.replace(`${prefix}/`, '') : id, '.tool.yml', fileNames);
+    const clash = clashOf(tool, inventory);
+    if (clash) return [clash];
+    const fileName = allocateFileName(prefix ? id.replace(`${prefix}/`, '') : id, `.${tool.kind}.yml`, fileNames);
     const file = portablePath(config.root, join(target.path, fileName));
     const text = manifestText(tool, { id, upstream, permission });
-    const renaming = id === pathOf(prefix, tool.name) ? undefined : `its name cannot be its id, which is ${id}`;
+    const renaming =
+      tool.kind === 'resource' || id === pathOf(prefix, tool.name)
+        ? undefined
+        : `its name cannot be its id, which is ${id}`;
     const note = [renaming, tool.note].filter(Boolean).join('; ') || undefined;
     return [{ name: tool.name, status: 'created', path: pathOf(target.mount, id), file, note, text }];
   });
@@ -57,16 +68,23 @@ export function planImport(remote: readonly RemoteTool[], inventory: Inventory, 
 
 type Choices = Pick<PlanOptions, 'prefix' | 'permission'>;
 
-/** Where a flag is left out, a new tool is placed and guarded as the earlier imports were, if they all agree. */
-export function choicesForNewTools({ known }: Inventory, given: Choices, mount?: string): Choices {
-  const earlier = [...known.values()]
-    .flat()
-    .flatMap(({ name, untouched }) => (untouched ? { name, ...untouched } : []));
+/** Where a flag is left out, a new entry is placed and guarded as the earlier imports were, if they all agree. */
+export function choicesForNewTools({ known, all }: Inventory, given: Choices, mount?: string): Choices {
+  const untouchedIn = (list: readonly Known[]) =>
+    list.flatMap(({ name, untouched }) => (untouched ? { name, ...untouched } : []));
+  const ofKind = untouchedIn([...known.values()].flat());
+  // The first entries of a kind join those of the others.
+  const earlier = ofKind.length > 0 ? ofKind : untouchedIn(all);
   const agreed = <T>(values: T[]): T | undefined =>
     values.every((value) => isDeepStrictEqual(value, values[0])) ? values[0] : undefined;
   // An id that was altered does not show where its prefix ends.
-  const unaltered = earlier.filter(({ id, name }) => `/${id}`.endsWith(`/${name}`));
-  const prefixes = unaltered.map(({ id, name }) => id.slice(0, -name.length).slice(0, -1) || undefined);
+  const prefixes = all.flatMap(({ kind, name, untouched }) => {
+    // A resource's id has no `/` but its prefix's.
+    const end = kind === 'resource' ? untouched?.id.split('/').at(-1) : name;
+    return untouched && end && `/${untouched.id}`.endsWith(`/${end}`)
+      ? [untouched.id.slice(0, -end.length).slice(0, -1) || undefined]
+      : [];
+  });
   const usual = agreed(prefixes);
   // A prefix is a path, and the mount already supplies its start. New tools still join those imported before.
   const repeatsMount = mount !== undefined && given.prefix !== usual && `${given.prefix}/`.startsWith(`${mount}/`);
@@ -76,17 +94,17 @@ export function choicesForNewTools({ known }: Inventory, given: Choices, mount?:
   };
 }
 
-function revisit(tool: RemoteTool, known: Known, { config }: Inventory, options: PlanOptions): Step {
+function revisit(tool: Remote, known: Known, { config }: Inventory, options: PlanOptions): Step {
   const { name, path, file, untouched } = known;
   if (known.isDisabled) return { name, status: 'disabled', file };
-  const changes = known.tool && changesOf(tool, known.tool, config);
+  const changes = known.entry && changesOf(tool, known.entry, config);
   const common = { name, path, file, changes };
   if (untouched) {
     const text = manifestText(tool, { ...untouched, permission: options.permission ?? untouched.permission });
     const isCurrent = text === untouched.text.replaceAll('\r\n', '\n');
     return isCurrent ? { ...common, status: 'unchanged' } : { ...common, status: 'updated', note: tool.note, text };
   }
-  if (known.tool && known.tool.definition.form !== 'manifest') {
+  if (known.entry && known.entry.definition.form !== 'manifest') {
     const note = known.lacksUpstream ? `to serve it, give its source \`upstream: ${options.upstream}\`` : undefined;
     return { ...common, status: 'defined', note };
   }

@@ -1,8 +1,6 @@
-import { listOnce } from '../../../runtime/providers/remote/listing.js';
+import type { Listed } from '../../../runtime/providers/remote/listing.js';
 import type { Secrets } from '../../../runtime/providers/remote/secrets.js';
 import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
-import type { Upstream } from '../../../runtime/shared/registry.js';
-import { makeVisible } from '../../diagnostics/invisible.js';
 import { isIconAddress } from '../../lower/icons.js';
 import { MAX_NESTING } from '../../model/limits.js';
 import { mendEmptyMaps } from '../../schema/empty-maps.js';
@@ -13,6 +11,7 @@ import { mendPatterns } from './patterns.js';
 
 /** A tool of the live server, in a manifest's words. */
 export interface RemoteTool {
+  readonly kind: 'tool';
   readonly name: string;
   readonly label?: string;
   readonly description: string;
@@ -28,45 +27,40 @@ export interface RemoteTool {
   readonly note?: string;
 }
 
-interface Listing {
+export interface Listing<Item> {
   /** Sorted by name, so that the server's order decides nothing. */
-  readonly tools: readonly RemoteTool[];
+  readonly items: readonly Item[];
   readonly skipped: readonly Outcome[];
 }
 
-const TIMEOUT_MS = 120_000;
-const MAX_PAGE_BYTES = 64 * 1024 * 1024;
-
-export async function listRemoteTools(upstream: Upstream, cwd: string): Promise<Listing> {
-  const listed = await listOnce(upstream, {
-    env: process.env,
-    cwd,
-    maxResponseBytes: MAX_PAGE_BYTES,
-    timeoutMs: TIMEOUT_MS,
-  });
-  if ('failure' in listed) throw new Error(listed.failure.map(makeVisible).join('\n'));
-  return readListing(listed.tools, listed.secrets);
+export function readTools({ tools, secrets }: Listed): Listing<RemoteTool> {
+  return readListing(tools, (name, entry) => readTool(name, entry, secrets));
 }
 
-function readListing(entries: readonly JsonObject[], secrets: Secrets): Listing {
-  const tools = new Map<string, RemoteTool>();
+export function readListing<Item extends { readonly name: string }>(
+  entries: readonly JsonObject[],
+  read: (name: string, entry: JsonObject) => Item,
+): Listing<Item> {
+  const items = new Map<string, Item>();
   const skipped: Outcome[] = [];
   for (const entry of entries) {
     const name = typeof entry.name === 'string' ? entry.name : '';
     const skip = (note: string): void => void skipped.push({ name, status: 'skipped', note });
     if (name === '') skip('it has no name');
-    else if (tools.has(name)) skip('the upstream lists this name twice, and the first is used');
+    else if (items.has(name)) skip('the upstream lists this name twice, and the first is used');
     else if (isDeeperThan(entry, MAX_NESTING * 2)) skip(`it is past the limit of ${MAX_NESTING} levels of nesting`);
-    else tools.set(name, readTool(name, entry, secrets));
+    else items.set(name, read(name, entry));
   }
-  return { tools: [...tools.values()].sort((left, right) => compareText(left.name, right.name)), skipped };
+  return { items: [...items.values()].sort((left, right) => compareText(left.name, right.name)), skipped };
+}
+
+export function textIn(entry: JsonObject, secrets: Secrets, ...keys: string[]): string | undefined {
+  const value = valueAt(entry, keys);
+  return typeof value === 'string' && value.trim() !== '' ? secrets.redactDistinctive(value) : undefined;
 }
 
 function readTool(name: string, entry: JsonObject, secrets: Secrets): RemoteTool {
-  const text = (...keys: string[]): string | undefined => {
-    const value = valueAt(entry, keys);
-    return typeof value === 'string' && value.trim() !== '' ? secrets.redactDistinctive(value) : undefined;
-  };
+  const text = (...keys: string[]): string | undefined => textIn(entry, secrets, ...keys);
   const hint = (key: string, fallback: boolean): boolean => {
     const value = valueAt(entry, ['annotations', key]);
     return typeof value === 'boolean' ? value : fallback;
@@ -81,6 +75,7 @@ function readTool(name: string, entry: JsonObject, secrets: Secrets): RemoteTool
   const label = text('title') ?? text('annotations', 'title');
   const readOnly = hint('readOnlyHint', false);
   return {
+    kind: 'tool',
     name,
     label,
     // MCP makes it optional, and some model APIs do not.
@@ -98,7 +93,7 @@ function readTool(name: string, entry: JsonObject, secrets: Secrets): RemoteTool
 }
 
 /** Those that a client could load, without a credential. */
-function readIcons(listed: Json | undefined, secrets: Secrets): JsonObject[] | undefined {
+export function readIcons(listed: Json | undefined, secrets: Secrets): JsonObject[] | undefined {
   const icons = (Array.isArray(listed) ? listed : []).filter(isObject).flatMap(({ src, mimeType, sizes, theme }) => {
     if (typeof src !== 'string' || !isIconAddress(src) || secrets.redactDistinctive(src) !== src) return [];
     const texts = [sizes].flat().filter((size) => typeof size === 'string');
@@ -112,7 +107,7 @@ function readIcons(listed: Json | undefined, secrets: Secrets): JsonObject[] | u
   return icons.length > 0 ? icons : undefined;
 }
 
-function readMeta(meta: Json | undefined, secrets: Secrets): JsonObject | undefined {
+export function readMeta(meta: Json | undefined, secrets: Secrets): JsonObject | undefined {
   if (!isObject(meta) || Object.keys(meta).length === 0) return undefined;
   return JSON.parse(
     JSON.stringify(meta, (_, value) => (typeof value === 'string' ? secrets.redactDistinctive(value) : value)),

@@ -11,16 +11,17 @@ import { loadConfig } from '../../config/load.js';
 import { count } from '../../diagnostics/count.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
+import type { Kind } from '../../model/definition.js';
 import { writeAtomically } from '../../output/atomic.js';
 import { isInside, portablePath } from '../../source/paths.js';
 import { Workspace } from '../../source/workspace.js';
 import { formatVerdict } from '../report/index.js';
 import { findDrift } from './drift.js';
-import { takeInventory } from './inventory.js';
+import { type Inventory, takeInventory } from './inventory.js';
 import { allocateFileName } from './names.js';
-import { type Compared, isDrift } from './outcome.js';
+import { type Compared, isDrift, type Outcome } from './outcome.js';
 import { choicesForNewTools, planImport, type Step } from './plan.js';
-import { listRemoteTools } from './remote-tools.js';
+import { listRemote } from './remote.js';
 import type { ImportReport } from './summary.js';
 
 export interface ImportOptions {
@@ -30,6 +31,8 @@ export interface ImportOptions {
   readonly prefix?: string;
   readonly permission?: readonly string[];
   readonly prune?: boolean;
+  /** The kinds to import beside tools. */
+  readonly with?: readonly string[];
   readonly check?: boolean;
   readonly ignore?: readonly Compared[];
 }
@@ -50,31 +53,60 @@ export async function runImport(options: ImportOptions): Promise<ImportReport> {
   }
   const upstream = findUpstream(config, name);
   const { target, isCompiled } = findTarget(config, options);
-  const inventory = takeInventory(config, entries, name, target);
-  const listing = await listRemoteTools(upstream, root);
+  const inventoryOf = takeInventory(config, entries, name, target);
+  const kinds = kindsToImport(options, inventoryOf('tool'));
+  const remote = await listRemote(upstream, kinds, root);
+  const report = (outcomesOf: (kind: Kind) => readonly Outcome[], notes: readonly string[]): ImportReport => {
+    const lists = kinds.map((kind) => [`${kind}s`, [...outcomesOf(kind), ...remote[kind].skipped]]);
+    return { upstream: name, ...Object.fromEntries(lists), notes };
+  };
 
   if (options.check) {
-    const outcomes = [...findDrift(listing.tools, inventory, options.ignore ?? []), ...listing.skipped];
+    const drift = new Map(
+      kinds.map((kind) => [kind, findDrift(remote[kind].items, inventoryOf(kind), options.ignore ?? [])]),
+    );
     const advice = `Run \`toolwright import ${name}\` to bring untouched manifests up to date.`;
     // Import leaves plugins and edited manifests alone.
-    const wouldHelp = outcomes
-      .filter(isDrift)
-      .some((outcome) => inventory.known.get(outcome.name)?.some(({ untouched }) => untouched) ?? true);
-    return { upstream: name, tools: outcomes, notes: wouldHelp ? [advice] : [] };
+    const wouldHelp = [...drift].some(([kind, outcomes]) => {
+      const { known } = inventoryOf(kind);
+      return outcomes
+        .filter(isDrift)
+        .some((outcome) => known.get(outcome.name)?.some(({ untouched }) => untouched) ?? true);
+    });
+    return report((kind) => drift.get(kind) ?? [], wouldHelp ? [advice] : []);
   }
-  const steps = planImport(listing.tools, inventory, { ...options, target, fileNames: namesIn(target.path) });
+  const planOptions = { ...options, target, fileNames: namesIn(target.path) };
+  const plans = new Map(kinds.map((kind) => [kind, planImport(remote[kind].items, inventoryOf(kind), planOptions)]));
+  const steps = [...plans.values()].flat();
   for (const step of steps) apply(step, root);
   const notes: string[] = [];
-  if (steps.some(({ status }) => status === 'created')) {
-    if (!isCompiled) notes.push(`Add ${portablePath(root, target.path)} to \`sources\`, or it will not be compiled.`);
-    const { permission } = choicesForNewTools(inventory, options);
-    if (!permission) notes.push('The new tools need no permission. To require one, add --permission NAME.');
-  }
+  const created = kinds.filter((kind) => plans.get(kind)?.some(({ status }) => status === 'created'));
+  if (created.length > 0 && !isCompiled)
+    notes.push(`Add ${portablePath(root, target.path)} to \`sources\`, or it will not be compiled.`);
+  const open = created.filter((kind) => !choicesForNewTools(inventoryOf(kind), options).permission);
+  if (open.length > 0)
+    notes.push(
+      `The new ${open.map((kind) => `${kind}s`).join(' and ')} need no permission. To require one, add --permission NAME.`,
+    );
+  const left = remote.offered.filter((plural) => !kinds.some((kind) => `${kind}s` === plural));
+  if (left.length > 0)
+    notes.push(
+      `The upstream also has ${left.join(' and ')}. To import them, add ${left.map((each) => `--with ${each}`).join(' ')}.`,
+    );
   if (steps.some(({ text }) => text !== undefined)) notes.push(...(await buildNotes(root)));
-  return { upstream: name, tools: [...steps.map(({ text, ...outcome }) => outcome), ...listing.skipped], notes };
+  return report((kind) => plans.get(kind)?.map(({ text, ...outcome }) => outcome) ?? [], notes);
 }
 
-function checkOptions({ prefix, permission, check, ignore }: ImportOptions): void {
+/** A kind other than tools is imported only once it has been asked for, so that no pipeline exposes more than it did. */
+function kindsToImport(options: ImportOptions, { all }: Inventory): Kind[] {
+  const isWanted = (kind: Kind): boolean =>
+    options.with?.includes(`${kind}s`) || all.some((known) => known.kind === kind && known.isImported);
+  return ['tool', ...(['resource', 'prompt'] as const).filter(isWanted)];
+}
+
+function checkOptions({ prefix, permission, check, ignore, with: kinds }: ImportOptions): void {
+  const unknown = kinds?.find((kind) => kind !== 'resources' && kind !== 'prompts');
+  if (unknown !== undefined) throw new UsageError(`--with takes \`resources\` or \`prompts\`, not ${quoted(unknown)}.`);
   if (ignore && !check) throw new UsageError('--ignore applies only to --check.');
   if (permission?.some((each) => each.trim() === '')) throw new UsageError('--permission needs a name.');
   if (prefix === undefined) return;

@@ -4,6 +4,9 @@ import { type Outcome, STATUSES } from './outcome.js';
 export interface ImportReport {
   readonly upstream: string;
   readonly tools: readonly Outcome[];
+  /** Each is there only if its kind is imported. */
+  readonly resources?: readonly Outcome[];
+  readonly prompts?: readonly Outcome[];
   /** What the user should do next. */
   readonly notes: readonly string[];
 }
@@ -11,9 +14,15 @@ export interface ImportReport {
 const MAX_CHANGES_SHOWN = 5;
 const MAX_NAME_COLUMN = 40;
 
-/** A line for each tool that needs one, then the totals. Names and schema keys come from the server. */
-export function formatReport({ upstream, tools, notes }: ImportReport): string {
-  const shown = tools.filter(
+export function outcomesOf({ tools, resources = [], prompts = [] }: ImportReport): Outcome[] {
+  return [...tools, ...resources, ...prompts];
+}
+
+/** A line for each entry that needs one, then the totals. Names and schema keys come from the server. */
+export function formatReport(report: ImportReport): string {
+  const { upstream, notes } = report;
+  const outcomes = outcomesOf(report);
+  const shown = outcomes.filter(
     ({ status, changes, note }) => !['unchanged', 'defined', 'disabled'].includes(status) || changes?.length || note,
   );
   const width = Math.min(MAX_NAME_COLUMN, Math.max(0, ...shown.map(({ name }) => name.length)));
@@ -23,7 +32,7 @@ export function formatReport({ upstream, tools, notes }: ImportReport): string {
     return columns.filter(Boolean).join('  ').trimEnd();
   });
   const totals = STATUSES.flatMap((status) => {
-    const amount = tools.filter((outcome) => outcome.status === status).length;
+    const amount = outcomes.filter((outcome) => outcome.status === status).length;
     return amount === 0 ? [] : [`${amount} ${status === 'defined' ? 'already defined in PHP' : status}`];
   });
   const last = `${upstream}: ${totals.join(', ') || 'no tools'}.`;

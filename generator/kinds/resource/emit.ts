@@ -24,7 +24,10 @@ export function emitResources(sorted: readonly Resource[], config: Config, repor
 function providerOf(resource: Resource, config: Config): Pick<OwnPart, 'provider' | 'asset'> {
   const { provider } = resource;
   if (provider.kind === 'handler') return { provider };
-  if (provider.kind === 'upstream') return { provider: { kind: 'upstream', upstream: provider.upstream } };
+  if (provider.kind === 'upstream') {
+    const fields = { kind: 'upstream', upstream: provider.upstream, lists: resource.upstreamList || undefined };
+    return { provider: fields };
+  }
   if (provider.kind === 'page') {
     const code = `export default { read: () => ${literal(pageOf(resource))} };`;
     return {

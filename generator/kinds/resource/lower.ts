@@ -12,10 +12,10 @@ import { parseUriTemplate, type UriTemplate, variablesOf } from './uri-template.
 
 // The official clients refuse a whole list that holds any other form of time.
 const TIME = /^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
-const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+( *;[ -~]*)?$/;
+export const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+( *;[ -~]*)?$/;
 
 export function lowerResource(entry: Entry, variant: ResourceVariant): Resource {
-  const { uri = '', file, size, annotations } = variant.values;
+  const { uri = '', file, size, annotations, upstreamList } = variant.values;
   const template = lowerUri(variant);
   const declared = lowerArguments(variant, 'resource');
   const variables = template ? lowerVariables(variant, template, declared) : [];
@@ -23,8 +23,17 @@ export function lowerResource(entry: Entry, variant: ResourceVariant): Resource 
   const mimeType = lowerMediaType(variant);
   const provider = (file !== undefined && lowerFile(variant, file, template, mimeType)) || lowerNamedProvider(variant);
   checkTime(variant);
+  if (upstreamList && (provider.kind !== 'upstream' || !uri.includes('{'))) {
+    const message = '`upstreamList` is for a template that an upstream serves.';
+    variant.report({
+      code: 'definition-invalid',
+      message,
+      hint: 'Remove it.',
+      span: fieldSpan(variant, 'upstreamList'),
+    });
+  }
   const common = lowerCommon(entry, variant, { arguments: variables, inputSchema, schemaOrigin });
-  return { ...common, uri, template, mimeType, size, annotations, provider };
+  return { ...common, uri, template, mimeType, size, annotations, upstreamList, provider };
 }
 
 function lowerUri(variant: ResourceVariant): UriTemplate | undefined {
@@ -99,15 +108,23 @@ function lowerMediaType(variant: ResourceVariant): string | undefined {
     const span = fieldSpan(variant, 'mimeType');
     variant.report({ code: 'definition-invalid', message, hint: 'Write it like `text/markdown`.', span });
   }
+  return mediaTypeFor(uri, mimeType, file);
+}
+
+/** HTML under a `ui://` URI is an MCP App. */
+export function mediaTypeFor(uri: string | undefined, mimeType: string | undefined, file?: string): string | undefined {
   const isHtml = mimeType ? /^text\/html( *; *profile="?mcp-app"?)?$/i.test(mimeType) : !file || /\.html?$/i.test(file);
   return uri?.startsWith('ui://') && isHtml ? APP_TYPE : mimeType;
 }
 
+export function isTime(time: string): boolean {
+  const day = time.slice(0, 10);
+  return TIME.test(time) && !Number.isNaN(Date.parse(time)) && new Date(day).toISOString().startsWith(day);
+}
+
 function checkTime({ values: { annotations }, definition, report }: ResourceVariant): void {
   const time = annotations?.lastModified;
-  if (time === undefined) return;
-  const day = time.slice(0, 10);
-  if (TIME.test(time) && !Number.isNaN(Date.parse(time)) && new Date(day).toISOString().startsWith(day)) return;
+  if (time === undefined || isTime(time)) return;
   const span = locate(annotations, ['lastModified'])?.value ?? definition.span;
   const message = `${quoted(time)} is not a time with a zone.`;
   report({ code: 'definition-invalid', message, hint: 'Write it like `2026-01-31T12:00:00Z`.', span });

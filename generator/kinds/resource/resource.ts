@@ -8,7 +8,7 @@ import type { UriTemplate } from './uri-template.js';
 export const APP_TYPE = 'text/html;profile=mcp-app';
 
 export type ResourceVariant = CommonVariant<
-  Partial<Pick<Resource, 'uri' | 'mimeType' | 'size' | 'annotations'>> & { file?: string }
+  Partial<Pick<Resource, 'uri' | 'mimeType' | 'size' | 'annotations'>> & { file?: string; upstreamList?: boolean }
 >;
 
 export interface FileSource extends Pick<FileProvider, 'file'> {
@@ -25,6 +25,7 @@ export interface Resource extends CommonEntry {
   readonly mimeType?: string;
   readonly size?: number;
   readonly annotations?: RegistryResource['annotations'];
+  readonly upstreamList?: boolean;
   readonly provider: HandlerReference | FileSource | UpstreamProvider;
 }
 

@@ -74,11 +74,14 @@ export async function completionOf(
 ): Promise<{ values: string[]; total: number; hasMore: boolean }> {
   const { structuredContent } = await callOnce(core, view, entry, { ...origin, action: 'complete', arguments: input });
   const values = structuredContent?.values as string[];
-  return { values: values.slice(0, MAX_VALUES), total: values.length, hasMore: values.length > MAX_VALUES };
+  // An upstream may have more than it sent.
+  const total = Math.max(values.length, Number(structuredContent?.total ?? 0));
+  const hasMore = values.length > MAX_VALUES || structuredContent?.hasMore === true;
+  return { values: values.slice(0, MAX_VALUES), total, hasMore };
 }
 
 /** The provider's step of a completion. */
-export async function complete(call: ContentCall): Promise<ContentResult> {
+export async function complete(core: Core, call: ContentCall): Promise<ContentResult> {
   const { entry } = call;
   const input = validateFlatInput(INPUT, call.input) as { argument: string; value: string; others: JsonObject };
   const argument = entry.arguments.find(({ name }) => name === input.argument);
@@ -87,7 +90,8 @@ export async function complete(call: ContentCall): Promise<ContentResult> {
     throw new GatewayError('invalid_argument', `The ${entry.kind} has no argument ${name}.`);
   }
   const { provider } = entry;
-  if (provider.kind !== 'handler' || !provider.completes?.includes(argument.name)) {
+  const isRemote = provider.kind === 'upstream' && !argument.choices;
+  if (!isRemote && (provider.kind !== 'handler' || !provider.completes?.includes(argument.name))) {
     const prefix = input.value.toLowerCase();
     return completionResult((argument.choices ?? []).filter((choice) => choice.toLowerCase().startsWith(prefix)));
   }
@@ -95,6 +99,10 @@ export async function complete(call: ContentCall): Promise<ContentResult> {
     const value = getOwn(input.others, name);
     return typeof value === 'string' ? [[name, value]] : [];
   });
+  if (isRemote) {
+    const { completeFromUpstream } = await import('./upstream.js');
+    return completeFromUpstream(core, call, { name: argument.name, value: input.value }, Object.fromEntries(others));
+  }
   return runCode(call, async (_input, gateway) => {
     const handler = await loadCode(provider as CodeProvider<Pick<ResourceHandler, 'complete'>>);
     return completionResult(

@@ -2,7 +2,6 @@
 import type { CallOutcome } from '../../call/call.js';
 import type { Core } from '../../core/core.js';
 import type { McpCapability } from '../../core/mcp.js';
-import { GatewayError } from '../../shared/errors.js';
 import { wellFormed } from '../../shared/json.js';
 import type { Registry } from '../../shared/registry.js';
 import { checkedArguments, inputSchemaOf } from './arguments.js';
@@ -29,7 +28,7 @@ export const STEPS = {
     return next();
   },
   async provider(core: Core, call: ContentCall): Promise<Outcome> {
-    call.interruptOnOverrun();
+    if (call.entry.provider.kind !== 'upstream') call.interruptOnOverrun();
     const result = await provide(core, call);
     const { maxResponseBytes } = core.limits;
     if (sizeOf(result) > maxResponseBytes) throw tooLarge(maxResponseBytes);
@@ -37,13 +36,11 @@ export const STEPS = {
   },
 };
 
-function provide(core: Core, call: ContentCall): Promise<ContentResult> {
+async function provide(core: Core, call: ContentCall): Promise<ContentResult> {
   const { entry, request } = call;
-  if (request.action === 'complete') return complete(call);
+  if (request.action === 'complete') return complete(core, call);
+  if (entry.provider.kind === 'upstream') return (await import('./upstream.js')).provideFromUpstream(core, call);
   if (request.action === 'list') return list(call as ContentCall<ResourceEntry>);
-  if (entry.provider.kind === 'upstream') {
-    throw new GatewayError('unavailable', `This gateway cannot get a ${entry.kind} from an upstream.`);
-  }
   return entry.kind === 'resource'
     ? read(core, call as ContentCall<ResourceEntry>)
     : render(call as ContentCall<PromptEntry>);

@@ -23,7 +23,8 @@ export function checks(core: Core): Check[] {
 async function problemsOf(core: Core, { kind, provider }: ContentEntry): Promise<string[]> {
   if (provider.kind === 'file') return fileProblems(core, provider);
   if (provider.kind === 'template') return templatesOf(provider)().then(() => []);
-  if (provider.kind === 'upstream') return [`This gateway cannot get a ${kind} from an upstream.`];
+  // An upstream's entries are compared with its lists together.
+  if (provider.kind === 'upstream') return [];
   const handler = await loadCode(provider as CodeProvider<object>);
   const needed = [
     [kind === 'resource' ? 'read' : 'render'],

@@ -1,7 +1,7 @@
 import type { Core } from '../../core/core.js';
 import { handlerCheck } from '../../providers/handler-check.js';
 import type { Check } from '../../shared/check.js';
-import type { Registry, RegistryTool } from '../../shared/registry.js';
+import type { Registry } from '../../shared/registry.js';
 import { type Environment, unsetVariables, variablesOf, whyUnset } from '../../shared/variables.js';
 import { validatorsOf } from '../../validation/load.js';
 
@@ -50,24 +50,31 @@ function variableChecks({ upstreams, tools, credentials = {} }: Registry, env: E
 }
 
 function upstreamChecks({ catalog, options, limits }: Core, env: Environment): Check[] {
-  const served = new Map<string | undefined, [RegistryTool, string][]>();
-  for (const tool of catalog.registry.tools) {
-    if (tool.provider.kind !== 'upstream') continue;
-    const { upstream, remoteName } = tool.provider;
-    if (!served.get(upstream)?.push([tool, remoteName])) served.set(upstream, [[tool, remoteName]]);
-  }
+  const { tools, resources = [], prompts = [] } = catalog.registry;
+  const names = [...tools, ...resources, ...prompts].flatMap(({ provider }) =>
+    provider.kind === 'upstream' ? [provider.upstream] : [],
+  );
   const surroundings = { env, cwd: options.directory ?? process.cwd(), maxResponseBytes: limits.maxResponseBytes };
-  return Array.from(served, ([name, tools]) => ({
+  return Array.from(new Set(names), (name) => ({
     group: 'upstreams',
     name: name ?? '(none)',
     async run() {
+      const isServed = ({ provider }: { provider: { kind: string; upstream?: string } }): boolean =>
+        provider.kind === 'upstream' && provider.upstream === name;
+      const served = {
+        tools: tools.filter(isServed),
+        resources: resources.filter(isServed),
+        prompts: prompts.filter(isServed),
+      };
       const upstream = catalog.registry.upstreams.find((each) => each.name === name);
       if (!upstream)
-        return tools.map(([{ path }]) => `No upstream serves "${path}". Name one as \`upstream\` on its source.`);
+        return Object.values(served)
+          .flat()
+          .map(({ path }) => `No upstream serves "${path}". Name one as \`upstream\` on its source.`);
       const { auth } = upstream;
       const needsCaller = typeof auth === 'object' ? 'tokenExchange' in auth : catalog.credentialsOf !== undefined;
       const { verifyUpstream } = await import('../../providers/verify-upstream.js');
-      return verifyUpstream(upstream, tools, surroundings, needsCaller);
+      return verifyUpstream(upstream, served, surroundings, needsCaller);
     },
   }));
 }

@@ -26,7 +26,7 @@ export function readAnswer(answer: JsonObject, secrets: Secrets): ToolResult {
 }
 
 /** Leaves out an optional member that is `null` or malformed, for which a client would refuse the whole result. */
-function readBlock(block: Json): ContentBlock {
+export function readBlock(block: Json): ContentBlock {
   if (!isObject(block)) throw notValid();
   const schema = ContentBlockSchema.options.find(({ shape }) => shape.type.value === block.type);
   if (!schema) throw notValid();

@@ -9,7 +9,7 @@ import type { LinkOptions } from './link.js';
 
 const DEFAULT_LIMITS = { maxSessions: 100, idleSeconds: 600 };
 
-interface User {
+export interface User {
   readonly caller?: Caller;
   readonly credentials?: CredentialSource;
 }
@@ -47,7 +47,7 @@ export class Connections {
     for (let isFirst = true; ; isFirst = false) {
       const lease = credentials ? await deadline.beforeDispatch(credentials()) : {};
       const holder = lease.holder ?? (this.upstream.perCaller ? caller?.key : undefined);
-      const held = holder === undefined || this.#isClosed ? undefined : this.#take(holder, lease);
+      const held = holder === undefined || this.#isClosed ? undefined : this.#take(holder, lease, caller);
       const connection = held?.connection ?? this.#shared;
       if (lease.headers) connection.adopt(lease);
       try {
@@ -68,8 +68,8 @@ export class Connections {
     await Promise.all([this.#shared.close(), ...this.#closing]);
   }
 
-  #take(holder: string, lease: Lease): Held {
-    const held = this.#held.get(holder) ?? this.#open(lease);
+  #take(holder: string, lease: Lease, caller: Caller | undefined): Held {
+    const held = this.#held.get(holder) ?? this.#open(lease, caller);
     this.#held.delete(holder);
     this.#held.set(holder, held);
     clearTimeout(held.idleTimer);
@@ -82,14 +82,15 @@ export class Connections {
     held.idleTimer = setTimeout(() => this.#end(holder), timerDelay(this.#limits.idleSeconds * 1000)).unref();
   }
 
-  #open({ env = {} }: Lease): Held {
+  #open({ env = {} }: Lease, caller: Caller | undefined): Held {
     const { maxSessions } = this.#limits;
     if (this.#held.size >= maxSessions) {
       const idle = [...this.#held].find(([, { calls }]) => calls === 0);
       if (!idle) throw new Failure('unavailable', `has all of its ${maxSessions} sessions in use (maxSessions)`);
       this.#end(idle[0]);
     }
-    const { upstream, options } = this;
+    const { upstream } = this;
+    const options = { ...this.options, owner: upstream.perCaller ? caller : undefined };
     if ('url' in upstream) return { connection: new Connection(upstream, options), calls: 0 };
     // As variables of their own, so that the values are redacted, and are never searched for `${NAME}`.
     const names = Object.keys(env);

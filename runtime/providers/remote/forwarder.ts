@@ -54,17 +54,21 @@ export class Forwarder {
     };
   }
 
-  noteRequest(method: string, listener: Listener | undefined): void {
-    if (!listener && HOUSEKEEPING.test(method)) return;
-    const isSame = listener && (this.#onlyCaller === undefined || this.#onlyCaller === listener.caller);
-    this.#onlyCaller = isSame ? listener.caller : null;
+  noteRequest(method: string, caller: string | undefined): void {
+    if (caller === undefined && HOUSEKEEPING.test(method)) return;
+    const isSame = caller !== undefined && (this.#onlyCaller === undefined || this.#onlyCaller === caller);
+    this.#onlyCaller = isSame ? caller : null;
   }
 
   /** `origin` is the listener of the request on whose stream the message came, if it came on one. */
   log(params: Json | undefined, origin: Listener | undefined): void {
     if (!this.forwards('logging') || !isObject(params) || isDeeperThan(params, MAX_DEPTH)) return;
     const { level, data = null, logger } = this.#redacted(params);
-    (origin ?? this.#soleListener())?.log({ level, data, ...(typeof logger === 'string' && { logger }) } as LogMessage);
+    const message = { level, data, ...(typeof logger === 'string' && { logger }) } as LogMessage;
+    const { owner, onOwnLog } = this.options;
+    const isBetweenCalls = !origin && ![...this.running()].some(Boolean);
+    if (owner && isBetweenCalls && this.#onlyCaller !== null) onOwnLog?.(owner, this.upstream.name, message);
+    else (origin ?? this.#soleListener())?.log(message);
   }
 
   /** Rejects with what to tell the upstream. `origin` is null for a request that is known to have no listener. */

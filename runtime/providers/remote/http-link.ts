@@ -26,7 +26,7 @@ const SSE_ONLY =
   'speaks only HTTP+SSE, the transport of MCP 2024-11-05. Give the `url` of its Streamable HTTP endpoint, which is ' +
   'often /mcp, or run a bridge to stdio as its `command`';
 
-/** Streamable HTTP. It opens a standing stream only for an upstream whose questions or logs are passed on. */
+/** Streamable HTTP. It opens a standing stream only where questions, logs or updates are passed on. */
 export class HttpLink implements Link {
   loss?: Failure;
   protocolVersion?: string;
@@ -35,6 +35,7 @@ export class HttpLink implements Link {
   /** Ends the messages that are not requests. */
   readonly #closed = new AbortController();
   #sessionId: string | undefined;
+  #isListening = false;
   #closing: Promise<void> | undefined;
 
   constructor(
@@ -62,6 +63,8 @@ export class HttpLink implements Link {
 
   /** Many servers send a call's questions here, and would wait in vain if nobody listened. */
   async listen(): Promise<void> {
+    if (this.#isListening) return;
+    this.#isListening = true;
     const { signal } = this.#closed;
     const open = (): Promise<Response> => this.#fetch('GET', { accept: 'text/event-stream' }, signal);
     const follow = async (opening: Promise<Response>): Promise<void> => {
@@ -75,7 +78,10 @@ export class HttpLink implements Link {
       await response.body?.cancel();
     };
     const first = open();
-    follow(first).catch(() => {});
+    const end = (): void => {
+      this.#isListening = false;
+    };
+    follow(first).then(end, end);
     await briefly(first);
   }
 

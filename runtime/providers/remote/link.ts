@@ -1,5 +1,6 @@
+import type { Caller } from '../../identity/caller.js';
 import type { JsonObject } from '../../shared/json.js';
-import type { Listener } from '../../shared/listener.js';
+import type { Listener, LogMessage } from '../../shared/listener.js';
 import type { Log } from '../../shared/log.js';
 import type { Environment } from '../../shared/variables.js';
 import type { Failure } from './failure.js';
@@ -11,6 +12,10 @@ export interface LinkOptions {
   readonly maxResponseBytes: number;
   readonly log: Log;
   readonly secrets: Secrets;
+  /** Set where the session is one caller's own. */
+  readonly owner?: Caller;
+  /** Takes what the upstream logs between calls in such a session. */
+  onOwnLog?(owner: Caller, upstream: string, message: LogMessage): void;
   /** Headers that change while a session lasts, such as a token. */
   leasedHeaders?(): Readonly<Record<string, string>> | undefined;
 }

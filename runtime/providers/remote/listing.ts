@@ -5,6 +5,7 @@ import { Connections } from './connections.js';
 import { Deadline } from './deadline.js';
 import { Failure } from './failure.js';
 import type { LinkOptions } from './link.js';
+import type { ListName } from './lists.js';
 import type { Secrets } from './secrets.js';
 
 export type ListingOptions = Pick<LinkOptions, 'env' | 'cwd' | 'maxResponseBytes'> & { readonly timeoutMs: number };
@@ -13,24 +14,35 @@ const NO_CALLER =
   "wants a caller's credentials (HTTP 401), and this command has no caller. While you run it, give the upstream " +
   '`headers` or `clientCredentials` instead';
 
-/** Connects only to read the list. A failure comes back as lines, with what a child wrote to stderr. */
+/** A list that was not asked for is empty. */
+export type Lists = Readonly<Record<ListName, readonly JsonObject[]>>;
+
+export interface Listed extends Lists {
+  /** Which of `resources` and `prompts` the server declares. */
+  readonly offered: readonly string[];
+  readonly secrets: Secrets;
+}
+
+/** Connects only to read the lists. A failure comes back as lines, with what a child wrote to stderr. */
 export async function listOnce(
   upstream: Upstream,
+  names: readonly ListName[],
   { timeoutMs, ...options }: ListingOptions,
-): Promise<
-  | { readonly tools: readonly JsonObject[]; readonly secrets: Secrets }
-  | { readonly failure: string[]; readonly isUnauthorized?: boolean }
-> {
+): Promise<Listed | { readonly failure: string[]; readonly isUnauthorized?: boolean }> {
   const keyring = upstream.auth && new (await import('../credentials/keyring.js')).Keyring(options.env);
   const credentials = keyring?.forListing(upstream);
   const logged: LogEntry[] = [];
   const connections = new Connections(upstream, { ...options, log: (entry) => void logged.push(entry) });
   const deadline = new Deadline(timeoutMs);
   try {
-    return await connections.use({ credentials }, deadline, async (connection) => ({
-      tools: await connection.use(deadline, (session) => session.listTools(deadline)),
-      secrets: connection.secrets,
-    }));
+    return await connections.use({ credentials }, deadline, (connection) =>
+      connection.use(deadline, async (session) => {
+        const lists: Record<ListName, JsonObject[]> = { tools: [], resources: [], resourceTemplates: [], prompts: [] };
+        for (const name of names) lists[name] = await session.list(name, deadline);
+        const offered = ['resources', 'prompts'].filter((capability) => session.offers(capability));
+        return { ...lists, offered, secrets: connection.secrets };
+      }),
+    );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const stderr = logged.flatMap((entry) => String(entry.stderr ?? '').match(/.+/g) ?? []);

@@ -1,6 +1,6 @@
 import type { Progress } from '../../authoring/client-gateway.js';
 import { messageOf } from '../../shared/errors.js';
-import { isObject, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
+import { isObject, type Json, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
 import type { Upstream } from '../../shared/registry.js';
 import { briefly, type Deadline } from './deadline.js';
 import { quoteLargeNumbers } from './exact-json.js';
@@ -8,20 +8,22 @@ import { Failure } from './failure.js';
 import { Forwarder } from './forwarder.js';
 import { HttpLink } from './http-link.js';
 import type { Exchange, Link, LinkOptions, Receiver } from './link.js';
-import { MODERN_VERSION } from './protocol.js';
+import { METHOD_NOT_FOUND, MODERN_VERSION } from './protocol.js';
 import { StdioLink } from './stdio-link.js';
 
 export interface RequestOptions extends Pick<Exchange, 'headers' | 'listener'> {
   /** Keeps large integers, as text. Not for a list of tools, where they are the bounds of schemas. */
   readonly isExact?: boolean;
+  /** Who caused a request that has no listener. */
+  readonly caller?: string;
 }
 
 interface Pending extends RequestOptions {
+  readonly method: string;
   resolve(result: JsonObject): void;
   reject(failure: Failure): void;
 }
 
-const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
 
 /** JSON-RPC with one upstream: it matches answers to requests, and every rejection is a `Failure`. */
@@ -37,6 +39,7 @@ export class Peer implements Receiver {
   constructor(
     upstream: Upstream,
     private readonly options: LinkOptions,
+    private readonly onResourceUpdated: (params: Json | undefined) => void,
   ) {
     this.forwarder = new Forwarder(upstream, options, () =>
       [...this.#pending.values()].map(({ listener }) => listener),
@@ -55,7 +58,7 @@ export class Peer implements Receiver {
     if (loss) throw new Failure('unavailable', loss.message, { isSessionExpired: true });
     const id = this.#nextId++;
     const { headers, listener } = options;
-    this.forwarder.noteRequest(method, listener);
+    this.forwarder.noteRequest(method, listener?.caller ?? options.caller);
     const connection = new AbortController();
     const hangUp = (): void => connection.abort();
     const giveUp = (): void => {
@@ -63,7 +66,9 @@ export class Peer implements Receiver {
       if (method === 'initialize') hangUp();
       else void this.#cancel(id).then(hangUp);
     };
-    const answer = new Promise<JsonObject>((resolve, reject) => this.#pending.set(id, { ...options, resolve, reject }));
+    const answer = new Promise<JsonObject>((resolve, reject) =>
+      this.#pending.set(id, { ...options, method, resolve, reject }),
+    );
     const exchange = { signal: connection.signal, headers, listener, isWaiting: () => this.#pending.has(id) };
     const sending = this.link
       .send({ jsonrpc: '2.0', id, method, params }, exchange)
@@ -125,6 +130,7 @@ export class Peer implements Receiver {
         .catch(() => {});
     }
     if (method === 'notifications/message') this.forwarder.log(params, exchange?.listener);
+    if (method === 'notifications/resources/updated') this.onResourceUpdated(params);
     if (method !== 'notifications/progress' || !isObject(params)) return;
     const { progressToken, progress, total, message } = params;
     if (typeof progress !== 'number') return;
@@ -140,15 +146,16 @@ export class Peer implements Receiver {
     const pending = this.#pending.get(key);
     if (!pending) return;
     this.#pending.delete(key);
-    if (isObject(error)) pending.reject(this.#refusal(error));
+    if (isObject(error)) pending.reject(this.#refusal(error, pending.method));
     else if (isObject(result)) pending.resolve(pending.isExact ? (exactly().result as JsonObject) : result);
     else pending.reject(new Failure('result_unknown', 'sent an answer that is not valid MCP: it holds no result'));
   }
 
-  #refusal(error: JsonObject): Failure {
+  #refusal(error: JsonObject, method: string): Failure {
     const code = Number(error.code);
     const words = this.options.secrets.quote(String(error.message ?? '').replace(/^(?:MCP error -?\d+: )+/, ''));
-    const hint = code === INVALID_PARAMS ? ' (the tool may be missing, denied or changed there)' : '';
+    const hint =
+      code === INVALID_PARAMS && method === 'tools/call' ? ' (the tool may be missing, denied or changed there)' : '';
     const versions = valueAt(error, ['data', 'supported']);
     const supportedVersions = Array.isArray(versions) ? versions : undefined;
     return new Failure('tool_error', `answered with error ${code}${hint}: ${words}`, {

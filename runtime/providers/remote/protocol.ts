@@ -5,6 +5,7 @@ import { isObject, type JsonObject, valueAt } from '../../shared/json.js';
 import type { RegistryTool } from '../../shared/registry.js';
 
 export const MODERN_VERSION = '2026-07-28';
+export const METHOD_NOT_FOUND = -32601;
 export const UNSUPPORTED_VERSION = -32022;
 export const URL_REQUIRED = -32042;
 export const CLIENT_INFO = { name: 'toolwright', version: String(CONTRACT) };

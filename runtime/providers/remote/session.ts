@@ -1,20 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LATEST_PROTOCOL_VERSION, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 import type { Progress } from '../../authoring/client-gateway.js';
-import { isObject, type JsonObject, valueAt } from '../../shared/json.js';
+import { isObject, type Json, type JsonObject, valueAt } from '../../shared/json.js';
 import type { Listener } from '../../shared/listener.js';
 import type { RegistryTool, Upstream } from '../../shared/registry.js';
 import { timerDelay } from '../../shared/timers.js';
 import { briefly, Deadline } from './deadline.js';
 import { Failure, requireVariables } from './failure.js';
 import type { LinkOptions } from './link.js';
+import { LISTS, type ListName, listAll } from './lists.js';
 import { Peer, type RequestOptions } from './peer.js';
-import { CLIENT_INFO, callHeaders, ENVELOPE, MODERN_VERSION, UNSUPPORTED_VERSION, URL_REQUIRED } from './protocol.js';
-import { listAll } from './tool-list.js';
+import {
+  CLIENT_INFO,
+  callHeaders,
+  ENVELOPE,
+  METHOD_NOT_FOUND,
+  MODERN_VERSION,
+  UNSUPPORTED_VERSION,
+  URL_REQUIRED,
+} from './protocol.js';
+import { type Follower, Subscriptions } from './subscriptions.js';
 
 export interface RemoteCall extends Pick<RegistryTool, 'headerArguments'> {
-  readonly name: string;
-  readonly input: JsonObject;
+  readonly method: string;
+  readonly params: JsonObject;
   readonly meta: JsonObject | undefined;
   readonly onProgress: (update: Progress) => void;
   readonly listener?: Listener;
@@ -31,6 +40,11 @@ export class Session {
   /** Settles once the handshake is over, and again once a child that overran a call has been judged. */
   ready: Promise<unknown>;
   readonly #peer: Peer;
+  readonly #subscriptions = new Subscriptions(
+    (method, params, deadline, caller) => this.#request(method, params, deadline, { caller }),
+    () => this.#isModern,
+  );
+  #capabilities: Json | undefined;
   #nextProgressToken = 1;
   #taskTools = new Set<unknown>();
   #hasFailed = false;
@@ -41,7 +55,7 @@ export class Session {
     private readonly options: LinkOptions,
   ) {
     requireVariables(upstream, options.env);
-    this.#peer = new Peer(upstream, options);
+    this.#peer = new Peer(upstream, options, (params) => this.#subscriptions.hear(params));
     this.ready = this.#connect();
   }
 
@@ -53,26 +67,57 @@ export class Session {
     return this.#peer.link.protocolVersion === MODERN_VERSION;
   }
 
-  listTools(deadline: Deadline): Promise<JsonObject[]> {
-    return listAll((params) => this.#request('tools/list', params, deadline));
+  offers(...capability: string[]): boolean {
+    return Boolean(valueAt(this.#capabilities, capability));
   }
 
-  async callTool(call: RemoteCall, deadline: Deadline): Promise<JsonObject> {
+  /** Empty where the server has no such list. Some serve tools without declaring them, so those are always asked for. */
+  async list(name: ListName, deadline: Deadline, listener?: Listener): Promise<JsonObject[]> {
+    const isOffered = this.offers(LISTS[name].capability);
+    if (!isOffered && name !== 'tools') return [];
+    const ask = (method: string, params: JsonObject) => this.#request(method, params, deadline, { listener });
+    return listAll(name, ask).catch((failure: Failure) => {
+      const { rpcCode } = failure.options;
+      const hasOthers = this.offers('resources') || this.offers('prompts');
+      const isAbsent =
+        name === 'tools' ? !isOffered && hasOthers && rpcCode !== undefined : rpcCode === METHOD_NOT_FOUND;
+      if (isAbsent) return [];
+      throw failure;
+    });
+  }
+
+  /** Makes these the URIs whose updates the follower hears. */
+  async follow(follower: Follower, uris: ReadonlySet<string>, deadline: Deadline): Promise<void> {
+    if (!this.offers('resources', 'subscribe')) return;
+    if (!this.#isModern && this.#peer.link.listen) {
+      // Only a request shows that the server has forgotten the session, and its subscriptions with it.
+      await this.#request('ping', {}, deadline).catch((failure: Failure) => {
+        if (failure.options.rpcCode === undefined) throw failure;
+      });
+      await this.#peer.link.listen();
+    }
+    await this.#subscriptions.follow(follower, uris, deadline);
+  }
+
+  readonly unfollow = (follower: Follower): void => this.#subscriptions.release(follower);
+
+  async call(call: RemoteCall, deadline: Deadline): Promise<JsonObject> {
     if (this.#isSilent) throw new Failure('unavailable', 'has stopped answering', { isSessionExpired: true });
-    const { name, input, meta, listener } = call;
+    const { method, meta, listener } = call;
     const options = { listener, isExact: true };
     const progressToken = this.#nextProgressToken++;
-    const params = { name, arguments: input, _meta: { ...meta, progressToken } };
+    const params = { ...call.params, _meta: { ...meta, progressToken } };
+    const { name, uri, arguments: input } = call.params;
     this.#peer.progressListeners.set(progressToken, call.onProgress);
     try {
-      if (this.#isModern)
-        return await this.#runRounds(
-          params,
-          { ...options, headers: callHeaders(name, input, call.headerArguments) },
-          deadline,
-        );
-      if (this.#taskTools.has(name)) return await this.#runTask(params, options, deadline);
-      return await this.#runAfterVisits(params, options, deadline);
+      if (this.#isModern) {
+        const subject = name ?? uri;
+        const headers =
+          typeof subject === 'string' ? callHeaders(subject, input as JsonObject, call.headerArguments) : {};
+        return await this.#runRounds(method, params, { ...options, headers }, deadline);
+      }
+      if (method === 'tools/call' && this.#taskTools.has(name)) return await this.#runTask(params, options, deadline);
+      return await this.#runAfterVisits(method, params, options, deadline);
     } finally {
       this.#peer.progressListeners.delete(progressToken);
       if (deadline.signal.aborted && 'command' in this.upstream) this.#checkChild(deadline);
@@ -106,6 +151,7 @@ export class Session {
       clientInfo: CLIENT_INFO,
     };
     const { protocolVersion, capabilities } = await this.#peer.request('initialize', params, deadline);
+    this.#capabilities = capabilities;
     const version = SUPPORTED_PROTOCOL_VERSIONS.find((each) => each === protocolVersion);
     if (!version) throw this.#noCommonVersion([protocolVersion]);
     link.protocolVersion = version;
@@ -115,7 +161,7 @@ export class Session {
     if (forwarder.forwards('logging') && valueAt(capabilities, ['logging']))
       await briefly(this.#request('logging/setLevel', { level: 'debug' }));
     if (!valueAt(capabilities, ['tasks', 'requests', 'tools', 'call'])) return;
-    const tools = await this.listTools(deadline);
+    const tools = await this.list('tools', deadline);
     const required = tools.filter((tool) => valueAt(tool, ['execution', 'taskSupport']) === 'required');
     this.#taskTools = new Set(required.map((tool) => tool.name));
   }
@@ -129,6 +175,7 @@ export class Session {
     const deadline = new Deadline(DISCOVER_TIMEOUT_MS);
     const found = await this.#request('server/discover', {}, deadline).catch(() => undefined);
     deadline.release();
+    this.#capabilities = found?.capabilities;
     const versions = found?.supportedVersions ?? supportedVersions;
     if (!Array.isArray(versions)) throw refusal;
     if (!versions.includes(MODERN_VERSION)) throw this.#noCommonVersion(versions);
@@ -140,8 +187,13 @@ export class Session {
   }
 
   /** A server may put a call off with questions or a `requestState`, and expects it again with the answers and that state. */
-  async #runRounds(params: JsonObject, options: RequestOptions, deadline: Deadline): Promise<JsonObject> {
-    let answer = await this.#request('tools/call', params, deadline, options);
+  async #runRounds(
+    method: string,
+    params: JsonObject,
+    options: RequestOptions,
+    deadline: Deadline,
+  ): Promise<JsonObject> {
+    let answer = await this.#request(method, params, deadline, options);
     while ((answer.resultType ?? 'complete') !== 'complete') {
       const { resultType, inputRequests, requestState } = answer;
       if (resultType !== 'input_required') throw new Failure('result_unknown', 'sent a result of an unknown type');
@@ -151,7 +203,7 @@ export class Session {
       else if (typeof requestState === 'string')
         await sleep(Math.min(ROUND_PAUSE_MS, Math.max(0, deadline.remainingMs)));
       else throw new Failure('tool_error', 'needs an answer, but sent no question');
-      answer = await this.#request('tools/call', { ...params, ...round }, deadline, options).catch((error: Failure) => {
+      answer = await this.#request(method, { ...params, ...round }, deadline, options).catch((error: Failure) => {
         throw error.afterDispatch();
       });
     }
@@ -159,11 +211,16 @@ export class Session {
   }
 
   /** Before 2026-07-28, a server may refuse a call until the user has visited some pages. */
-  async #runAfterVisits(params: JsonObject, options: RequestOptions, deadline: Deadline): Promise<JsonObject> {
+  async #runAfterVisits(
+    method: string,
+    params: JsonObject,
+    options: RequestOptions,
+    deadline: Deadline,
+  ): Promise<JsonObject> {
     const { forwarder } = this.#peer;
     for (;;) {
       try {
-        return await this.#request('tools/call', params, deadline, options);
+        return await this.#request(method, params, deadline, options);
       } catch (error) {
         const { rpcCode, elicitations: pages } = (error as Failure).options;
         if (

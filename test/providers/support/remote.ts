@@ -64,3 +64,31 @@ export function toolCall(input = {}, { timeoutMs = 60_000, ...overrides } = {}) 
 }
 
 export const JSON_TYPE = { 'content-type': 'application/json' };
+
+/** A 2025 server of resources and prompts that sends, unchecked, what `methods` give: a result, or `{ error }`. */
+export async function startContentSite(methods) {
+  const capabilities = { resources: { subscribe: true }, prompts: {} };
+  const known = { initialize: () => ({ protocolVersion: '2025-11-25', capabilities }), ...methods };
+  const streams = [];
+  const service = await startService(async (seen, response) => {
+    if (seen.method === 'GET') {
+      streams.push(response);
+      return response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': open\n\n');
+    }
+    seen.message = JSON.parse(seen.body);
+    const { id, method, params } = seen.message;
+    if (id === undefined) return response.writeHead(202).end();
+    const given = (await known[method]?.(params)) ?? { error: { code: -32601, message: 'Method not found' } };
+    response
+      .writeHead(200, JSON_TYPE)
+      .end(JSON.stringify({ jsonrpc: '2.0', id, ...(given.error ? given : { result: given }) }));
+  });
+  return {
+    ...service,
+    url: `${service.origin}/mcp`,
+    sent: (method) => service.requests.filter(({ message }) => message?.method === method),
+    notify(method, params) {
+      for (const stream of streams) stream.write(`data: ${JSON.stringify({ jsonrpc: '2.0', method, params })}\n\n`);
+    },
+  };
+}

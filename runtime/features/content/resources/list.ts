@@ -21,11 +21,13 @@ export const versionOfResources = versionsBy(
 export async function listResources(core: Core, view: View, cursor: unknown, origin: Origin): Promise<object> {
   const { items, ...rest } = await pageOf(await resourcesIn(view), cursor, async (entry) => {
     if (!entry.matcher) return [defined({ uri: entry.uri, ...listing(entry), size: entry.size })];
-    if (entry.provider.kind !== 'handler' || !entry.provider.lists) return [];
+    if (entry.provider.kind === 'file' || !entry.provider.lists) return [];
     // Its code runs only after a step-up.
     if (!view.caller.may('call', entry.path)) return [];
-    const listed = await callOnce(core, view, entry, { ...origin, action: 'list', arguments: {} });
-    return listed.structuredContent?.resources as object[];
+    const listed = callOnce(core, view, entry, { ...origin, action: 'list', arguments: {} });
+    // An upstream that is down must not take the whole list with it. The chain has logged the failure.
+    const result = await (entry.provider.kind === 'upstream' ? listed.catch(() => undefined) : listed);
+    return (result?.structuredContent?.resources ?? []) as object[];
   });
   return { resources: items, ...rest };
 }

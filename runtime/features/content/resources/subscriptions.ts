@@ -13,9 +13,11 @@ import {
   type UpdateWatch,
 } from '../../../core/mcp.js';
 import { relayOf } from '../../../core/relay.js';
-import type { Json } from '../../../shared/json.js';
+import { memoise } from '../../../shared/lazy.js';
 import { describeCause } from '../../../shared/log.js';
+import type { Registry } from '../../../shared/registry.js';
 import { findResource } from './find.js';
+import type { Following } from './following.js';
 
 const UPDATES = 'resource updates';
 const LIFE_MS = 24 * 60 * 60 * 1000;
@@ -23,6 +25,10 @@ const LIFE_MS = 24 * 60 * 60 * 1000;
 const RENEW_MS = 60 * 60 * 1000;
 /** For a stream that cannot be told anything for a while. */
 const MAX_WAITING = 10_000;
+
+const hasUpstream = memoise(({ resources = [] }: Registry) =>
+  resources.some(({ provider }) => provider.kind === 'upstream'),
+);
 
 const topicOf = (session: string): string => `subscriptions ${session}`;
 
@@ -67,22 +73,34 @@ export function watchUpdates(core: Core, view: View, subscriber: Subscriber, onU
   let changes = 0;
   let renewedAt = performance.now();
   let waiting = new Set<string>();
+  let following: Following | undefined;
+  let hasStopped = false;
+  const hear = (uri: string): void => {
+    if (wanted?.has(uri) === false || waiting.size >= MAX_WAITING) return;
+    waiting.add(uri);
+    onUpdate();
+  };
+  const follow = async (present: View, uris: Exclude<Subscriber, string>): Promise<void> => {
+    const { Following } = await import('./following.js');
+    if (hasStopped) return;
+    following ??= new Following(core, present, hear);
+    following.keep(present, [...uris.values()]);
+  };
   const stop = relay.subscribe(UPDATES, (message) => {
     const { uri, session: changed } = message as { uri?: string; session?: string };
     if (session !== undefined && changed === session) {
       wanted = undefined;
       changes++;
+      if (following) onUpdate();
     }
-    if (uri === undefined || wanted?.has(uri) === false || waiting.size >= MAX_WAITING) return;
-    waiting.add(uri);
-    onUpdate();
+    if (uri !== undefined) hear(uri);
   });
-  const subscriptions = async (): Promise<{ has(uri: string): boolean }> => {
+  const subscriptions = async (): Promise<Exclude<Subscriber, string>> => {
     const isRenewalDue = performance.now() - renewedAt >= RENEW_MS;
     if (wanted && (session === undefined || !isRenewalDue)) return wanted;
     const topic = topicOf(session as string);
     const seen = changes;
-    const uris = new Set<Json>(await relay.values(topic));
+    const uris = new Set((await relay.values(topic)).map(String));
     if (isRenewalDue) {
       for (const uri of uris)
         await relay.set(topic, String(uri), uri, { owner: view.caller.identity.id, lifeMs: LIFE_MS });
@@ -93,8 +111,9 @@ export function watchUpdates(core: Core, view: View, subscriber: Subscriber, onU
     return uris;
   };
   return {
-    async take() {
+    async take(present) {
       const uris = await subscriptions();
+      if (following || hasUpstream(present.catalog.registry)) await follow(present, uris);
       const taken = [...waiting].filter((uri) => uris.has(uri));
       waiting = new Set();
       return taken;
@@ -103,6 +122,10 @@ export function watchUpdates(core: Core, view: View, subscriber: Subscriber, onU
       waiting = new Set([...uris, ...waiting]);
     },
     isVisible: async (present, uri) => (await findResource(present, uri, 'callable')) !== undefined,
-    stop,
+    stop() {
+      hasStopped = true;
+      following?.stop();
+      stop();
+    },
   };
 }

@@ -27,7 +27,7 @@ export function variablesIn(uri: string, matcher: UriMatcher): JsonObject | unde
   return variables;
 }
 
-function decoded(text: string): string | undefined {
+export function decoded(text: string): string | undefined {
   try {
     return decodeURIComponent(text);
   } catch {

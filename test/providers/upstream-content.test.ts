@@ -1,0 +1,178 @@
+// Resources and prompts of an upstream, over HTTP and through the whole gateway.
+import { join } from 'node:path';
+import { getRequestListener } from '@hono/node-server';
+import { createMcpHandler, inputRequired, Server } from '@modelcontextprotocol/server';
+import { expect, test } from 'vitest';
+import { openStore } from '../../runtime/index.js';
+import { verifyUpstream } from '../../runtime/providers/verify-upstream.js';
+import { hear } from '../features/content/notice-cases.js';
+import { afterFile } from '../support/clean-up.js';
+import { promptAt, resourceAt } from '../support/content.js';
+import { gatewayOf, keyWith, listen } from '../support/gateway.js';
+import { ERAS } from '../support/mcp.js';
+import { temporaryDirectory } from '../support/project.js';
+import { eventually } from './support/pool.js';
+import { startContentSite } from './support/remote.js';
+
+const provider = { kind: 'upstream', upstream: 'site' };
+const resources = [
+  resourceAt('pages', 'docs://site/pages/{+path}', { provider: { ...provider, lists: true }, timeoutMs: 1000 }),
+  resourceAt('private', 'docs://site/pages/private', { provider }),
+];
+const prompts = [
+  promptAt('review', {
+    provider: { ...provider, remoteName: 'Review code' },
+    arguments: [{ name: 'code', required: true }],
+  }),
+];
+const page = (name) => `docs://site/pages/${name}`;
+const read = ({ uri }) => ({ contents: [{ uri, text: `Text of ${uri}`, mimeType: null }] });
+
+function inFrontOf({ url }, settings, options) {
+  const upstreams = [{ name: 'site', url, ...settings }];
+  return gatewayOf([], { registry: { resources, prompts, upstreams }, ...options });
+}
+
+test('a template reaches nothing outside itself, and no fixed resource that is hidden', async () => {
+  const listed = [page('a'), page('private'), 'docs://site/other'].map((uri) => ({ uri, name: 'n', title: null }));
+  const site = await startContentSite({ 'resources/read': read, 'resources/list': () => ({ resources: listed }) });
+  const store = await openStore(join(temporaryDirectory(), 'store.db'));
+  afterFile(() => store.close());
+  const { key } = await keyWith(store, ['pages']);
+  const { connect } = inFrontOf(site, { headers: { authorization: 'Bearer own' } }, { store });
+  const { client } = await connect(ERAS[0], { key });
+  expect((await client.listResources()).resources).toEqual([{ uri: page('a'), name: 'n' }]);
+  for (const path of [
+    'private',
+    'priv%61te',
+    'private ',
+    '../other',
+    '%2e%2E/other',
+    'a/./b',
+    '.\t./other',
+    '..\\other',
+    '..?a',
+    '..#a',
+  ])
+    await expect(client.readResource({ uri: page(path) }), path).rejects.toMatchObject({ code: -32002 });
+  expect(site.sent('resources/read')).toEqual([]);
+  const uri = page('a..b/c%20d');
+  expect((await client.readResource({ uri })).contents).toEqual([{ uri, text: `Text of ${uri}` }]);
+  expect(site.sent('resources/read')[0].headers.authorization).toBe('Bearer own');
+});
+
+test('failures have the meaning that they have for tools', async () => {
+  const site = await startContentSite({
+    'resources/read': ({ uri }) =>
+      ({
+        [page('gone')]: { error: { code: -32002, message: 'No.' } },
+        [page('broken')]: { error: { code: -32603, message: 'Token site-secret-value failed.' } },
+        [page('odd')]: { contents: 'text' },
+        [page('slow')]: new Promise(() => {}),
+      })[uri],
+    'prompts/get': () => ({ error: { code: -32602, message: 'Too short.' } }),
+  });
+  const headers = { authorization: '${TOKEN}' };
+  const { http } = inFrontOf(site, { headers }, { env: { TOKEN: 'site-secret-value' } });
+  const errorOf = async (path, body) => (await http(path, { body })).body;
+  const readError = (path) => errorOf('pages/~read', { path });
+  expect((await readError('gone')).code).toBe('not_found');
+  expect(await readError('broken')).toMatchObject({ code: 'tool_error', message: expect.stringContaining('${TOKEN}') });
+  expect((await readError('odd')).code).toBe('result_unknown');
+  expect((await readError('slow')).code).toBe('result_unknown');
+  expect((await errorOf('review/~get', { code: 'x' })).code).toBe('invalid_argument');
+  expect(site.sent('prompts/get')[0].message.params).toMatchObject({ name: 'Review code', arguments: { code: 'x' } });
+  expect((await http('review/~complete', { body: { argument: 'code' } })).body.values).toEqual([]);
+
+  await site.stop();
+  const later = inFrontOf(site);
+  expect((await later.http('pages/~read', { body: { path: 'a' } })).body.code).toBe('unavailable');
+  expect((await later.http('~resources')).body.resources.map(({ uri }) => uri)).toEqual([page('private')]);
+});
+
+test('streams share one subscription, which ends with the last of them', async () => {
+  const site = await startContentSite({ 'resources/subscribe': () => ({}), 'resources/unsubscribe': () => ({}) });
+  const { connect } = inFrontOf(site);
+  const clients = await Promise.all(ERAS.map((era) => connect(era)));
+  const listeners = await Promise.all(clients.map((each, at) => hear(ERAS[at], each, [page('a')])));
+  await eventually(() => {
+    for (const uri of [page('b'), page('a')]) site.notify('notifications/resources/updated', { uri });
+    expect(listeners.map(({ heard }) => [...new Set(heard)])).toEqual([[page('a')], [page('a')]]);
+  });
+  expect(site.sent('resources/subscribe')).toHaveLength(1);
+  await listeners[1].stream.close();
+  expect(site.sent('resources/unsubscribe')).toEqual([]);
+  await clients[0].client.unsubscribeResource({ uri: page('a') });
+  await eventually(() => expect(site.sent('resources/unsubscribe')).toHaveLength(1));
+});
+
+test.each(ERAS)('a 2026-07-28 upstream asks, logs and notifies a %s client', async (era) => {
+  const question = {
+    method: 'elicitation/create',
+    params: { message: 'Who?', requestedSchema: { type: 'object', properties: { name: { type: 'string' } } } },
+  };
+  const create = () => {
+    const capabilities = { resources: { subscribe: true }, prompts: {}, completions: {}, logging: {} };
+    const server = new Server({ name: 'modern', version: '1' }, { capabilities });
+    const asking =
+      (finish) =>
+      async (request, { mcpReq }) => {
+        const name = mcpReq.inputResponses?.user?.content.name;
+        await mcpReq.log('info', request.method);
+        return name ? finish(name, request.params) : inputRequired({ inputRequests: { user: question } });
+      };
+    server.setRequestHandler(
+      'resources/read',
+      asking((text, { uri }) => ({ contents: [{ uri, text }] })),
+    );
+    server.setRequestHandler(
+      'prompts/get',
+      asking((text) => ({ messages: [{ role: 'user', content: { type: 'text', text } }] })),
+    );
+    server.setRequestHandler('completion/complete', () => ({ completion: { values: ['a'], total: 9, hasMore: true } }));
+    return server;
+  };
+  const handler = createMcpHandler(create, { legacy: 'reject' });
+  const url = await listen(getRequestListener((request) => handler.fetch(request), { overrideGlobalObjects: false }));
+  const logs = [];
+  const connected = await inFrontOf({ url }, { forward: ['elicitation', 'logging'] }).connect(era, {
+    onElicit: () => ({ action: 'accept', content: { name: 'Ada' } }),
+    onLog: ({ data }) => logs.push(data),
+  });
+  const { client } = connected;
+  const _meta = era === ERAS[0] ? undefined : { 'io.modelcontextprotocol/logLevel': 'info' };
+  expect((await client.readResource({ uri: page('a'), _meta })).contents).toEqual([{ uri: page('a'), text: 'Ada' }]);
+  const { messages } = await client.getPrompt({ name: 'review', arguments: { code: 'x' }, _meta });
+  expect(messages[0].content.text).toBe('Ada');
+  expect(new Set(logs)).toEqual(new Set(['resources/read', 'prompts/get']));
+  const params = { ref: { type: 'ref/prompt', name: 'review' }, argument: { name: 'code', value: '' } };
+  expect((await client.complete(params)).completion).toEqual({ values: ['a'], total: 9, hasMore: true });
+  const { heard } = await hear(era, connected, [page('a')]);
+  await eventually(() => {
+    handler.notify.resourceUpdated(page('a'));
+    expect(heard).toContain(page('a'));
+  });
+});
+
+test('verify names what the upstream does not list', async () => {
+  const required = ['code', 'language'].map((name) => ({ name, required: true }));
+  const site = await startContentSite({
+    'resources/list': () => ({ resources: [{ uri: 'docs://site/home' }] }),
+    'resources/templates/list': () => ({ resourceTemplates: [{ uriTemplate: 'docs://site/pages/{id}' }] }),
+    'prompts/list': () => ({ prompts: [{ name: 'Review code', arguments: required }] }),
+  });
+  const served = {
+    tools: [],
+    resources: [
+      ...resources,
+      ...['home', 'gone', 'old/{id}'].map((name) => resourceAt(name, `docs://site/${name}`, { provider })),
+    ],
+    prompts: [...prompts, promptAt('lost', { provider: { ...provider, remoteName: 'lost' } })],
+  };
+  const options = { env: {}, cwd: '.', maxResponseBytes: 10_000 };
+  expect(await verifyUpstream({ name: 'site', url: site.url }, served, options, false)).toEqual(
+    ['"docs://site/gone"', '"docs://site/old/{id}"', 'argument "language"', 'list "lost"'].map((words) =>
+      expect.stringContaining(words),
+    ),
+  );
+});
