@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { listRemoteTools } from '../../generator/commands/import/remote-tools.js';
+import { listRemote } from '../../generator/commands/import/remote.js';
 import { createUpstreamPool } from '../../runtime/providers/upstream.js';
 import { createProject, repository, temporaryDirectory } from '../support/project.js';
 import { toolCall } from './support/remote.js';
@@ -135,6 +135,6 @@ test('an integer that a double would round arrives with all its digits', async (
 test('a server that speaks only 2026-07-28 is listed and called', async () => {
   const command = [process.execPath, join(repository, 'test/providers/support/modern-stdio-server.mjs')];
   expect(await start(command).call('era')).toEqual({ version: '2026-07-28' });
-  const { tools } = await listRemoteTools({ name: 'local', command }, '.');
-  expect(tools).toMatchObject([{ name: 'era' }]);
+  const { tool } = await listRemote({ name: 'local', command }, ['tool'], '.');
+  expect(tool.items).toMatchObject([{ name: 'era' }]);
 });
