@@ -1,7 +1,7 @@
 import { McpError } from '@modelcontextprotocol/sdk/types.js';
 import { expect, test } from 'vitest';
 import { mendPatterns } from '../../../generator/commands/import/patterns.js';
-import { listRemoteTools } from '../../../generator/commands/import/remote-tools.js';
+import { listRemote } from '../../../generator/commands/import/remote.js';
 import { runImport } from '../../../generator/commands/import/run.js';
 import { compile } from '../../../generator/compile.js';
 import { startSite } from '../../providers/support/remote.js';
@@ -23,7 +23,7 @@ test.each([
   ['is refused', (at) => (at === '' ? Promise.reject(new McpError(-32602, 'Bad cursor')) : page('a', '')), 'a'],
 ])('an empty cursor that %s', async (_, list, names) => {
   const { url } = await startSite({ list });
-  const { tools, skipped } = await listRemoteTools({ name: 'site', url }, '.');
+  const { items: tools, skipped } = (await listRemote({ name: 'site', url }, ['tool'], '.')).tool;
   expect([tools.map(({ name }) => name).join(''), skipped]).toEqual([names, []]);
 });
 
