@@ -70,7 +70,8 @@ function proxySettings(port) {
 
 beforeAll(async () => {
   if (!existsSync(HAPROXY)) throw new Error(`No ${HAPROXY}. Install it with: apt-get install haproxy`);
-  [postgres, fleet] = await Promise.all([startPostgres(), createFleet(FILES, ['a'])]);
+  fleet = await createFleet(FILES, ['a']);
+  postgres = await startPostgres();
   store = await postgres.createDatabase();
   const opened = await openStore(store);
   key = await createKey(opened);
