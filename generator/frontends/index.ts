@@ -46,7 +46,7 @@ export const FRONT_ENDS = {
   },
   drupal: {
     claims: ({ path }) => /\.(php|yml)$/.test(path),
-    isNeeded: (files) => files.some(({ path }) => /\.php$|mcp_tool_config\./.test(path)),
+    isNeeded: (files) => files.some(({ path }) => /\.php$|mcp_(tool|prompt)_config\./.test(path)),
     load: async () => ({ read: (await import('./drupal/index.js')).readDrupal }),
   },
 } satisfies Record<string, Row>;

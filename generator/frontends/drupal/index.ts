@@ -4,6 +4,7 @@ import { pathOf } from '../../model/names.js';
 import { isInside } from '../../source/paths.js';
 import type { Found, FrontEndContext, SourceFile } from '../frontend.js';
 import { readBridge } from './bridge.js';
+import { checkContent } from './content/index.js';
 import { Flaws } from './flaws/index.js';
 import { readNativePlugin } from './native.js';
 import { findPlugins, type Plugin } from './plugins.js';
@@ -40,11 +41,13 @@ export async function readDrupal(files: readonly SourceFile[], context: FrontEnd
   const flaws = new Flaws(site);
   flaws.inspect(paths);
   flaws.mergedWith(findings).forEach(context.report);
+  const checked = checkContent(relevant, context);
   return {
     ...found,
     definitions: [...found.definitions, ...definitions, ...bridged.definitions],
     unbridged: bridged.unbridged,
-    skipped: found.skipped + discovery.unreadable.length + native.length - definitions.length + bridged.skipped,
+    skipped:
+      found.skipped + discovery.unreadable.length + native.length - definitions.length + bridged.skipped + checked,
   };
 }
 

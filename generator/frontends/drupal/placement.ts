@@ -23,14 +23,16 @@ export function nativeDirectories(
   return pluginDirectory ? [pluginDirectory] : composer.release(folder).directories;
 }
 
-/** Why Drupal would not find or load the class, if it would not. */
-export function misplacement(plugin: Candidate, site: Site): Finding | undefined {
+/** Why Drupal would not find or load the class, if it would not. Each `type` of native plugin has a folder beside `Tool`. */
+export function misplacement(plugin: Candidate, site: Site, type = 'Tool'): Finding | undefined {
   const { kind, declaration, module } = plugin;
   const { span, names } = declaration;
   const name = shortName(declaration.name);
   const finding = (message: string, hint: string): Finding => ({ code: 'plugin-wrong-directory', message, hint, span });
   const home = module?.directory ?? dirname(span.file);
-  const allowed: Release['directories'] = kind === 'native' ? nativeDirectories(home, site) : [TOOL_API_DIRECTORY];
+  const ofType = (directory: string): string => directory.replace(/\bTool$/, type);
+  const [usual, ...others] = kind === 'native' ? nativeDirectories(home, site) : [TOOL_API_DIRECTORY];
+  const allowed: Release['directories'] = [ofType(usual), ...others.map(ofType)];
   const wanted = allowed.find((directory) => isInside(join(home, directory), span.file)) ?? allowed[0];
   if (!module) {
     return finding(
@@ -46,7 +48,7 @@ export function misplacement(plugin: Candidate, site: Site): Finding | undefined
     const version = site.config.drupal.pluginDirectory ? undefined : site.composer.release(home).version;
     if (kind === 'native' && version) hint.push(`\`composer.lock\` has \`mcp_server\` ${version}, which looks there.`);
     for (const [directory, releases] of kind === 'native' && !version ? RELEASE_DIRECTORIES : []) {
-      if (!isInside(directory, actual)) continue;
+      if (!isInside(ofType(directory), actual)) continue;
       hint.push(`If the site's \`mcp_server\` is ${releases}, set \`drupal.pluginDirectory: ${directory}\` instead.`);
     }
     return finding(`\`${name}\` is in \`${actual}\`, but Drupal looks only in \`${wanted}\`.`, hint.join(' '));
