@@ -4,7 +4,8 @@ import { claimFiles } from './collect.js';
 import type { FrontEndContext } from './frontend.js';
 import { FRONT_ENDS, IMPORTS_TOOLWRIGHT, NAMES_TOOLWRIGHT } from './index.js';
 
-const MAY_REGISTER = /\b(register(App)?Tool|registerToolTask|addTools?|setRequestHandler)\b|\.tool\b/;
+const MAY_REGISTER =
+  /\b((register(App)?|add)(Tool|Resource|Prompt)(Task|Template)?s?|setRequestHandler)\b|\.(tool\b|(resource|prompt)\()/;
 
 /** The configurations to read the given paths under, in turn, until one finds something. */
 export function waysToRead({ config, workspace }: Omit<FrontEndContext, 'report'>): Config[] {

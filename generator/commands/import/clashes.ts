@@ -1,5 +1,5 @@
-import { commonUri } from '../../kinds/resource/conflicts.js';
-import { parseUriTemplate } from '../../kinds/resource/uri-template.js';
+import { commonUri } from '../../config/uri-overlap.js';
+import { parseUriTemplate } from '../../config/uri-template.js';
 import type { Inventory } from './inventory.js';
 import type { Outcome } from './outcome.js';
 import type { Remote } from './remote.js';

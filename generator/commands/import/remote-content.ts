@@ -2,11 +2,11 @@
 import type { Listed } from '../../../runtime/providers/remote/listing.js';
 import { appUriOf } from '../../../runtime/providers/remote/lists.js';
 import type { Secrets } from '../../../runtime/providers/remote/secrets.js';
-import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
-import { commonUri } from '../../kinds/resource/conflicts.js';
-import { isTime, MEDIA_TYPE } from '../../kinds/resource/lower.js';
+import { isDeeperThan, isObject, type JsonObject } from '../../../runtime/shared/json.js';
+import { wellFormedDetails } from '../../config/resource-details.js';
+import { commonUri } from '../../config/uri-overlap.js';
+import { parseUriTemplate, type UriTemplate } from '../../config/uri-template.js';
 import { APP_TYPE } from '../../kinds/resource/resource.js';
-import { parseUriTemplate, type UriTemplate } from '../../kinds/resource/uri-template.js';
 import { MAX_NESTING } from '../../model/limits.js';
 import { compareText } from '../../source/workspace.js';
 import type { Outcome } from './outcome.js';
@@ -103,16 +103,13 @@ function parse(uri: string, entry: JsonObject, secrets: Secrets): UriTemplate | 
 }
 
 function readResource(uri: string, entry: JsonObject, secrets: Secrets): RemoteResource {
-  const { mimeType, size } = entry;
   const name = textIn(entry, secrets, 'name');
   return {
     kind: 'resource',
     stem: name ?? uri,
     // The gateway lists a resource under its wire name, so the server's own name is kept as the title.
     ...readCommon(uri, { ...entry, title: textIn(entry, secrets, 'title') ?? name ?? null }, secrets, `Reads ${uri}.`),
-    mimeType: typeof mimeType === 'string' && MEDIA_TYPE.test(mimeType) ? mimeType : undefined,
-    size: Number.isSafeInteger(size) && Number(size) >= 0 ? Number(size) : undefined,
-    annotations: readAnnotations(entry.annotations),
+    ...wellFormedDetails(entry),
   };
 }
 
@@ -125,14 +122,4 @@ function readCommon(name: string, entry: JsonObject, secrets: Secrets, fallback:
     icons: readIcons(entry.icons, secrets),
     _meta: readMeta(entry._meta, secrets),
   };
-}
-
-function readAnnotations(given: Json | undefined): JsonObject | undefined {
-  const [audience, priority, time] = ['audience', 'priority', 'lastModified'].map((key) => valueAt(given, [key]));
-  const kept = {
-    ...(Array.isArray(audience) && { audience: audience.filter((role) => role === 'user' || role === 'assistant') }),
-    ...(typeof priority === 'number' && priority >= 0 && priority <= 1 && { priority }),
-    ...(typeof time === 'string' && isTime(time) && { lastModified: time }),
-  };
-  return Object.keys(kept).length > 0 ? kept : undefined;
 }

@@ -1,5 +1,6 @@
 import { lookup } from 'mrmime';
 import type { Config } from '../../config/config.js';
+import { matcherOf } from '../../config/uri-template.js';
 import type { Report } from '../../diagnostics/finding.js';
 import type { Emission } from '../../emit/emit.js';
 import { literal } from '../../emit/quoting.js';
@@ -7,7 +8,6 @@ import { portablePath } from '../../source/paths.js';
 import { emitEntries, type OwnPart } from '../common-emit.js';
 import { pageOf } from './check.js';
 import type { Resource } from './resource.js';
-import { matcherOf } from './uri-template.js';
 
 export function emitResources(sorted: readonly Resource[], config: Config, report: Report): Promise<Emission> {
   return emitEntries('resource', sorted, config, report, (resource) => {

@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
+import { type UriTemplate, variablesOf } from '../../config/uri-template.js';
 import { didYouMean, nearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { fieldSpan } from '../../model/entry.js';
 import { APP_TYPE, type FileSource, type ResourceVariant } from './resource.js';
-import { type UriTemplate, variablesOf } from './uri-template.js';
 
 /** The folder is what comes before the first variable, and no read leaves it. Undefined once `file` has been refused. */
 export function lowerFile(

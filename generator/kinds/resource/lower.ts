@@ -1,4 +1,6 @@
 import type { RegistryArgument } from '../../../runtime/shared/registry-kinds.js';
+import { isTime, MEDIA_TYPE } from '../../config/resource-details.js';
+import { parseUriTemplate, type UriTemplate, variablesOf } from '../../config/uri-template.js';
 import { changeValue } from '../../diagnostics/fixes.js';
 import { didYouMean, nearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
@@ -8,11 +10,6 @@ import { checkCompleters, type Declared, lowerArguments } from '../common-argume
 import { lowerCommon, lowerNamedProvider } from '../common-entry.js';
 import { lowerFile } from './file.js';
 import { APP_TYPE, type Resource, type ResourceVariant } from './resource.js';
-import { parseUriTemplate, type UriTemplate, variablesOf } from './uri-template.js';
-
-// The official clients refuse a whole list that holds any other form of time.
-const TIME = /^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
-export const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+( *;[ -~]*)?$/;
 
 export function lowerResource(entry: Entry, variant: ResourceVariant): Resource {
   const { uri = '', file, size, annotations, upstreamList } = variant.values;
@@ -115,11 +112,6 @@ function lowerMediaType(variant: ResourceVariant): string | undefined {
 export function mediaTypeFor(uri: string | undefined, mimeType: string | undefined, file?: string): string | undefined {
   const isHtml = mimeType ? /^text\/html( *; *profile="?mcp-app"?)?$/i.test(mimeType) : !file || /\.html?$/i.test(file);
   return uri?.startsWith('ui://') && isHtml ? APP_TYPE : mimeType;
-}
-
-export function isTime(time: string): boolean {
-  const day = time.slice(0, 10);
-  return TIME.test(time) && !Number.isNaN(Date.parse(time)) && new Date(day).toISOString().startsWith(day);
 }
 
 function checkTime({ values: { annotations }, definition, report }: ResourceVariant): void {

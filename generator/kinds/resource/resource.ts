@@ -1,9 +1,9 @@
 import type { UpstreamProvider } from '../../../runtime/shared/registry.js';
 import type { FileProvider, RegistryResource } from '../../../runtime/shared/registry-kinds.js';
+import type { UriTemplate } from '../../config/uri-template.js';
 import type { HandlerReference } from '../../model/definition.js';
 import type { Entry } from '../../model/entry.js';
 import type { CommonEntry, CommonVariant } from '../common-entry.js';
-import type { UriTemplate } from './uri-template.js';
 
 export const APP_TYPE = 'text/html;profile=mcp-app';
 

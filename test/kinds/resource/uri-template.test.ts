@@ -2,8 +2,8 @@ import { runInNewContext } from 'node:vm';
 import { UriTemplate } from '@modelcontextprotocol/sdk/shared/uriTemplate.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commonUri } from '../../../generator/kinds/resource/conflicts.js';
-import { matcherOf, parseUriTemplate, variablesOf } from '../../../generator/kinds/resource/uri-template.js';
+import { commonUri } from '../../../generator/config/uri-overlap.js';
+import { matcherOf, parseUriTemplate, variablesOf } from '../../../generator/config/uri-template.js';
 import { uriOf, variablesIn } from '../../../runtime/features/content/resources/uri.js';
 
 const SEEDED = { seed: 15, numRuns: 1000 };

@@ -72,7 +72,7 @@ export function define(
 }
 
 /** An icon that a catalog cannot hold does the server no harm. */
-function isLoadableIcon(icon: Json): boolean {
+export function isLoadableIcon(icon: Json): boolean {
   const isWellFormed = isObject(icon) && Object.keys(icon).every((key) => /^(src|mimeType|sizes|theme)$/.test(key));
   return isWellFormed && /^(https?|data):/i.test(String(icon.src));
 }

@@ -10,6 +10,8 @@ import { syntaxFindings } from '../program.js';
 import { isForeign } from '../syntax.js';
 import { readProjectSettings } from '../tsconfig.js';
 import { Callers } from './callers.js';
+import { defineContent } from './content.js';
+import { placeContent } from './content-ids.js';
 import { define, LEFT_OUT } from './definition.js';
 import { ServerPrograms, sdksIn } from './packages.js';
 import { ArgumentReader } from './registration.js';
@@ -22,7 +24,7 @@ import { Unfolder } from './unfold.js';
 const BESIDE =
   /(^|\/)(tests?|specs?|e2e|evals?|__\w+__|mocks?|fixtures?|examples?|samples?|demos?|docs|bench(marks?)?|dist|build|out|coverage)\/|[.-](test|spec|bench|e2e|example|mock|stories)\.\w+$/;
 
-/** Reads the tools that servers register with an MCP SDK or with fastmcp, from their code as it is. */
+/** Reads what servers register with an MCP SDK or with fastmcp, from their code as it is. */
 export async function readServers(
   files: readonly SourceFile[],
   context: FrontEndContext,
@@ -35,7 +37,15 @@ export async function readServers(
     const roots = own.map(({ path }) => path.replaceAll(sep, '/'));
     skipped += await readServer(roots, source, context, registered);
   }
-  return { ...found, skipped, definitions: [...found.definitions, ...settle(registered, context.report)] };
+  const settled = settle(registered, context.report);
+  const others = [...found.definitions, ...settled.filter(({ kind }) => kind === 'tool')];
+  const content = placeContent(
+    settled.filter(({ kind }) => kind !== 'tool'),
+    others,
+    context.config,
+    context.report,
+  );
+  return { ...found, skipped, definitions: [...others, ...content] };
 }
 
 /** Adds to `registered`, and gives the number of calls that it found. */
@@ -79,7 +89,10 @@ async function readServer(
         const reader = { checker, evaluator, report: (finding: Finding) => void findings.push(finding) };
         return readings.flatMap(([{ registrations }, bindings]) =>
           registrations.flatMap((registration) => {
-            const definition = define(registration, site.advertiser, source, reader);
+            const definition =
+              site.kind === 'tool'
+                ? define(registration, site.advertiser, source, reader)
+                : defineContent(registration, site, source, reader);
             return definition ? { definition, site, bindings } : [];
           }),
         );

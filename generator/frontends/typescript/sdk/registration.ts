@@ -1,4 +1,5 @@
 // Reads the arguments of each method and overload into one form. No handler is evaluated.
+import type { Kind } from '../../../model/definition.js';
 import ts from '../compiler.cjs';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import {
@@ -15,7 +16,7 @@ import { isMembers } from '../fields.js';
 import type { Bindings } from '../slice/bindings.js';
 import { declarationOf, keyOf, memberNode } from '../slice/scopes.js';
 import { unwrap } from '../syntax.js';
-import { type PartialShape, partialShape } from './partial.js';
+import { constantBehind, type PartialShape, partialShape } from './partial.js';
 import type { Site } from './sites.js';
 import type { Unfolder } from './unfold.js';
 
@@ -24,22 +25,29 @@ export interface Given {
   readonly node: ts.Node;
   /** Whether it is JSON Schema that the SDK passes on as it is. */
   readonly isJson?: boolean;
+  /** For a template, whether it has a function that lists its resources. */
+  readonly lists?: boolean;
   /** For an input schema that is not wholly known, the members that are. */
   readonly partial?: PartialShape;
 }
 
-const FIELDS = [
-  'name',
-  'title',
-  'description',
-  'inputSchema',
-  'outputSchema',
-  'annotations',
-  'icons',
-  '_meta',
-] as const;
+const COMMON = ['name', 'title', 'description', 'icons', '_meta'] as const;
+const FIELDS = {
+  tool: [...COMMON, 'inputSchema', 'outputSchema', 'annotations'],
+  resource: [...COMMON, 'uri', 'mimeType', 'size', 'annotations'],
+  prompt: [...COMMON, 'inputSchema', 'arguments'],
+} as const;
 
-export type Registration = Partial<Record<(typeof FIELDS)[number], Given>> & { readonly name: Given };
+/** The other keys that stand for a field. */
+const SPELLINGS = new Map([
+  ['parameters', 'inputSchema'],
+  ['argsSchema', 'inputSchema'],
+  ['uriTemplate', 'uri'],
+]);
+
+type Field = (typeof FIELDS)[Kind][number];
+
+export type Registration = Partial<Record<Field, Given>> & { readonly name: Given };
 
 export interface Reading {
   readonly registrations: readonly Registration[];
@@ -57,7 +65,7 @@ export class ArgumentReader {
   read(): Reading {
     const registrations = this.#registrations().map((each) => this.#withPartialSchema(each));
     const values = registrations.flatMap((each) => Object.values(each).map((given) => given?.value));
-    const isNamed = registrations.some(({ name }) => typeof name.value === 'string');
+    const isNamed = registrations.some(({ name, uri = name }) => typeof uri.value === 'string');
     return { registrations, unknowns: values.flatMap((value) => unknownsIn(value, new Set())), isNamed };
   }
 
@@ -87,20 +95,40 @@ export class ArgumentReader {
   }
 
   #registrations(): Registration[] {
-    const { method, call } = this.site;
+    const { method, kind, listKey, call } = this.site;
     const last = call.arguments.at(-1) as ts.Expression;
-    if (method === 'setRequestHandler') return listsReturnedBy(last).flatMap((list) => this.#listed(list));
-    if (method === 'addTools') return this.#listed(last);
-    const hasHandler = method !== 'addTool';
-    const given = call.arguments
-      .slice(method === 'registerAppTool' ? 1 : 0)
-      .flatMap((node) =>
-        hasHandler && node === last && !ts.isSpreadElement(node) ? { node, value: null } : this.#all(node),
-      );
+    if (listKey) return listsReturnedBy(last, listKey).flatMap((list) => this.#listed(list));
+    if (/^add.*s$/.test(method)) return this.#listed(last);
+    const hasHandler = !method.startsWith('add');
+    const given = call.arguments.slice(method.startsWith('registerApp') ? 1 : 0).flatMap((node, at) => {
+      if (ts.isSpreadElement(node)) return this.#all(node);
+      if (hasHandler && node === last) return { node, value: null };
+      return (kind === 'resource' && at === 1 && this.#template(node)) || this.#one(node);
+    });
     const [first = { node: call, value: new Unknown(call, 'it has no arguments') }, ...rest] = given;
-    if (method === 'addTool') return isNeverListed(first.value) ? [] : [this.#fromObject(first)];
-    if (method === 'tool') return [{ name: first, ...this.#overload(rest.slice(0, -1)) }];
+    if (!hasHandler) return isNeverListed(first.value) ? [] : [this.#fromObject(first)];
+    if (kind === 'resource') {
+      const [uri, details] = rest.slice(0, -1);
+      return [{ ...(details?.value ? this.#fromObject(details) : {}), name: first, uri }];
+    }
+    if (method === 'tool' || method === 'prompt') return [{ name: first, ...this.#overload(rest.slice(0, -1)) }];
     return [{ ...(rest[0] && this.#fromObject(rest[0])), name: first }];
+  }
+
+  /** The pattern of a `new ResourceTemplate(…)`, which is read where it is written so that the SDK need not load. */
+  #template(expression: ts.Expression, depth = 0): Given | undefined {
+    const origin = this.#origin(expression);
+    const node = ts.isExpression(origin) ? unwrap(origin) : undefined;
+    if (!node || depth > 8) return undefined;
+    if (!ts.isNewExpression(node)) {
+      const constant = constantBehind(node, this.tools.checker);
+      return constant && this.#template(constant, depth + 1);
+    }
+    const [pattern, callbacks] = node.arguments ?? [];
+    if (!pattern || !/Template$/.test(node.expression.getText())) return undefined;
+    const list = callbacks && ts.isObjectLiteralExpression(callbacks) ? memberNode(callbacks, 'list') : callbacks;
+    const lists = list !== undefined && !/^list\s*:\s*undefined$/.test(list.getText());
+    return { ...(this.#template(pattern, depth + 1) ?? this.#one(pattern)), lists };
   }
 
   /** What `tool` takes between the name and the handler: a description, a shape and annotations, each if wanted. */
@@ -127,7 +155,7 @@ export class ArgumentReader {
     const given = this.#one(list);
     const wider = given.value instanceof Unknown && depth < 8 ? this.tools.unfolder.widen(list) : [];
     if (wider.length > 0) return wider.flatMap((each) => this.#listed(each, depth + 1));
-    const value = isMembers(given.value) ? force(given.value.tools) : given.value;
+    const value = isMembers(given.value) ? force(given.value[this.site.listKey ?? '']) : given.value;
     return membersOf({ value, node: list }).map((each) => this.#fromObject(each));
   }
 
@@ -137,8 +165,8 @@ export class ArgumentReader {
       const unknown = { node, value: value instanceof Unknown ? value : new Unknown(node, 'it is not an object') };
       return { name: unknown, inputSchema: unknown, ...this.#besideSpread(node) };
     }
-    const fields = FIELDS.flatMap((field) => {
-      const key = field === 'inputSchema' && this.site.advertiser.dialect === 'fastmcp' ? 'parameters' : field;
+    const fields = FIELDS[this.site.kind].flatMap((field) => {
+      const key = this.#keyOf(field, value);
       const member = nodeOf(value, key) ?? node;
       const written = ts.isPropertyAssignment(member) ? member.initializer : member;
       return key in value ? [[field, this.#wrappedJson(written) ?? { value: force(value[key]), node: written }]] : [];
@@ -146,14 +174,21 @@ export class ArgumentReader {
     return { name: { node, value: new Unknown(node, 'it has no name') }, ...Object.fromEntries(fields) };
   }
 
+  #keyOf(field: Field, object: object): string {
+    const { kind, advertiser } = this.site;
+    if (field === 'uri') return 'uriTemplate' in object ? 'uriTemplate' : field;
+    if (field !== 'inputSchema') return field;
+    return kind === 'prompt' ? 'argsSchema' : advertiser.dialect === 'fastmcp' ? 'parameters' : field;
+  }
+
   /** What a literal says itself, where a spread makes the whole of it unknown. */
   #besideSpread(node: ts.Node): Partial<Registration> {
     const literal = unwrap(node as ts.Expression);
     if (!ts.isObjectLiteralExpression(literal)) return {};
     const fields = literal.properties.flatMap((member) => {
-      const key = keyOf(member.name) === 'parameters' ? 'inputSchema' : keyOf(member.name);
+      const key = SPELLINGS.get(keyOf(member.name) ?? '') ?? keyOf(member.name);
       const value = ts.isPropertyAssignment(member) ? member.initializer : member.name;
-      return FIELDS.some((field) => field === key) ? [[key, this.#one(value as ts.Expression)]] : [];
+      return FIELDS[this.site.kind].some((field) => field === key) ? [[key, this.#one(value as ts.Expression)]] : [];
     });
     return Object.fromEntries(fields);
   }
@@ -204,8 +239,8 @@ function membersOf({ value, node }: Given): Given[] {
   return value.map((member, index) => ({ value: force(member), node: nodeOf(value, index) ?? node }));
 }
 
-/** The `tools` of each result of a `tools/list` handler, or else the whole result. */
-function listsReturnedBy(handler: ts.Expression): ts.Expression[] {
+/** The list in each result of a handler such as that of `tools/list`, or else the whole result. */
+function listsReturnedBy(handler: ts.Expression, key: string): ts.Expression[] {
   const results: ts.Expression[] = [];
   const collect = (node: ts.Node): void => {
     if (ts.isReturnStatement(node) && node.expression) results.push(node.expression);
@@ -215,7 +250,7 @@ function listsReturnedBy(handler: ts.Expression): ts.Expression[] {
   if (body && ts.isBlock(body)) collect(body);
   else results.push((body as ts.Expression | undefined) ?? handler);
   return results.map(unwrap).map((result) => {
-    const member = ts.isObjectLiteralExpression(result) ? memberNode(result, 'tools') : undefined;
+    const member = ts.isObjectLiteralExpression(result) ? memberNode(result, key) : undefined;
     if (member && ts.isShorthandPropertyAssignment(member)) return member.name;
     return member && ts.isPropertyAssignment(member) ? member.initializer : result;
   });

@@ -17,20 +17,23 @@ export interface Registered {
   readonly bindings: Bindings;
 }
 
-/** One definition for each name, each with its wire name. */
+/** One definition for each name or URI of a kind. A tool's has its wire name. */
 export function settle(all: readonly Registered[], report: Report): Definition[] {
   const byPath = new Map<string, Registered>();
   for (const tool of all) {
-    const { mount, fields, span } = tool.definition;
+    const { kind, mount, fields, span } = tool.definition;
     const path = pathOf(mount, String(fields.id));
-    const first = byPath.get(path);
+    const key = `${kind} ${pathOf(mount, String(fields.uri ?? fields.id))}`;
+    const first = byPath.get(key);
     const follows = first && alwaysFollows(first, tool);
     // fastmcp lets the later tool replace the earlier.
-    if (!first || (follows && tool.site.advertiser.dialect === 'fastmcp')) byPath.set(path, tool);
+    if (!first || (follows && tool.site.advertiser.dialect === 'fastmcp')) byPath.set(key, tool);
     else {
       const related = [{ message: 'the first registration', span: first.definition.span }];
-      const name = quoted(String(fields.id));
-      if (follows) {
+      const name = quoted(String(fields.uri ?? fields.id));
+      // An SDK tells templates apart by their names, so one pattern may be registered twice.
+      const isRefused = !String(fields.uri).includes('{') || fields.id === first.definition.fields.id;
+      if (follows && isRefused) {
         const message = `${name} is already registered, so the server stops here as it starts.`;
         report({ code: 'name-duplicate', message, hint: 'Rename one of them.', span, related });
       } else if (JSON.stringify(fields) !== JSON.stringify(first.definition.fields)) {
@@ -42,7 +45,8 @@ export function settle(all: readonly Registered[], report: Report): Definition[]
   }
   const taken = new Set<unknown>();
   return Array.from(byPath.values(), ({ definition }) => {
-    const { fields, provider } = definition;
+    const { kind, fields, provider } = definition;
+    if (kind !== 'tool') return definition;
     // Two servers under two mounts may share a name.
     const keepsItsName = provider?.kind === 'upstream' && provider.upstream === undefined && !taken.has(fields.id);
     if (!keepsItsName) return definition;

@@ -1,21 +1,45 @@
-// Finds the calls that register tools. The checker says whose method is called, where the SDK is installed and the
+// Finds the calls that register tools, resources and prompts. The checker says whose method is called, where the SDK is installed and the
 // receiver has a type. Otherwise the call's name and shape decide, in a project that uses that SDK.
+import type { Kind } from '../../../model/definition.js';
 import ts from '../compiler.cjs';
 import type { Advertiser } from '../sandbox/protocol.js';
 import { declarationOf, keyOf } from '../slice/scopes.js';
 import { forEachDescendant, isConstant, isForeign, unwrap } from '../syntax.js';
 import { PACKAGES, type Sdk, type ServerPrograms, sdksIn } from './packages.js';
 
-/** The SDKs that have each method, the likelier first, and the fewest arguments that it takes. */
+/** What each method registers, the SDKs that have it, the likelier first, and the fewest arguments that it takes. */
 const METHODS = {
-  tool: { sdks: ['v1'], least: 2 },
-  registerTool: { sdks: ['v1', 'v2'], least: 3 },
-  registerToolTask: { sdks: ['v1', 'v2'], least: 3 },
-  registerAppTool: { sdks: ['v1', 'v2'], least: 4 },
-  addTool: { sdks: ['fastmcp'], least: 1 },
-  addTools: { sdks: ['fastmcp'], least: 1 },
-  setRequestHandler: { sdks: ['v1', 'v2'], least: 2 },
-} satisfies Record<string, { sdks: Sdk[]; least: number }>;
+  tool: { kind: 'tool', sdks: ['v1'], least: 2 },
+  registerTool: { kind: 'tool', sdks: ['v1', 'v2'], least: 3 },
+  registerToolTask: { kind: 'tool', sdks: ['v1', 'v2'], least: 3 },
+  registerAppTool: { kind: 'tool', sdks: ['v1', 'v2'], least: 4 },
+  addTool: { kind: 'tool', sdks: ['fastmcp'], least: 1 },
+  addTools: { kind: 'tool', sdks: ['fastmcp'], least: 1 },
+  resource: { kind: 'resource', sdks: ['v1'], least: 3 },
+  registerResource: { kind: 'resource', sdks: ['v1', 'v2'], least: 4 },
+  registerAppResource: { kind: 'resource', sdks: ['v1', 'v2'], least: 5 },
+  addResource: { kind: 'resource', sdks: ['fastmcp'], least: 1 },
+  addResources: { kind: 'resource', sdks: ['fastmcp'], least: 1 },
+  addResourceTemplate: { kind: 'resource', sdks: ['fastmcp'], least: 1 },
+  addResourceTemplates: { kind: 'resource', sdks: ['fastmcp'], least: 1 },
+  prompt: { kind: 'prompt', sdks: ['v1'], least: 2 },
+  registerPrompt: { kind: 'prompt', sdks: ['v1', 'v2'], least: 3 },
+  addPrompt: { kind: 'prompt', sdks: ['fastmcp'], least: 1 },
+  addPrompts: { kind: 'prompt', sdks: ['fastmcp'], least: 1 },
+  setRequestHandler: { kind: 'tool', sdks: ['v1', 'v2'], least: 2 },
+} satisfies Record<string, { kind: Kind; sdks: Sdk[]; least: number }>;
+
+/** The requests whose handlers give a list, each with the key of that list in the result. */
+const LISTS = [
+  { kind: 'tool', key: 'tools', request: /\bListToolsRequestSchema$|^.tools\/list.$/ },
+  { kind: 'resource', key: 'resources', request: /\bListResourcesRequestSchema$|^.resources\/list.$/ },
+  {
+    kind: 'resource',
+    key: 'resourceTemplates',
+    request: /\bListResourceTemplatesRequestSchema$|^.resources\/templates\/list.$/,
+  },
+  { kind: 'prompt', key: 'prompts', request: /\bListPromptsRequestSchema$|^.prompts\/list.$/ },
+] as const;
 
 type Method = keyof typeof METHODS;
 
@@ -24,6 +48,9 @@ type MethodName = ts.MemberName | ts.StringLiteralLike;
 export interface Site {
   readonly call: ts.CallExpression;
   readonly method: Method;
+  readonly kind: Kind;
+  /** For a handler that gives a list, the key of that list in its result. */
+  readonly listKey?: string;
   readonly advertiser: Advertiser;
 }
 
@@ -47,17 +74,29 @@ function siteOf(call: ts.CallExpression, server: Server): Site | undefined {
   const name = methodName(call.expression);
   if (!name || !Object.hasOwn(METHODS, name.text)) return undefined;
   const method = name.text as Method;
-  const { sdks, least } = METHODS[method];
+  const { kind, sdks, least } = METHODS[method];
   if (call.arguments.length < least && !call.arguments.some(ts.isSpreadElement)) return undefined;
   const isList = method === 'setRequestHandler';
-  if (isList && !/\bListToolsRequestSchema$|^.tools\/list.$/.test(call.arguments[0]?.getText() ?? '')) return undefined;
+  const list = isList ? LISTS.find(({ request }) => request.test(call.arguments[0]?.getText() ?? '')) : undefined;
+  if (isList && !list) return undefined;
+  // Many libraries have a `prompt` or a `resource`, and where nothing is installed only the shape tells them apart.
+  if ((method === 'prompt' || method === 'resource') && !mayBeNameAndHandler(call.arguments)) return undefined;
   const sdk = sdkOf(name, sdks, server);
   if (!sdk) return undefined;
   return {
     call,
     method,
+    kind: list?.kind ?? kind,
+    listKey: list?.key,
     advertiser: isList ? { dialect: 'json' } : server.programs.advertiser(sdk, call.getSourceFile().fileName),
   };
+}
+
+function mayBeNameAndHandler(given: readonly ts.Expression[]): boolean {
+  const first = unwrap(given[0] as ts.Expression);
+  const last = unwrap(given.at(-1) as ts.Expression);
+  const isData = (node: ts.Node): boolean => ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node);
+  return !isData(first) && !isData(last) && !ts.isLiteralExpression(last);
 }
 
 /** The name in `server.tool` or `server['tool']`, also by way of `const add = server.tool.bind(server)`. */

@@ -6,13 +6,13 @@ import { runImport } from '../../generator/commands/import/run.js';
 import { outcomesOf } from '../../generator/commands/import/summary.js';
 import { openStore } from '../../runtime/index.js';
 import { hear } from '../features/content/notice-cases.js';
+import { eventually } from '../providers/support/pool.js';
 import { afterFile } from '../support/clean-up.js';
 import { MANIFEST } from '../support/compile.js';
 import { keyWith } from '../support/gateway.js';
 import { connectStdio, ERAS, textOf } from '../support/mcp.js';
 import { createProject, repository } from '../support/project.js';
 import { serveProject } from '../support/serve.js';
-import { eventually } from './support/pool.js';
 
 const args = [join(repository, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js'), 'stdio'];
 const forward = ['elicitation', 'sampling', 'roots', 'logging'];

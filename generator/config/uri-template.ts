@@ -1,6 +1,6 @@
 // The part of RFC 6570 in which a URI gives back the values that made it: `{name}`, one `{+path}`, and `{?a,b}`.
-import type { UriMatcher } from '../../../runtime/shared/registry-kinds.js';
-import { quoted } from '../../diagnostics/wording.js';
+import type { UriMatcher } from '../../runtime/shared/registry-kinds.js';
+import { quoted } from '../diagnostics/wording.js';
 
 export interface UriVariable {
   readonly name: string;
