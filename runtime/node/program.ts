@@ -12,7 +12,7 @@ export function withExample(command: Command, ...examples: string[]): Command {
 }
 
 /** Exit codes: 0 is fine, 1 is findings or a failed call (commands set it themselves), 2 is bad usage or configuration. */
-export async function runProgram(program: Command): Promise<void> {
+export async function runProgram(program: Command, words?: readonly string[]): Promise<void> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // A reader such as `head` has seen all that it wants.
     if (error.code === 'EPIPE') return;
@@ -20,7 +20,7 @@ export async function runProgram(program: Command): Promise<void> {
     process.exitCode = 1;
   });
   try {
-    await program.parseAsync();
+    await program.parseAsync(words, words && { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : 2;

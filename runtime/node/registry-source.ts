@@ -5,6 +5,8 @@ import type { DeviceRegistry, HostInterface, Registry } from '../shared/registry
 
 /** Where `serve` gets its registry: `toolwright` compiles one, and `dist/server.mjs` has one built in. */
 export interface RegistrySource {
+  /** Set in a bundle that was built without the store's code. */
+  readonly hasNoStore?: boolean;
   /** Adds the flags that only this source understands, such as `--watch`. */
   addOptions?(command: Command): void;
   /** The real paths of the folders that may hold this project's default store. A new one goes in the first. */

@@ -24,7 +24,7 @@ export function verify(source: RegistrySource, options: VerifyOptions): Promise<
   // Each part is worked out when its turn comes, since the host module's start decides which entries there are.
   async function* checksOf(registry: Registry, directory: string): AsyncIterable<Check> {
     // The store is first, since the project's code may change the working directory.
-    yield storeCheck(options);
+    if (!source.hasNoStore) yield storeCheck(options);
     const failures: string[] = [];
     const log: Log = ({ event, cause }) => void (event === 'close_failed' && failures.push(String(cause)));
     // Without the store, so that no feature starts to work on it.

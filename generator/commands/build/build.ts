@@ -4,20 +4,22 @@ import { Worker } from 'node:worker_threads';
 import { resolveFindings } from '../../check/resolve.js';
 import { Compiler } from '../../compile.js';
 import { hasErrors, type Verdict } from '../../diagnostics/diagnostic.js';
+import type { Finding } from '../../diagnostics/finding.js';
 import { toolsOf } from '../../kinds/tool/tool.js';
 import { packageRoot } from '../../package-files.js';
 import { applyCompilation } from '../generate.js';
 import { type BuiltFile, writeDist } from './dist.js';
-import { externalsManifest } from './externals.js';
-import { sqliteBindings, thisPlatform } from './native.js';
+import { checkPlatforms, thisPlatform } from './native.js';
 import { type BundlePlan, OPTIONAL_MODULES, planBundle } from './plan.js';
-import { shipResourceFiles } from './resource-files.js';
+import { foldersModule, shipResourceFiles } from './resource-files.js';
+import { TARGETS, type TargetName } from './targets/index.js';
 import type { Bundled } from './worker.js';
 
 interface BuildOptions {
   readonly root: string;
+  readonly target: TargetName;
   readonly typecheck: boolean;
-  /** Whose SQLite bindings to copy. Empty means this machine's. */
+  /** Where dist/ will run. Empty leaves that to the target. */
   readonly platforms: readonly string[];
   /** With more warnings than this, dist/ is left as it was. */
   readonly maxWarnings?: number;
@@ -30,52 +32,62 @@ export interface Build extends Verdict {
 }
 
 /** Generates, type-checks and bundles to dist/. */
-export async function build({ root, typecheck, platforms, maxWarnings, onProgress }: BuildOptions): Promise<Build> {
-  const files = new Map<string, BuiltFile>(sqliteBindings(root, platforms).map(([name, bytes]) => [name, { bytes }]));
-  const bundleInBackground = startBundler();
+export async function build(options: BuildOptions): Promise<Build> {
+  const { root, target, typecheck, platforms, maxWarnings, onProgress } = options;
+  checkPlatforms(platforms);
+  const bundleInBackground = startBundler(target);
   onProgress('generating');
   const compiler = new Compiler({ root });
   const { workspace } = compiler;
   const compilation = await compiler.run('emit');
   const { diagnostics, summary } = applyCompilation(compilation);
   const failed = { root, diagnostics, summary, files: new Map() };
-  const { config } = compilation;
-  const tools = toolsOf(compilation.entries);
+  const { config, entries, host } = compilation;
+  const tools = toolsOf(entries);
   if (!config || hasErrors(compilation) || diagnostics.length > (maxWarnings ?? Infinity)) return failed;
 
   const otherPlatforms = platforms.filter((platform) => platform !== thisPlatform());
-  const served = shipResourceFiles(compilation.entries, config);
-  const plan = { ...planBundle(config, tools, compilation, otherPlatforms), folders: served.folders };
+  const resourceFiles = shipResourceFiles(entries, config);
+  const findings: Finding[] = [...resourceFiles.findings];
+  const judge = async (): Promise<Build['diagnostics']> => [
+    ...diagnostics,
+    ...resolveFindings(await compiler.ignores.apply(findings), { root, workspace, rules: config.rules }),
+  ];
+  const { plan, filesOf } = (await TARGETS[target]())(
+    { config, entries, host, workspace, resourceFiles, platforms },
+    { ...planBundle(config, tools, compilation, otherPlatforms), folders: foldersModule(resourceFiles) },
+    (finding) => findings.push(finding),
+  );
+  const early = await judge();
+  if (hasErrors({ diagnostics: early })) return { ...failed, diagnostics: early };
   const bundling = bundleInBackground(plan);
   // A type error is the better account of a fault that both would report.
   bundling.catch(() => {});
   if (typecheck) {
-    const findings = await (await import('./type-check.js')).typeCheck({
+    const typeErrors = await (await import('./type-check.js')).typeCheck({
       compiler,
       config,
-      entries: compilation.entries,
+      entries,
       roots: plan.programs.map(({ module }) => module),
       onFile: (done, total) => onProgress(`checking types: ${Math.floor((100 * done) / total)}%`),
     });
-    if (findings.length > 0)
-      return { ...failed, diagnostics: [...diagnostics, ...resolveFindings(findings, { root, workspace })] };
+    if (typeErrors.length > 0)
+      return { ...failed, diagnostics: [...diagnostics, ...resolveFindings(typeErrors, { root, workspace })] };
   }
   onProgress('bundling');
   const bundled = await bundling;
-  const findings = await compiler.ignores.apply([...served.findings, ...bundled.findings]);
-  const all = [...diagnostics, ...resolveFindings(findings, { root, workspace, rules: config.rules })];
+  findings.push(...bundled.findings);
+  const files = filesOf(bundled);
+  const all = await judge();
   if (hasErrors({ diagnostics: all }) || all.length > (maxWarnings ?? Infinity)) return { ...failed, diagnostics: all };
-  for (const [name, file] of [...served.files, ...bundled.files]) files.set(name, file);
-  const manifest = externalsManifest(config, bundled.imports, workspace);
-  if (manifest) files.set('package.json', { bytes: Buffer.from(manifest) });
   writeDist(join(root, 'dist'), files);
   return { root, diagnostics: all, summary, files };
 }
 
 /** If the build fails before there is anything to bundle, the thread holds nothing up. */
-function startBundler(): (plan: BundlePlan) => Promise<Bundled> {
+function startBundler(target: TargetName): (plan: BundlePlan) => Promise<Bundled> {
   const worker = new Worker(join(packageRoot, 'lib/generator/commands/build/worker.js'), {
-    workerData: OPTIONAL_MODULES,
+    workerData: target === 'node' || target === 'docker' ? OPTIONAL_MODULES : undefined,
   });
   const answer = once(worker, 'message');
   answer.catch(() => {});

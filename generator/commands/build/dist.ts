@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../../../runtime/shared/errors.js';
 import { isObject, type JsonObject, tryParseJson } from '../../../runtime/shared/json.js';
-import { attempt } from '../../helpers.js';
+import { attempt, remember } from '../../helpers.js';
 import { onDisk, removeIfEmpty, writeAtomically } from '../../output/atomic.js';
 
 export interface BuiltFile {
@@ -14,8 +14,15 @@ export interface BuiltFile {
 /** Lists what the last build wrote, since dist/ may also hold the user's own files, or a store. */
 const RECORD = '.toolwright-build.json';
 const FORMAT = 1;
-const BUILT_NAME =
-  /^(server\.mjs(\.map)?|package\.json|(devices|native)\/[\w-][\w.-]*|(files|packages)(\/(?!\.\.?(\/|$))[^/\\]+)+)$/;
+/** The record is only a file, so whatever else it may list is never deleted. */
+const BUILT_NAMES = [
+  /^(server|worker)\.mjs(\.map)?$/,
+  /^(package|server|manifest|wrangler)\.json$/,
+  /^(Dockerfile|\.dockerignore|[\w.-]+\.mcpb)$/,
+  /^(readme|licen[cs]e)(\.md|\.txt)?$/i,
+  /^(devices|native)\/[\w-][\w.-]*$/,
+  /^(files|packages)(\/(?!\.\.?(\/|$))[^/\\]+)+$/,
+];
 
 interface BuildRecord {
   readonly files: ReadonlySet<string>;
@@ -27,11 +34,15 @@ interface BuildRecord {
 export function writeDist(dist: string, files: ReadonlyMap<string, BuiltFile>): void {
   onDisk(`The folder ${dist} cannot be used`, () => {
     const before = readRecord(dist);
-    const present = (name: string): boolean => attempt(() => statSync(join(dist, name)).isFile()) === true;
+    const present = presenceIn(dist);
     const read = (name: string): Buffer => readFileSync(join(dist, name));
     const due = [...files].filter(([name, { bytes }]) => !present(name) || !read(name).equals(bytes));
     const stale = [...before.files].filter((name) => !files.has(name) && present(name));
-    for (const name of [...due.map(([name]) => name).filter(present), ...stale]) {
+    // On a disk that ignores case, a file that is not ours may stand where a new one goes, under another spelling.
+    const leaving = new Set(stale.map((name) => name.toLowerCase()));
+    const isInTheWay = (name: string): boolean =>
+      present(name) || (!leaving.has(name.toLowerCase()) && isFile(join(dist, name)));
+    for (const name of [...due.map(([name]) => name).filter(isInTheWay), ...stale]) {
       const path = join(dist, name);
       if (!before.files.has(name)) throw new UsageError(`${path} was not built by Toolwright. Move or delete it.`);
       if (isProjectFile(name) && !before.digests.includes(digestOf(read(name))))
@@ -55,14 +66,36 @@ export function writeDist(dist: string, files: ReadonlyMap<string, BuiltFile>): 
   });
 }
 
+function isFile(path: string): boolean {
+  return attempt(() => statSync(path).isFile()) === true;
+}
+
+/** Whether a file is there under exactly that spelling, which `stat` does not tell on Windows and macOS. */
+function presenceIn(dist: string): (name: string) => boolean {
+  const listings = new Map<string, ReadonlySet<string>>();
+  const listingOf = (folder: string): ReadonlySet<string> =>
+    remember(
+      listings,
+      folder,
+      () => new Set(attempt(() => readdirSync(join(dist, folder)))?.map((name) => name.normalize())),
+    );
+  const isListed = (name: string): boolean =>
+    name === '.' || (listingOf(dirname(name)).has(basename(name).normalize()) && isListed(dirname(name)));
+  return (name) => isListed(name) && isFile(join(dist, name));
+}
+
 function readRecord(dist: string): BuildRecord {
   const file = join(dist, RECORD);
   if (!existsSync(file)) return { files: new Set(), digests: [] };
   const record = tryParseJson(readFileSync(file, 'utf8'));
   const { files, digests = [] }: JsonObject = isObject(record) && record.format === FORMAT ? record : {};
   if (Array.isArray(files) && Array.isArray(digests))
-    return { files: new Set(files.map(String).filter((name) => BUILT_NAME.test(name))), digests: digests.map(String) };
+    return { files: new Set(files.map(String).filter(isBuiltName)), digests: digests.map(String) };
   throw new UsageError(`${file} is damaged, or from a newer Toolwright. Delete it and the files that were built.`);
+}
+
+function isBuiltName(name: string): boolean {
+  return BUILT_NAMES.some((pattern) => pattern.test(name));
 }
 
 function isProjectFile(name: string): boolean {

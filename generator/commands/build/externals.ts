@@ -6,12 +6,12 @@ import { portablePath } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
 import { packageNameOf } from './installed.js';
 
-/** dist/package.json, which lists what `build.external` left out. Undefined if that is nothing. */
-export function externalsManifest(
+/** The `dependencies` that stand for what `build.external` left out. Undefined if that is nothing. */
+export function externalDependencies(
   config: Config,
   imports: readonly string[],
   workspace: Workspace,
-): string | undefined {
+): Record<string, string> | undefined {
   // What a pattern such as `@aws-sdk/*` stands for shows only in the imports.
   const patterns = config.build.external.filter((entry) => entry.includes('*')).map((entry) => entry.split('*'));
   const specifiers = [
@@ -22,8 +22,7 @@ export function externalsManifest(
   ];
   const names = specifiers.flatMap((specifier) => (isBuiltin(specifier) ? [] : (packageNameOf(specifier) ?? [])));
   if (names.length === 0) return undefined;
-  const dependencies = Object.fromEntries(names.sort().map((name) => [name, specOf(name, config.root, workspace)]));
-  return `${JSON.stringify({ private: true, dependencies }, null, 2)}\n`;
+  return Object.fromEntries(names.sort().map((name) => [name, specOf(name, config.root, workspace)]));
 }
 
 /** The version that was built against. A package that is not from a registry must not be asked of one. */

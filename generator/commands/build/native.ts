@@ -5,28 +5,46 @@ import { UsageError } from '../../../runtime/shared/errors.js';
 import { oneOf } from '../../diagnostics/wording.js';
 import { attempt } from '../../helpers.js';
 import { requireDependency } from '../../package-files.js';
+import type { BuiltFile } from './dist.js';
+
+const SCOPE = '@libsql/';
+const fromLibsql = createRequire(requireDependency.resolve('libsql'));
 
 export function thisPlatform(): string {
-  return createRequire(requireDependency.resolve('libsql'))('@neon-rs/load').currentTarget();
+  return fromLibsql('@neon-rs/load').currentTarget();
 }
 
-/** SQLite's binding for each platform, by its path under dist/. With none named, for this machine. */
-export function sqliteBindings(root: string, platforms: readonly string[]): [string, Buffer][] {
-  const libsql = requireDependency.resolve('libsql');
-  const fromLibsql = createRequire(libsql);
-  const versions: Record<string, string> = fromLibsql('./package.json').optionalDependencies;
-  const known = Object.keys(versions).map((name) => name.replace('@libsql/', ''));
-  const wanted: readonly string[] = platforms.length > 0 ? platforms : [thisPlatform()];
-  return wanted.map((platform) => {
-    if (!known.includes(platform))
-      throw new UsageError(`SQLite has no binding for ${platform}. Give --platform ${oneOf(known)}.`);
-    const name = `@libsql/${platform}`;
-    const installed = [fromLibsql, createRequire(join(root, 'package.json'))].find(
-      (from) => attempt(() => from(`${name}/package.json`).version) === versions[name],
-    );
-    if (installed) return [`native/libsql-${platform}.node`, readFileSync(installed.resolve(name))];
+/** The version of each package that holds SQLite's binding for a matching platform. */
+export function bindingPackages(platform = /./): Record<string, string> {
+  const versions = Object.entries<string>(fromLibsql('./package.json').optionalDependencies);
+  return Object.fromEntries(versions.filter(([name]) => platform.test(name.slice(SCOPE.length))));
+}
+
+export function checkPlatforms(platforms: readonly string[]): void {
+  const known = Object.keys(bindingPackages()).map((name) => name.slice(SCOPE.length));
+  const unknown = platforms.find((platform) => !known.includes(platform));
+  if (unknown !== undefined)
+    throw new UsageError(`SQLite has no binding for ${unknown}. Give --platform ${oneOf(known)}.`);
+}
+
+/** SQLite's binding for each platform, by its path under dist/. */
+export function sqliteBindings(root: string, platforms: readonly string[]): [string, BuiltFile][] {
+  checkPlatforms(platforms);
+  const versions = bindingPackages();
+  const fileOf = (name: string): string | undefined =>
+    [fromLibsql, createRequire(join(root, 'package.json'))]
+      .find((from) => attempt(() => from(`${name}/package.json`).version) === versions[name])
+      ?.resolve(name);
+  const missing = platforms.filter((platform) => !fileOf(SCOPE + platform));
+  if (missing.length > 0) {
+    // In one command, since a second `--no-save` would remove what the first installed.
+    const specs = missing.map((platform) => `${SCOPE}${platform}@${versions[SCOPE + platform]}`).join(' ');
     throw new UsageError(
-      `SQLite's binding for ${platform} is not installed. Run: npm install --no-save --force ${name}@${versions[name]}`,
+      `SQLite's binding for ${missing.join(', ')} is not installed. Run: npm install --no-save --force ${specs}`,
     );
-  });
+  }
+  return platforms.map((platform) => [
+    `native/libsql-${platform}.node`,
+    { bytes: readFileSync(fileOf(SCOPE + platform) as string) },
+  ]);
 }

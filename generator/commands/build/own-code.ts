@@ -1,12 +1,15 @@
 // Toolwright's part of a bundle. It is built apart from the project's part, so that it can be fully minified, and so
 // that neither the project's `build.external` nor the substitutions made here can reach the other side.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { packageRoot } from '../../package-files.js';
+import { packedUndici } from './packed-undici.js';
 import type { Program } from './plan.js';
 
 const BINDING_LOOKUP = 'require(`@libsql/${target}`)';
+const LEFT_OUT = 'No tool needed this part, so it was left out.';
+const NO_STORE = 'this package was built without one. Leave out --store, and unset TOOLWRIGHT_STORE';
 
 export const embedded = (name: string): string => join(packageRoot, `lib/generator/commands/build/embedded/${name}.js`);
 
@@ -24,7 +27,11 @@ export async function runtimeCode(kind: Program['kind'], unused: readonly string
     external: ['pg-native'],
     write: false,
     logLevel: 'silent',
-    plugins: [leaveOut(unused), bindingBesideBundle],
+    plugins: [
+      leaveOut(unused),
+      kind === 'worker' ? workerStandIns : bindingBesideBundle,
+      ...(kind === 'local-server' ? [packedUndici] : []),
+    ],
   });
   return `function __toolwrightRuntime(){const module={};${outputFiles[0]?.text}return module.exports}\n`;
 }
@@ -34,9 +41,10 @@ function leaveOut(unused: readonly string[]): Plugin {
   return {
     name: 'toolwright-leave-out',
     setup(bundler) {
-      bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|features|node)[\\/]/ }, ({ path }) =>
-        files.has(path) ? { contents: "throw new Error('No tool needed this part, so it was left out.');" } : undefined,
-      );
+      bundler.onLoad({ filter: /[\\/]runtime[\\/](providers|features|node|core|store|console)[\\/]/ }, ({ path }) => {
+        const message = basename(dirname(path)) === 'store' ? NO_STORE : LEFT_OUT;
+        return files.has(path) ? { contents: `throw new Error(${JSON.stringify(message)});` } : undefined;
+      });
       // A bundle's registry is always generated with it, so nothing is compiled on demand.
       bundler.onLoad({ filter: /[\\/]validators[\\/]on-demand\.js$/ }, () => ({
         contents: "throw new Error('This bundle holds no schema compiler.');",
@@ -47,6 +55,25 @@ function leaveOut(unused: readonly string[]): Plugin {
     },
   };
 }
+
+/** The runtime's modules that need Node, with the module of embedded/ that takes the place of each. */
+const WORKER_STAND_INS = {
+  'features/content/resources/file.js': 'worker-files',
+  'providers/remote/proxy.js': 'worker-network',
+  'providers/remote/stdio-link.js': 'worker-network',
+};
+
+const workerStandIns: Plugin = {
+  name: 'toolwright-worker-stand-ins',
+  setup(bundler) {
+    for (const [module, standIn] of Object.entries(WORKER_STAND_INS)) {
+      const contents = `export * from ${JSON.stringify(embedded(standIn))};`;
+      bundler.onLoad({ filter: new RegExp(`${basename(module)}$`) }, ({ path }) =>
+        path === join(packageRoot, 'lib/runtime', module) ? { contents } : undefined,
+      );
+    }
+  },
+};
 
 const bindingBesideBundle: Plugin = {
   name: 'toolwright-sqlite-binding',

@@ -27,7 +27,7 @@ export interface BundlePlan {
 
 export interface Program {
   /** A script is a module of the project's that its code starts as a thread or a process. */
-  readonly kind: 'server' | 'device' | 'script';
+  readonly kind: 'server' | 'local-server' | 'worker' | 'device' | 'script';
   /** Relative to dist/. */
   readonly file: string;
   /** The module that it runs. Absolute. */
@@ -61,7 +61,7 @@ export function planBundle(
   const { root, out } = config;
   const program = (kind: Program['kind'], name: string, file: string, generated: string): Program => {
     const module = join(out, generated);
-    return { kind, file, module, entry: render('bundle-entry', { name, module: `./${portablePath(root, module)}` }) };
+    return { kind, file, module, entry: entryOf(root, module, name) };
   };
   const providers = new Set(
     [...tools, ...resourcesOf(entries), ...promptsOf(entries)].map(({ provider }) => provider.kind),
@@ -102,6 +102,21 @@ export function planBundle(
 
 function isRemote({ provider }: { provider: { kind: string } }): boolean {
   return provider.kind === 'upstream';
+}
+
+/** The same plan, with another of the programs in embedded/ around the registry. That program's `run` gets `settings`. */
+export function withRuntime(plan: BundlePlan, kind: 'local-server' | 'worker', settings: unknown): BundlePlan {
+  const isWorker = kind === 'worker';
+  const programs = plan.programs.map((program) => {
+    if (program.kind !== 'server') return program;
+    const entry = entryOf(plan.root, program.module, settings, isWorker);
+    return { ...program, kind, file: isWorker ? 'worker.mjs' : program.file, entry };
+  });
+  return { ...plan, programs };
+}
+
+function entryOf(root: string, module: string, settings: unknown, isExported = false): string {
+  return render('bundle-entry', { settings, isExported, module: `./${portablePath(root, module)}` });
 }
 
 function validated(entries: readonly CommonEntry[]): Names[] {

@@ -6,6 +6,7 @@ import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
 import { isInside, portablePath } from '../../source/paths.js';
 import type { BundlePlan, Program } from './plan.js';
 import { REQUIRE_PRELUDE } from './require-prelude.js';
+import { WORKER_OPTIONS } from './targets/worker-code.js';
 import { packedValidators } from './validator-packs.js';
 
 /** A file that went into a bundle. */
@@ -17,6 +18,8 @@ export interface Input {
   /** Whether it, or a module that it imports, awaits at its top level. */
   readonly isAsync: boolean;
   readonly imports: readonly { readonly file: string; readonly specifier: string }[];
+  /** The specifiers that it leaves to the platform. */
+  readonly externals: readonly string[];
 }
 
 export interface ProjectCode {
@@ -77,7 +80,8 @@ export async function projectCode(plan: BundlePlan, program: Program, tracing?: 
     metafile: true,
     write: false,
     logLevel: 'silent',
-    plugins: [ownModules(plan), ...(tracing ? [tracing] : [])],
+    ...(program.kind === 'worker' && WORKER_OPTIONS),
+    plugins: [ownModules(plan, program), ...(tracing ? [tracing] : [])],
   });
   const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
   const map = JSON.parse(textOf('.map'));
@@ -111,6 +115,7 @@ function inputsOf(root: string, { inputs, outputs }: Metafile, code: string): In
     imports: imports.flatMap((edge) =>
       edge.external ? [] : { file: resolve(root, edge.path), specifier: edge.original ?? edge.path },
     ),
+    externals: imports.flatMap((edge) => (edge.external ? edge.path : [])),
   }));
 }
 
@@ -125,7 +130,7 @@ function anonymous(root: string, path: string): string {
 }
 
 /** The project need not have Toolwright installed, and its validators are packed. */
-function ownModules(plan: BundlePlan): Plugin {
+function ownModules(plan: BundlePlan, { kind }: Program): Plugin {
   // Not by their paths, whose lengths would show in the bundle. The ending marks them as ES modules.
   const named = (file: string): OnResolveResult => ({
     path: portablePath(packageRoot, file).replace(/\.js$/, '.mjs'),
@@ -152,6 +157,8 @@ function ownModules(plan: BundlePlan): Plugin {
       bundler.onLoad({ filter: /[\\/]folders\.mjs$/ }, ({ path }) =>
         plan.folders && path === realpathSync(join(plan.out, 'folders.mjs')) ? { contents: plan.folders } : undefined,
       );
+      // A Worker cannot load code from text.
+      if (kind === 'worker') return;
       bundler.onLoad({ filter: /[\\/]validators\.mjs$/ }, ({ path }) =>
         path === realpathSync(join(plan.out, 'validators.mjs')) ? { contents: packedValidators(plan) } : undefined,
       );

@@ -19,8 +19,8 @@ import { whyConfidential } from './trace/confidential.js';
 export interface ResourceFiles {
   /** By their path under dist/. */
   readonly files: ReadonlyMap<string, BuiltFile>;
-  /** What the bundle has in place of folders.mjs. */
-  readonly folders?: string;
+  /** Where under dist/ each resource's folder is. */
+  readonly folders: readonly { readonly identifier: string; readonly place: string }[];
   readonly findings: readonly Finding[];
 }
 
@@ -54,9 +54,17 @@ export function shipResourceFiles(entries: readonly Entry[], { root, out }: Conf
     }
     // The gateway expects the folder to be there, and serves no hidden file.
     if (names.length === 0) files.set(`${place}/.keep`, { bytes: new Uint8Array() });
-    return { identifier, folder: folderUrl(place) };
+    return { identifier, place };
   });
-  return { files, findings, folders: folders.length > 0 ? render('folders', { folders }) : undefined };
+  return { files, findings, folders };
+}
+
+/** What the bundle has in place of folders.mjs. */
+export function foldersModule({ folders }: ResourceFiles): string | undefined {
+  if (folders.length === 0) return undefined;
+  return render('folders', {
+    folders: folders.map(({ identifier, place }) => ({ identifier, folder: folderUrl(place) })),
+  });
 }
 
 /** The files that a read could reach, apart from installed packages and the build's own output. */

@@ -11,6 +11,7 @@ import { runtimeCode } from './own-code.js';
 import type { BundlePlan, Program } from './plan.js';
 import { projectCode } from './project-code.js';
 import { isSuspect } from './suspects.js';
+import { nodeOnlyCode } from './targets/worker-code.js';
 import type { Traced } from './trace/trace.js';
 
 export interface Bundled {
@@ -29,6 +30,12 @@ async function runtimeOf(kind: Program['kind'], unused: readonly string[]): Prom
 }
 
 async function bundleProject(plan: BundlePlan): Promise<Traced> {
+  const worker = plan.programs.find(({ kind }) => kind === 'worker');
+  if (worker) {
+    // Nothing can be shipped beside a Worker, so there is nothing to trace.
+    const code = await projectCode(plan, worker);
+    return { codes: [code], files: new Map(), findings: nodeOnlyCode(code, plan.out) };
+  }
   const pass = await Promise.allSettled(plan.programs.map((program) => projectCode(plan, program)));
   const codes = pass.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
   const isPlain =
@@ -50,6 +57,6 @@ async function bundle(plan: BundlePlan): Promise<Bundled> {
 }
 
 // While the sources are read, a core is free to build the gateway that most projects will turn out to need.
-runtimeOf('server', workerData).catch(() => {});
+if (workerData) runtimeOf('server', workerData).catch(() => {});
 const [plan] = (await once(port, 'message')) as [BundlePlan];
 port.postMessage(await bundle(plan).catch(explainFailure));

@@ -13,6 +13,39 @@ export const buildCodes = {
     consequence: 'The handlers that import it fail to load there.',
     fix: 'Install what is missing before you build, or name the package in `build.external` and install it on the server.',
   },
+  'file-name-not-portable': {
+    severity: 'warning',
+    summary: 'An npm package or a desktop bundle holds a file whose name Windows or macOS cannot keep.',
+    consequence: 'There, the package fails to install, or one file replaces another.',
+    fix: 'Rename the file in your project.',
+  },
+  'package-field-invalid': {
+    severity: 'error',
+    fixed: true,
+    summary: 'A field of package.json that the target `npm` or `mcpb` needs is missing or wrong.',
+    consequence: 'npm, the MCP registry or the desktop app would refuse the result.',
+    fix: 'Correct the field in package.json.',
+  },
+  'registry-name-missing': {
+    severity: 'warning',
+    summary: 'The target `npm` cannot tell the name of the server in the MCP registry.',
+    consequence: 'The package works, but it has no server.json and cannot be listed there.',
+    fix: 'Add a name such as `"mcpName": "io.github.acme/tools"` to package.json.',
+  },
+  'target-unsupported': {
+    severity: 'error',
+    fixed: true,
+    summary: 'The project needs something that the target of `build` does not have, such as a store in a Worker.',
+    consequence: 'The result would not work where it is sent, so dist/ is left as it was.',
+    fix: 'Do without the feature, or choose another `--target`.',
+  },
+  'node-only': {
+    severity: 'error',
+    summary:
+      'Code that is built for the target `worker` uses files, processes or another part of Node that a Worker lacks.',
+    consequence: 'The handler fails when it loads or when it is called.',
+    fix: 'Use `fetch` or a binding of the Worker instead, or build for `docker`.',
+  },
   'type-error': {
     severity: 'error',
     fixed: true,

@@ -9,7 +9,7 @@ import { runCode } from './code.js';
 import { complete, completionResult, completionsCapability } from './completion.js';
 import { promptsCapability } from './prompts/mcp.js';
 import { promptResult, render } from './prompts/render.js';
-import { tooLarge } from './resources/file.js';
+import { tooLarge } from './resources/file-name.js';
 import { list, listResult } from './resources/list.js';
 import { resourcesCapability } from './resources/mcp.js';
 import { read, readResult, uriOfCall } from './resources/read.js';

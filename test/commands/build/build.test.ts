@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { writeDist } from '../../../generator/commands/build/dist.js';
-import { externalsManifest } from '../../../generator/commands/build/externals.js';
+import { externalDependencies } from '../../../generator/commands/build/externals.js';
 import { Workspace } from '../../../generator/source/workspace.js';
 import { LEAN } from '../../support/compile.js';
 import { createProject, repository, startNode, temporaryDirectory, writeFiles } from '../../support/project.js';
@@ -36,7 +36,7 @@ describe('a project with nothing installed, and no tsconfig', () => {
 
   test.each([
     ['resources/list', 'must return a list of objects'],
-    ['resources/file', 'The resource is larger than the limit'],
+    ['resources/file-name', 'The resource is larger than the limit'],
     ['resources/subscriptions', 'A session can follow at most'],
     ['prompts/render', 'A prompt must return a string'],
     ['completion', 'must return a list of strings'],
@@ -194,12 +194,12 @@ test('dist/package.json says where each external package comes from', () => {
   });
   symlinkSync(join(root, 'packages/local'), join(root, 'node_modules/local'));
   const external = ['ranged/sub', 'local', 'cloned', '@cloud/*', '*.node', 'node:fs'];
-  const text = externalsManifest(
+  const found = externalDependencies(
     { root, build: { external } },
     ['@cloud/s3/client', 'fs', 'optional'],
     new Workspace(),
   );
-  expect(JSON.parse(text).dependencies).toEqual({
+  expect(found).toEqual({
     '@cloud/s3': '1.2.3',
     cloned: 'git+https://example.com/cloned.git#v1',
     local: 'file:../packages/local',

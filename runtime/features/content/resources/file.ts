@@ -6,13 +6,11 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { lookup } from 'mrmime';
 import type { Core } from '../../../core/core.js';
-import { GatewayError } from '../../../shared/errors.js';
-import { getOwn, type JsonObject } from '../../../shared/json.js';
+import type { JsonObject } from '../../../shared/json.js';
 import type { FileProvider } from '../../../shared/registry-kinds.js';
+import { nameOf, tooLarge } from './file-name.js';
 
 const ABSENT = ['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL'];
-/** On Windows, a colon names a drive or a file's hidden stream. */
-const FORBIDDEN = process.platform === 'win32' ? /[\\\0:]/ : /[\\\0]/;
 
 function folderOf({ options }: Core, { folder }: FileProvider): string {
   const isUrl = typeof folder !== 'string' || folder.startsWith('file:');
@@ -21,10 +19,6 @@ function folderOf({ options }: Core, { folder }: FileProvider): string {
 
 function isFixed({ file }: FileProvider): boolean {
   return file.every((part) => typeof part === 'string');
-}
-
-export function tooLarge(maxBytes: number): GatewayError {
-  return new GatewayError('tool_error', `The resource is larger than the limit of ${maxBytes} bytes.`);
 }
 
 /** Undefined for a file that is missing, and equally for one that may not be read. */
@@ -45,24 +39,6 @@ export async function readFile(
     if (!isFixed(provider) && ABSENT.includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw error;
   }
-}
-
-/** A variable cannot begin a name with a dot, which rules out `..` and hidden files alike. */
-function nameOf({ file }: FileProvider, variables: JsonObject): string | undefined {
-  let name = '';
-  let hasVariable = false;
-  for (const part of file) {
-    const text = typeof part === 'string' ? part : getOwn(variables, part.variable);
-    if (typeof text !== 'string') return undefined;
-    if (typeof part !== 'string' && (FORBIDDEN.test(text) || (!part.isPath && text.includes('/')))) return undefined;
-    hasVariable ||= typeof part !== 'string';
-    // The text after a variable is looked at too: with an empty `slug`, `{slug}.md` names a hidden file.
-    const startsName = name === '' || name.endsWith('/');
-    if (hasVariable && startsName && /^[./]/.test(text)) return undefined;
-    if (typeof part !== 'string' && /\/[./]/.test(text)) return undefined;
-    name += text;
-  }
-  return name;
 }
 
 /** Follows links, and refuses those that lead out of the folder or to something hidden in it. */
