@@ -63,6 +63,7 @@ const here = join(import.meta.dirname, 'data');`;
     'tools/all.ts': tool('all', 'execute: (): string => [here, run(), outer, excused].join()', { head }),
     'lib/run.ts':
       "import type { Stats } from 'node:fs';\nimport { execSync } from 'child_process';\nexport const run = () => new Function(String(execSync('date')));",
+    'node_modules/package.json': { type: 'commonjs' },
     'node_modules/outer/index.js': "module.exports = require('inner');",
     'node_modules/inner/index.js': "module.exports = require('node:fs/promises');",
     'node_modules/excused/index.js': "module.exports = require('fs');",

@@ -34,6 +34,6 @@ export function localPlan(plan: BundlePlan, settings: LocalSettings, platforms: 
 export function noticeFiles({ config: { root }, workspace }: Project): [string, BuiltFile][] {
   return workspace.list(root).flatMap(({ name, kind }): [string, BuiltFile][] => {
     const isNotice = kind === 'file' && /^(readme|licen[cs]e)(\.md|\.txt)?$/i.test(name);
-    return isNotice ? [[name, { bytes: Buffer.from(workspace.read(join(root, name)) ?? '') }]] : [];
+    return isNotice ? [[name, { bytes: workspace.readBytes(join(root, name)) ?? new Uint8Array() }]] : [];
   });
 }
