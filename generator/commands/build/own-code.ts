@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { packageRoot } from '../../package-files.js';
-import { packedUndici } from './packed-undici.js';
+import { packedLibraries } from './packed-libraries.js';
 import type { Program } from './plan.js';
 
 const BINDING_LOOKUP = 'require(`@libsql/${target}`)';
@@ -27,11 +27,7 @@ export async function runtimeCode(kind: Program['kind'], unused: readonly string
     external: ['pg-native'],
     write: false,
     logLevel: 'silent',
-    plugins: [
-      leaveOut(unused),
-      kind === 'worker' ? workerStandIns : bindingBesideBundle,
-      ...(kind === 'local-server' ? [packedUndici] : []),
-    ],
+    plugins: [leaveOut(unused), ...(kind === 'worker' ? [workerStandIns] : [bindingBesideBundle, packedLibraries])],
   });
   return `function __toolwrightRuntime(){const module={};${outputFiles[0]?.text}return module.exports}\n`;
 }

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { unportableNames } from '../../../generator/commands/build/targets/portable-names.js';
+import { unportableNames } from '../../../generator/check/portable-names.js';
 import { LEAN } from '../../support/compile.js';
 import { createProject, runNode } from '../../support/project.js';
 import { manifest, tool } from './support.js';

@@ -1,5 +1,6 @@
 // A desktop bundle: a zip of dist/, whose manifest tells the app what to ask its user for.
 import { type Zippable, zipSync } from 'fflate';
+import { unportableNames } from '../../../check/portable-names.js';
 import { promptsOf } from '../../../kinds/prompt/prompt.js';
 import { toolsOf } from '../../../kinds/tool/tool.js';
 import { shortHash } from '../../../model/names.js';
@@ -7,7 +8,6 @@ import { sqliteBindings } from '../native.js';
 import { checkCommands, refuseExternals } from './elsewhere.js';
 import { localPlan, needsStore, noticeFiles } from './local-server.js';
 import { PackageFields, withoutScope } from './package-fields.js';
-import { unportableNames } from './portable-names.js';
 import { permissionsOf, settingsOf } from './settings.js';
 import { type Files, jsonFile, type Project, type Target } from './target.js';
 

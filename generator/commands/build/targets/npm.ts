@@ -1,9 +1,10 @@
 // A package whose command, with no arguments, serves stdio.
+
+import { unportableNames } from '../../../check/portable-names.js';
 import { bindingPackages, sqliteBindings } from '../native.js';
 import { checkCommands, installableDependencies } from './elsewhere.js';
 import { localPlan, needsStore, noticeFiles } from './local-server.js';
 import { PackageFields, withoutScope } from './package-fields.js';
-import { unportableNames } from './portable-names.js';
 import { serverJson } from './server-json.js';
 import { jsonFile, type Target } from './target.js';
 

@@ -1,12 +1,13 @@
-// undici is half a megabyte, and is loaded only behind a proxy. A package that is downloaded for each user keeps it compressed.
+// Most gateways never load these two: undici is for proxies, and pg for PostgreSQL. Compressed, they take a third of
+// the room, and cost a start no parsing.
 import { brotliCompressSync, constants } from 'node:zlib';
 import { build, type Plugin } from 'esbuild';
 import { requireDependency } from '../../package-files.js';
 
-export const packedUndici: Plugin = {
-  name: 'toolwright-packed-undici',
+export const packedLibraries: Plugin = {
+  name: 'toolwright-packed-libraries',
   setup(bundler) {
-    bundler.onResolve({ filter: /^undici$/ }, ({ path }) => ({ path, namespace: 'packed' }));
+    bundler.onResolve({ filter: /^(undici|pg)$/ }, ({ path }) => ({ path, namespace: 'packed' }));
     bundler.onLoad({ filter: /./, namespace: 'packed' }, async ({ path }) => {
       const { outputFiles } = await build({
         ...bundler.initialOptions,
@@ -19,7 +20,7 @@ export const packedUndici: Plugin = {
       });
       return {
         contents: `const code = require('node:zlib').brotliDecompressSync(Buffer.from('${pack.toString('base64')}', 'base64'));
-require('node:vm').compileFunction(String(code), ['module', 'exports', 'require'], { filename: 'undici' })(module, exports, require);`,
+require('node:vm').compileFunction(String(code), ['module', 'exports', 'require'], { filename: '${path}' })(module, exports, require);`,
       };
     });
   },

@@ -1,5 +1,5 @@
-import type { Finding } from '../../../diagnostics/finding.js';
-import { quoted } from '../../../diagnostics/wording.js';
+import type { Finding } from '../diagnostics/finding.js';
+import { quoted } from '../diagnostics/wording.js';
 
 const RESERVED = /^(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)/i;
 const FORBIDDEN = /[<>:"|?*\\\p{Cc}]/u;
