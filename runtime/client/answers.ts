@@ -1,6 +1,6 @@
 // What the public routes answer, for the console and the commands. The gateway's own types would bring Node's with them.
 
-import type { Json, JsonObject } from '../shared/json.js';
+import type { JsonObject } from '../shared/json.js';
 import type { Operation } from '../shared/operation.js';
 import type { Annotations, Delivery } from '../shared/registry.js';
 import type { RegistryArgument } from '../shared/registry-kinds.js';
@@ -16,6 +16,7 @@ export interface GatewayInfo {
 export interface TreeNode {
   readonly kind: 'tool' | 'resource' | 'prompt' | 'node';
   readonly path: string;
+  readonly title?: string;
   readonly description?: string;
   readonly wireName?: string;
   readonly callable?: boolean;
@@ -36,7 +37,6 @@ export interface Presence {
 
 export interface Tool extends TreeNode {
   readonly kind: 'tool';
-  readonly title?: string;
   readonly inputSchema: JsonObject;
   readonly outputSchema?: JsonObject;
   readonly annotations: Annotations;
@@ -46,7 +46,6 @@ export interface Tool extends TreeNode {
 
 export interface ResourceOrPrompt extends TreeNode {
   readonly kind: 'resource' | 'prompt';
-  readonly title?: string;
   readonly arguments: readonly RegistryArgument[];
   readonly inputSchema: JsonObject;
   readonly isTemplate?: boolean;
@@ -59,8 +58,3 @@ export interface OperationsPage {
   readonly operations: readonly Operation[];
   readonly nextCursor?: string;
 }
-
-/** The answer to a call that chose its delivery. */
-export type Delivered =
-  | { readonly delivery: 'realtime'; readonly result: Json }
-  | { readonly delivery: 'mailbox'; readonly operation: Operation };

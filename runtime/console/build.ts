@@ -1,6 +1,7 @@
 // The build step after `tsc`. It turns browser/ into a module of two strings, which any bundler can carry unchanged.
 import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -29,6 +30,12 @@ function hashSource(text: string): string {
 
 const [script, style] = await Promise.all([bundle('main.tsx'), bundle('styles/index.css')]);
 
+// The script holds these packages, whose licences ask for their notices to go with it.
+const notices = ['preact', 'eventsource-parser'].map((name) => {
+  const manifest = createRequire(import.meta.url).resolve(`${name}/package.json`);
+  return `${name}\n${readFileSync(manifest.replace(/package\.json$/, 'LICENSE'), 'utf8')}`;
+});
+
 const html = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -38,6 +45,7 @@ const html = `<!doctype html>
 <style>${style}</style>
 <body><noscript>The console needs JavaScript.</noscript>
 <script type="module">${script}</script>
+<!-- ${notices.join('\n')} -->
 `;
 
 const policy = [

@@ -5,9 +5,10 @@ import { eventually, PHONE, shows } from '../console/browser.js';
 import { MARKUP, PROJECT } from '../console/project.js';
 import { serveConsole } from '../console/serve.js';
 import { typecheck } from '../support/compile.js';
-import { runNode } from '../support/project.js';
+import { createProject, runNode } from '../support/project.js';
 
-const { project, key, http, open } = await serveConsole(PROJECT);
+const project = createProject(PROJECT);
+const { key, http, open } = await serveConsole(project);
 
 describe('a form', () => {
   test('makes a call, beside the hints and schemas', async () => {
@@ -219,6 +220,7 @@ describe('a call', () => {
     await page.locator('.item summary').last().click();
     await page.getByText('Copy as code').click();
     const curl = await page.locator('.snippet pre').textContent();
+    expect(await page.getByRole('main').innerText()).not.toContain('\u202e');
     await audit('history');
     await press('Typed client');
     await shows(page.locator('.snippet'), 'createClient');

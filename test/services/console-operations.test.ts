@@ -3,9 +3,11 @@ import { eventually, shows } from '../console/browser.js';
 import { PROJECT } from '../console/project.js';
 import { serveConsole } from '../console/serve.js';
 import { keyWith } from '../support/gateway.js';
+import { createProject } from '../support/project.js';
 
 const { 'tools/travel.ts': _, ...files } = PROJECT;
-const { project, store, base, http, open } = await serveConsole(files);
+const project = createProject(files);
+const { store, base, http, open } = await serveConsole(project);
 const operationsOf = async (key) => (await http('~operations', { key })).body.operations;
 
 describe('a device', () => {

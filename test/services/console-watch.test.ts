@@ -9,7 +9,7 @@ export default defineTool({ id: 'clean', description: 'Cleans up.', enabled: tru
   execute: ({ what }: { what: string }) => what });`,
 });
 
-const project = createProject({ ...LEAN, ...source('readOnly: true') });
+const project = createProject({ ...LEAN, ...source('readOnly: true, destructive: false') });
 const serving = project.start(['serve', '--watch', '--no-auth', '--port', '0']);
 const browser = await launchChromium();
 const base = (await serving.listening()).replace('~mcp', '');
@@ -17,7 +17,7 @@ const base = (await serving.listening()).replace('~mcp', '');
 test('a tool that has become destructive is confirmed, before the page has heard of the build', async () => {
   const { page, field, press, result } = await openConsole(browser, base, { at: '~ui#clean' });
   await field('what').fill('all');
-  await shows(page.getByRole('main'), 'read-only');
+  await shows(page.getByRole('main'), 'read-only\nopen world');
   await page.route('**/~describe', (route) => route.abort());
   project.write(source('destructive: true'));
   await serving.waitFor(/serving the new registry/);
@@ -32,11 +32,11 @@ test('a broken build is shown until it is mended, and the form is kept', async (
   const { page, field, audit } = await openConsole(browser, base, { at: '~ui#clean' });
   const notice = page.getByRole('region', { name: 'Build' });
   await field('what').fill('typed');
-  project.write(source('readOnly: true, timeoutMs: -1'));
+  project.write(source('timeoutMs: -1'));
   await shows(notice, 'The gateway is still serving the last good build.');
   expect(await notice.innerText()).toMatch(/tools\/clean\.ts:2:\d+[\s\S]*timeoutMs/);
   await audit('build-failed');
-  project.write(source("readOnly: true, label: 'Mended'"));
+  project.write(source("label: 'Mended'"));
   await page.getByRole('heading', { name: 'Mended' }).waitFor();
   expect([await notice.count(), await field('what').inputValue()]).toEqual([0, 'typed']);
 });

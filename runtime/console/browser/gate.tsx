@@ -20,7 +20,7 @@ export function Gate({ base }: { base: string }): JSX.Element | null {
     const api = new Api(base, key);
     const first = await loadSnapshot(api);
     const isBack = last.current?.first.info.account.id === first.info.account.id;
-    if (!isBack) last.current?.calls.cancelAll();
+    if (!isBack) last.current?.calls.close();
     const { calls = new Calls(), kept = new Map() } = (isBack && last.current) || {};
     const visit = { api, first, calls, kept };
     api.onRefused = (problem) => last.current === visit && setStage({ at: 'sign-in', problem });
@@ -33,7 +33,7 @@ export function Gate({ base }: { base: string }): JSX.Element | null {
       setStage(isRefusal(problem) ? { at: 'sign-in' } : { at: 'unreachable', problem }),
     );
   const forget = (): void => {
-    last.current?.calls.cancelAll();
+    last.current?.calls.close();
     last.current = undefined;
     setStage({ at: 'sign-in' });
   };

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { JsonObject } from '../../../shared/json.js';
+import { labelOf } from '../form/describe.js';
 import { usePages } from '../ui/paging.js';
 import { Badge, Card, LoadError, Note, Time } from '../ui/parts.js';
 import { Table } from './table.js';
@@ -30,7 +31,7 @@ export function Audit(): JSX.Element {
             <>
               <Badge tone={action === 'key.revoke' || action === 'unmount' ? 'bad' : 'info'}>{action}</Badge>
               <p>
-                <code>{target}</code>
+                <code class={action.startsWith('key') ? 'id' : undefined}>{target}</code>
               </p>
             </>
           ),
@@ -38,14 +39,14 @@ export function Audit(): JSX.Element {
             <>
               {name}
               <Note>
-                {WAYS[via]} {keyId && <code>{keyId}</code>}
+                {WAYS[via]} {keyId && <code class="id">{keyId}</code>}
               </Note>
             </>
           ),
           Changes: ({ changes = {} }) =>
             Object.entries(changes).map(([name, value]) => (
               <Note key={name}>
-                {name}: <code>{JSON.stringify(value)}</code>
+                {name}: <code>{[value].flat().map(labelOf).join('; ') || 'none'}</code>
               </Note>
             )),
         }}

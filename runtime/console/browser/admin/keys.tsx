@@ -57,7 +57,7 @@ export function Keys(): JSX.Element {
             <>
               <strong>{name}</strong> {id === info.account.id && <Badge>yours</Badge>}
               <Note>
-                <code>{id}</code>
+                <code class="id">{id}</code>
               </Note>
             </>
           ),

@@ -4,6 +4,7 @@ import { typedOf } from '../form/editor.js';
 import { shapeOf } from '../form/shape.js';
 import { useSession } from '../session.js';
 import { Badge, Disclosure, JsonView, Time } from '../ui/parts.js';
+import { visibleJson } from '../ui/visible-json.js';
 import type { Call } from './call.js';
 import { CallAsCode, CallBadge, CallView } from './call-view.js';
 import { formSchemaOf } from './delivery.js';
@@ -20,7 +21,7 @@ export function CallRow({ call }: { call: Call }): JSX.Element {
       <CallBadge call={call} />
       <code class="subject">{entry.path}</code>
       {isFromApp && <Badge>from an App</Badge>}
-      <code class="note detail">{shorten(JSON.stringify(input), 120)}</code>
+      <code class="note detail">{shorten(visibleJson(input), 120)}</code>
       <span class="note">
         {durationMs !== undefined && `${durationMs} ms · `}
         <Time at={startedAt} isShort />

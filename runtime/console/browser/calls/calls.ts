@@ -11,6 +11,7 @@ export class Calls {
   /** Newest first. */
   all: readonly Call[] = [];
   onChange: (() => void) | undefined;
+  #isClosed = false;
 
   /** `order.entry` must have been read just now. Undefined if the user does not confirm. */
   async start(
@@ -28,6 +29,7 @@ export class Calls {
       });
       if (!isConfirmed) return undefined;
     }
+    if (this.#isClosed) return undefined;
     const call = new Call(api, order, this.#idempotencyKey(order), isFromApp, () => this.onChange?.());
     // An App that polls must not push the user's own calls out.
     const alike = this.all.filter((each) => each.isFromApp === isFromApp && each.state !== 'running');
@@ -42,7 +44,9 @@ export class Calls {
     return this.all.find(({ order, isFromApp }) => order.entry.path === path && !isFromApp);
   }
 
-  cancelAll(): void {
+  /** Cancels every call, and those that are about to start. */
+  close(): void {
+    this.#isClosed = true;
     for (const call of this.all) call.cancel();
   }
 

@@ -4,6 +4,7 @@ import type { Operation } from '../../../shared/operation.js';
 import { useSession } from '../session.js';
 import { useAction, useLoad } from '../ui/hooks.js';
 import { Badge, Disclosure, ErrorView, Facts, LoadError, Time } from '../ui/parts.js';
+import { visibleJson } from '../ui/visible-json.js';
 import { PlainResult } from './results.js';
 
 const FOLLOW_PAUSE_MS = 1000;
@@ -49,7 +50,7 @@ export function OperationRow(props: { operation: Operation; opens?: boolean; onC
       </span>
       <code class="subject">{path}</code>
       <code class="note detail">
-        …{operationId.slice(-8)} {input && shorten(JSON.stringify(input), 120)}
+        …{operationId.slice(-8)} {input && shorten(visibleJson(input), 120)}
       </code>
       <span class="note">
         <Time at={createdAt} isShort={opens} />

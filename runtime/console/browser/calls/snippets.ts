@@ -1,4 +1,5 @@
 // A call as text that repeats it elsewhere. The key is never given to this module, so no snippet can hold it.
+import { visibleJson } from '../ui/visible-json.js';
 import { argumentsOf, type Order } from './request.js';
 
 export interface Destination {
@@ -38,11 +39,4 @@ export function asClientCall({ base, needsKey }: Destination, { entry, input, de
     `const client = createClient({ url: ${JSON.stringify(base)}${needsKey ? ', key: process.env.TOOLWRIGHT_KEY' : ''} });`,
     `const result = await client.${METHODS[entry.kind]}(${JSON.stringify(entry.path)}, ${literal}${options});`,
   ].join('\n');
-}
-
-/** A terminal may act on a control character that is pasted into it, and an invisible one can disguise the command. */
-function visibleJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
-    character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
 }

@@ -204,7 +204,7 @@ function Leaf(props: FieldProps): JSX.Element {
           onKeyDown={(event) => submitOnEnter(event, kind)}
         />
       )}
-      {complete && wasFocused && kind === 'text' && (
+      {complete && (wasFocused || text !== '') && kind === 'text' && (
         <Suggestions
           name={label}
           text={text}

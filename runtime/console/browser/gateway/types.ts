@@ -1,9 +1,9 @@
-// What the routes answer, as far as the console reads it.
-import type { GatewayInfo, Tool as ToolHelp } from '../../../client/answers.js';
+// What the routes answer, where the console reads more of it than the commands do.
+import type { GatewayInfo, ResourceOrPrompt, Tool as ToolHelp } from '../../../client/answers.js';
 import type { BuildReport } from '../../../shared/build-report.js';
 import type { JsonObject } from '../../../shared/json.js';
 
-export type Kind = 'tool' | 'resource' | 'prompt';
+export type { TreeNode } from '../../../client/answers.js';
 
 export interface Info extends GatewayInfo {
   readonly account: { readonly id: string; readonly name: string };
@@ -11,39 +11,13 @@ export interface Info extends GatewayInfo {
   readonly build?: BuildReport;
 }
 
-export interface TreeNode {
-  readonly kind: Kind | 'node';
-  readonly path: string;
-  readonly title?: string;
-  readonly description?: string;
-  readonly wireName?: string;
-  /** How many of each kind lie below it. */
-  readonly tools?: number;
-  readonly resources?: number;
-  readonly prompts?: number;
-  readonly children?: TreeNode[];
-}
-
-interface Described {
-  readonly path: string;
+interface Listed {
   readonly wireName: string;
-  readonly title?: string;
-  readonly description: string;
-  readonly callable: boolean;
-  readonly inputSchema: JsonObject;
   readonly _meta?: JsonObject;
 }
 
-export type Tool = Described & Pick<ToolHelp, 'kind' | 'annotations' | 'delivery' | 'device' | 'outputSchema'>;
+export type Tool = ToolHelp & Listed;
 
-export interface Resource extends Described {
-  readonly kind: 'resource';
-  readonly uri: string;
-  readonly mimeType?: string;
-}
+export type Entry = Tool | (ResourceOrPrompt & Listed & ({ kind: 'resource'; uri: string } | { kind: 'prompt' }));
 
-export interface Prompt extends Described {
-  readonly kind: 'prompt';
-}
-
-export type Entry = Tool | Resource | Prompt;
+export type Kind = Entry['kind'];

@@ -14,14 +14,15 @@ export interface Row {
 export class EntryTree {
   readonly #nodes = new Map<string, TreeNode>();
   readonly entries: readonly TreeNode[];
+  readonly root: TreeNode;
 
-  constructor(readonly root: TreeNode) {
+  constructor(root: TreeNode) {
+    this.root = sorted(root);
     const add = (node: TreeNode): void => {
       this.#nodes.set(node.path, node);
-      // The gateway lists one kind of entry after another.
-      node.children?.sort((left, right) => (left.path < right.path ? -1 : 1)).forEach(add);
+      node.children?.forEach(add);
     };
-    add(root);
+    add(this.root);
     this.entries = [...this.#nodes.values()].filter(({ kind }) => kind !== 'node');
   }
 
@@ -54,6 +55,11 @@ export class EntryTree {
     const known = ranked.flatMap(({ path }) => this.at(path) ?? []);
     return [...new Set([...starting, ...known, ...matches.filter(({ path }) => holds(path)), ...matches])];
   }
+}
+
+/** The gateway lists one kind of entry after another. */
+function sorted(node: TreeNode): TreeNode {
+  return { ...node, children: node.children?.map(sorted).sort((left, right) => (left.path < right.path ? -1 : 1)) };
 }
 
 export function parentOf(path: string): string {

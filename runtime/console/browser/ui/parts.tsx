@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { GatewayError, messageOf } from '../../../shared/errors.js';
 import type { Loaded } from './hooks.js';
+import { visibleJson } from './visible-json.js';
 
 export type Tone = 'good' | 'bad' | 'busy' | 'info';
 
@@ -100,7 +101,7 @@ export function TextView({ text }: { text: string }): JSX.Element {
 }
 
 export function JsonView({ value }: { value: unknown }): JSX.Element {
-  const text = JSON.stringify(value ?? null, null, 2);
+  const text = visibleJson(value ?? null, 2);
   if (text.length > MAX_COLOURED_LENGTH) return <TextView text={text} />;
   const classOf = (token: string): string =>
     token.endsWith(':') ? 'key' : token.startsWith('"') ? 'string' : 'literal';
