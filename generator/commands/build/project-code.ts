@@ -5,6 +5,7 @@ import { build, type Metafile, type OnResolveResult, type Plugin } from 'esbuild
 import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
 import { isInside, portablePath } from '../../source/paths.js';
 import type { BundlePlan, Program } from './plan.js';
+import { packedRegistry } from './registry-pack.js';
 import { REQUIRE_PRELUDE } from './require-prelude.js';
 import { WORKER_OPTIONS } from './targets/worker-code.js';
 import { packedValidators } from './validator-packs.js';
@@ -81,7 +82,11 @@ export async function projectCode(plan: BundlePlan, program: Program, tracing?: 
     write: false,
     logLevel: 'silent',
     ...(program.kind === 'worker' && WORKER_OPTIONS),
-    plugins: [ownModules(plan, program), ...(tracing ? [tracing] : [])],
+    plugins: [
+      ownModules(plan, program),
+      ...(program.kind === 'server' ? [registryPacking(program)] : []),
+      ...(tracing ? [tracing] : []),
+    ],
   });
   const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
   const map = JSON.parse(textOf('.map'));
@@ -99,6 +104,17 @@ export async function projectCode(plan: BundlePlan, program: Program, tracing?: 
     ),
     map: JSON.stringify(map),
     imports: Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path)),
+  };
+}
+
+function registryPacking({ module }: Program): Plugin {
+  return {
+    name: 'toolwright-registry',
+    setup: (bundler) =>
+      bundler.onLoad({ filter: /[\\/]registry\.ts$/ }, ({ path }) => {
+        const contents = path === realpathSync(module) ? packedRegistry(readFileSync(path, 'utf8')) : undefined;
+        return contents === undefined ? undefined : { contents, loader: 'ts' };
+      }),
   };
 }
 

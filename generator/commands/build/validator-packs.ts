@@ -15,13 +15,17 @@ export function packedValidators({ out, validators }: BundlePlan): string {
   for (let start = 0; start < validators.length; start += PACK_SIZE) {
     const members = validators.slice(start, start + PACK_SIZE);
     const modules = members.map(({ validatorFile }) => readFileSync(join(out, validatorFile), 'utf8'));
-    const pack = brotliCompressSync(JSON.stringify(modules), { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } });
     lines.push(
-      `const pack${start} = '${pack.toString('base64')}';`,
+      `const pack${start} = '${packOf(modules)}';`,
       ...members.map(
         ({ identifier }, index) => `export const ${identifier} = /* @__PURE__ */ unpack(pack${start}, ${index});`,
       ),
     );
   }
   return lines.join('\n');
+}
+
+export function packOf(value: unknown): string {
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 4 };
+  return brotliCompressSync(JSON.stringify(value), { params }).toString('base64');
 }
