@@ -1,4 +1,4 @@
-import type { Account, ClientGateway } from './client-gateway.js';
+import type { Account, HandlerGateway } from './client-gateway.js';
 import type { ToolMetadata } from './definition.js';
 
 const METADATA = Symbol.for('toolwright.metadata');
@@ -15,7 +15,7 @@ export abstract class ToolPluginBase {
     return true;
   }
 
-  abstract execute(input: never, gateway: ClientGateway<never>): unknown;
+  abstract execute(input: never, gateway: HandlerGateway<never>): unknown;
 }
 
 /** Declares a class as a tool. Works as a standard decorator and under `experimentalDecorators`. */

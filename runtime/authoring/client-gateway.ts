@@ -68,7 +68,10 @@ export type ElicitResult<Answer = Record<string, string | number | boolean | str
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to
 export interface HostAdditions {}
 
-/** A handler's second argument: its link to the call in progress. */
+/**
+ * The basic part of a handler's second argument. For `log`, `sample`, `roots`, `resourceUpdated` and questions with a URL,
+ * annotate the parameter as `HandlerGateway`. Users' tests build objects of this type, so it gains no required member.
+ */
 export interface ClientGateway<Configuration = Readonly<Record<string, unknown>>> extends HostAdditions {
   readonly account: Account;
   /** The id in the request's log lines. The gateway always sets it; a stand-in that a test builds need not. */
@@ -81,6 +84,19 @@ export interface ClientGateway<Configuration = Readonly<Record<string, unknown>>
   /**
    * Asks the user a question. The handler may run again from the top to receive the answer, so ask before any side
    * effect. `key` tells the questions of one call apart.
+   */
+  elicit<Answer = Record<string, string | number | boolean | string[]>>(
+    key: string,
+    request: ElicitRequest,
+  ): Promise<ElicitResult<Answer>>;
+}
+
+/** A handler's second argument: its link to the call in progress. */
+export interface HandlerGateway<Configuration = Readonly<Record<string, unknown>>>
+  extends ClientGateway<Configuration> {
+  /**
+   * Asks the user a question, with a form or a URL. The handler may run again from the top to receive the answer, so ask
+   * before any side effect. `key` tells the questions of one call apart.
    */
   elicit<Answer = Record<string, string | number | boolean | string[]>>(
     key: string,

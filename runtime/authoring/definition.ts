@@ -1,4 +1,4 @@
-import type { Account, ClientGateway } from './client-gateway.js';
+import type { Account, ClientGateway, HandlerGateway } from './client-gateway.js';
 import type { McpResult } from './results.js';
 import type { IsShaped, PlainSchema, Schema, ShapedSchema, TypedSchema, TypeOf } from './schema-types.js';
 
@@ -113,7 +113,7 @@ export function defineTool<
     outputSchema?: TypedSchema<Result, unknown> | TypedSchema<Accepted, unknown> | PlainSchema | Output;
     execute: (
       input: Parsed<Given, Input>,
-      gateway: ClientGateway<Configuration>,
+      gateway: HandlerGateway<Configuration>,
     ) => IsTyped<Output> extends true
       ? Eventually<AcceptedBy<Output> | NoInfer<Accepted> | McpResult<Structured>>
       : Result | McpResult<Structured> | Promise<Result | McpResult<Structured>>;

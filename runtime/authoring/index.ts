@@ -5,6 +5,7 @@ export type {
   ElicitRequest,
   ElicitResult,
   ElicitUrlRequest,
+  HandlerGateway,
   HostAdditions,
   LogLevel,
   Progress,

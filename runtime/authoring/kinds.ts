@@ -1,5 +1,5 @@
 // The types of resources and prompts.
-import type { Account, ClientGateway } from './client-gateway.js';
+import type { Account, HandlerGateway } from './client-gateway.js';
 import type { Icon } from './definition.js';
 import type { ContentBlock } from './results.js';
 import type { PlainSchema, TypedSchema } from './schema-types.js';
@@ -13,7 +13,7 @@ export type Completers<Input, Configuration = Settings> = {
   readonly [Name in keyof Input]?: (
     prefix: string,
     others: Readonly<Record<string, string | undefined>>,
-    gateway: ClientGateway<Configuration>,
+    gateway: HandlerGateway<Configuration>,
   ) => Eventually<readonly string[]>;
 };
 
@@ -78,9 +78,9 @@ export interface ResourceDefinition<Variables = Record<string, string>, Result =
   /** The file to serve, relative to this source file. It may hold the URI's variables, as in `pages/{slug}.md`. */
   file?: string;
   /** Returns text, bytes, JSON data or `content()` of `resource` blocks. `undefined` means that there is no such resource. */
-  read?: (variables: Variables, gateway: ClientGateway<Configuration>) => Eventually<Result>;
+  read?: (variables: Variables, gateway: HandlerGateway<Configuration>) => Eventually<Result>;
   /** Gives the resources that `resources/list` shows for a template. */
-  list?: (gateway: ClientGateway<Configuration>) => Eventually<readonly ListedResource[]>;
+  list?: (gateway: HandlerGateway<Configuration>) => Eventually<readonly ListedResource[]>;
 }
 
 export interface PromptMessage {
@@ -95,5 +95,5 @@ export type PromptResult =
 /** The argument of `definePrompt`. */
 export interface PromptDefinition<Input = Record<string, string>, Configuration = Settings>
   extends EntryFields<Input, Configuration> {
-  render: (input: Input, gateway: ClientGateway<Configuration>) => Eventually<PromptResult>;
+  render: (input: Input, gateway: HandlerGateway<Configuration>) => Eventually<PromptResult>;
 }

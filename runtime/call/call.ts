@@ -1,4 +1,4 @@
-import type { Account, ClientGateway, LogLevel, Progress } from '../authoring/client-gateway.js';
+import type { Account, HandlerGateway, LogLevel, Progress } from '../authoring/client-gateway.js';
 import type { Entry } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { Caller } from '../identity/caller.js';
@@ -153,9 +153,10 @@ export class Call<Kind extends Entry = Entry> {
     if (!this.#isOver) await this.request.progress?.({ progress, total, message }).catch(() => {});
   };
 
-  readonly elicit: ClientGateway['elicit'] = async (key, form) => (await loadAsking()).elicit(this, key, form) as never;
-  readonly sample: ClientGateway['sample'] = async (key, request) => (await loadAsking()).sample(this, key, request);
-  readonly roots: ClientGateway['roots'] = async (key) => (await loadAsking()).roots(this, key);
+  readonly elicit: HandlerGateway['elicit'] = async (key, form) =>
+    (await loadAsking()).elicit(this, key, form) as never;
+  readonly sample: HandlerGateway['sample'] = async (key, request) => (await loadAsking()).sample(this, key, request);
+  readonly roots: HandlerGateway['roots'] = async (key) => (await loadAsking()).roots(this, key);
 
   /** Like progress, a log message is a courtesy, and never fails the handler. */
   async log(level: LogLevel, data: unknown, logger?: string): Promise<void> {

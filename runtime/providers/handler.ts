@@ -1,4 +1,4 @@
-import type { ClientGateway } from '../authoring/client-gateway.js';
+import type { HandlerGateway } from '../authoring/client-gateway.js';
 import { isContent, isMcpResult, isToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
 import { cloneJson, type Json, type JsonObject, valueAt } from '../shared/json.js';
@@ -16,7 +16,7 @@ import type { ToolCall } from './provider.js';
 import { wholeResult } from './whole-result.js';
 
 /** The part of a handler's `gateway` that comes from the call. A device has no context. */
-type Link = Omit<ClientGateway, 'configuration'> & { readonly context?: unknown };
+type Link = Omit<HandlerGateway, 'configuration'> & { readonly context?: unknown };
 
 // Keyed on `load`, so that a caller may pass a fresh copy of a binding each time.
 const loaderOf = memoise((load: HandlerBinding['load']) => lazy<Handler>(load));
@@ -92,8 +92,8 @@ async function guarded<Result>(work: () => Promise<Result>): Promise<Result> {
 }
 
 /** A handler's second argument. */
-export function gatewayFor(call: Link, configuration?: HandlerBinding['configuration']): ClientGateway<never> {
-  const fields: Omit<ClientGateway<never> & Link, 'signal'> = {
+export function gatewayFor(call: Link, configuration?: HandlerBinding['configuration']): HandlerGateway<never> {
+  const fields: Omit<HandlerGateway<never> & Link, 'signal'> = {
     account: call.account,
     context: call.context,
     requestId: call.requestId,

@@ -1,4 +1,4 @@
-import type { ClientGateway } from '../authoring/client-gateway.js';
+import type { HandlerGateway } from '../authoring/client-gateway.js';
 import type { Caller } from '../identity/caller.js';
 import type { JsonObject } from '../shared/json.js';
 import type { RegistryTool } from '../shared/registry.js';
@@ -6,7 +6,7 @@ import type { TraceContext } from '../shared/tracing.js';
 
 /** A call that has passed access and validation. */
 export interface ToolCall
-  extends Pick<ClientGateway, 'account' | 'progress' | 'elicit' | 'sample' | 'roots' | 'log' | 'resourceUpdated'> {
+  extends Pick<HandlerGateway, 'account' | 'progress' | 'elicit' | 'sample' | 'roots' | 'log' | 'resourceUpdated'> {
   readonly entry: RegistryTool;
   /** With defaults filled in, and without the delivery argument. */
   readonly input: JsonObject;

@@ -1,5 +1,5 @@
 // The part of the registry's contract that describes resources and prompts. It holds only types.
-import type { Account, ClientGateway } from '../authoring/client-gateway.js';
+import type { Account, HandlerGateway } from '../authoring/client-gateway.js';
 import type { Icon } from '../authoring/definition.js';
 import type { Completers, ListedResource, PromptResult, ResourceAnnotations } from '../authoring/kinds.js';
 import type { JsonSchema, UpstreamProvider, ValidatorsLoader } from './registry.js';
@@ -99,10 +99,10 @@ interface EntryHandler {
 
 /** Generated code names `Input`, so that a handler which disagrees with its URI fails `tsc`. */
 export interface ResourceHandler<Input = never> extends EntryHandler {
-  readonly read?: (variables: Input, gateway: ClientGateway<never>) => unknown;
-  readonly list?: (gateway: ClientGateway<never>) => readonly ListedResource[] | Promise<readonly ListedResource[]>;
+  readonly read?: (variables: Input, gateway: HandlerGateway<never>) => unknown;
+  readonly list?: (gateway: HandlerGateway<never>) => readonly ListedResource[] | Promise<readonly ListedResource[]>;
 }
 
 export interface PromptHandler<Input = never> extends EntryHandler {
-  readonly render: (input: Input, gateway: ClientGateway<never>) => PromptResult | Promise<PromptResult>;
+  readonly render: (input: Input, gateway: HandlerGateway<never>) => PromptResult | Promise<PromptResult>;
 }

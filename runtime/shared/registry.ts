@@ -1,6 +1,6 @@
 // The contract between generated code and the runtime. A registry from an earlier release must keep loading, so
 // fields may be added as optional, and anything else needs a new `contract` number.
-import type { Account, ClientGateway } from '../authoring/client-gateway.js';
+import type { Account, HandlerGateway } from '../authoring/client-gateway.js';
 import type { Icon } from '../authoring/definition.js';
 import type { HostArguments, HostOptions } from '../authoring/host.js';
 import type { McpResult } from '../authoring/results.js';
@@ -159,7 +159,7 @@ export interface DeviceCommand extends HandlerBinding {
 }
 
 interface LoadedHandler {
-  readonly execute: (input: never, gateway: ClientGateway<never>) => unknown;
+  readonly execute: (input: never, gateway: HandlerGateway<never>) => unknown;
   checkAccess?(account: Account): boolean | Promise<boolean>;
 }
 
@@ -168,7 +168,7 @@ export interface Handler<Input = never, Result = unknown> extends LoadedHandler 
   // A property and not a method, because TypeScript checks method parameters loosely.
   readonly execute: (
     input: Input,
-    gateway: ClientGateway<never>,
+    gateway: HandlerGateway<never>,
   ) => unknown extends Result ? unknown : Answer<Result> | Promise<Answer<Result>>;
 }
 

@@ -31,3 +31,33 @@ export const size = async (gateway: ClientGateway) => (await bare.execute({}, ga
 
 test('`defineTool` takes the type arguments and the generic wrappers that it took in the release', async () =>
   expect(await typecheck(createProject({ ...LEAN, 'generated/a.ts': SOURCE }))).toBe(''));
+
+// So does this, which tests each form of tool with a gateway of its own making.
+const STAND_IN = `import { type ClientGateway, defineTool, ToolPluginBase } from 'toolwright';
+
+const account = { id: 'a', name: 'A', permissions: [], hasPermission: () => true };
+const standIn: ClientGateway = {
+  account,
+  configuration: {},
+  signal: new AbortController().signal,
+  progress: async () => {},
+  elicit: async (_key, { requestedSchema }) => ({ action: requestedSchema.type ? 'decline' : 'cancel' }),
+};
+const tool = defineTool({ id: 'a', enabled: true, execute: (_input: {}, gateway) => gateway.account.name });
+class Plugin extends ToolPluginBase {
+  execute(_input: {}, gateway: ClientGateway) { return gateway.account.name; }
+}
+export const results = [tool.execute({}, standIn), tool.execute({}, { ...standIn }), new Plugin().execute({}, standIn)];`;
+
+const NEWER = `import { defineTool, type HandlerGateway, ToolPluginBase } from 'toolwright';
+import type { Handler } from 'toolwright/runtime';
+
+const inferred = defineTool({ id: 'a', enabled: true, execute: (_input: {}, gateway) => gateway.log('info', 1) });
+const execute = (_input: {}, gateway: HandlerGateway) => gateway.elicit('a', { mode: 'url', message: '', url: '' });
+class Plugin extends ToolPluginBase {
+  execute(_input: {}, gateway: HandlerGateway<{ a: 1 }>) { return gateway.roots('a'); }
+}
+export const handlers: Handler<{}>[] = [inferred, defineTool({ id: 'a', enabled: true, execute }), { execute }, new Plugin()];`;
+
+test("a test's own `ClientGateway` needs no new member, while every form of handler can use them", async () =>
+  expect(await typecheck(createProject({ ...LEAN, 'generated/a.ts': STAND_IN, 'generated/b.ts': NEWER }))).toBe(''));

@@ -1,5 +1,5 @@
 // Runs the project's own code for a resource or a prompt, with all that a tool's handler has.
-import type { ClientGateway } from '../../authoring/client-gateway.js';
+import type { HandlerGateway } from '../../authoring/client-gateway.js';
 import { isMcpResult, ToolError } from '../../authoring/results.js';
 import { loadHandler, runHandler } from '../../providers/handler.js';
 import { GatewayError } from '../../shared/errors.js';
@@ -17,12 +17,12 @@ export function loadCode<Loaded>(provider: CodeProvider<Loaded>): Promise<Loaded
 /** A `ToolError` reaches the caller. Any other throw is `internal`, and its cause goes to the log. */
 export async function runCode<Result>(
   call: ContentCall,
-  work: (input: never, gateway: ClientGateway<never>) => Promise<Result>,
+  work: (input: never, gateway: HandlerGateway<never>) => Promise<Result>,
 ): Promise<Result> {
   const { kind, provider } = call.entry;
   const configuration = provider.kind === 'handler' ? provider.configuration : undefined;
   let result: Result | undefined;
-  const execute = async (input: never, gateway: ClientGateway<never>): Promise<void> => {
+  const execute = async (input: never, gateway: HandlerGateway<never>): Promise<void> => {
     result = await work(input, gateway);
   };
   await runHandler({ configuration, load: async () => ({ execute }) }, call.input, call).catch((error) => {

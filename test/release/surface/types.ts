@@ -58,6 +58,10 @@ export function typeFacts(root, isNamed) {
 
     const isConstructor = type.getConstructSignatures().length > 0;
     const released = parents.length > 0 && !isConstructor && (names.get(type.aliasSymbol) ?? names.get(type.symbol));
+    // What a user's function is handed may grow into a subtype. signature.test.ts checks what users build themselves.
+    const declared = parents.length > 0 && !released && type.symbol && checker.getDeclaredTypeOfSymbol(type.symbol);
+    for (const base of (declared?.isClassOrInterface?.() && checker.getBaseTypes(declared)) || [])
+      if (names.has(base.symbol)) add(names.get(base.symbol));
     const foreign = isForeign(type.symbol) && !type.symbol.name.startsWith('__') && type.symbol.name;
     if (released || foreign || checker.isTupleType(type)) {
       add(released || (foreign || 'Array').replace('ReadonlyArray', 'Array'));
