@@ -3,7 +3,7 @@ import { Core } from './core/core.js';
 import type { Feature } from './core/feature.js';
 import type { GatewayOptions } from './core/options.js';
 import { adminFeature } from './features/admin/index.js';
-import { attachContent, contentFeature } from './features/content/index.js';
+import { attachContent, contentFeature, hasContent } from './features/content/index.js';
 import { devicesFeature } from './features/devices/index.js';
 import { discoveryFeature } from './features/discovery/index.js';
 import { hostFeature } from './features/host/index.js';
@@ -39,7 +39,9 @@ export interface Gateway {
 }
 
 export function createGateway(options: GatewayOptions): Gateway {
-  const core = new Core(options, features);
+  // The embedder owns the server, which may wait for open responses or be unable to keep them. So tools alone get none.
+  const defaultLimits = hasContent(Object(options.registry)) ? {} : { maxStreams: 0 };
+  const core = new Core(options, features, undefined, defaultLimits);
   const router = createRouter(core);
   const logFailure = (): void =>
     void core.ready.catch((error) => core.log({ level: 'error', event: 'host_failed', cause: messageOf(error) }));

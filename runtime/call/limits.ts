@@ -30,7 +30,7 @@ export const DEFAULT_LIMITS: Limits = {
   stopSeconds: 10,
 };
 
-export function resolveLimits(given: Partial<Limits> = {}): Limits {
+export function resolveLimits(given: Partial<Limits> = {}, defaults?: Partial<Limits>): Limits {
   const stated = Object.entries(given).filter(([, value]) => value !== undefined);
   for (const [name, value] of stated) {
     if (!Object.hasOwn(DEFAULT_LIMITS, name)) {
@@ -39,5 +39,5 @@ export function resolveLimits(given: Partial<Limits> = {}): Limits {
     if (!(value > 0) && !(name === 'maxStreams' && value === 0))
       throw new UsageError(`The limit ${name} must be a positive number.`);
   }
-  return { ...DEFAULT_LIMITS, ...Object.fromEntries(stated) };
+  return { ...DEFAULT_LIMITS, ...defaults, ...Object.fromEntries(stated) };
 }

@@ -53,9 +53,10 @@ export class Core {
     readonly options: GatewayOptions,
     makeFeatures: (core: Core) => Feature[],
     private readonly findStore?: StoreFinder,
+    defaultLimits?: Partial<Limits>,
   ) {
     checkContract(options.registry);
-    this.limits = resolveLimits(options.limits);
+    this.limits = resolveLimits(options.limits, defaultLimits);
     const { auth, host } = options.registry;
     if (auth && options.authenticate) throw new UsageError('Keep either `authenticate` or the `auth` of the registry.');
     if (!options.store && !options.authenticate && !options.localAccount && !host?.authenticates && !auth) {

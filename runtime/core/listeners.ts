@@ -150,10 +150,9 @@ export class Listener {
     const logsFor = this.#logs?.take();
     try {
       const view = this.core.viewOf(await this.#caller(isDue || !!updates?.length || !!logsFor), before.request);
-      if (isDue || view.catalog !== before.catalog || accessOf(view.caller) !== accessOf(before.caller)) {
+      if (isDue || view.catalog !== before.catalog || accessOf(view.caller) !== accessOf(before.caller))
         this.#announce(await this.#versionsIn(view));
-        this.#askedAt = performance.now();
-      }
+      if (isDue) this.#askedAt = performance.now();
       this.#view = view;
       for (const uri of updates ?? []) if (await this.#watch?.isVisible(view, uri)) this.#notify({ uri });
       for (const message of (await logsFor?.(view)) ?? [])

@@ -152,8 +152,7 @@ test('a key that may only read sees a tool on plain HTTP alone', async () => {
 test('checkAccess is asked on every request, and a call asks only its own, once', async () => {
   const [first, second] = [vi.fn(() => true), vi.fn(() => true)];
   const guarded = [toolAt('a', { checkAccess: first }), toolAt('b', { checkAccess: second })];
-  // The client would also open a stream of notices, which asks both.
-  const client = await gatewayOf(guarded, { limits: { maxStreams: 0 } }).connect(ERAS[0]);
+  const client = await gatewayOf(guarded).connect(ERAS[0]);
   await client.call('a', {});
   expect([first.mock.calls.length, second.mock.calls.length]).toEqual([1, 0]);
   expect(await client.names()).toContain('b');

@@ -11,7 +11,8 @@ import type { ContentEntry, ContentStep } from './types.js';
 
 const load = lazy(() => import('./served.js'));
 const isFor = ({ kind }: Entry): boolean => kind === 'resource' || kind === 'prompt';
-const hasContent = ({ resources, prompts }: Registry): boolean => !!(resources?.length || prompts?.length);
+/** @internal */
+export const hasContent = ({ resources, prompts }: Registry): boolean => !!(resources?.length || prompts?.length);
 
 /** Resources and prompts, and the completion of their arguments. Nothing more loads unless a registry has some. */
 export function contentFeature(core: Core): Feature {

@@ -1,10 +1,20 @@
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { promptAt, resourceAt } from '../../support/content.js';
 import { gatewayOf, keyWith } from '../../support/gateway.js';
 import { connectHttp, ERAS } from '../../support/mcp.js';
 import { objectSchema, toolAt } from '../../support/registry.js';
 
 export const until = (check) => vi.waitFor(check, { timeout: 10_000, interval: 10 });
+
+/** Makes each stream's half-second look come every 10 ms. That also gives a wrong notice more chances to show. */
+export function lookOften() {
+  beforeEach(() => {
+    const { setInterval: real } = globalThis;
+    const spy = vi.spyOn(globalThis, 'setInterval');
+    spy.mockImplementation((run, ms, ...rest) => real(run, ms === 500 ? 10 : ms, ...rest));
+    return () => spy.mockRestore();
+  });
+}
 
 export const tools = [
   toolAt('touch', {

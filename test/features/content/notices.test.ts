@@ -15,11 +15,13 @@ import { startIssuer } from '../../support/issuer.js';
 import { connect, ERAS } from '../../support/mcp.js';
 import { temporaryDirectory } from '../../support/project.js';
 import { registryOf, toolAt } from '../../support/registry.js';
-import { hear, noticeCases, registry, tools, until } from './notice-cases.js';
+import { hear, lookOften, noticeCases, registry, tools, until } from './notice-cases.js';
 
 const [LEGACY, MODERN] = ERAS;
 const scopes = [{ effect: 'allow', glob: '**', actions: ['read', 'call'] }];
 const identity = (fields) => ({ id: 'ann', name: 'Ann', scopes, permissions: [], ...fields });
+
+lookOften();
 
 noticeCases(async () => {
   const file = join(temporaryDirectory(), 'store.db');
@@ -147,7 +149,7 @@ test('a session hears nothing more of a URI after it unsubscribes', async () => 
 test("the project's own checks are asked again now and then, and a failure of one pauses the stream", async () => {
   let [isShown, answer] = [false, identity];
   const authenticate = vi.fn(() => answer());
-  const { gateway, logs } = gatewayOf([toolAt('guarded', { checkAccess: () => isShown })], { authenticate });
+  const { gateway, logs } = gatewayOf([toolAt('guarded', { checkAccess: () => isShown })], { registry, authenticate });
   const stream = await open(MODERN, gateway.fetch);
   const now = performance.now.bind(performance);
   const clock = vi.spyOn(performance, 'now');
@@ -164,13 +166,41 @@ test("the project's own checks are asked again now and then, and a failure of on
 });
 
 test("closing the host's own server ends its streams, so that it need not wait for them", async () => {
-  const server = createServer({ keepAliveTimeout: 1 }, gatewayOf(tools).gateway.listener).listen(0, '127.0.0.1');
+  const server = createServer({ keepAliveTimeout: 1 }, gatewayOf(tools, { registry }).gateway.listener).listen(
+    0,
+    '127.0.0.1',
+  );
   await once(server, 'listening');
   const stream = await open(LEGACY, fetch, { url: `http://127.0.0.1:${server.address().port}/~mcp` });
   expect(stream.status).toBe(200);
   server.close();
   await stream.ended;
   server.closeAllConnections();
+});
+
+test('an embedded gateway with only tools opens no stream unless it is told to, as in the release', async () => {
+  const { gateway, connect: connectTo } = gatewayOf(tools, { limits: { maxStreams: undefined } });
+  expect((await connectTo(LEGACY)).client.getServerCapabilities().tools).toEqual({});
+  expect((await open(LEGACY, gateway.fetch)).status).toBe(405);
+  await (await open(MODERN, gateway.fetch)).ended;
+  expect((await open(LEGACY, gatewayOf(tools, { limits: { maxStreams: 1 } }).gateway.fetch)).status).toBe(200);
+});
+
+test('frequent changes do not put off asking `authenticate` again', async () => {
+  let answer = identity;
+  const { gateway } = gatewayOf(tools, { registry, authenticate: () => answer() });
+  const stream = await open(MODERN, gateway.fetch);
+  const now = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, 'now');
+  onTestFinished(() => clock.mockRestore());
+  answer = () => undefined;
+  clock.mockImplementation(() => now() + 5000);
+  gateway.setRegistry(registryOf([toolAt('second')], registry));
+  await until(() => expect(stream.text()).toContain('tools/list_changed'));
+  clock.mockImplementation(() => now() + 10_000);
+  gateway.setRegistry(registryOf([toolAt('third')], registry));
+  await stream.ended;
+  expect(stream.text().match(/tools\/list_changed/g)).toHaveLength(1);
 });
 
 test('with maxStreams at 0, no notice is declared and no stream opens', async () => {
