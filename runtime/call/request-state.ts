@@ -7,6 +7,10 @@ const KEY_BYTES = 32;
 /** Among a call's answers, the key of what its provider keeps from round to round. */
 export const PROVIDER_STATE = 'toolwright/state';
 
+/** True where an earlier round has begun the provider's work, which goes on between the rounds. */
+export const isUnderWay = (answers: JsonObject | string): boolean =>
+  typeof answers !== 'string' && Object.hasOwn(answers, PROVIDER_STATE);
+
 /** The answers of earlier rounds travel with the client, signed, so that any process can take the next round. */
 export class RequestStates {
   readonly #findKey: () => Promise<Uint8Array>;

@@ -3,9 +3,9 @@
 import type { CallOutcome, CallRequest, Questions } from '../call/call.js';
 import { sendable } from '../call/log-messages.js';
 import { needRefusedBy } from '../call/needs.js';
-import { PROVIDER_STATE } from '../call/request-state.js';
+import { isUnderWay, PROVIDER_STATE } from '../call/request-state.js';
 import type { View } from '../catalog/view.js';
-import { messageOf } from '../shared/errors.js';
+import { GatewayError, messageOf } from '../shared/errors.js';
 import { isObject, type Json, type JsonObject, wellFormed } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
 import { checkArguments } from '../validation/index.js';
@@ -26,15 +26,23 @@ export async function runRound<Result>(
   request: McpRequest,
   call: (request: CallRequest) => Promise<CallOutcome<Result>>,
 ): Promise<Result | InputRequired> {
+  let answers = NO_ANSWERS;
   try {
     const isRetry = request.inputResponses !== undefined || request.requestState !== undefined;
-    const answers = isRetry ? await gatherAnswers(core, view, request) : NO_ANSWERS;
+    if (isRetry) answers = await gatherAnswers(core, view, request);
     const outcome = await call(callRequest(request, answers, core.redact));
     return 'questions' in outcome ? await inputRequired(core, view, request, outcome) : outcome.result;
-  } catch (error) {
+  } catch (thrown) {
+    const error = isUnderWay(answers) ? afterDispatch(thrown) : thrown;
     const need = request.isModern && needRefusedBy(messageOf(error));
     throw need ? new RpcError(MISSING_CAPABILITY, need.refusal, { requiredCapabilities: need.capabilities }) : error;
   }
+}
+
+/** `unavailable` and `rate_limited` promise that nothing has run, which is untrue once an upstream has the call. */
+export function afterDispatch<Thrown>(error: Thrown): Thrown | GatewayError {
+  if (!(error instanceof GatewayError && error.retryable)) return error;
+  return new GatewayError('result_unknown', `${error.message} The call had begun: check before you repeat it.`);
 }
 
 export function callRequest(request: McpRequest, answers = NO_ANSWERS, redact?: Core['redact']): CallRequest {
@@ -73,7 +81,8 @@ async function gatherAnswers(core: Core, view: View, request: McpRequest): Promi
 }
 
 function binding({ limits }: Core, { caller }: View, { params }: McpRequest): Json {
-  return [caller.identity.id, String(params.name), checkArguments(params.arguments, limits.maxArgumentDepth + 1)];
+  const entry = String(params.name ?? params.uri);
+  return [caller.identity.id, entry, checkArguments(params.arguments, limits.maxArgumentDepth + 1)];
 }
 
 async function inputRequired(core: Core, view: View, request: McpRequest, asked: Questions): Promise<InputRequired> {

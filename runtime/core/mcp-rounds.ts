@@ -10,6 +10,7 @@ import type { Question } from '../shared/listener.js';
 import { timerDelay } from '../shared/timers.js';
 import type { Core } from './core.js';
 import { ABANDON, INTERNAL_ERROR, type InputRequired, isInputRequired, type McpMethod, RpcError } from './mcp.js';
+import { afterDispatch } from './mcp-call.js';
 import { beginWait } from './waits.js';
 
 const MAX_ROUNDS = 32;
@@ -41,8 +42,9 @@ export async function finishRounds(
       asked = result;
     }
     throw new GatewayError('tool_error', `The tool asked more than ${MAX_ROUNDS} rounds of questions.`);
-  } catch (error) {
-    if (!(error instanceof GatewayError)) throw error;
+  } catch (thrown) {
+    if (!(thrown instanceof GatewayError)) throw thrown;
+    const error = asked[ABANDON] ? afterDispatch(thrown) : thrown;
     view.log({ level: 'info', event: 'question_unanswered', key: view.caller.identity.id, outcome: error.code });
     if (conversation.method.failed) return conversation.method.failed(error, view);
     const { code, retryable } = error;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createMcpHandler, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openStore } from '../../runtime/index.js';
 import { accept, answering } from '../call/asking-tools.js';
 import { afterFile } from '../support/clean-up.js';
@@ -49,12 +49,12 @@ async function onHttp(era, options) {
 }
 
 /** Replicas in front of one upstream. Each client's requests take turns among them. */
-function front(upstream, { replicas = 1, timeoutMs = 30_000, ...options } = {}) {
+function front(upstream, { replicas = 1, timeoutMs = 30_000, rateLimits, ...options } = {}) {
   const inputSchema = objectSchema({ tag: { type: 'string' } });
   const tools = ['ask', 'log', 'hold', 'release'].map((remoteName) =>
     toolAt(remoteName, { inputSchema, timeoutMs, provider: { kind: 'upstream', upstream: 'far', remoteName } }),
   );
-  const registry = { upstreams: [{ name: 'far', forward, ...upstream }] };
+  const registry = { upstreams: [{ name: 'far', forward, ...upstream }], rateLimits };
   const gateways = stores.slice(0, replicas).map((store) => gatewayOf(tools, { store, registry, ...options }));
   onTestFinished(() => Promise.all(gateways.map(({ gateway }) => gateway.close())));
   async function client(era, name, more) {
@@ -73,7 +73,7 @@ function front(upstream, { replicas = 1, timeoutMs = 30_000, ...options } = {}) 
       textOf(await call(tool, { tag: name }, { ...(era === MODERN && WANTS_LOGS), ...options }));
     return { name, heard, run };
   }
-  return { ...gateways[0], client };
+  return { ...gateways[0], gateways, client };
 }
 
 describe.each([
@@ -172,6 +172,50 @@ test('a held call takes answers only through its own signed state, and only once
   expect(textOf((await round({ requestState, inputResponses })).result)).toMatch(
     /^result_unknown: The call no longer waits/,
   );
+});
+
+describe('a call that its upstream has begun', () => {
+  /** Begins a call, and gives a function that sends its answer to a replica. */
+  async function begin({ http }) {
+    const send = async (to, params) => {
+      const request = rpc(
+        MODERN,
+        'tools/call',
+        { name: 'ask', arguments: { tag: 'x' }, ...params },
+        { elicitation: {} },
+      );
+      return (await to('~mcp', { ...request, ...keys.ann })).body.result;
+    };
+    const first = await send(http, {});
+    const { requestState, inputRequests = {} } = first;
+    const inputResponses = { [Object.keys(inputRequests)[0]]: accept('yes') };
+    return { first, answer: async (replica) => textOf(await send(replica.http, { requestState, inputResponses })) };
+  }
+
+  test('counts against a rate limit at once, and its answer is never refused for that limit', async () => {
+    const replica = front(await onHttp(LEGACY), { rateLimits: [{ glob: 'ask', rate: '1/min' }] });
+    const { answer } = await begin(replica);
+    expect(textOf((await begin(replica)).first)).toMatch(/^rate_limited/);
+    expect(await answer(replica)).toMatch(/sampling capability/);
+  });
+
+  test('is never said not to have run', async () => {
+    const { gateways } = front(await onHttp(LEGACY), { replicas: 2 });
+    const { answer } = await begin(gateways[0]);
+    await gateways[1].gateway.close();
+    expect(await answer(gateways[1])).toMatch(/^result_unknown: The gateway is stopping\. The call had begun/);
+  });
+
+  test('is `result_unknown` once the replica that held it has been silent for ten seconds', async () => {
+    const { gateways } = front(await onHttp(LEGACY), { replicas: 2 });
+    const { answer } = await begin(gateways[0]);
+    await gateways[0].gateway.close();
+    const { setTimeout: real } = globalThis;
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    onTestFinished(() => timers.mockRestore());
+    timers.mockImplementation((run, ms, ...rest) => real(run, ms === 10_000 ? 100 : ms, ...rest));
+    expect(await answer(gateways[1])).toMatch(/^result_unknown: The call no longer waits/);
+  });
 });
 
 test("an upstream's secrets are taken out of what it says", async () => {

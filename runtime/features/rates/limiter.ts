@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Call, CallOutcome } from '../../call/call.js';
+import { isUnderWay } from '../../call/request-state.js';
 import type { Core } from '../../core/core.js';
 import { ownerOf } from '../../operations/mailbox/operation.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
@@ -27,12 +28,13 @@ export class Limiter {
   constructor(private readonly core: Core) {}
 
   async run(call: Call, next: () => Promise<CallOutcome>): Promise<CallOutcome> {
+    if (isUnderWay(call.request.answers)) return next();
     const counters = this.core.store ? await this.#stored() : this.#inMemory;
     const giveBack = await takeAll(counters, call);
     this.#sweepIfDue(counters);
     const outcome = await next();
-    // The call will come again with the answers. If each round counted, one that may run once could never finish.
-    if ('questions' in outcome) await giveBack();
+    // A handler runs again with the answers, so its last round counts. An upstream's call has begun, so its first does.
+    if ('questions' in outcome && !isUnderWay(outcome.answered)) await giveBack();
     return outcome;
   }
 

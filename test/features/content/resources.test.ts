@@ -148,3 +148,16 @@ test('plain HTTP reads by URI or by path, and the URI that it gives reads the sa
   expect((await http('~read', { body: {} })).status).toBe(400);
   expect((await http('docs/page/~complete', { body: { argument: 'slug' } })).body.total).toBe(150);
 });
+
+test("the answers given for one resource's questions are not taken for another's", async () => {
+  const read = (_, gateway) => gateway.roots('folders');
+  const asking = gatewayOf([], {
+    registry: { resources: ['a', 'b'].map((name) => resourceAt(name, `${name}://one`, { read })) },
+  });
+  const round = async (params) =>
+    (await asking.http('~mcp', rpc(ERAS[1], 'resources/read', params, { roots: {} }))).body;
+  const { requestState } = (await round({ uri: 'a://one' })).result;
+  const answered = { requestState, inputResponses: { folders: { roots: [] } } };
+  expect((await round({ uri: 'b://one', ...answered })).error.data.reason).toBe('invalid_request_state');
+  expect((await round({ uri: 'a://one', ...answered })).result.contents[0].text).toBe('[]');
+});
