@@ -2,6 +2,7 @@
 
 import { createHash, randomUUID } from 'node:crypto';
 import type { Json } from '../shared/json.js';
+import { memoise } from '../shared/lazy.js';
 import type { RelayTable } from './relay-table.js';
 
 const MESSAGE_LIFE_MS = 60_000;
@@ -139,13 +140,15 @@ export class Relay {
     const rows = await table.read(topic, { maxAgeMs: Math.ceil(start - oldest) + COMMIT_MS });
     const end = performance.now();
     const names = new Set(rows.map(({ name }) => name));
+    // Nearly all subscribers share what they have heard, so thousands of them cost one pass over the rows.
+    const unheardBy = memoise((heard: ReadonlySet<string>) => rows.filter(({ name }) => !heard.has(name)));
     for (const subscriber of present) {
       const { hear, since, heard } = subscriber;
       subscriber.heard = names;
       subscriber.since = Math.max(since, start - COMMIT_MS);
-      for (const { name, value, ageMs } of rows) {
+      for (const { value, ageMs } of unheardBy(heard)) {
         // The store's clock counts whole milliseconds.
-        if (heard.has(name) || ageMs > end - since + 1 || !subscribers.has(subscriber)) continue;
+        if (ageMs > end - since + 1 || !subscribers.has(subscriber)) continue;
         try {
           hear(JSON.parse(value), ageMs);
         } catch (error) {
