@@ -56,10 +56,10 @@ export function parseUriTemplate(uri: string): UriTemplate | UriProblem {
   if (joined >= 0) {
     const [before = '', after = ''] = expressions.slice(joined);
     const message = `A URI does not show where ${quoted(before)} ends and ${quoted(after)} begins.`;
-    return {
-      message,
-      hint: 'Put `/`, `:`, `,` or `@` between them, or use one variable. A value may itself hold `.` and `-`.',
-    };
+    const hint =
+      'A value may itself hold `.`, `-` or `_`. Use one variable, such as `{file}` or `{date}`, and split it in the ' +
+      'handler, or put `/`, `:`, `,` or `@` between them.';
+    return { message, hint };
   }
   const stops = [...new Set(['/', '?', '#', ...separators])].join('');
   const variable = (expression: string): UriVariable => ({

@@ -1,4 +1,4 @@
-import { lookup } from 'mrmime';
+import { mediaTypeOfFile } from '../../../runtime/shared/media-type.js';
 import type { Config } from '../../config/config.js';
 import { matcherOf } from '../../config/uri-template.js';
 import type { Report } from '../../diagnostics/finding.js';
@@ -50,7 +50,5 @@ export function folderUrl(path: string): string {
 
 function mediaTypeOf({ mimeType, provider }: Resource): string | undefined {
   const ending = provider.kind === 'file' ? provider.file.at(-1) : undefined;
-  if (mimeType || typeof ending !== 'string' || !ending.includes('.')) return mimeType;
-  // The table takes `.ts` for a video stream.
-  return /\.[cm]?tsx?$/.test(ending) ? 'text/typescript' : lookup(`x${ending}`) || undefined;
+  return mimeType ?? (typeof ending === 'string' ? mediaTypeOfFile(ending) : undefined);
 }

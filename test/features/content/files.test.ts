@@ -1,11 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
 import { resourceAt } from '../../support/content.js';
 import { gatewayOf } from '../../support/gateway.js';
+import { ERAS } from '../../support/mcp.js';
+import { hear, lookOften, until } from './notice-cases.js';
+
+lookOften();
 
 const root = mkdtempSync(join(tmpdir(), 'toolwright-files-'));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -21,6 +25,8 @@ const files = {
   'pages/guide/start.md': 'Start',
   'pages/logo.png': Buffer.of(0x89, 0x50),
   'pages/latin.txt': Buffer.of(0xe9),
+  'pages/main.ts': 'export {};',
+  'pages/doc': 'No ending',
   'pages/large.md': 'x'.repeat(101),
 };
 for (const [name, bytes] of Object.entries(files)) {
@@ -53,6 +59,8 @@ test.each([
   ['page://50%2525', { mimeType: 'text/markdown', text: 'Percent' }],
   ['any://guide/start.md', { mimeType: 'text/markdown', text: 'Start' }],
   ['any://logo.png', { mimeType: 'image/png', blob: 'iVA=' }],
+  ['any://main.ts', { mimeType: 'text/typescript', text: 'export {};' }],
+  ['any://doc', { mimeType: 'text/plain', text: 'No ending' }],
   ['any://latin.txt', { mimeType: 'text/plain', blob: '6Q==' }],
   ['linked://one', { mimeType: 'text/markdown', text: 'private' }],
 ])('%s is read', async (uri, expected) => {
@@ -98,4 +106,23 @@ test('a named file that is gone is a fault, and only the log has its path', asyn
   const { status, body } = await read('lost://one');
   expect([status, body.message.includes(root)]).toEqual([500, false]);
   expect(logs.at(-1).cause).toContain('lost.md');
+});
+
+test.each(ERAS)('a %s subscriber hears when a file that it may read is edited, made or deleted', async (era) => {
+  const write = (name) => {
+    writeFileSync(join(root, 'draft'), String(performance.now()));
+    renameSync(join(root, 'draft'), join(root, name));
+  };
+  const [edited, made] = [`edited-${era}`, `made-${era}`];
+  const { connect } = gatewayOf([], { registry: { resources }, directory: root });
+  const uris = ['page://out', 'any://.env', 'page://intro', `page://${edited}`, `page://${made}`];
+  const { heard } = await hear(era, await connect(era), uris);
+  for (const name of ['outside.md', 'pages/.env', `pages/${edited}.md`]) write(name);
+  await until(() => expect(heard).toEqual([`page://${edited}`]));
+  write(`pages/${edited}.md`);
+  await until(() => expect(heard).toHaveLength(2));
+  write(`pages/${made}.md`);
+  await until(() => expect(heard).toHaveLength(3));
+  rmSync(join(root, `pages/${edited}.md`));
+  await until(() => expect(heard).toEqual([edited, edited, made, edited].map((name) => `page://${name}`)));
 });

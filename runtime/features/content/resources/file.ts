@@ -1,12 +1,12 @@
 // Reads a `file` resource. Whatever the URI's variables hold, the file is inside the resource's folder.
-import { constants } from 'node:fs';
+import { constants, type Stats } from 'node:fs';
 import { access, open, realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { lookup } from 'mrmime';
 import type { Core } from '../../../core/core.js';
 import type { JsonObject } from '../../../shared/json.js';
+import { mediaTypeOfFile } from '../../../shared/media-type.js';
 import type { FileProvider } from '../../../shared/registry-kinds.js';
 import { nameOf, tooLarge } from './file-name.js';
 
@@ -27,18 +27,35 @@ export async function readFile(
   provider: FileProvider,
   variables: JsonObject,
 ): Promise<{ bytes: Buffer; mimeType?: string } | undefined> {
-  const name = nameOf(provider, variables);
-  if (name === undefined) return undefined;
-  const folder = folderOf(core, provider);
   try {
-    // Where the author named the file, a link is the author's choice too.
-    const file = isFixed(provider) ? join(folder, name) : await confined(folder, name);
-    const bytes = file === undefined ? undefined : await bytesOf(file, core.limits.maxResponseBytes);
-    return bytes && { bytes, mimeType: lookup(name) };
+    const file = await locate(core, provider, variables);
+    const bytes = file && (await bytesOf(file.path, core.limits.maxResponseBytes));
+    return bytes && { bytes, mimeType: mediaTypeOfFile(file.name) };
   } catch (error) {
     if (!isFixed(provider) && ABSENT.includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw error;
   }
+}
+
+/** Undefined where `readFile` would give nothing. */
+export async function statFile(core: Core, provider: FileProvider, variables: JsonObject): Promise<Stats | undefined> {
+  const found = await locate(core, provider, variables)
+    .then((file) => file && stat(file.path))
+    .catch(() => undefined);
+  return found?.isFile() ? found : undefined;
+}
+
+async function locate(
+  core: Core,
+  provider: FileProvider,
+  variables: JsonObject,
+): Promise<{ name: string; path: string } | undefined> {
+  const name = nameOf(provider, variables);
+  if (name === undefined) return undefined;
+  const folder = folderOf(core, provider);
+  // Where the author named the file, a link is the author's choice too.
+  const path = isFixed(provider) ? join(folder, name) : await confined(folder, name);
+  return path === undefined ? undefined : { name, path };
 }
 
 /** Follows links, and refuses those that lead out of the folder or to something hidden in it. */

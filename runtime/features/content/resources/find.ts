@@ -22,21 +22,27 @@ const indexOf = memoise(({ entries }: Catalog) => {
   return { byUri, byPrefix, lengths };
 });
 
+interface Match {
+  readonly entry: ResourceEntry;
+  readonly variables: JsonObject;
+}
+
 /** A resource that the caller does not see is passed over, exactly as if it were not there. */
-export async function findResource(
-  view: View,
-  uri: string,
-  visibility: Visibility,
-): Promise<{ entry: ResourceEntry; variables: JsonObject } | undefined> {
-  const { byUri, byPrefix, lengths } = indexOf(view.catalog);
+export async function findResource(view: View, uri: string, visibility: Visibility): Promise<Match | undefined> {
+  for (const match of grantedMatches(view, uri, visibility)) if (await view.sees(match.entry, visibility)) return match;
+  return undefined;
+}
+
+/** The fixed URI first. No `checkAccess` is asked. */
+export function* grantedMatches({ catalog, caller }: View, uri: string, visibility: Visibility): Generator<Match> {
+  const { byUri, byPrefix, lengths } = indexOf(catalog);
   const exact = byUri.get(uri);
-  if (exact && (await view.sees(exact, visibility))) return { entry: exact, variables: {} };
-  if (uri.length > MAX_URI_LENGTH) return undefined;
+  if (exact && caller.isGranted(exact, visibility)) yield { entry: exact, variables: {} };
+  if (uri.length > MAX_URI_LENGTH) return;
   for (const length of lengths.filter((each) => each <= uri.length)) {
     for (const entry of byPrefix.get(uri.slice(0, length)) ?? []) {
-      const variables = entry.matcher && view.caller.isGranted(entry, visibility) && variablesIn(uri, entry.matcher);
-      if (variables && (await view.sees(entry, visibility))) return { entry, variables };
+      const variables = entry.matcher && caller.isGranted(entry, visibility) && variablesIn(uri, entry.matcher);
+      if (variables) yield { entry, variables };
     }
   }
-  return undefined;
 }

@@ -16,6 +16,7 @@ import { relayOf } from '../../../core/relay.js';
 import { memoise } from '../../../shared/lazy.js';
 import { describeCause } from '../../../shared/log.js';
 import type { Registry } from '../../../shared/registry.js';
+import { FileChanges } from './file-changes.js';
 import { findResource } from './find.js';
 import type { Following } from './following.js';
 
@@ -76,10 +77,11 @@ export function watchUpdates(core: Core, view: View, subscriber: Subscriber, onU
   let following: Following | undefined;
   let hasStopped = false;
   const hear = (uri: string): void => {
-    if (wanted?.has(uri) === false || waiting.size >= MAX_WAITING) return;
+    if (hasStopped || wanted?.has(uri) === false || waiting.size >= MAX_WAITING) return;
     waiting.add(uri);
     onUpdate();
   };
+  const files = new FileChanges(core, hear);
   const follow = async (present: View, uris: Exclude<Subscriber, string>): Promise<void> => {
     const { Following } = await import('./following.js');
     if (hasStopped) return;
@@ -114,6 +116,8 @@ export function watchUpdates(core: Core, view: View, subscriber: Subscriber, onU
     async take(present) {
       const uris = await subscriptions();
       if (following || hasUpstream(present.catalog.registry)) await follow(present, uris);
+      // Not awaited, so that a slow disk delays no other notice.
+      void files.look(present, [...uris.values()]);
       const taken = [...waiting].filter((uri) => uris.has(uri));
       waiting = new Set();
       return taken;
