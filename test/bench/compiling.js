@@ -1,10 +1,10 @@
 // Times `build`, `generate` and watch mode.
 import assert from 'node:assert/strict';
-import { readFileSync, statSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { build, startServer, TOOLWRIGHT, XMCP } from './contenders.js';
-import { checkList, exchange, LEGACY } from './mcp.js';
+import { build, startServer, TOOLWRIGHT, TOOLWRIGHT_ZOD, XMCP } from './contenders.js';
+import { checkList, exchange, LEGACY, messageOf } from './mcp.js';
 import { runNode, startNode } from './processes.js';
 import { benchPath, toolwrightCli, toolwrightProject } from './projects.js';
 import { interleave } from './rounds.js';
@@ -13,21 +13,65 @@ import { argumentsOf, nameOf, toolwrightSource } from './tools.js';
 const EDITS_A_ROUND = 3;
 
 export async function measureBuilds(bench) {
-  const builders = [TOOLWRIGHT, XMCP].filter((each) => bench.contenders.includes(each));
+  const peers = bench.wants('build') ? bench.contenders.filter((each) => each === XMCP) : [];
+  const builders = [TOOLWRIGHT, ...(bench.wants('build') ? [TOOLWRIGHT_ZOD] : []), ...peers];
   for (const builder of builders) await checkTypeChecks(bench, builder);
-  for (const size of bench.sizes) {
+  for (const size of bench.wants('build') ? bench.sizes : [Math.max(...bench.sizes)]) {
     bench.say(`build, ${size} tools`);
-    const cases = builders.map((builder) => async () => {
-      const project = await bench.project(builder, size);
-      const run = await build(builder, project);
-      const server = await startServer(builder, project);
-      checkList(await exchange(server, LEGACY, 'tools/list'), size);
-      await server.stop();
-      return run;
-    });
-    const results = await interleave(bench.rounds, cases);
-    for (const [at, { name }] of builders.entries()) bench.record('build', size, name, results[at]);
+    const cases = builders.map((builder) => [
+      builder === TOOLWRIGHT_ZOD ? 'build-zod' : 'build',
+      builder === XMCP ? XMCP : TOOLWRIGHT,
+      () => buildClean(bench, builder, size),
+    ]);
+    if (bench.wants('rebuild') && size === Math.max(...bench.sizes))
+      cases.push(['rebuild', TOOLWRIGHT, await prepareRebuilds(bench, size)]);
+    if (bench.wants('build') && size === Math.min(...bench.sizes))
+      cases.push(['build-first', TOOLWRIGHT, () => buildAsIfJustInstalled(bench, size)]);
+    const results = await interleave(
+      bench.rounds,
+      cases.map((each) => each[2]),
+    );
+    for (const [at, [measure, { name }]] of cases.entries()) bench.record(measure, size, name, results[at]);
   }
+}
+
+async function buildClean(bench, builder, size) {
+  const project = await bench.project(builder, size);
+  const run = await build(builder, project);
+  await listBuilt(builder, project, size);
+  return run;
+}
+
+/** Toolwright's own cache is put back afterwards, with what this build has no use for. */
+async function buildAsIfJustInstalled(bench, size) {
+  const [ownCache, copy] = [benchPath('../../.cache'), join(bench.root, 'own-cache')];
+  cpSync(ownCache, copy, { recursive: true });
+  rmSync(ownCache, { recursive: true });
+  return buildClean(bench, TOOLWRIGHT, size).finally(() => cpSync(copy, ownCache, { recursive: true }));
+}
+
+/** Each edit moves a bound in another tool, and the rebuilt server must list the new bound. */
+async function prepareRebuilds(bench, size) {
+  const project = toolwrightProject(join(bench.root, `rebuild-${size}`), size);
+  await build(TOOLWRIGHT, project);
+  let edits = 0;
+  return async () => {
+    const index = edits % size;
+    const maximum = 1_000_000 + edits++;
+    project.write(`tools/${nameOf(index)}.ts`, toolwrightSource(index, maximum));
+    const run = await runNode(TOOLWRIGHT.build, project.root);
+    const { tools } = messageOf(await listBuilt(TOOLWRIGHT, project, size)).result;
+    const { inputSchema } = tools.find(({ name }) => name === nameOf(index));
+    assert.equal(inputSchema.properties[`limit${index}`].maximum, maximum);
+    return run;
+  };
+}
+
+async function listBuilt(builder, project, size) {
+  const server = await startServer(builder, project);
+  const listed = checkList(await exchange(server, LEGACY, 'tools/list'), size);
+  await server.stop();
+  return listed;
 }
 
 /** A build that skipped the type check would not be comparable. */

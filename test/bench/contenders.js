@@ -1,4 +1,5 @@
-import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { openStore } from '../../lib/runtime/index.js';
 import { LEGACY, MODERN } from './mcp.js';
 import { runNode, startNode } from './processes.js';
 import {
@@ -7,6 +8,7 @@ import {
   freePort,
   toolwrightCli,
   toolwrightProject,
+  toolwrightZodProject,
   writeProject,
   xmcpProject,
 } from './projects.js';
@@ -18,11 +20,11 @@ export const TOOLWRIGHT = {
   toolFolder: 'tools',
   build: [toolwrightCli, 'build'],
   serve: ['dist/server.mjs', 'serve', '--port', '0'],
-  createKey(cwd) {
-    const args = ['dist/server.mjs', 'keys', 'create', 'bench', '--allow', '**:read,call', '--json'];
-    return JSON.parse(execFileSync(process.execPath, args, { cwd, env: {} })).secret;
-  },
+  createKeys,
 };
+
+/** Built only, to show what schemas that must be run add to a build. */
+export const TOOLWRIGHT_ZOD = { ...TOOLWRIGHT, name: 'Toolwright-Zod', create: toolwrightZodProject };
 
 export const XMCP = {
   name: 'xmcp',
@@ -58,7 +60,7 @@ export async function build(contender, project) {
   project.clean();
   const run = await runNode(contender.build, project.root);
   project.isBuilt = true;
-  project.key = contender.createKey?.(project.root);
+  [project.key] = (await contender.createKeys?.(project.root, 1)) ?? [];
   return run;
 }
 
@@ -67,4 +69,15 @@ export async function startServer(contender, project) {
   const node = startNode(contender.serve, project.root, { PORT: String(await freePort()) });
   const [, url] = await node.waitFor(/ on (http:\/\/127\.0\.0\.1:\d+\S+)\n/);
   return { ...node, url: new URL(url), key: project.key };
+}
+
+/** Adds keys to the project's default store, and gives their secrets. */
+export async function createKeys(root, count) {
+  const store = await openStore(join(root, '.toolwright/store.db'));
+  const scopes = [{ effect: 'allow', glob: '**', actions: ['read', 'call'] }];
+  const secrets = [];
+  while (secrets.length < count)
+    secrets.push((await store.createKey({ name: 'bench', scopes, permissions: [] })).secret);
+  await store.close();
+  return secrets;
 }

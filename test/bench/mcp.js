@@ -54,6 +54,17 @@ export async function checkedCalls(server, era, size) {
   return calls;
 }
 
+/** The same checked exchanges, sent with each of these keys or tokens in turn. */
+export function fromEach(credentials, exchanges) {
+  if (credentials.length === 0) return exchanges;
+  return exchanges.flatMap((_, round) =>
+    credentials.map((key, at) => {
+      const each = exchanges[(round + at) % exchanges.length];
+      return { ...each, headers: { ...each.headers, authorization: `Bearer ${key}` } };
+    }),
+  );
+}
+
 /** A server that skipped validation, or its keys, would be doing less than the others. */
 export async function checkRefusals(server, era) {
   const params = { name: nameOf(0), arguments: { ...argumentsOf(0), limit0: 0 } };

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } 
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { indexesBelow, nameOf, toolwrightSource, zodSource } from './tools.js';
+import { indexesBelow, nameOf, toolwrightSource, toolwrightZodSource, zodSource } from './tools.js';
 
 export const benchPath = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const toolwrightCli = benchPath('../../lib/generator/cli/main.js');
@@ -12,15 +12,24 @@ export const toolwrightCli = benchPath('../../lib/generator/cli/main.js');
 const PACKAGE = { name: 'bench', version: '1.0.0', type: 'module' };
 const COMPILER_OPTIONS = { target: 'ES2022', lib: ['ES2023'], types: ['node'], strict: true, skipLibCheck: true };
 
-export function toolwrightProject(root, size, files = {}) {
+export function toolwrightProject(root, size, files = {}, moreLinks = {}) {
   const compilerOptions = { ...COMPILER_OPTIONS, module: 'NodeNext', noEmit: true };
   const links = { 'node_modules/toolwright': '../..', 'node_modules/@types/node': '../../node_modules/@types/node' };
-  return writeProject(root, links, {
-    'package.json': PACKAGE,
-    'tsconfig.json': { compilerOptions, include: ['tools', 'generated'] },
-    ...toolFiles('tools', size, toolwrightSource),
-    ...files,
-  });
+  return writeProject(
+    root,
+    { ...links, ...moreLinks },
+    {
+      'package.json': PACKAGE,
+      'tsconfig.json': { compilerOptions, include: ['tools', 'generated'] },
+      ...toolFiles('tools', size, toolwrightSource),
+      ...files,
+    },
+  );
+}
+
+export function toolwrightZodProject(root, size) {
+  const links = { 'node_modules/zod': '../../node_modules/zod' };
+  return toolwrightProject(root, size, toolFiles('tools', size, toolwrightZodSource), links);
 }
 
 export async function xmcpProject(root, size) {

@@ -4,6 +4,9 @@ import { benchPath } from './projects.js';
 
 const COMPILING = {
   build: '`build`',
+  'build-zod': '`build`, Zod tools',
+  'build-first': '`build`, first after an install',
+  rebuild: '`build` after one edit',
   generate: '`generate`',
   unchanged: '`generate`, nothing changed',
   watch: 'One edit in watch mode',
@@ -12,6 +15,15 @@ const COMPILING = {
   lsp: 'One edit in an editor',
   'github-generate': "`generate`, GitHub's API",
   'github-start': "Start to first list, GitHub's API",
+};
+
+const CALLERS = {
+  'keys-1': 'One key',
+  'keys-16': '16 keys',
+  'keys-1000': '1,000 keys',
+  'keys-none': 'None',
+  'jwt-keys': '16 keys, with sign-in on',
+  jwt: '16 JWTs',
 };
 
 function number(value, unit = '') {
@@ -67,6 +79,13 @@ export function report(verdicts, figures, options) {
         number(list?.perSecond),
         (call?.errors ?? 0) + (list?.errors ?? 0),
       ]),
+    ),
+    ...table(
+      'Calls a second, by callers',
+      ['Server', 'Credentials', '`tools/call`', 'Errors'],
+      figures
+        .filter(({ measure }) => measure in CALLERS)
+        .map(({ measure, name, perSecond, errors }) => [name, CALLERS[measure], number(perSecond), errors]),
     ),
     ...table(
       'Starting',

@@ -4,6 +4,7 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import { measureKeys, measureTokens } from './callers.js';
 import { measureBuilds, measureGenerate } from './compiling.js';
 import { PEERS, TOOLWRIGHT } from './contenders.js';
 import { measureEditor } from './editing.js';
@@ -15,7 +16,8 @@ import { measureServing } from './serving.js';
 import { judge } from './targets.js';
 
 const GENERATING = ['generate', 'unchanged', 'watch', 'scale'];
-const GROUPS = { compile: ['build', ...GENERATING, 'lsp'], serve: ['call', 'list', 'start'] };
+const SERVING = ['call', 'list', 'start'];
+const GROUPS = { compile: ['build', 'rebuild', ...GENERATING, 'lsp'], serve: [...SERVING, 'keys', 'jwt'] };
 const MEASURES = [...GROUPS.compile, ...GROUPS.serve, 'github', 'devices'];
 
 function parseMeasures(text) {
@@ -44,7 +46,7 @@ const options = new Command('npm run bench --')
   )
   .option('--rounds <count>', 'turns that each contender gets', parseCount, 3)
   .option('--seconds <time>', 'length of one turn of load', parseSeconds, 1)
-  .option('--keys <count>', 'keys that the load on Toolwright takes in turn', parseCount, 1)
+  .option('--keys <count>', 'keys that the load on Toolwright takes in turn', parseCount, 16)
   .option('--alone', 'leave the peers out')
   .option('--keep', 'keep the generated projects, for profiling')
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
@@ -65,7 +67,7 @@ function hasPeers() {
 }
 
 const wants = (measure) => options.only.includes(measure);
-if (!options.alone && ['build', ...GROUPS.serve].some(wants) && !hasPeers()) installPeers();
+if (!options.alone && ['build', ...SERVING].some(wants) && !hasPeers()) installPeers();
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'toolwright-bench-')));
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
@@ -92,10 +94,12 @@ const bench = {
 };
 
 const steps = [
-  wants('build') && measureBuilds,
+  ['build', 'rebuild'].some(wants) && measureBuilds,
   GENERATING.some(wants) && measureGenerate,
   wants('lsp') && measureEditor,
-  ...options.sizes.map((size) => GROUPS.serve.some(wants) && (() => measureServing(bench, size))),
+  ...options.sizes.map((size) => SERVING.some(wants) && (() => measureServing(bench, size))),
+  wants('keys') && measureKeys,
+  wants('jwt') && measureTokens,
   wants('github') && measureGitHub,
 ];
 const failures = [];

@@ -1,7 +1,7 @@
 // Times starts, calls and lists.
 import { build, FLOOR, startServer } from './contenders.js';
 import { load } from './load.js';
-import { checkedCalls, checkList, checkRefusals, exchange, LEGACY } from './mcp.js';
+import { checkedCalls, checkList, checkRefusals, exchange, fromEach, LEGACY } from './mcp.js';
 import { interleave } from './rounds.js';
 
 const LOADS = {
@@ -58,14 +58,10 @@ async function measureLoad(bench, measure, size, servers) {
   const { connections, warmUpRounds, check } = LOADS[measure];
   const lanes = [];
   for (const server of servers) {
-    const others = Array.from({ length: server.key ? bench.keys - 1 : 0 }, () =>
-      server.contender.createKey(server.root),
-    );
+    const keys = (await server.contender.createKeys?.(server.root, bench.keys)) ?? [];
     for (const era of server.contender.eras) {
       if (server.contender !== FLOOR) await checkRefusals(server, era);
-      const byKey = [];
-      for (const key of [server.key, ...others]) byKey.push(await check({ ...server, key }, era, size));
-      const exchanges = byKey[0].flatMap((_, at) => byKey.map((checked) => checked[at]));
+      const exchanges = fromEach(keys, await check(server, era, size));
       const run = (seconds) => load(server.url, exchanges, { seconds, connections });
       await run(bench.seconds * warmUpRounds);
       lanes.push({ name: server.contender.name, era, run });

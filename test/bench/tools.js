@@ -19,6 +19,24 @@ export function argumentsOf(index) {
 const descriptionOf = (index) => `Searches collection ${index} and says what it found.`;
 const bodyOf = (index) => `return \`${index}: \${input.query${index}} \${input.limit${index}}\`;`;
 
+const fieldsOf = (index) => `id: '${nameOf(index)}',
+  description: '${descriptionOf(index)}',
+  enabled: true,
+  readOnly: true,
+  destructive: false,
+  idempotent: true,
+  openWorld: false,
+  permission: [],`;
+
+const zodShape = (index) => `{
+  query${index}: z.string().min(1).describe('What to look for.'),
+  limit${index}: z.number().int().min(1).max(${100 + index}).describe('The most results.'),
+  mode: z.enum(['exact${index}', 'prefix', 'fuzzy']).describe('How to match.'),
+  tags: z.array(z.string()).optional().describe('Tags to filter by.'),
+  ratio: z.number().optional().describe('The lowest score.'),
+  verbose: z.boolean().optional().describe('Whether to explain.'),
+}`;
+
 export function toolwrightSource(index, maximum = 100 + index) {
   return `import { defineTool } from 'toolwright';
 
@@ -38,15 +56,22 @@ interface Input {
 }
 
 export default defineTool({
-  id: '${nameOf(index)}',
-  description: '${descriptionOf(index)}',
-  enabled: true,
-  readOnly: true,
-  destructive: false,
-  idempotent: true,
-  openWorld: false,
-  permission: [],
+  ${fieldsOf(index)}
   async execute(input: Input): Promise<string> {
+    ${bodyOf(index)}
+  },
+});
+`;
+}
+
+export function toolwrightZodSource(index) {
+  return `import { defineTool } from 'toolwright';
+import { z } from 'zod';
+
+export default defineTool({
+  ${fieldsOf(index)}
+  inputSchema: z.object(${zodShape(index)}),
+  async execute(input): Promise<string> {
     ${bodyOf(index)}
   },
 });
@@ -58,14 +83,7 @@ export function zodSource(index) {
   return `import type { InferSchema, ToolMetadata } from 'xmcp';
 import { z } from 'zod';
 
-export const schema = {
-  query${index}: z.string().min(1).describe('What to look for.'),
-  limit${index}: z.number().int().min(1).max(${100 + index}).describe('The most results.'),
-  mode: z.enum(['exact${index}', 'prefix', 'fuzzy']).describe('How to match.'),
-  tags: z.array(z.string()).optional().describe('Tags to filter by.'),
-  ratio: z.number().optional().describe('The lowest score.'),
-  verbose: z.boolean().optional().describe('Whether to explain.'),
-};
+export const schema = ${zodShape(index)};
 
 export const metadata: ToolMetadata = {
   name: '${nameOf(index)}',
