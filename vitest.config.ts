@@ -24,8 +24,6 @@ class SlowFirst extends BaseSequencer {
 
 function project(test: TestProjectInlineConfiguration['test']): TestProjectInlineConfiguration {
   return {
-    // By default, `.cts` is left out.
-    oxc: { include: /\.c?ts$/ },
     test: {
       // Many tests start real processes, which are slow on a busy machine.
       testTimeout: 120_000,

@@ -1,9 +1,10 @@
-import Handlebars from 'handlebars';
+import type Handlebars from 'handlebars';
 import { remember } from '../helpers.js';
+import { requireWithBytecode } from '../own-cache.js';
 import { readPackageFile } from '../package-files.js';
 import { access, comment, json, literal } from './quoting.js';
 
-const handlebars = Handlebars.create();
+const handlebars = requireWithBytecode('handlebars/dist/handlebars.js') as unknown as typeof Handlebars;
 const templates = new Map<string, HandlebarsTemplateDelegate>();
 
 function template(name: string): HandlebarsTemplateDelegate {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { messageOf, UsageError } from '../shared/errors.js';
 import { FLUSH_MS } from './process.js';
 
@@ -27,7 +27,7 @@ export async function listen(listener: RequestListener, address: Address, portFl
     throw new UsageError(`Cannot listen on ${host}, port ${port}. ${reason}`);
   }
   return {
-    origin: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    origin: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close(): Promise<void> {
       const closed = once(server.close(), 'close');
       const sweep = setInterval(() => server.closeIdleConnections(), 10);

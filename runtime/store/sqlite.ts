@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SqliteDialect, sql } from 'kysely';
@@ -113,12 +113,13 @@ export async function openSqlite(location: string): Promise<Driver> {
 function createPrivateFile(path: string): string {
   mkdirSync(dirname(path), { recursive: true });
   try {
-    // Never opens a file that exists: closing it would drop the locks that this process holds on it.
-    closeSync(openSync(path, 'wx', 0o600));
+    // Never opens a file that exists: closing it would drop the locks that this process holds on it. It looks first,
+    // because in dist/ the first error makes the process read its source map.
+    if (!existsSync(path)) closeSync(openSync(path, 'wx', 0o600));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    if (statSync(path).isDirectory()) throw new Error('it is a folder. Name a file in it, such as store.db');
   }
+  if (statSync(path).isDirectory()) throw new Error('it is a folder. Name a file in it, such as store.db');
   return path;
 }
 

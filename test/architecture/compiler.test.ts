@@ -4,7 +4,7 @@ import { between, foldersOnCircles, imports, packagesOf } from './imports.js';
 /** A part imports only from the rows above its own, so the parts of one row never import each other. */
 const LAYERS = [
   ['model', 'helpers.ts', 'package-files.ts'],
-  ['diagnostics'],
+  ['diagnostics', 'own-cache.ts'],
   ['source', 'schema'],
   ['config'],
   ['frontends', 'lower', 'check', 'emit', 'output', 'compare'],
@@ -48,10 +48,10 @@ test('only the commands reach past runtime/shared', () => {
 });
 
 test('large libraries load only when they are used', () => {
+  expect(packagesOf('generator/compile.ts').filter((name) => /#typescript|php-parser|handlebars/.test(name))).toEqual(
+    [],
+  );
   expect(
-    packagesOf('generator/compile.ts').filter((name) => /ts-morph|compiler\.cjs|php-parser|handlebars/.test(name)),
-  ).toEqual([]);
-  expect(
-    packagesOf('generator/cli/main.ts').filter((name) => /ts-morph|compiler\.cjs|yaml|esbuild|handlebars/.test(name)),
+    packagesOf('generator/cli/main.ts').filter((name) => /#typescript|yaml|esbuild|handlebars/.test(name)),
   ).toEqual([]);
 });

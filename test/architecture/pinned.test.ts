@@ -10,15 +10,21 @@ import { repository } from '../support/project.js';
 const { dependencies } = JSON.parse(readFileSync(join(repository, 'package.json'), 'utf8'));
 const installed = (file) => readFileSync(join(repository, 'node_modules', file), 'utf8');
 
-test.each(['libsql', '@modelcontextprotocol/sdk', '@modelcontextprotocol/server', 'ajv', 'ajv-formats', 'php-parser'])(
-  '%s is pinned to the version that is tested',
-  (name) => {
-    expect(dependencies[name]).toBe(JSON.parse(installed(`${name}/package.json`)).version);
-  },
-);
+test.each([
+  'libsql',
+  '@modelcontextprotocol/sdk',
+  '@modelcontextprotocol/server',
+  'ajv',
+  'ajv-formats',
+  'php-parser',
+  '@ts-morph/common',
+])('%s is pinned to the version that is tested', (name) => {
+  expect(dependencies[name]).toBe(JSON.parse(installed(`${name}/package.json`)).version);
+});
 
 test('libsql finds its binding in the way that a build replaces, and names the platform as a build does', () => {
   expect(installed('libsql/index.js').split('require(`@libsql/${target}`)')).toHaveLength(2);
+  expect(installed('libsql/index.js').split('let target = currentTarget();')).toHaveLength(2);
   const fromLibsql = createRequire(join(repository, 'node_modules/libsql/index.js'));
   const binding = `@libsql/${fromLibsql('@neon-rs/load').currentTarget()}`;
   expect(fromLibsql('./package.json').optionalDependencies).toHaveProperty([binding]);

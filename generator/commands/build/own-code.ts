@@ -1,13 +1,20 @@
 // Toolwright's part of a bundle. It is built apart from the project's part, so that it can be fully minified, and so
 // that neither the project's `build.external` nor the substitutions made here can reach the other side.
-import { readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build, type Plugin, version } from 'esbuild';
+import { keep, recall } from '../../own-cache.js';
 import { packageRoot } from '../../package-files.js';
+import { digest } from '../../source/workspace.js';
 import { packedLibraries } from './packed-libraries.js';
 import type { Program } from './plan.js';
 
 const BINDING_LOOKUP = 'require(`@libsql/${target}`)';
+// On Linux this makes a whole process report, which takes a tenth of a start. With glibc, libsql then overrules it anyway.
+const PLATFORM_LOOKUP = 'let target = currentTarget();';
+const QUICK_PLATFORM_LOOKUP =
+  "let target = /64$/.test(process.arch) && familySync() === GLIBC ? 'linux-' + process.arch + '-gnu' : currentTarget();";
 const LEFT_OUT = 'No tool needed this part, so it was left out.';
 const NO_STORE = 'this package was built without one. Leave out --store, and unset TOOLWRIGHT_STORE';
 
@@ -15,7 +22,14 @@ export const embedded = (name: string): string => join(packageRoot, `lib/generat
 
 /** Declares the function that a bundle's entry point calls. Being hoisted, it can follow the project's code. */
 export async function runtimeCode(kind: Program['kind'], unused: readonly string[]): Promise<string> {
-  const { outputFiles } = await build({
+  const name = `${kind}-${digest(String([version, ...unused])).slice(0, 16)}.js`;
+  const kept = recall(name);
+  if (kept) return kept.toString();
+  const readSince = Date.now();
+  const inputs = [fileURLToPath(import.meta.url)];
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: packageRoot,
+    metafile: true,
     entryPoints: [embedded(kind)],
     bundle: true,
     minify: true,
@@ -27,9 +41,18 @@ export async function runtimeCode(kind: Program['kind'], unused: readonly string
     external: ['pg-native'],
     write: false,
     logLevel: 'silent',
-    plugins: [leaveOut(unused), ...(kind === 'worker' ? [workerStandIns] : [bindingBesideBundle, packedLibraries])],
+    plugins: [
+      leaveOut(unused),
+      ...(kind === 'worker' ? [workerStandIns] : [bindingBesideBundle, packedLibraries(inputs)]),
+    ],
   });
-  return `function __toolwrightRuntime(){const module={};${outputFiles[0]?.text}return module.exports}\n`;
+  const code = `function __toolwrightRuntime(){const module={};${outputFiles[0]?.text}return module.exports}\n`;
+  // Those that a plugin made up are no files.
+  const sources = [...inputs, ...Object.keys(metafile.inputs)]
+    .map((path) => resolve(packageRoot, path))
+    .filter(existsSync);
+  keep(name, sources, readSince, () => Buffer.from(code));
+  return code;
 }
 
 function leaveOut(unused: readonly string[]): Plugin {
@@ -78,7 +101,9 @@ const bindingBesideBundle: Plugin = {
       const source = readFileSync(path, 'utf8');
       if (!source.includes(BINDING_LOOKUP)) throw new Error('This version of libsql cannot be bundled. Use 0.5.29.');
       const lookup = `require(${JSON.stringify(embedded('sqlite-binding'))}).loadBinding(target)`;
-      return { contents: source.replace(BINDING_LOOKUP, () => lookup) };
+      return {
+        contents: source.replace(BINDING_LOOKUP, () => lookup).replace(PLATFORM_LOOKUP, () => QUICK_PLATFORM_LOOKUP),
+      };
     });
   },
 };

@@ -1,13 +1,17 @@
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Compiler } from '../../compile.js';
 import type { Config } from '../../config/config.js';
 import type { Finding } from '../../diagnostics/finding.js';
 import { FRONT_ENDS } from '../../frontends/index.js';
-import ts from '../../frontends/typescript/compiler.cjs';
+import ts from '../../frontends/typescript/compiler.js';
+import type { Programs } from '../../frontends/typescript/program.js';
+import { attempt } from '../../helpers.js';
 import type { Entry } from '../../model/entry.js';
 import type { Span } from '../../model/places.js';
 import { requireDependency } from '../../package-files.js';
 import { isInside } from '../../source/paths.js';
+import { passesNatively } from './native-check.js';
 
 interface TypeCheck {
   readonly compiler: Compiler;
@@ -22,30 +26,40 @@ const LAYOUT_ERRORS = new Set([6059, 6307]);
 
 /** Checks `roots` and the project's files that they import, under the project's own options. */
 export async function typeCheck(check: TypeCheck): Promise<Finding[]> {
-  const program = await programOf(check);
-  const files = program
+  const { compiler, config, roots } = check;
+  const { workspace } = compiler;
+  const frontEnd = await compiler.collector.frontEnd(FRONT_ENDS.typescript);
+  // A tsconfig that cannot be read has failed the compilation already, if any tool is written in TypeScript.
+  const { programs, files } = frontEnd.forTypeCheck(roots, { config, workspace, report: (): void => {} });
+  const { options } = programs;
+  const from = join(String(options.configFilePath ?? join(config.root, 'tsconfig.json')));
+  const nodeTypes = attempt(() => nodeTypesFrom(createRequire(from))) ?? nodeTypesFrom(requireDependency);
+  check.onFile(0, 1);
+  if (await passesNatively({ root: config.root, options, files: [...files, nodeTypes] })) return [];
+
+  // What was known of `out` dates from before it was written.
+  workspace.refresh((path) => isInside(config.out, path) || isInside(path, config.out));
+  const program = withNodeTypes(programs, files);
+  const own = program
     .getSourceFiles()
     .filter((file) => !file.isDeclarationFile && !file.fileName.includes('/node_modules/'));
-  return files.flatMap((file, index) => {
-    check.onFile(index, files.length);
+  return own.flatMap((file, index) => {
+    check.onFile(index, own.length);
     return [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)]
       .filter(({ category, code }) => category === ts.DiagnosticCategory.Error && !LAYOUT_ERRORS.has(code))
       .map((diagnostic) => toFinding(diagnostic, file, check));
   });
 }
 
-async function programOf({ compiler, config, roots }: TypeCheck): Promise<ts.Program> {
-  const { workspace } = compiler;
-  // What was known of `out` dates from before it was written.
-  workspace.refresh((path) => isInside(config.out, path) || isInside(path, config.out));
-  const frontEnd = await compiler.collector.frontEnd(FRONT_ENDS.typescript);
-  // A tsconfig that cannot be read has failed the compilation already, if any tool is written in TypeScript.
-  const context = { config, workspace, report: (): void => {} };
-  const program = frontEnd.programOf(roots, context);
-  if (program.getSourceFiles().some(({ fileName }) => fileName.includes('/@types/node/'))) return program;
-  // The bundle runs on Node, whether or not the project has installed its types.
-  const nodeTypes = join(requireDependency.resolve('@types/node/package.json'), '../index.d.ts');
-  return frontEnd.programOf([...roots, nodeTypes], context);
+function withNodeTypes(programs: Programs, files: readonly string[]): ts.Program {
+  const program = programs.create(files);
+  const hasThem = program.getSourceFiles().some(({ fileName }) => fileName.includes('/@types/node/'));
+  return hasThem ? program : programs.create([...files, nodeTypesFrom(requireDependency)]);
+}
+
+/** The bundle runs on Node, whether or not the project has installed its types. */
+function nodeTypesFrom(require: NodeJS.Require): string {
+  return join(require.resolve('@types/node/package.json'), '../index.d.ts');
 }
 
 function toFinding(diagnostic: ts.Diagnostic, file: ts.SourceFile, { roots, entries, config }: TypeCheck): Finding {

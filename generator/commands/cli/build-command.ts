@@ -4,6 +4,7 @@ import { collect } from '../../../runtime/node/flags.js';
 import { remark } from '../../../runtime/node/output.js';
 import { withExample } from '../../../runtime/node/program.js';
 import { UsageError } from '../../../runtime/shared/errors.js';
+import { grouped } from '../../diagnostics/count.js';
 import type { BuiltFile } from '../build/dist.js';
 import { TARGETS, type TargetName } from '../build/targets/index.js';
 import { addProjectOption, projectRoot } from './project.js';
@@ -44,7 +45,7 @@ async function run(words: string[], flags: Flags): Promise<void> {
   );
   process.exitCode = printVerdict(result, flags);
   for (const [name, size] of sizesOf(result.files))
-    remark(`${relative('.', join(root, 'dist', name))}: ${Math.ceil(size / 1000).toLocaleString('en')} kB`);
+    remark(`${relative('.', join(root, 'dist', name))}: ${grouped(Math.ceil(size / 1000))} kB`);
   if (!flags.verify || process.exitCode !== 0) return;
   const { verifyDist } = await import('../build/verify-dist.js');
   if (!(await verifyDist(root, result.files, words))) process.exitCode = 1;

@@ -3,7 +3,7 @@
 import { valueAt } from '../../../runtime/shared/json.js';
 import type { Edit } from '../../diagnostics/finding.js';
 import type { Span } from '../../model/places.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { addImport, importedFromToolwright } from './edits.js';
 import type { Reader } from './fields.js';
 import { isOurs } from './symbols.js';
@@ -62,6 +62,11 @@ export function checkContentsShape(handler: ts.Node | undefined, fallback: Span,
       span: spanOf(value),
     });
   }
+}
+
+/** Whether `checkResultShape` asks for the type of anything in the handler's body. */
+export function looksAtResults(handler: ts.SignatureDeclaration): boolean {
+  return !handler.type || returnedBy(handler).some(mayBeResult);
 }
 
 function returnedBy(handler: ts.SignatureDeclaration): ts.Expression[] {

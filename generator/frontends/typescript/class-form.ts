@@ -2,7 +2,7 @@ import { isDisabled } from '../../model/definition.js';
 import type { Fix } from '../../model/edits.js';
 import { placeOf, setMember } from '../../model/places.js';
 import { checkResultShape } from './ambiguous-result.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import type { ReadTool } from './define-tool.js';
 import { classEnabling, removeItem } from './edits.js';
 import { notStatic, toJson } from './evaluate/to-json.js';

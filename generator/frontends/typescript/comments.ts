@@ -1,4 +1,4 @@
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 
 /** Every comment stands before some token. Only the parser knows the tokens of templates and regular expressions. */
 export function scriptComments(fileName: string, text: string): [start: number, end: number][] {

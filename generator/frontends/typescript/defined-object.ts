@@ -4,7 +4,7 @@ import { nearest, onlyNearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { isDisabled, type Kind, METHODS } from '../../model/definition.js';
 import { placeOf, type Span } from '../../model/places.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { unnestingFix } from './edits.js';
 import { Deferred, force, nodeOf, type Origin, Unknown, type Value } from './evaluate/values.js';
 import { copyFields, describeFrom, type Reader, readArgument } from './fields.js';

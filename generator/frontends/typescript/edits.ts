@@ -2,7 +2,7 @@
 import { onlyNearest } from '../../diagnostics/suggest.js';
 import type { Edit, Fix } from '../../model/edits.js';
 import { indentAt, lineAfter, lineBefore, newlineOf } from '../../source/layout.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { forEachDescendant, spanOf } from './syntax.js';
 
 const METHOD = 'defaultConfiguration';

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { placeOf, setMember } from '../../model/places.js';
-import type ts from './compiler.cjs';
+import type ts from './compiler.js';
 import type { Evaluator } from './evaluate/evaluator.js';
 import { notStatic, toJson } from './evaluate/to-json.js';
 import { force, isContainer, nodeOf, Unknown, type Value } from './evaluate/values.js';

@@ -1,7 +1,7 @@
 import type { Finding } from '../../diagnostics/finding.js';
 import { createDefinition, type Definition, isDisabled } from '../../model/definition.js';
 import { readToolClass } from './class-form.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { readDefineEntry } from './define-entry.js';
 import { readDefineTool } from './define-tool.js';
 import { notStatic } from './evaluate/to-json.js';

@@ -4,11 +4,12 @@ import type { Finding } from '../../diagnostics/finding.js';
 import type { Definition, HandlerRequest } from '../../model/definition.js';
 import { readSource } from '../../source/read-source.js';
 import type { Found, FrontEnd, FrontEndContext, SourceFile } from '../frontend.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { Evaluator } from './evaluate/evaluator.js';
 import { type FileDefinitions, findDefinitions } from './find-definitions.js';
 import { readHost } from './host/read-host.js';
 import { withHandler, withoutHandler } from './manifest-handler.js';
+import { isSelfContained } from './node-types.js';
 import { Programs, syntaxFindings } from './program.js';
 import { readProjectSettings } from './tsconfig.js';
 
@@ -89,9 +90,10 @@ export class TypeScriptFrontEnd implements FrontEnd {
     };
   }
 
-  /** A program of `roots` under the project's own options, for a type check that need not parse everything again. */
-  programOf(roots: readonly string[], context: FrontEndContext): ts.Program {
-    return (this.#programs ?? this.#configure([], context)).create([...this.#ambientFiles, ...roots.map(compilerPath)]);
+  /** What a type check of `roots` needs, so that it has the project's own options and does not parse everything again. */
+  forTypeCheck(roots: readonly string[], context: FrontEndContext): { programs: Programs; files: string[] } {
+    const programs = this.#programs ?? this.#configure([], context);
+    return { programs, files: [...this.#ambientFiles, ...roots.map(compilerPath)] };
   }
 
   #configure(declarations: readonly SourceFile[], context: FrontEndContext): Programs {
@@ -111,7 +113,8 @@ export class TypeScriptFrontEnd implements FrontEnd {
     if (units.length === 0) return;
     // Without strict null checks, `string | null` would be read as `string`.
     const roots = [...this.#ambientFiles, ...globalFiles, ...units.map(({ path }) => path)];
-    const program = programs.create(roots, { strictNullChecks: true });
+    const lean = programs.addsOnlyNodeTypes() && programs.create(roots, { strictNullChecks: true, types: [] });
+    const program = lean && isSelfContained(lean) ? lean : programs.create(roots, { strictNullChecks: true });
     const checker = program.getTypeChecker();
     const evaluator = new Evaluator(program, programs);
     for (const { key, path, mount } of units) {

@@ -1,5 +1,5 @@
 // Which exports must be evaluated to find their tools: the results of factories, and lists.
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { boundBy, declaredBy, isReference, keyOf } from './slice/scopes.js';
 import { definerOf, initialValue, isOurs, resolveName } from './symbols.js';
 import { forEachDescendant, isConstant, isForeign, unwrap } from './syntax.js';

@@ -6,7 +6,7 @@ import type { Definition } from '../../model/definition.js';
 import { createDefinition, type HandlerRequest } from '../../model/definition.js';
 import { mergeMembers } from '../../model/places.js';
 import { checkContentsShape, checkResultShape } from './ambiguous-result.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import type { Reader } from './fields.js';
 import { checkDeviceContext } from './host/device-context.js';
 import { createDraft, deriveSchemas } from './signature.js';

@@ -3,7 +3,7 @@
 import type { Finding } from '../../diagnostics/finding.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { extendsPluginBase, instanceTypeOf } from './class-form.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { declaringFix, exportFix, importFix } from './edits.js';
 import type { Reader } from './fields.js';
 import { mentionsIn, namesDeclaredBy, topStatementOf } from './made-tools.js';

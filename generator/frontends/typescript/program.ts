@@ -1,12 +1,11 @@
 import { basename, join } from 'node:path';
+import { getLibFiles } from '#typescript';
 import type { Finding } from '../../diagnostics/finding.js';
 import { remember } from '../../helpers.js';
-import { OWN_ENTRY_POINTS, packageRoot, requireDependency } from '../../package-files.js';
+import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
 import type { Workspace } from '../../source/workspace.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { isForeign } from './syntax.js';
-
-const { getLibFiles }: typeof import('@ts-morph/common') = requireDependency('@ts-morph/common');
 
 // ts-morph carries the standard library in memory; this folder exists only in the compiler's eyes.
 const LIB_DIRECTORY = '/node_modules/typescript/lib';
@@ -17,7 +16,7 @@ export class Programs {
   readonly #parsed = new Map<string, ts.SourceFile>();
   readonly #code = new Map<string, ts.SourceFile>();
   readonly #imports = new WeakMap<ts.SourceFile, string[]>();
-  readonly #options: ts.CompilerOptions;
+  readonly options: ts.CompilerOptions;
   readonly #host: ts.CompilerHost;
   readonly #codeOptions: ts.CompilerOptions;
   readonly #codeResolutions: ts.ModuleResolutionCache;
@@ -25,7 +24,7 @@ export class Programs {
   readonly codeFiles = new Set<string>();
 
   constructor(root: string, options: ts.CompilerOptions, workspace: Workspace) {
-    this.#options = {
+    this.options = {
       types: ['*'],
       ...options,
       noEmit: true,
@@ -37,9 +36,9 @@ export class Programs {
       composite: false,
       incremental: false,
     };
-    const resolutions = ts.createModuleResolutionCache(root, (name) => name, this.#options);
+    const resolutions = ts.createModuleResolutionCache(root, (name) => name, this.options);
     this.#codeOptions = {
-      ...this.#options,
+      ...this.options,
       module: ts.ModuleKind.Preserve,
       moduleResolution: ts.ModuleResolutionKind.Bundler,
       customConditions: ['node', ...(options.customConditions ?? [])],
@@ -67,9 +66,9 @@ export class Programs {
       getModuleResolutionCache: () => resolutions,
       resolveModuleNameLiterals: (literals, from, _reference, _options, file) => {
         const resolved = literals.map((literal) => {
-          const mode = ts.getModeForUsageLocation(file, literal, this.#options);
+          const mode = ts.getModeForUsageLocation(file, literal, this.options);
           const resolve = (importer: string): ts.ResolvedModuleWithFailedLookupLocations =>
-            ts.resolveModuleName(literal.text, importer, this.#options, this.#host, resolutions, undefined, mode);
+            ts.resolveModuleName(literal.text, importer, this.options, this.#host, resolutions, undefined, mode);
           const found = resolve(from);
           return found.resolvedModule ? found : (ownEntryPoint(literal.text) ?? found);
         });
@@ -83,7 +82,12 @@ export class Programs {
   }
 
   create(rootNames: readonly string[], overrides: ts.CompilerOptions = {}): ts.Program {
-    return ts.createProgram({ rootNames, options: { ...this.#options, ...overrides }, host: this.#host });
+    return ts.createProgram({ rootNames, options: { ...this.options, ...overrides }, host: this.#host });
+  }
+
+  /** Whether Node's are the only types that the options add to every program. */
+  addsOnlyNodeTypes(): boolean {
+    return String(ts.getAutomaticTypeDirectiveNames(this.options, this.#host)) === 'node';
   }
 
   /** The file whose code an import runs, which for a compiled package is not the one that gives its types. */

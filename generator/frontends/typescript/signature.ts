@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { Report } from '../../diagnostics/finding.js';
 import type { Fix } from '../../model/edits.js';
 import { type Span, setMember } from '../../model/places.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { isOurs, isUnresolved } from './symbols.js';
 import { forEachDescendant, isForeign, spanOf } from './syntax.js';
 import { schemaFromType } from './types/to-schema.js';

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../runtime/shared/json.js';
 import { type Span, setMember } from '../../model/places.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import type { Reader } from './fields.js';
 import { type Draft, deriveSchemas, isUsed } from './signature.js';
 import { spanOf } from './syntax.js';

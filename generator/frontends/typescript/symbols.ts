@@ -1,5 +1,5 @@
 import type { Kind } from '../../model/definition.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import { isConstant, unwrap } from './syntax.js';
 
 export const AUTHORING_FILE = /\/runtime\/authoring\/[a-z-]+(\.d)?\.ts$/;

@@ -1,5 +1,5 @@
 import type { Span } from '../../model/places.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 
 export function spanOf(node: ts.Node): Span {
   const file = node.getSourceFile();

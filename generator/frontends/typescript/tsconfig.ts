@@ -1,9 +1,7 @@
-import { requireDependency } from '../../package-files.js';
+import { matchFiles } from '#typescript';
 import { isInside } from '../../source/paths.js';
 import type { FrontEndContext } from '../frontend.js';
-import ts from './compiler.cjs';
-
-const { matchFiles }: typeof import('@ts-morph/common') = requireDependency('@ts-morph/common');
+import ts from './compiler.js';
 
 interface ProjectSettings {
   readonly options: ts.CompilerOptions;

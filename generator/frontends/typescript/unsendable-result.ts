@@ -1,7 +1,7 @@
 // A declared return type is checked as it becomes a schema. This is for the values of a handler that declares none.
 
 import type { Span } from '../../model/places.js';
-import ts from './compiler.cjs';
+import ts from './compiler.js';
 import type { Reader } from './fields.js';
 import { isForeign, spanOf, unwrap } from './syntax.js';
 

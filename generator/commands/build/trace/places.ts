@@ -1,7 +1,7 @@
 // Works out, without running a module, which file each of its expressions names.
 import { dirname, join, normalize, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import ts from '../../../frontends/typescript/compiler.cjs';
+import ts from '../../../frontends/typescript/compiler.js';
 import { attempt } from '../../../helpers.js';
 import { isUse, type Scopes, unwrap } from './scopes.js';
 

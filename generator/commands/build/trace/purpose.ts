@@ -1,4 +1,4 @@
-import ts from '../../../frontends/typescript/compiler.cjs';
+import ts from '../../../frontends/typescript/compiler.js';
 import { type Scopes, unwrap } from './scopes.js';
 
 /** What a module does with a place. `name` means that the file is never opened: its name is compared or printed. */

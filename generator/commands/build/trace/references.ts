@@ -1,6 +1,6 @@
 // Finds all that a module takes for granted about where it is, and that a bundler cannot see.
 import { isBuiltin } from 'node:module';
-import ts from '../../../frontends/typescript/compiler.cjs';
+import ts from '../../../frontends/typescript/compiler.js';
 import { isImportMeta, type Place, Places, takesPlaces, UNKNOWN } from './places.js';
 import { isExported, type Purpose, purposeOf } from './purpose.js';
 import { isErased, Scopes } from './scopes.js';

@@ -1,4 +1,4 @@
-import ts from '../../../frontends/typescript/compiler.cjs';
+import ts from '../../../frontends/typescript/compiler.js';
 import { remember } from '../../../helpers.js';
 
 type Declaration = ts.NamedDeclaration & { readonly name: ts.Identifier };

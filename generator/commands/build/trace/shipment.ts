@@ -5,7 +5,7 @@ import { createRequire, isBuiltin } from 'node:module';
 import { dirname, isAbsolute, posix, resolve, sep } from 'node:path';
 import type { Finding } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
-import ts from '../../../frontends/typescript/compiler.cjs';
+import ts from '../../../frontends/typescript/compiler.js';
 import { attempt } from '../../../helpers.js';
 import { portablePath } from '../../../source/paths.js';
 import { packageNameOf } from '../installed.js';

@@ -1,4 +1,4 @@
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Programs } from '../program.js';
 import type { Advertiser, Converted, Walk } from '../sandbox/protocol.js';
 import type { Sandbox } from '../sandbox/sandbox.js';

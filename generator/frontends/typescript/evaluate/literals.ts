@@ -1,7 +1,7 @@
 // Reads what needs no running: literals, and the unchanged constants and definitions that are made of them.
 import { getOwn, isObject, type Json } from '../../../../runtime/shared/json.js';
 import { MAX_SCHEMA_BYTES } from '../../../model/limits.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { type Context, contextFor } from '../slice/bindings.js';
 import { statedConstant } from '../slice/constants.js';
 import { declarationOf, hasStatements, keyOf } from '../slice/scopes.js';

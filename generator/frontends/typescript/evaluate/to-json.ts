@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../../../../runtime/shared/json.js';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { MAX_NESTING, MAX_SCHEMA_BYTES } from '../../../model/limits.js';
 import { placeOf, setMember } from '../../../model/places.js';
-import type ts from '../compiler.cjs';
+import type ts from '../compiler.js';
 import { isForeign, spanOf } from '../syntax.js';
 import { force, isContainer, isPrimitive, nodeOf, Unknown, type Value } from './values.js';
 

@@ -1,5 +1,5 @@
 import { setMember } from '../../../model/places.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { spanOf } from '../syntax.js';
 
 /**

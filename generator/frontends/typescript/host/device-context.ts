@@ -1,6 +1,6 @@
 // The type of `gateway.context` is the same for every handler, but a device has no host module to give it a value.
 import { isObject, type JsonObject } from '../../../../runtime/shared/json.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Reader } from '../fields.js';
 import { forEachDescendant, isForeign, spanOf } from '../syntax.js';
 

@@ -5,7 +5,7 @@ import type { Finding } from '../../../diagnostics/finding.js';
 import { didYouMean } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { placeOf, setMember } from '../../../model/places.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { notStatic, toJson } from '../evaluate/to-json.js';
 import { Deferred, force, nodeOf, Unknown, type Value } from '../evaluate/values.js';
 import { isMembers, type Reader } from '../fields.js';

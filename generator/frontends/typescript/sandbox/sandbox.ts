@@ -1,5 +1,5 @@
 import { patternProblem } from '../../../schema/keywords.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { adopt, type Container, LibrarySchema, markDefinition, put, Unknown, type Value } from '../evaluate/values.js';
 import type { Programs } from '../program.js';
 import type { Context } from '../slice/bindings.js';

@@ -4,7 +4,7 @@ import { quoted } from '../../../diagnostics/wording.js';
 import { MAX_NESTING, RUNAWAY_BYTES } from '../../../model/limits.js';
 import { type Place, setMember } from '../../../model/places.js';
 import { subschemasOf } from '../../../schema/walk.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import { notStatic } from '../evaluate/to-json.js';
 import { force, isContainer, LibrarySchema, nodeOf, Unknown, type Value } from '../evaluate/values.js';

@@ -1,5 +1,5 @@
 import { remember } from '../../../helpers.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { keyOf } from '../slice/scopes.js';
 import { ancestry, resolveSymbol } from '../symbols.js';
 import { forEachDescendant, hasModifier, unwrap } from '../syntax.js';

@@ -4,7 +4,7 @@ import { isObject } from '../../../../runtime/shared/json.js';
 import { attempt } from '../../../helpers.js';
 import { packageRoot } from '../../../package-files.js';
 import type { Workspace } from '../../../source/workspace.js';
-import type ts from '../compiler.cjs';
+import type ts from '../compiler.js';
 import { Programs } from '../program.js';
 import type { Advertiser } from '../sandbox/protocol.js';
 

@@ -1,6 +1,6 @@
 // One member that depends on the deployment makes a whole schema unknown. Where the schema is written out as an object,
 // its other members can still be read one by one.
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { createObject, force, LibrarySchema, nodeOf, put, Unknown, type Value } from '../evaluate/values.js';
 import { isMembers } from '../fields.js';
 import { keyOf } from '../slice/scopes.js';

@@ -1,6 +1,6 @@
 // Reads the arguments of each method and overload into one form. No handler is evaluated.
 import type { Kind } from '../../../model/definition.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import {
   createObject,

@@ -6,7 +6,7 @@ import { quoted } from '../../../diagnostics/wording.js';
 import type { Definition } from '../../../model/definition.js';
 import { pathOf } from '../../../model/names.js';
 import { mergeMembers } from '../../../model/places.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Bindings } from '../slice/bindings.js';
 import { forEachDescendant } from '../syntax.js';
 import type { Site } from './sites.js';

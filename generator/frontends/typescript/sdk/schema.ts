@@ -5,7 +5,7 @@ import { quoted } from '../../../diagnostics/wording.js';
 import { placeOf, setMember } from '../../../model/places.js';
 import { patternProblem } from '../../../schema/keywords.js';
 import { walkSchema } from '../../../schema/walk.js';
-import type ts from '../compiler.cjs';
+import type ts from '../compiler.js';
 import { notStatic, toJson } from '../evaluate/to-json.js';
 import { force, LibrarySchema, nodeOf, Unknown, type Value } from '../evaluate/values.js';
 import { isMembers, type Reader } from '../fields.js';

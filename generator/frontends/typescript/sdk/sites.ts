@@ -1,7 +1,7 @@
 // Finds the calls that register tools, resources and prompts. The checker says whose method is called, where the SDK is installed and the
 // receiver has a type. Otherwise the call's name and shape decide, in a project that uses that SDK.
 import type { Kind } from '../../../model/definition.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Advertiser } from '../sandbox/protocol.js';
 import { declarationOf, keyOf } from '../slice/scopes.js';
 import { forEachDescendant, isConstant, isForeign, unwrap } from '../syntax.js';

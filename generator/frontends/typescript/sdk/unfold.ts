@@ -1,7 +1,7 @@
 // One call inside a wrapper or a loop registers many tools. Where a value is unknown only for want of a parameter, a
 // loop's variable or `this`, the call is read again for each caller, round or subclass, and so on outward.
 import { remember } from '../../../helpers.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import { Unknown } from '../evaluate/values.js';
 import type { Walk } from '../sandbox/protocol.js';

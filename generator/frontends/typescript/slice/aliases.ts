@@ -1,6 +1,6 @@
 // Works backwards from an expression to the declarations and literals whose object it may be, or be a part of.
 import { remember } from '../../../helpers.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { isForeign, unwrap } from '../syntax.js';
 import { baseOf, calleeOf, constructorOf, isOwnFunction, parameterFields, returnedBy, rootOf } from './calls.js';
 import type { Modules, Target } from './modules.js';

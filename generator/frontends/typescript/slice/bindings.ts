@@ -1,6 +1,6 @@
 // An expression inside a function or a loop has one value for each call and each round. Bindings say which is meant.
 import { remember } from '../../../helpers.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Walk } from '../sandbox/protocol.js';
 import { contains } from './scopes.js';
 

@@ -1,5 +1,5 @@
 // The parts of calls, functions and classes.
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { unwrap } from '../syntax.js';
 import { keyOf } from './scopes.js';
 

@@ -1,7 +1,7 @@
 // Finds the statements that change a declaration's value, as `names.push(…)` does, under whatever name and through
 // whatever function. They belong to its slice, since without them its initial value would be a lie.
 import { remember } from '../../../helpers.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { forEachDescendant, isForeign, unwrap } from '../syntax.js';
 import { Aliases } from './aliases.js';
 import { calleeOf } from './calls.js';

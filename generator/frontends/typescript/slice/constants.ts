@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, setOwn } from '../../../../runtime/shared/json.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { followAlias } from '../symbols.js';
 import { hasModifier, isConstant, unwrap } from '../syntax.js';
 import type { Modules } from './modules.js';

@@ -1,6 +1,6 @@
 // What running a statement may change, by its own assignments and calls and by those of the functions that it runs.
 import { remember } from '../../../helpers.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { isConstant, isForeign, unwrap } from '../syntax.js';
 import type { Aliases, Callable, Path } from './aliases.js';
 import { baseOf, calleeOf } from './calls.js';

@@ -1,5 +1,5 @@
 import { quoted } from '../../../diagnostics/wording.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 
 /** What the sandbox has. `guest/globals.ts` takes the clock and chance out of `Date` and `Math`. */
 const PURE = new Set(

@@ -1,6 +1,6 @@
 // A class's `defaultConfiguration()` is evaluated with no instance, since a constructor may do anything.
 import { quoted } from '../../../diagnostics/wording.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { ancestry, isOurs } from '../symbols.js';
 import { forEachDescendant, hasModifier } from '../syntax.js';
 import { isWritten } from './scopes.js';

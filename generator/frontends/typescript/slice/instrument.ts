@@ -1,6 +1,6 @@
 // Rewrites one piece of source for the sandbox. Names from outside it become requests, so that nothing runs until it is
 // read, and calls and literals report their node, so that values and failures have places. `$tw` is `guest/hooks.ts`.
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { CALL_TIME_ARGUMENTS } from '../sandbox/protocol.js';
 import { hasModifier, isConstant, isForeign, unwrap } from '../syntax.js';
 import { statedConstant } from './constants.js';

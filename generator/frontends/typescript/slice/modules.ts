@@ -2,7 +2,7 @@ import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { quoted } from '../../../diagnostics/wording.js';
 import { packageRoot } from '../../../package-files.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Programs } from '../program.js';
 import { AUTHORING_FILE } from '../symbols.js';
 import { hasModifier, unwrap } from '../syntax.js';

@@ -1,7 +1,7 @@
 // Each step runs once, for every value that needs it, and only when one does. That gives what running the whole file
 // would, as long as whatever reads a value before its last change keeps no part of it.
 import { remember } from '../../../helpers.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { hasModifier, isConstant, isForeign, unwrap } from '../syntax.js';
 import type { Change, Changes } from './changes.js';
 import type { Modules } from './modules.js';

@@ -1,5 +1,5 @@
 // Finds the arguments that may fail without stopping their call, because the function checks each use of them.
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { forEachDescendant, hasModifier, isConstant, isForeign, unwrap } from '../syntax.js';
 import { declarationOf, isReference, keyOf } from './scopes.js';
 import type { Project } from './slicer.js';

@@ -1,5 +1,5 @@
 // Text and numbers cannot be changed, whatever becomes of the client or the list that they were handed to.
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { isConstant, unwrap } from '../syntax.js';
 import type { Path } from './aliases.js';
 import type { Modules } from './modules.js';

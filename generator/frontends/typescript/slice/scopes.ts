@@ -1,5 +1,5 @@
 // Names are looked up by syntax alone, because the checker sees only the declaration files of a compiled package.
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { hasModifier } from '../syntax.js';
 
 const scopes = new WeakMap<ts.Node, ReadonlyMap<string, ts.Declaration>>();

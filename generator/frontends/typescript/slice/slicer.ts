@@ -1,7 +1,7 @@
 // Answers the sandbox's two questions: what must run before this name can be read, and what is the code of that? So a
 // slice is found while it runs, and holds nothing that the value did not read.
 import { quoted } from '../../../diagnostics/wording.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import type { Link, Source } from '../sandbox/protocol.js';
 import { forEachDescendant, isForeign } from '../syntax.js';
 import { Bindings, binderOf, boundValue, type Context, contextFor, instanceOf } from './bindings.js';

@@ -1,5 +1,5 @@
 // What the rewriting of a node depends on.
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { keyOf } from './scopes.js';
 
 // The calls that a default may be computed with and still be advertised.

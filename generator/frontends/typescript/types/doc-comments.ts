@@ -4,7 +4,7 @@ import type { Report } from '../../../diagnostics/finding.js';
 import { nearest, onlyNearest } from '../../../diagnostics/suggest.js';
 import type { Fix } from '../../../model/edits.js';
 import type { Span } from '../../../model/places.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { isForeign } from '../syntax.js';
 import { CONSTRAINT_TAGS, TAG_NAMES } from './tags.js';
 

@@ -1,5 +1,5 @@
 import { compareText } from '../../../source/workspace.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { hasModifier } from '../syntax.js';
 
 /** The properties that JSON carries, in the order of their declarations. */

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../../runtime/shared/json.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 
 const { TypeFlags } = ts;
 

@@ -5,7 +5,7 @@ import { freeName, remember } from '../../../helpers.js';
 import { MAX_NESTING, NODE_BYTES, RUNAWAY_BYTES } from '../../../model/limits.js';
 import { mergeMembers, type Span, setMember } from '../../../model/places.js';
 import { compareText } from '../../../source/workspace.js';
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { isForeign, spanOf } from '../syntax.js';
 import { closeTuple, unionOf } from './combine.js';
 import { docCommentOf } from './doc-comments.js';

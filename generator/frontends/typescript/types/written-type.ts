@@ -1,6 +1,6 @@
 // The checker forgets how a type was written: `type Email = string` is just `string`, and a union's order depends on
 // what else was compiled. Following the syntax beside the type brings back an alias's doc tags and the author's order.
-import ts from '../compiler.cjs';
+import ts from '../compiler.js';
 import { followAlias } from '../symbols.js';
 import { isForeign } from '../syntax.js';
 
