@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
 import { addAuditCommand } from './audit-command.js';
 import { collect, wholeNumber } from './flags.js';
 import { addKeysCommand } from './keys-command.js';
+import { addMigrateCommand } from './migrate-command.js';
 import { addMountCommands } from './mount-commands.js';
 import { withExample } from './program.js';
 import type { RegistrySource } from './registry-source.js';
@@ -23,12 +24,13 @@ const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
 
 const seconds = (least: number): ((text: string) => number) => wholeNumber(least, 86_400);
 
-/** `serve`, `verify`, `keys`, `mount` and `unmount`: what both `toolwright` and `dist/server.mjs` offer. */
+/** The commands that both `toolwright` and `dist/server.mjs` offer. */
 export function addGatewayCommands(program: Command, source: RegistrySource): void {
   addServeCommand(program, source);
   addKeysCommand(program, source);
   addMountCommands(program, source);
   addAuditCommand(program);
+  addMigrateCommand(program);
   addVerifyCommand(program, source);
   program.hook('preSubcommand', async (_program, command) => {
     const words = program.args.slice(1);

@@ -5,7 +5,7 @@ import { Option } from 'commander';
 import type { StoreFinder } from '../core/core.js';
 import { UsageError } from '../shared/errors.js';
 import { readSecret } from '../shared/variables.js';
-import { openStore } from '../store/open.js';
+import { openStore, openStoreUnderItsKey } from '../store/open.js';
 import type { Actor, Store } from '../store/store.js';
 
 const DEFAULT_STORE = '.toolwright/store.db';
@@ -59,7 +59,7 @@ export function awaitedStore(options: StoreOptions): { find: StoreFinder; close(
 }
 
 export async function withStore<T>(options: StoreOptions, use: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore(storeLocation(options));
+  const store = await openStoreUnderItsKey(storeLocation(options));
   try {
     return await use(store);
   } finally {

@@ -6,10 +6,11 @@ import { features } from '../gateway.js';
 import type { Check } from '../shared/check.js';
 import type { Log } from '../shared/log.js';
 import type { Registry } from '../shared/registry.js';
-import { openStore } from '../store/open.js';
+import { inspectStore } from '../store/open.js';
+import { remark } from './output.js';
 import { filterOutput } from './process.js';
 import type { RegistrySource } from './registry-source.js';
-import { namedStore, type StoreOptions, storeExists, storeLocation, withStore } from './store-option.js';
+import { namedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
 import { verifyAndExit } from './verify-checks.js';
 
 export interface VerifyOptions extends StoreOptions {
@@ -47,8 +48,12 @@ function storeCheck(options: StoreOptions): Check {
     group: 'stores',
     name: namedStore(options) === undefined ? 'default' : 'configured',
     async run() {
-      if (storeExists(options)) await withStore(options, (store) => store.listKeys());
-      else await checkCanBeMade(storeLocation(options));
+      const location = storeLocation(options);
+      if (!storeExists(options)) await checkCanBeMade(location);
+      else {
+        for (const change of await inspectStore(location))
+          remark(`The store is left as it is. \`serve\` or \`migrate\` will ${change}.`);
+      }
       return [];
     },
   };
@@ -56,7 +61,7 @@ function storeCheck(options: StoreOptions): Check {
 
 /** `serve` will make it. Making it here would leave a file behind, perhaps with the wrong owner. */
 async function checkCanBeMade(location: string): Promise<void> {
-  await (await openStore(':memory:')).close();
+  await inspectStore(':memory:');
   let folder = dirname(resolve(location));
   while (!existsSync(folder)) folder = dirname(folder);
   try {

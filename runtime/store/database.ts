@@ -19,6 +19,10 @@ export interface Driver {
     listOf(columns: readonly string[]): RawBuilder<string | null>;
   };
   readonly wakeups: Wakeups;
+  /** The settings that hold the schema's versions. A store that has not been made yet has none. */
+  versions(): Promise<Tables['toolwright_settings'][]>;
+  /** Makes the tables, or brings them up to date, under a lock. */
+  migrate(): Promise<void>;
   /** A write is durable once this resolves. If it rejects, the write may still have happened. */
   rows<Row>(query: Compilable<Row>): Promise<Row[]>;
   /** Runs all of the statements or none, and gives the rows of each. The store runs one transaction at a time. */

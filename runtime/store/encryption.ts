@@ -4,7 +4,7 @@ import { type Compilable, sql } from 'kysely';
 import type { Driver } from './database.js';
 import { hasValuesUnder, reseal, SEALED_TABLES } from './reseal.js';
 import { ENCRYPTED_VERSION, FENCE } from './schema.js';
-import { blindWith, KEY_BYTES, Keyring, missingKey, NO_SEALER, type Sealer } from './sealer.js';
+import { blindWith, KEY_BYTES, type Keyring, missingKey, NO_SEALER, type Sealer } from './sealer.js';
 
 const SETTINGS = 'toolwright_settings';
 const VALUE = `${SETTINGS}.value`;
@@ -23,13 +23,27 @@ interface Encryption {
   readonly isScrubbed: boolean;
 }
 
-/** Brings the store under the newest of these keys. If a key is missing, it throws before it has changed anything. */
-export async function sealerFor(driver: Driver, secrets: readonly Uint8Array[] | undefined): Promise<Sealer> {
-  if (!secrets) {
-    NO_SEALER.follow(await readEncryption(driver));
-    return NO_SEALER;
+/** The sealer for the store as it stands. It throws if the store needs a key that is not among these. */
+export async function sealerFor(driver: Driver, keyring: Keyring | undefined): Promise<Sealer> {
+  const stored = await readEncryption(driver);
+  if (keyring && stored !== null) return createSealer(keyring, JSON.parse(stored));
+  NO_SEALER.follow(stored);
+  return NO_SEALER;
+}
+
+/** What `encrypt` would do, in words. It throws where `encrypt` would, and changes nothing. */
+export async function pendingEncryption(driver: Driver, keyring: Keyring): Promise<string | undefined> {
+  const stored = await readEncryption(driver);
+  if (stored === null) return 'encrypt it, which shuts out every process that lacks the store key';
+  const state: Encryption = JSON.parse(stored);
+  if ((await nextState(driver, keyring, state)).current !== state.current) {
+    return 'change its key, which shuts out every process that lacks the new one';
   }
-  const keyring = new Keyring(secrets);
+  return state.isScrubbed ? undefined : 'finish encrypting it';
+}
+
+/** Brings the store under the newest of these keys. If a key is missing, it throws before it has changed anything. */
+export async function encrypt(driver: Driver, keyring: Keyring): Promise<void> {
   let stored: string;
   let state: Encryption;
   do {
@@ -43,7 +57,6 @@ export async function sealerFor(driver: Driver, secrets: readonly Uint8Array[] |
     await driver.scrub(SEALED_TABLES);
     await replace(driver, JSON.stringify(state), { ...state, isScrubbed: true });
   }
-  return sealer;
 }
 
 function createSealer(keyring: Keyring, { current, blindingKey }: Encryption): Sealer {

@@ -1,15 +1,41 @@
 import { UsageError } from '../shared/errors.js';
-import { connectionProblem } from '../shared/network.js';
+import { connectionCode, connectionProblem } from '../shared/network.js';
 import { readSecret } from '../shared/variables.js';
 import type { Driver } from './database.js';
+import { Keyring } from './sealer.js';
 import type { Store, StoreSettings } from './store.js';
 import { parseStoreKeys } from './store-key.js';
 
 /** A URL behind stray text or without its scheme, or libpq's `key=value` form. */
 const MANGLED_ADDRESS = /:\/\/|^\W*postgres(ql)?(:|\/\/)|:[^/\\]*@|\b(host|dbname|password)=/i;
+const INSUFFICIENT_PRIVILEGE = '42501';
+const NEEDS_OWNER =
+  'Run `migrate` as the role that owns the tables, and let this one select, insert, update and delete in each.';
 
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */
-export async function openStore(location: string, settings: StoreSettings = {}): Promise<Store> {
+export function openStore(location: string, settings: StoreSettings = {}): Promise<Store> {
+  return connect(location, settings, (driver, keyring, steps) => steps.upgrade(driver, keyring, 'always'));
+}
+
+/** For a command. Encrypting a store, or changing its key, would shut out the gateways that are using it. */
+export function openStoreUnderItsKey(location: string): Promise<Store> {
+  return connect(location, {}, (driver, keyring, steps) => steps.upgrade(driver, keyring, 'if new'));
+}
+
+/** What `openStore` would change, in words. It throws if the store cannot be used, and changes nothing. */
+export function inspectStore(location: string): Promise<string[]> {
+  return connect(location, {}, async (driver, keyring, steps) => {
+    const changes = await steps.inspect(driver, keyring);
+    await driver.close();
+    return changes;
+  });
+}
+
+async function connect<Result>(
+  location: string,
+  settings: StoreSettings,
+  use: (driver: Driver, keyring: Keyring | undefined, steps: typeof import('./upgrade.js')) => Promise<Result>,
+): Promise<Result> {
   const scheme = /^\s*([a-z][\w+.:-]+):\/\//i.exec(location)?.[1];
   const isPostgres = /^postgres(ql)?:\/\//i.test(location);
   if (!isPostgres && (scheme || location.trim() === '')) {
@@ -25,20 +51,17 @@ export async function openStore(location: string, settings: StoreSettings = {}):
   }
   const name = isPostgres ? withoutCredentials(location) : location;
   const key = settings.key ?? readSecret(process.env, 'TOOLWRIGHT_STORE_KEY');
-  const secrets = key === undefined ? undefined : parseStoreKeys(key);
+  const keyring = key === undefined ? undefined : new Keyring(parseStoreKeys(key));
   let driver: Driver | undefined;
   try {
-    const [{ createSqlStore }, { sealerFor }] = await Promise.all([
-      import('./sql-store.js'),
-      import('./encryption.js'),
-    ]);
     driver = isPostgres
       ? await (await import('./postgres.js')).openPostgres(location)
       : await (await import('./sqlite.js')).openSqlite(location);
-    return createSqlStore({ ...driver, sealer: await sealerFor(driver, secrets) });
+    return await use(driver, keyring, await import('./upgrade.js'));
   } catch (error) {
     await driver?.close();
-    throw new UsageError(`Cannot open the store ${name}: ${connectionProblem(error)}.`);
+    const fix = connectionCode(error) === INSUFFICIENT_PRIVILEGE ? ` ${NEEDS_OWNER}` : '';
+    throw new UsageError(`Cannot open the store ${name}: ${connectionProblem(error)}.${fix}`);
   }
 }
 

@@ -3,7 +3,7 @@ import pg from 'pg';
 import { connectionCode, connectionProblem } from '../shared/network.js';
 import { type Driver, namesAndValues, queryBuilder } from './database.js';
 import { listeningWakeups, pollingWakeups } from './postgres-wakeups.js';
-import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS } from './schema.js';
+import { type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
 
 const STORE_LOCK = 0x746f6f6c;
 /**
@@ -36,10 +36,7 @@ export async function openPostgres(url: string): Promise<Driver> {
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   let isPooled: boolean;
   try {
-    isPooled = await inTransaction(pool, async (client) => {
-      await migrate(client);
-      return isBehindPooler(client);
-    });
+    isPooled = await inTransaction(pool, isBehindPooler);
   } catch (error) {
     await pool.end();
     throw withFix(error);
@@ -58,6 +55,8 @@ export async function openPostgres(url: string): Promise<Driver> {
       listOf: (columns) => sql`json_agg(json_build_object(${namesAndValues(columns)}))::text`,
     },
     wakeups: relay.wakeups,
+    versions: () => inTransaction(pool, versionsIn),
+    migrate: () => inTransaction(pool, migrate),
     rows: (query) => despiteConflicts(() => run(pool, query)),
     transaction: (queries) =>
       inTransaction(pool, async (client) => {
@@ -104,11 +103,13 @@ async function despiteConflicts<Result>(work: () => Promise<Result>): Promise<Re
   }
 }
 
-async function migrate(client: pg.PoolClient): Promise<void> {
-  // Asked first, so that a role which may not create tables can open a store that is up to date.
+async function versionsIn(client: pg.PoolClient): Promise<Tables['toolwright_settings'][]> {
   const found = await client.query("select 1 where to_regclass('toolwright_settings') is not null");
-  if (found.rowCount === 0) await client.query(CREATE_SETTINGS);
-  const script = migrationScript((await client.query(READ_VERSIONS)).rows, DIALECT);
+  return found.rowCount === 0 ? [] : (await client.query(READ_VERSIONS)).rows;
+}
+
+async function migrate(client: pg.PoolClient): Promise<void> {
+  const script = migrationScript(await versionsIn(client), DIALECT);
   if (script) await client.query(script);
 }
 
@@ -155,8 +156,7 @@ function withFix(error: unknown): unknown {
         `authority in the URL, as in ?sslmode=verify-full&sslrootcert=/etc/ssl/ca.pem. ${unverified}`,
     );
   }
-  if (code !== '42501') return error;
-  return explained('A new or upgraded store needs its tables made. Open it once as a role that owns them');
+  return error;
 }
 
 function ignore(): void {}

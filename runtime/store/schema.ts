@@ -136,18 +136,14 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
 export const ENCRYPTED_VERSION = 2;
 const KNOWN_VERSION = ENCRYPTED_VERSION;
 
-export const CREATE_SETTINGS =
-  'create table if not exists toolwright_settings (name text primary key, value text not null)';
-
 export const READ_VERSIONS =
   "select name, value from toolwright_settings where name in ('schema_version', 'schema_revision')";
 
-/** The script that brings a store up to date, if it needs one. The driver runs it in a transaction, under a lock. */
-export function migrationScript(
-  settings: readonly Tables['toolwright_settings'][],
-  dialect: Dialect,
-): string | undefined {
-  const stored = Object.fromEntries(settings.map(({ name, value }) => [name, value]));
+type Versions = readonly Tables['toolwright_settings'][];
+
+/** The migrations that a store has not had. It throws for a store that this release cannot use. */
+export function pendingMigrations(versions: Versions): typeof MIGRATIONS {
+  const stored = Object.fromEntries(versions.map(({ name, value }) => [name, value]));
   const version = Number(stored.schema_version ?? 0);
   if (!(version <= KNOWN_VERSION)) {
     throw new Error(
@@ -155,10 +151,16 @@ export function migrationScript(
         'Upgrade Toolwright',
     );
   }
-  const steps = MIGRATIONS.slice(Number(stored.schema_revision ?? version)).map((migration) => migration(dialect));
+  return MIGRATIONS.slice(Number(stored.schema_revision ?? version));
+}
+
+/** The script that brings a store up to date, if it needs one. The driver runs it in a transaction, under a lock. */
+export function migrationScript(versions: Versions, dialect: Dialect): string | undefined {
+  const steps = pendingMigrations(versions).map((migration) => migration(dialect));
   if (steps.length === 0) return undefined;
-  return `${steps.join('\n')}
-    insert into toolwright_settings (name, value)
-      values ('schema_version', '${Math.max(version, 1)}'), ('schema_revision', '${MIGRATIONS.length}')
+  return `create table if not exists toolwright_settings (name text primary key, value text not null);
+    ${steps.join('\n')}
+    insert into toolwright_settings (name, value) values ('schema_version', '1') on conflict (name) do nothing;
+    insert into toolwright_settings (name, value) values ('schema_revision', '${MIGRATIONS.length}')
       on conflict (name) do update set value = excluded.value;`;
 }

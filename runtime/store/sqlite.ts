@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SqliteDialect, sql } from 'kysely';
 import Libsql from 'libsql';
 import { type Driver, namesAndValues, queryBuilder } from './database.js';
-import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
+import { type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
 import { Wakeups } from './wakeups.js';
 
 const BUSY_TIMEOUT_MS = 5000;
@@ -41,7 +41,6 @@ export async function openSqlite(location: string): Promise<Driver> {
     await whenFree(() =>
       connection.exec('pragma busy_timeout = 0; pragma synchronous = full; pragma journal_mode = wal'),
     );
-    await whenFree(() => migrate(connection));
   } catch (error) {
     connection.close();
     throw error;
@@ -88,6 +87,8 @@ export async function openSqlite(location: string): Promise<Driver> {
       listOf: (columns) => sql`json_group_array(json_object(${namesAndValues(columns)}))`,
     },
     wakeups,
+    versions: () => whenFree(() => versionsIn(connection)),
+    migrate: () => whenFree(() => withWriteLock(connection, () => migrate(connection))),
     rows: async (query) => {
       const compiled = query.compile();
       const work = (): never[] => run(compiled.sql, compiled.parameters);
@@ -179,10 +180,12 @@ async function scrub(connection: Libsql.Database): Promise<void> {
   });
 }
 
+function versionsIn(connection: Libsql.Database): Tables['toolwright_settings'][] {
+  const found = connection.prepare("select 1 from sqlite_master where name = 'toolwright_settings'").all();
+  return found.length === 0 ? [] : (connection.prepare(READ_VERSIONS).all() as Tables['toolwright_settings'][]);
+}
+
 function migrate(connection: Libsql.Database): void {
-  const pendingScript = (): string | undefined =>
-    migrationScript(connection.prepare(READ_VERSIONS).all() as Tables['toolwright_settings'][], DIALECT);
-  // Neither takes the write lock in a store that is up to date.
-  connection.exec(CREATE_SETTINGS);
-  if (pendingScript()) withWriteLock(connection, () => connection.exec(pendingScript() ?? ''));
+  const script = migrationScript(versionsIn(connection), DIALECT);
+  if (script) connection.exec(script);
 }

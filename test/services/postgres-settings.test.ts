@@ -37,8 +37,11 @@ it('tells a role that owns no table what an upgrade needs, and serves it afterwa
   const grant = 'grant select, insert, update, delete on all tables in schema public to narrow';
   await query(url, `create role narrow login; ${grant}`);
   const narrow = url.replace('postgres@', 'narrow@');
-  await expect(open(narrow)).rejects.toThrow(/Open it once as a role that owns them/);
+  await expect(open(narrow)).rejects.toThrow(/Run `migrate` as the role that owns/);
   const key = newStoreKey();
+  await open(url);
+  await query(url, grant);
+  await expect(open(narrow, key)).rejects.toThrow(/Run `migrate` as the role that owns/);
   await open(url, key);
   await query(url, grant);
   const store = await open(narrow, key);

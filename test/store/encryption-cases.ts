@@ -1,4 +1,5 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { inspectStore } from '../../runtime/store/open.js';
 import { createRig, failureOf } from '../operations/mailbox/rig.js';
 import { fill, newStoreKey, open, openAsRelease, rowsOf } from './support.js';
 
@@ -68,6 +69,24 @@ export function describeEncryption({ newLocation, filesOf, watchStatements = noL
       );
       expect(await everything()).toEqual(before);
       await expectWhole(await open(location, key), rig, contents);
+    });
+
+    it('says what an opening would change, and changes nothing itself', async () => {
+      const [old, fresh] = [newStoreKey(), newStoreKey()];
+      onTestFinished(() => void vi.unstubAllEnvs());
+      const inspect = (location, key) => vi.stubEnv('TOOLWRIGHT_STORE_KEY', key) && inspectStore(location);
+      const location = await newLocation();
+      for (const key of [old, undefined]) expect(await inspect(location, key)).toEqual(['make its tables']);
+      const store = await openAsRelease(location);
+      const settings = await rowsOf(store, 'toolwright_settings');
+      expect(await inspect(location, old)).toEqual(['add to its tables', expect.stringMatching(/^encrypt it/)]);
+      expect(await rowsOf(store, 'toolwright_settings')).toEqual(settings);
+
+      const running = await open(location, old);
+      expect(await inspect(location, `${fresh},${old}`)).toEqual([expect.stringMatching(/^change its key/)]);
+      expect([await inspect(location, old), await running.unmounted()]).toEqual([[], []]);
+      await expect(inspect(location, fresh)).rejects.toThrow(/not in TOOLWRIGHT_STORE_KEY/);
+      await expect(inspect(location, undefined)).rejects.toThrow(/no store key was given/);
     });
 
     it('rotates while replicas run, and never goes back to an old key', async () => {

@@ -39,7 +39,26 @@ it('takes its keys from the variable, or from a file as an editor saves it', asy
     code: 2,
     stderr: expect.stringMatching(/^error: Cannot open .* is encrypted/),
   });
+  await project.run(['migrate'], { env: { TOOLWRIGHT_STORE_KEY_FILE: 'keys' } });
   for (const env of [{ TOOLWRIGHT_STORE_KEY_FILE: 'keys' }, { TOOLWRIGHT_STORE_KEY: fresh }]) {
     expect(await list(env)).toMatchObject({ code: 0, stdout: expect.stringContaining('agent') });
+  }
+});
+
+it('is encrypted, or given a new key, by `migrate` and by no other command', async () => {
+  const [location, old, fresh] = [newLocation(), newStoreKey(), newStoreKey()];
+  const project = createProject();
+  for (const [present, key] of [
+    [undefined, old],
+    [old, `${fresh},${old}`],
+  ]) {
+    const running = await open(location, present);
+    const run = (...words) => project.run([...words, '--store', location], { env: { TOOLWRIGHT_STORE_KEY: key } });
+    for (const words of [['keys', 'create', 'a'], ['keys', 'list'], ['unmount', '/'], ['mounts'], ['audit']]) {
+      expect((await run(...words)).code).toBe(0);
+    }
+    expect(await running.unmounted()).toEqual(['']);
+    expect((await run('migrate')).stdout).toBe('The store is up to date, and it is encrypted.\n');
+    await expect(running.unmounted()).rejects.toThrow(/can no longer use the store/);
   }
 });
