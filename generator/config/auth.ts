@@ -1,6 +1,13 @@
 // The mistakes in `auth`, `credentials` and an upstream's `auth` that need no knowledge of the entries.
 import { getOwn, type JsonObject } from '../../runtime/shared/json.js';
-import { isIdentifierUrl, isScope, isSecureUrl, scopesIn, scopesOfGrants } from '../../runtime/shared/oauth.js';
+import {
+  isIdentifierUrl,
+  isOneGlob,
+  isScope,
+  isSecureUrl,
+  scopesIn,
+  scopesOfGrants,
+} from '../../runtime/shared/oauth.js';
 import type { AuthSettings, Grant, RemoteAuth } from '../../runtime/shared/registry-auth.js';
 import { VARIABLE } from '../../runtime/shared/variables.js';
 import { didYouMean } from '../diagnostics/suggest.js';
@@ -92,6 +99,10 @@ function checkGrant(grant: Grant, keys: Keys, refuse: Refuse): void {
   for (const [index, glob] of (grant.deny ?? []).entries()) {
     if (glob.includes(':'))
       refuse([...keys, 'deny', index], '`deny` takes away every action.', 'Write the glob alone.');
+    else if (!hasVariable(glob) && !isOneGlob(glob)) {
+      const hint = 'Give one item for each glob. For everything under a path, end it with `/**`.';
+      refuse([...keys, 'deny', index], `${quoted(glob)} is not one glob of paths.`, hint);
+    }
   }
 }
 

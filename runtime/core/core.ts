@@ -41,6 +41,8 @@ export class Core {
   readonly #stopping = new AbortController();
   /** Aborted when a stop begins. */
   readonly stopping: AbortSignal = this.#stopping.signal;
+  /** The name in the URL at which clients sign in. The gateway answers to it, as to an allowed host. */
+  publicHost: string | undefined;
   /** False until the first registry is being served. */
   hasStarted = false;
   isDraining = false;

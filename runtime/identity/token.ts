@@ -30,7 +30,7 @@ export interface Token {
   readonly access: Access;
   /** In milliseconds since the epoch, as on a stored key. Introspection need not give one. */
   readonly expiresAt: number | undefined;
-  /** Equal for a token and its renewals: the same subject, through the same client, with the same scopes. */
+  /** Equal for a token and its renewals: all of its claims but its id and its times. */
   readonly holder: string;
   /** Stands for this one token, where its text must not. */
   readonly serial: string;

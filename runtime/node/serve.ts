@@ -7,7 +7,7 @@ import type { GatewayOptions, HostValues } from '../core/options.js';
 import { stateOf } from '../features/admin/json.js';
 import { features } from '../gateway.js';
 import { clientAlias } from '../shared/client-alias.js';
-import { UsageError } from '../shared/errors.js';
+import { messageOf, UsageError } from '../shared/errors.js';
 import type { Registry } from '../shared/registry.js';
 import { openStore } from '../store/open.js';
 import { toListener } from '../transports/node-adapter.js';
@@ -85,6 +85,10 @@ export async function serve(programName: string, source: RegistrySource, flags: 
       await core.ready;
     };
     await core.ready;
+    // A replica that started would pass its health checks, and replace one that lets people sign in.
+    await core.authenticator.findTokens()?.catch((error) => {
+      throw new UsageError(`Sign-in cannot start. ${messageOf(error.cause ?? error)}`);
+    });
     if (!options.auth && core.catalog.registry.host?.authenticates) remark(NOT_AUTHENTICATING);
     if (hasNoKeys) remark(noKeysAdvice(programName, options));
     if (isLocal) adviseOnPermissions(core.catalog.registry, options.permission ?? []);

@@ -45,6 +45,11 @@ export function readAllow(written: string): { readonly glob: string; readonly ma
   return { glob: written.replace(/:read(?:,call)?$/, ''), mayCall: !written.endsWith(':read') };
 }
 
+/** A denial of `a/**,b/**` would match nothing, and one of `billing/` would leave open all that is under it. */
+export function isOneGlob(text: string): boolean {
+  return /^\/?(?:[\w.*-]+\/)*(?:[\w.*-]+|\*\*\/)$/.test(text);
+}
+
 export function expandSettings<Settings>(settings: Settings, env: Environment): Settings {
   return JSON.parse(JSON.stringify(settings), (_key, value) =>
     typeof value === 'string' ? expand(value, env) : value,

@@ -16,10 +16,10 @@ export class OriginGuard {
   }
 
   /** Throws for a request to refuse. Returns the origin if it is another site's, which needs CORS headers. */
-  check(request: HttpRequest): string | undefined {
+  check(request: HttpRequest, publicHost?: string): string | undefined {
     const host = request.header('host')?.toLowerCase() ?? '';
     const name = HOST.exec(host)?.[1];
-    if (name === undefined || !this.#answersTo(name)) {
+    if (name === undefined || !(name === publicHost || this.#answersTo(name))) {
       throw refusal('Host', host, 'Name it with --allow-host, or in `allowedHosts`.');
     }
     const origin = request.header('origin');
@@ -27,7 +27,8 @@ export class OriginGuard {
     if (this.#origins.has(origin)) return origin;
     const url = URL.canParse(origin) ? new URL(origin) : undefined;
     // A proxy may have replaced the Host header, so an allowed host's own pages are let in too.
-    if (url && (url.host === host || (url.port === '' && this.#hosts.has(url.hostname)))) return undefined;
+    if (url?.host === host) return undefined;
+    if (url?.port === '' && (url.hostname === publicHost || this.#hosts.has(url.hostname))) return undefined;
     throw refusal('Origin', origin, 'Name it with --allow-origin, or in `allowedOrigins`.');
   }
 

@@ -76,7 +76,7 @@ export function createRouter(core: Core): HttpHandler {
         const known = await feature.wellKnown?.(request);
         if (known) return withHeaders(known, { 'x-request-id': requestId });
       }
-      origin = guard.check(request);
+      origin = guard.check(request, core.publicHost);
       const isPreflight = origin && request.method === 'OPTIONS';
       reply = isPreflight ? preflight(request) : await route(core, routes, request, prefix, requestId);
     } catch (thrown) {

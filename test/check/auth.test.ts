@@ -47,6 +47,7 @@ test.each([
   [signIn('{ permissions: [read invoice] }'), 'grant-permission-unused', 'read invoice', '`read invoices`'],
   [signIn('{ allow: ["**:admin"] }'), 'config-invalid', '"**:admin"', 'only `read`'],
   [signIn('{ deny: ["**:call"] }'), 'config-invalid', '"**:call"', 'every action'],
+  [signIn('{ deny: [billing/purge/] }'), 'config-invalid', 'billing/purge/', 'end it with `/**`'],
   [signIn('{ scope: a }'), 'config-invalid', '{ scope: a }', 'no effect'],
   [signIn('{ scope: " ", allow: ["**"] }'), 'config-invalid', '" "', 'not an OAuth scope'],
   [signIn('{ scopes: a, allow: ["**"] }'), 'config-invalid', 'scopes', '`scope`'],
@@ -156,5 +157,14 @@ describe('commands', () => {
     expect(problems).toEqual([
       { group: 'credentials', name: 'api', message: expect.stringContaining('HTTP 401, invalid_client') },
     ]);
+  });
+});
+
+test('`serve` does not start without a variable of `auth`', async () => {
+  const config = ALL.replace('https://id.example', '${ISSUER}');
+  const project = createProject({ ...TOOLS, 'toolwright.config.yml': config });
+  expect(await project.spawn(['serve', '--port', '0'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('error: Sign-in cannot start. `auth` lacks a variable. ISSUER is not set.'),
   });
 });

@@ -141,6 +141,13 @@ describe('step-up', () => {
     expect(code).not.toHaveBeenCalled();
   });
 
+  test('the challenge keeps the scopes that bring the claims', async () => {
+    const { http } = gatewayOf(tools, issuer.options({ grants, scopes: ['groups', 'read'] }));
+    const key = await issuer.sign({ scope: 'groups read', groups: 'board' });
+    const { headers } = await http('billing/purge', { key, body: {} });
+    expect(headers.get('www-authenticate')).toContain('scope="groups read board"');
+  });
+
   test('a batch, which has no status of its own for each call, is refused in words', async () => {
     const { body, headers } = rpc('2025-03-26', 'tools/call', { name: 'billing__refund' });
     const reply = await gateway.http('~mcp', { body: [body], headers, key: await issuer.sign({ scope: 'read' }) });
@@ -177,9 +184,9 @@ describe('operations', () => {
   const later = (path) => toolAt(path, { delivery: 'mailbox', provider: { kind: 'device', device: 'door' } });
   const commands = [later('open'), later('close')];
 
-  async function start() {
+  async function start(auth, tools = commands) {
     const store = await openStore(':memory:');
-    const served = gatewayOf(commands, { ...issuer.options(), store });
+    const served = gatewayOf(tools, { ...issuer.options(auth), store });
     const queue = async (path, key) =>
       (await served.http(path, { key, body: { '~delivery': 'mailbox' } })).body.operation.operationId;
     return { ...served, store, queue, read: (id, key) => served.http(`~operations/${id}`, { key }) };
@@ -194,6 +201,24 @@ describe('operations', () => {
     const readers = [first, await issuer.sign(), await issuer.sign({ sub: 'bo' }), stored.key];
     expect(await Promise.all(readers.map(async (key) => (await read(own, key)).status))).toEqual([401, 200, 404, 404]);
     expect((await read(ofKey, await issuer.sign({ sub: stored.id }))).status).toBe(404);
+  });
+
+  test('a token of the same subject reaches only those whose tool it may call', async () => {
+    const grants = [
+      { allow: ['close', 'lock', 'open:read'] },
+      { scope: 'open', allow: ['open'], permissions: ['lock doors'] },
+    ];
+    const { http, queue, read } = await start({ grants }, [
+      ...commands,
+      { ...later('lock'), permissions: ['lock doors'] },
+    ]);
+    const [wide, narrow] = [await issuer.sign({ scope: 'open' }), await issuer.sign({ client_id: 'other' })];
+    const ids = [await queue('open', wide), await queue('lock', wide), await queue('close', wide)];
+    const paths = async (key) => (await http('~operations', { key })).body.operations.map(({ path }) => path);
+    expect([await paths(wide), await paths(narrow)]).toEqual([['close', 'lock', 'open'], ['close']]);
+    expect(await Promise.all(ids.map(async (id) => (await read(id, narrow)).status))).toEqual([404, 404, 200]);
+    expect((await http(`~operations/${ids[0]}/cancel`, { key: narrow, body: {} })).status).toBe(404);
+    expect((await http(`~operations/${ids[0]}/cancel`, { key: wide, body: {} })).status).toBe(200);
   });
 
   test('a queued call meets the grants as they are when its device comes', async () => {
@@ -220,7 +245,8 @@ describe('operations', () => {
       stop.abort();
       return running;
     });
-    const states = () => Promise.all(ids.map(async (id) => (await read(id, key)).body.state));
+    const { key: admin } = await keyWith(store, ['**:admin']);
+    const states = () => Promise.all(ids.map(async (id) => (await read(id, admin)).body.state));
     await vi.waitFor(async () => expect(await states()).toEqual(['rejected', 'succeeded']), 30_000);
     expect(ran).toEqual(['close']);
   });

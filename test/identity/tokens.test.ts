@@ -224,6 +224,9 @@ describe('introspection', () => {
     [{ exp: 'soon' }, 401],
     [{ nbf: 9e9 }, 401],
     [{ token_type: 'refresh_token' }, 401],
+    [{ typ: 'ID' }, 401],
+    [{ token_use: 'id' }, 401],
+    [{ typ: 'Bearer', token_use: 'access' }, 200],
     [{ active: 'false' }, 503],
     [{ iss: undefined, exp: undefined, aud: [RESOURCE] }, 200],
   ])('an answer with %o gives %i', async (claims, expected) => {
@@ -264,6 +267,18 @@ describe('settings', () => {
     expect(broken.logs[0]).toMatchObject({ event: 'sign_in_failed', cause: expect.stringContaining('BANNED') });
   });
 
+  test("the resource's host needs no allowing, unless no token is asked for", async () => {
+    const issuer = await startIssuer();
+    const status = async (host, options, origin = `https://${host}`) => {
+      const { gateway } = serve(issuer, { resource: '${URL}' }, { env: { URL: RESOURCE }, ...options });
+      return (await gateway.fetch(new Request(`http://${host}/~help`, { headers: { host, origin } }))).status;
+    };
+    expect(await status('tools.example.com')).toBe(401);
+    expect(await status('localhost', {}, 'https://tools.example.com')).toBe(401);
+    expect(await status('other.example.com')).toBe(403);
+    expect(await status('tools.example.com', { localAccount: {} })).toBe(403);
+  });
+
   test('`authenticate` cannot stand beside `auth`', async () => {
     const issuer = await startIssuer();
     expect(() => serve(issuer, {}, { authenticate() {} })).toThrow('Keep either');
@@ -274,6 +289,10 @@ describe('settings', () => {
     ['a slash too many', { issuer: '${ISSUER}/' }, {}, 'must be exactly that'],
     ['an unset variable', { audience: '${AUDIENCE}' }, {}, 'AUDIENCE'],
     ['an empty scope', { grants: [{ scope: '${EMPTY}', allow: ['**'] }] }, {}, 'is empty'],
+    ['an empty denial', { grants: [{ deny: ['${EMPTY}'] }] }, {}, 'EMPTY is empty'],
+    ['an empty claim', { grants: [{ claims: { g: '${EMPTY}' }, deny: ['**'] }] }, {}, 'EMPTY is empty'],
+    ['two globs in one denial', { grants: [{ deny: ['${GLOBS}'] }] }, {}, 'not one glob'],
+    ['a glob that matches nothing', { grants: [{ allow: ['${TYPO}:read'] }] }, {}, '"biling/**" of a grant'],
     ['a resource without https', { resource: '${PLAIN}' }, {}, '`auth.resource` must be an https URL'],
     ['no PKCE', {}, { authorization_endpoint: 'https://id.example/auth' }, 'lacks S256'],
     ['no keys', {}, { jwks_uri: undefined }, '`jwks_uri`'],
@@ -282,7 +301,13 @@ describe('settings', () => {
     const issuer = await startIssuer();
     Object.assign(issuer.metadata, metadata);
     const registry = registryOf([], issuer.options(auth).registry);
-    const env = { ISSUER: issuer.url, EMPTY: '', PLAIN: 'http://tools.example.com/~mcp' };
+    const env = {
+      ISSUER: issuer.url,
+      EMPTY: '',
+      GLOBS: 'a/**,b/**',
+      TYPO: 'biling/**',
+      PLAIN: 'http://tools.example.com/~mcp',
+    };
     const core = new Core({ registry, env, localAccount: {}, log() {} }, features);
     const checks = (await Promise.all(core.features.map((feature) => feature.verify?.() ?? []))).flat();
     const { checked, problems } = await runChecks(checks);

@@ -100,11 +100,17 @@ describe('token exchange', () => {
   test("each caller has their own token and session, and the upstream never sees a caller's token", async () => {
     const issuer = await startIssuer();
     const { send, site } = await crm(issuer, { auth: { tokenExchange: { ...issuer.client, audience: 'crm' } } });
-    const claims = [{ sub: 'a' }, { sub: 'b' }, { sub: 'a', scope: 'more' }, { sub: 'a', client_id: 'other' }];
+    const claims = [
+      { sub: 'a' },
+      { sub: 'b' },
+      { sub: 'a', scope: 'more' },
+      { sub: 'a', client_id: 'other' },
+      { sub: 'a', org_id: 'other' },
+    ];
     const keys = await Promise.all(claims.map((each) => issuer.sign(each)));
     const answers = await Promise.all([...keys, ...keys, ...keys].map((key) => send(key)));
     expect(answers.map(({ token }) => issuer.issued.get(token).subject_token)).toEqual([...keys, ...keys, ...keys]);
-    expect([issuer.issued.size, site.sessions.size]).toEqual([4, 4]);
+    expect([issuer.issued.size, site.sessions.size]).toEqual([5, 5]);
     expect(issuer.issued.get(answers[0].token)).toEqual({
       grant_type: 'urn:ietf:params:oauth:grant-type:token-exchange',
       subject_token: keys[0],
@@ -113,7 +119,7 @@ describe('token exchange', () => {
       audience: 'crm',
     });
     const renewed = await send(await issuer.sign({ sub: 'a', jti: 'renewed' }));
-    expect(renewed).toEqual({ token: 'issued-token-5', sessionId: answers[0].sessionId });
+    expect(renewed).toEqual({ token: 'issued-token-6', sessionId: answers[0].sessionId });
     expect(JSON.stringify(site.requests)).not.toContain('eyJ');
   });
 

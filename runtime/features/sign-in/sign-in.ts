@@ -4,9 +4,10 @@ import type { Check } from '../../shared/check.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
 import type { Log } from '../../shared/log.js';
 import type { Send } from '../../shared/oauth.js';
+import type { Registry } from '../../shared/registry.js';
 import type { AuthSettings } from '../../shared/registry-auth.js';
 import type { Environment } from '../../shared/variables.js';
-import { issuerProblems } from './verify.js';
+import { issuerProblems, unmatchedGlobs } from './verify.js';
 
 /** The metadata is public, and a client in a browser reads it before anyone has allowed its origin. */
 const CORS = {
@@ -45,8 +46,10 @@ export class SignIn {
     return method === 'GET' || method === 'HEAD' ? withHeaders(jsonReply(metadata), CORS) : undefined;
   }
 
-  checks(): Check[] {
-    const run = () => (this.#server ? issuerProblems(this.#server) : [String(this.#problem)]);
+  checks(registry: Registry): Check[] {
+    const server = this.#server;
+    const run = async () =>
+      server ? [...unmatchedGlobs(server, registry), ...(await issuerProblems(server))] : [String(this.#problem)];
     return [{ group: 'issuers', name: 'auth', run }];
   }
 }

@@ -2,7 +2,22 @@ import { BadToken, claimsByIntrospection } from '../../identity/tokens/claims.js
 import type { Issuer } from '../../identity/tokens/issuer.js';
 import type { ResourceServer } from '../../identity/tokens/resource-server.js';
 import { problemOf } from '../../shared/check.js';
-import { askIssuer, describeRefusal } from '../../shared/oauth.js';
+import { matchesGlob } from '../../shared/glob.js';
+import { askIssuer, describeRefusal, readAllow } from '../../shared/oauth.js';
+import { trimSlashes } from '../../shared/paths.js';
+import type { Registry } from '../../shared/registry.js';
+
+/** The compiler has checked all but those that come from variables. */
+export function unmatchedGlobs(
+  { settings }: ResourceServer,
+  { tools, resources = [], prompts = [] }: Registry,
+): string[] {
+  const entries = [...tools, ...resources, ...prompts];
+  return settings.grants
+    .flatMap(({ allow = [], deny = [] }) => [...allow.map((text) => readAllow(text).glob), ...deny])
+    .filter((glob) => glob !== '**' && !entries.some(({ path }) => matchesGlob(trimSlashes(glob), path)))
+    .map((glob) => `The glob "${glob}" of a grant matches no entry, so it has no effect.`);
+}
 
 /** What would keep the gateway from checking tokens, or a client from getting one. */
 export async function issuerProblems({ issuer, settings, audience }: ResourceServer): Promise<string[]> {

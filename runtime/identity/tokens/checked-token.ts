@@ -1,10 +1,14 @@
 import { type GatewayError, shorten } from '../../shared/errors.js';
-import type { JsonObject } from '../../shared/json.js';
+import { canonicalJson, type JsonObject } from '../../shared/json.js';
 import type { Access, Token, TokenIdentity } from '../token.js';
-import { BadToken, EXPIRED } from './claims.js';
+import { BadToken, EXPIRED, NOT_FOR_ACCESS } from './claims.js';
 import type { ResourceServer } from './resource-server.js';
 
 const MAX_SUBJECT_LENGTH = 255;
+/** Any other claim, such as a tenant's id, may decide what an exchanged token can reach. */
+const RENEWED = new Set(['exp', 'iat', 'nbf', 'jti', 'auth_time', 'expires_in']);
+/** How Keycloak's `typ` and Cognito's `token_use` mark the tokens that share a header and a key with access tokens. */
+const OTHER_USE = /^(?:id|refresh|offline|logout)$/i;
 
 /** A token's text is private, so that no log or copy of a caller can show it. */
 export class CheckedToken implements Token {
@@ -21,6 +25,7 @@ export class CheckedToken implements Token {
     this.#server = server;
     this.expiresAt = claims.exp === undefined ? undefined : Number(claims.exp) * 1000;
     if (!((this.expiresAt ?? Infinity) > Date.now())) throw new BadToken(EXPIRED);
+    if (OTHER_USE.test(firstText(claims.typ, claims.token_use) ?? '')) throw new BadToken(NOT_FOR_ACCESS);
     if (claims.cnf !== undefined)
       throw new BadToken('The token is bound to a key, and only bearer tokens are accepted.');
     const [subject, client] = [firstText(claims.sub), firstText(claims.client_id, claims.azp)];
@@ -35,7 +40,7 @@ export class CheckedToken implements Token {
     this.access = server.grants.accessFor(facts);
     const { scopes, permissions } = this.access;
     this.identity = { id, name, scopes, permissions, facts, expiresAt: this.expiresAt };
-    this.holder = JSON.stringify([id, client, claims.scope ?? claims.scp, facts]);
+    this.holder = canonicalJson(Object.fromEntries(Object.entries(claims).filter(([claim]) => !RENEWED.has(claim))));
   }
 
   stepUp(path: string): GatewayError | undefined {

@@ -11,7 +11,7 @@ export class BadToken extends Error {}
 export const EXPIRED = 'The token has expired.';
 const OTHER_ISSUER = 'The token is from another issuer.';
 const OTHER_AUDIENCE = 'The token is not meant for this server: its audience is another, or is missing.';
-const NOT_FOR_ACCESS = 'The token is not an access token.';
+export const NOT_FOR_ACCESS = 'The token is not an access token.';
 
 /** None uses a shared secret, with which a public key could be made to sign. */
 const ALGORITHMS = ['RS', 'PS', 'ES'].flatMap((family) => [256, 384, 512].map((bits) => family + bits));

@@ -1,14 +1,15 @@
 import { GatewayError } from '../../shared/errors.js';
 import { type Expiring, ExpiringCache } from '../../shared/expiring-cache.js';
-import { expandSettings, isIdentifierUrl, isScope, type Send, scopesOfGrants } from '../../shared/oauth.js';
+import { type Send, scopesOfGrants } from '../../shared/oauth.js';
 import type { AuthSettings } from '../../shared/registry-auth.js';
-import { type Environment, unsetVariables, whyUnset } from '../../shared/variables.js';
+import type { Environment } from '../../shared/variables.js';
 import type { Identity } from '../caller.js';
 import type { Token, TokenChecker, TokenIdentity } from '../token.js';
 import { CheckedToken } from './checked-token.js';
 import { BadToken, claimsByIntrospection, claimsOfJwt, isJwt } from './claims.js';
 import { Grants } from './grants.js';
 import { Issuer } from './issuer.js';
+import { settingsFrom } from './settings.js';
 
 const METADATA_PATH = '/.well-known/oauth-protected-resource';
 const MAX_TOKENS = 10_000;
@@ -25,25 +26,17 @@ export class ResourceServer implements TokenChecker {
   readonly grants: Grants;
   readonly #tokens = new ExpiringCache<Token>(MAX_TOKENS);
   readonly #scopes: readonly string[];
+  /** Those that no grant names, such as `groups`. Without them, a stepped-up token may lack a claim that it needs. */
+  readonly #claimScopes: readonly string[];
   readonly #metadataUrl: URL;
 
   /** Throws for what the compiler could not see, because it came from the environment. */
   constructor(written: AuthSettings, env: Environment, send: Send) {
-    const unset = unsetVariables(written, env).map((name) => whyUnset(env, name) ?? `${name} is not set`);
-    if (unset.length > 0) throw new Error(`\`auth\` lacks a variable. ${unset.join('. ')}.`);
-    this.settings = expandSettings(written, env);
+    this.settings = settingsFrom(written, env);
     const { issuer, resource, scopes, grants } = this.settings;
-    for (const [name, url] of Object.entries({ issuer, resource })) {
-      if (!isIdentifierUrl(url)) throw new Error(`\`auth.${name}\` must be an https URL with no query or fragment.`);
-    }
-    this.#scopes = scopes ?? scopesOfGrants(grants).filter((scope) => scope !== 'offline_access');
-    // An empty variable would leave a grant with no condition.
-    if (
-      ![...this.#scopes, ...scopesOfGrants(grants)].every(isScope) ||
-      grants.some(({ scope }) => scope?.trim() === '')
-    ) {
-      throw new Error('A scope in `auth` is empty, or has a character that OAuth does not allow.');
-    }
+    const granting = scopesOfGrants(grants);
+    this.#scopes = scopes ?? granting.filter((scope) => scope !== 'offline_access');
+    this.#claimScopes = this.#scopes.filter((scope) => !granting.includes(scope));
     this.issuer = new Issuer(issuer, send);
     this.grants = new Grants(grants);
     const { origin, pathname } = new URL(resource);
@@ -89,7 +82,8 @@ export class ResourceServer implements TokenChecker {
     return new GatewayError('unauthenticated', message, { challenge, cause: problem });
   }
 
-  insufficientScope(path: string, scopes: readonly string[]): GatewayError {
+  insufficientScope(path: string, needed: readonly string[]): GatewayError {
+    const scopes = [...this.#claimScopes, ...needed];
     const message = `To call "${path}", sign in again with the scope "${scopes.join(' ')}".`;
     const challenge = this.#challenge({ error: 'insufficient_scope' }, scopes);
     return new GatewayError('permission_denied', message, { challenge });

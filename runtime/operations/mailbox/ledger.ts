@@ -114,8 +114,7 @@ export class Ledger {
 
   /** Newest first. */
   async list(
-    owner: string,
-    orPaths: readonly string[],
+    { owner, orPaths, exceptPaths }: { owner: string } & Record<'orPaths' | 'exceptPaths', readonly string[]>,
     afterId: string | undefined,
     limit: number,
   ): Promise<StoredOperation[]> {
@@ -126,14 +125,16 @@ export class Ledger {
       .where((is) =>
         orPaths.length > 0 ? is('owner', '=', owner).or('path', 'in', orPaths) : is('owner', '=', owner),
       );
+    if (exceptPaths.length > 0) query = query.where('path', 'not in', exceptPaths);
     if (afterId)
       query = query.where('sequence', '<', build.selectFrom(TABLE).select('sequence').where('id', '=', afterId));
     return (await rows(query.orderBy('sequence', 'desc').limit(limit))).map((row) => this.#sealer.open(row));
   }
 
-  async paths(): Promise<string[]> {
+  async paths(owner?: string): Promise<string[]> {
     const { build, rows } = this.database;
-    return (await rows(build.selectFrom(TABLE).select('path').distinct())).map((row) => row.path);
+    const all = build.selectFrom(TABLE).select('path').distinct();
+    return (await rows(owner === undefined ? all : all.where('owner', '=', owner))).map((row) => row.path);
   }
 
   /** The head of a device's queue. */

@@ -34,9 +34,14 @@ export function createMailbox(options: MailboxOptions): Mailbox {
     if (!isClosed) sweeper.refresh();
   }, timing.sweepMs).unref();
 
+  /** All of a subject's tokens share its operations, so one that was given less must not reach those of another. */
+  const keepsOwn = (caller: Caller, path: string): boolean =>
+    !caller.token ||
+    (caller.may('call', path) && (options.toolAt(path)?.permissions ?? []).every(caller.account.hasPermission));
   const findVisible = async (caller: Caller, id: string): Promise<StoredOperation | undefined> => {
     const row = isOperationId(id) ? await ledger.find('id', id) : undefined;
-    return row && (row.owner === ownerOf(caller) || caller.may('admin', row.path)) ? row : undefined;
+    const isOwn = row?.owner === ownerOf(caller) && keepsOwn(caller, row.path);
+    return row && (isOwn || caller.may('admin', row.path)) ? row : undefined;
   };
   const requireVisible = async (caller: Caller, id: string): Promise<StoredOperation> => {
     const row = await findVisible(caller, id);
@@ -76,7 +81,9 @@ export function createMailbox(options: MailboxOptions): Mailbox {
         await sweepLedger();
         const mayBeAdmin = caller.identity.scopes.some((scope) => scope.actions.includes('admin'));
         const paths = mayBeAdmin ? (await ledger.paths()).filter((path) => caller.may('admin', path)) : [];
-        const rows = await ledger.list(ownerOf(caller), paths, cursor, PAGE_SIZE + 1);
+        const owner = ownerOf(caller);
+        const exceptPaths = caller.token ? (await ledger.paths(owner)).filter((path) => !keepsOwn(caller, path)) : [];
+        const rows = await ledger.list({ owner, orPaths: paths, exceptPaths }, cursor, PAGE_SIZE + 1);
         const operations = rows.slice(0, PAGE_SIZE).map(toOperation);
         return rows.length > PAGE_SIZE ? { operations, nextCursor: operations.at(-1)?.operationId } : { operations };
       }),
