@@ -16,7 +16,15 @@ import { listen } from './listen.js';
 import { remark } from './output.js';
 import { exit, FLUSH_MS, filterOutput, flushSpans, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
 import type { RegistrySource } from './registry-source.js';
-import { awaitedStore, namedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
+import {
+  awaitedStore,
+  namedStore,
+  needsKeys,
+  type StoreOptions,
+  storeExists,
+  storeLocation,
+  wantsStore,
+} from './store-option.js';
 
 export interface ServeOptions extends StoreOptions, Limits {
   readonly stdio?: boolean;
@@ -59,10 +67,9 @@ export async function serve(programName: string, source: RegistrySource, flags: 
   }
   const cleanUps = [(): Promise<void> => opened.close()];
   try {
-    const hasDevices = opened.registry.tools.some(({ provider }) => provider.kind === 'device');
-    const wantsStore = namedStore(options) !== undefined || storeExists(options) || hasDevices;
-    const usesKeys = !isLocal && !opened.registry.host?.authenticates && !opened.registry.auth;
-    const store = usesKeys || wantsStore ? await openStore(storeLocation(options)) : undefined;
+    const usesKeys = !isLocal && needsKeys(opened.registry);
+    const store =
+      usesKeys || wantsStore(opened.registry, options) ? await openStore(storeLocation(options)) : undefined;
     const awaited = store ? undefined : awaitedStore(options);
     cleanUps.push(async () => (store ?? awaited)?.close());
     const hasNoKeys = usesKeys && !(await store?.listKeys())?.some((key) => stateOf(key) === 'active');

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { Option } from 'commander';
 import type { StoreFinder } from '../core/core.js';
 import { UsageError } from '../shared/errors.js';
+import type { Registry } from '../shared/registry.js';
 import { readSecret } from '../shared/variables.js';
 import { openStore, openStoreUnderItsKey } from '../store/open.js';
 import type { Actor, Store } from '../store/store.js';
@@ -37,6 +38,17 @@ export function storeLocation(options: StoreOptions): string {
 export function storeExists(options: StoreOptions): boolean {
   const location = storeLocation(options);
   return location.includes('://') || existsSync(location);
+}
+
+/** Whether a gateway that asks callers who they are has nothing but stored keys to tell. */
+export function needsKeys({ auth, host }: Registry): boolean {
+  return !auth && !host?.authenticates;
+}
+
+/** Whether a gateway opens a store, and makes one if there is none, even where it needs no keys. */
+export function wantsStore({ tools }: Registry, options: StoreOptions): boolean {
+  const hasDevices = tools.some(({ provider }) => provider.kind === 'device');
+  return hasDevices || namedStore(options) !== undefined || storeExists(options);
 }
 
 /** A store that is opened once its file exists, as after a first `unmount`, and that is never created from here. */

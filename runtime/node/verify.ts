@@ -10,7 +10,7 @@ import { inspectStore } from '../store/open.js';
 import { remark } from './output.js';
 import { filterOutput } from './process.js';
 import type { RegistrySource } from './registry-source.js';
-import { namedStore, type StoreOptions, storeExists, storeLocation } from './store-option.js';
+import { namedStore, needsKeys, type StoreOptions, storeExists, storeLocation, wantsStore } from './store-option.js';
 import { verifyAndExit } from './verify-checks.js';
 
 export interface VerifyOptions extends StoreOptions {
@@ -25,7 +25,7 @@ export function verify(source: RegistrySource, options: VerifyOptions): Promise<
   // Each part is worked out when its turn comes, since the host module's start decides which entries there are.
   async function* checksOf(registry: Registry, directory: string): AsyncIterable<Check> {
     // The store is first, since the project's code may change the working directory.
-    if (!source.hasNoStore) yield storeCheck(options);
+    if (!source.hasNoStore && (needsKeys(registry) || wantsStore(registry, options))) yield storeCheck(options);
     const failures: string[] = [];
     const log: Log = ({ event, cause }) => void (event === 'close_failed' && failures.push(String(cause)));
     // Without the store, so that no feature starts to work on it.

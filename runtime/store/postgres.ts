@@ -3,7 +3,7 @@ import pg from 'pg';
 import { connectionCode, connectionProblem } from '../shared/network.js';
 import { type Driver, namesAndValues, queryBuilder } from './database.js';
 import { listeningWakeups, pollingWakeups } from './postgres-wakeups.js';
-import { type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
+import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
 
 const STORE_LOCK = 0x746f6f6c;
 /**
@@ -36,7 +36,7 @@ export async function openPostgres(url: string): Promise<Driver> {
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   let isPooled: boolean;
   try {
-    isPooled = await inTransaction(pool, isBehindPooler);
+    isPooled = await isBehindPooler(pool);
   } catch (error) {
     await pool.end();
     throw withFix(error);
@@ -55,7 +55,7 @@ export async function openPostgres(url: string): Promise<Driver> {
       listOf: (columns) => sql`json_agg(json_build_object(${namesAndValues(columns)}))::text`,
     },
     wakeups: relay.wakeups,
-    versions: () => inTransaction(pool, versionsIn),
+    versions: () => versionsIn(pool),
     migrate: () => inTransaction(pool, migrate),
     rows: (query) => despiteConflicts(() => run(pool, query)),
     transaction: (queries) =>
@@ -103,13 +103,15 @@ async function despiteConflicts<Result>(work: () => Promise<Result>): Promise<Re
   }
 }
 
-async function versionsIn(client: pg.PoolClient): Promise<Tables['toolwright_settings'][]> {
-  const found = await client.query("select 1 where to_regclass('toolwright_settings') is not null");
-  return found.rowCount === 0 ? [] : (await client.query(READ_VERSIONS)).rows;
+async function versionsIn(pool: pg.Pool): Promise<Tables['toolwright_settings'][]> {
+  const found = await pool.query("select 1 where to_regclass('toolwright_settings') is not null");
+  return found.rowCount === 0 ? [] : (await pool.query(READ_VERSIONS)).rows;
 }
 
 async function migrate(client: pg.PoolClient): Promise<void> {
-  const script = migrationScript(await versionsIn(client), DIALECT);
+  // Not `versionsIn`: `to_regclass` would answer from a cache that was filled before the wait for the lock.
+  await client.query(CREATE_SETTINGS);
+  const script = migrationScript((await client.query(READ_VERSIONS)).rows, DIALECT);
   if (script) await client.query(script);
 }
 
@@ -132,8 +134,9 @@ async function scrub(pool: pg.Pool, tables: readonly string[]): Promise<void> {
 }
 
 /** A pooler greets its client with a process id of its own making. */
-async function isBehindPooler(client: pg.PoolClient): Promise<boolean> {
-  const { rows } = await client.query('select pg_backend_pid() as pid');
+async function isBehindPooler(pool: pg.Pool): Promise<boolean> {
+  const client = await pool.connect();
+  const { rows } = await client.query('select pg_backend_pid() as pid').finally(() => client.release());
   return rows[0].pid !== (client as unknown as { processID: number }).processID;
 }
 

@@ -136,6 +136,9 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
 export const ENCRYPTED_VERSION = 2;
 const KNOWN_VERSION = ENCRYPTED_VERSION;
 
+export const CREATE_SETTINGS =
+  'create table if not exists toolwright_settings (name text primary key, value text not null)';
+
 export const READ_VERSIONS =
   "select name, value from toolwright_settings where name in ('schema_version', 'schema_revision')";
 
@@ -158,8 +161,7 @@ export function pendingMigrations(versions: Versions): typeof MIGRATIONS {
 export function migrationScript(versions: Versions, dialect: Dialect): string | undefined {
   const steps = pendingMigrations(versions).map((migration) => migration(dialect));
   if (steps.length === 0) return undefined;
-  return `create table if not exists toolwright_settings (name text primary key, value text not null);
-    ${steps.join('\n')}
+  return `${steps.join('\n')}
     insert into toolwright_settings (name, value) values ('schema_version', '1') on conflict (name) do nothing;
     insert into toolwright_settings (name, value) values ('schema_revision', '${MIGRATIONS.length}')
       on conflict (name) do update set value = excluded.value;`;

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SqliteDialect, sql } from 'kysely';
 import Libsql from 'libsql';
 import { type Driver, namesAndValues, queryBuilder } from './database.js';
-import { type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
+import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
 import { Wakeups } from './wakeups.js';
 
 const BUSY_TIMEOUT_MS = 5000;
@@ -186,6 +186,7 @@ function versionsIn(connection: Libsql.Database): Tables['toolwright_settings'][
 }
 
 function migrate(connection: Libsql.Database): void {
+  connection.exec(CREATE_SETTINGS);
   const script = migrationScript(versionsIn(connection), DIALECT);
   if (script) connection.exec(script);
 }

@@ -48,6 +48,9 @@ test.each([
   [signIn('{ allow: ["**:admin"] }'), 'config-invalid', '"**:admin"', 'only `read`'],
   [signIn('{ deny: ["**:call"] }'), 'config-invalid', '"**:call"', 'every action'],
   [signIn('{ deny: [billing/purge/] }'), 'config-invalid', 'billing/purge/', 'end it with `/**`'],
+  [signIn('{ scope: null, allow: ["**"] }'), 'config-invalid', 'null', '`auth.grants'],
+  [signIn('{ claims: null, allow: ["**"] }'), 'config-invalid', 'null', '`auth.grants'],
+  [signIn('{ claims: { g: [] }, deny: ["**"] }'), 'config-invalid', '[]', 'not empty'],
   [signIn('{ scope: a }'), 'config-invalid', '{ scope: a }', 'no effect'],
   [signIn('{ scope: " ", allow: ["**"] }'), 'config-invalid', '" "', 'not an OAuth scope'],
   [signIn('{ scopes: a, allow: ["**"] }'), 'config-invalid', 'scopes', '`scope`'],
@@ -167,4 +170,13 @@ test('`serve` does not start without a variable of `auth`', async () => {
     code: 2,
     stderr: expect.stringContaining('error: Sign-in cannot start. `auth` lacks a variable. ISSUER is not set.'),
   });
+});
+
+test('`verify` asks for no place for a store that sign-in does not need', async () => {
+  const config = ALL.replace('https://id.example', (await startIssuer()).url);
+  const project = createProject({ ...TOOLS, 'toolwright.config.yml': config });
+  const verify = async (...flags) => JSON.parse((await project.spawn(['verify', '--json', ...flags])).stdout);
+  const { checked, problems } = await verify();
+  expect([checked.issuers, checked.stores, problems]).toEqual([1, undefined, []]);
+  expect((await verify('--store', 'toolwright.config.yml/store.db')).problems).toMatchObject([{ group: 'stores' }]);
 });
