@@ -9,8 +9,7 @@ import type { Project } from './target.js';
 
 /** Without a store, the program serves only stdio. */
 const NOT_FOR_STDIO = [
-  'store/sql-store.js',
-  'store/encryption.js',
+  'store/upgrade.js',
   'store/sqlite.js',
   'store/postgres.js',
   'console/reply.js',
