@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { createMcpHandler, inputRequired, Server } from '@modelcontextprotocol/server';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openStore } from '../../runtime/index.js';
 import { verifyUpstream } from '../../runtime/providers/verify-upstream.js';
 import { hear } from '../features/content/notice-cases.js';
@@ -104,6 +104,23 @@ test('streams share one subscription, which ends with the last of them', async (
   expect(site.sent('resources/unsubscribe')).toEqual([]);
   await clients[0].client.unsubscribeResource({ uri: page('a') });
   await eventually(() => expect(site.sent('resources/unsubscribe')).toHaveLength(1));
+});
+
+test('a subscription is made again in the session that replaces a lost one', async () => {
+  const site = await startContentSite({ 'resources/subscribe': () => ({}) });
+  const { heard } = await hear(ERAS[0], await inFrontOf(site).connect(ERAS[0]), [page('a')]);
+  await eventually(() => expect(site.sent('resources/subscribe')).toHaveLength(1));
+  site.forgetSession();
+  const now = performance.now.bind(performance);
+  let skippedMs = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now() + skippedMs);
+  onTestFinished(() => clock.mockRestore());
+  await eventually(() => {
+    skippedMs += 1000;
+    site.notify('notifications/resources/updated', { uri: page('a') });
+    expect(heard).toContain(page('a'));
+  });
+  expect(site.sent('resources/subscribe').map(({ headers }) => headers['mcp-session-id'])).toEqual(['1', '2']);
 });
 
 test.each(ERAS)('a 2026-07-28 upstream asks, logs and notifies a %s client', async (era) => {

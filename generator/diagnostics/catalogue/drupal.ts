@@ -37,8 +37,9 @@ export const drupalCodes = {
   },
   'attribute-missing': {
     severity: 'warning',
-    summary: 'A class in a plugin folder extends the base class for tools, but has no `#[Tool]` attribute.',
-    consequence: 'Drupal does not take it for a tool.',
+    summary:
+      'A class in a plugin folder extends the base class for tools or resources, but has no attribute such as `#[Tool]`.',
+    consequence: 'Drupal does not take it for a plugin.',
     fix: 'Add the attribute, or make the class `abstract` if it is only a base.',
   },
   'attribute-argument-unknown': {

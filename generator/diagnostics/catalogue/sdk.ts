@@ -3,7 +3,8 @@ import type { Catalogue } from './entry.js';
 export const sdkCodes = {
   'value-unknown': {
     severity: 'warning',
-    summary: 'A server that is read in place registers a tool with a value that only the running server knows.',
+    summary:
+      'A server that is read in place registers a value that only the running server knows, or that a catalog cannot hold.',
     consequence: 'The server is not at fault, but that part is not checked, and the catalog does not describe it.',
     fix: 'Make the value a constant, or accept the gap with `rules: { value-unknown: off }`.',
   },

@@ -70,7 +70,11 @@ export async function startContentSite(methods) {
   const capabilities = { resources: { subscribe: true }, prompts: {} };
   const known = { initialize: () => ({ protocolVersion: '2025-11-25', capabilities }), ...methods };
   const streams = [];
+  let session = 1;
   const service = await startService(async (seen, response) => {
+    const claimed = seen.headers['mcp-session-id'];
+    if (seen.method === 'DELETE' || (claimed && claimed !== String(session))) return response.writeHead(404).end();
+    response.setHeader('mcp-session-id', String(session));
     if (seen.method === 'GET') {
       streams.push(response);
       return response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': open\n\n');
@@ -87,6 +91,10 @@ export async function startContentSite(methods) {
     ...service,
     url: `${service.origin}/mcp`,
     sent: (method) => service.requests.filter(({ message }) => message?.method === method),
+    forgetSession() {
+      session++;
+      for (const stream of streams.splice(0)) stream.end();
+    },
     notify(method, params) {
       for (const stream of streams) stream.write(`data: ${JSON.stringify({ jsonrpc: '2.0', method, params })}\n\n`);
     },
