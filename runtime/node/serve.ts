@@ -12,6 +12,7 @@ import type { Registry } from '../shared/registry.js';
 import { openStore } from '../store/open.js';
 import { toListener } from '../transports/node-adapter.js';
 import { createRouter, normaliseBase } from '../transports/router.js';
+import { sharedWritesLog } from './call-log.js';
 import { listen } from './listen.js';
 import { remark } from './output.js';
 import { exit, FLUSH_MS, filterOutput, flushSpans, stopSignal, surviveStrayErrors, takeStdout } from './process.js';
@@ -80,7 +81,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
       registry: latest ?? opened.registry,
       store,
       directory: opened.directory,
-      log: metrics?.log,
+      log: metrics?.log ?? sharedWritesLog(),
       lastBuild: opened.lastBuild,
     };
     surviveStrayErrors();

@@ -1,5 +1,5 @@
 // The read behind every request. One statement serves all the requests of a turn, however many keys they hold.
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import { messageOf } from '../shared/errors.js';
 import type { Database } from './database.js';
 import { readEncryption } from './encryption.js';
@@ -85,13 +85,20 @@ function accessReader(database: Database, column: Column): (names: string[]) => 
 
 function prepareRead(database: Database, column: Column): (names: string[]) => Promise<AccessRow> {
   const { build, now, sealer, json } = database;
-  const query = sql<AccessRow>`
-    select (select value from toolwright_settings where name = 'access_version') as version,
-      (select value from toolwright_settings where name = 'encryption') as encryption, ${now} as now,
-      (select string_agg(path, ${sql.lit('\n')}) from ${sql.table(unmountedTable(sealer))}) as paths,
-      (select ${json.listOf([...KEY_COLUMNS, 'secret_hash'])} from toolwright_keys
-        where ${json.isAmong(column, '')} and revoked_at is null and (expires_at is null or expires_at > ${now})) as keys`;
-  const read = database.prepare(`toolwright_access_by_${column}`, query.compile(build));
+  const prepare = (name: string, keys: RawBuilder<unknown>): ((names: string) => Promise<AccessRow>) => {
+    const query = sql<AccessRow>`
+      select (select value from toolwright_settings where name = 'access_version') as version,
+        (select value from toolwright_settings where name = 'encryption') as encryption, ${now} as now,
+        (select string_agg(path, ${sql.lit('\n')}) from ${sql.table(unmountedTable(sealer))}) as paths, ${keys} as keys`;
+    return database.prepare(name, query.compile(build));
+  };
+  const readKeys = prepare(
+    `toolwright_access_by_${column}`,
+    sql`(select ${json.listOf([...KEY_COLUMNS, 'secret_hash'])} from toolwright_keys
+      where ${json.isAmong(column, '')} and revoked_at is null and (expires_at is null or expires_at > ${now}))`,
+  );
+  // The usual case, and much quicker. The empty list of names comes back as the empty list of keys.
+  const readNoKeys = prepare('toolwright_access', sql`cast(${''} as text)`);
   const follow = (encryption: string | null): void => {
     try {
       sealer.follow(encryption);
@@ -101,7 +108,7 @@ function prepareRead(database: Database, column: Column): (names: string[]) => P
   };
   return async (names) => {
     try {
-      const row = await read(JSON.stringify(names));
+      const row = await (names.length > 0 ? readKeys : readNoKeys)(JSON.stringify(names));
       follow(row.encryption);
       return row;
     } catch (error) {
