@@ -12,12 +12,13 @@ import { catalogue } from './diagnostics/catalogue/index.js';
 import { hasErrors, type Summary, type Verdict } from './diagnostics/diagnostic.js';
 import type { Finding, Report } from './diagnostics/finding.js';
 import { oneOf, quoted } from './diagnostics/wording.js';
-import { expectValidators } from './emit/validators/thread.js';
+import { expectValidators, isThreadWaiting } from './emit/validators/thread.js';
 import { Collector, claimFiles } from './frontends/collect.js';
 import { commentsIn } from './frontends/comments.js';
 import type { Found } from './frontends/frontend.js';
 import { waysToRead } from './frontends/in-place.js';
 import { FRONT_ENDS } from './frontends/index.js';
+import { remember } from './helpers.js';
 import { KINDS } from './kinds/index.js';
 import { appUris } from './kinds/resource/resource.js';
 import { attachApps } from './kinds/tool/app.js';
@@ -153,7 +154,8 @@ export class Compiler {
       const ownFiles = [FRONT_ENDS.manifest, FRONT_ENDS.typescript].flatMap((row) => claimed.get(row) ?? []);
       if (goal === 'emit' && !this.#hasRun) expectValidators(ownFiles.length);
       this.#hasRun = true;
-      const found = await this.collector.collect(claimed, context);
+      const foresee = isThreadWaiting() ? this.#foreseer(written) : undefined;
+      const found = await this.collector.collect(claimed, { ...context, foresee });
       if (config === written || !isEmpty(found)) result = { found, claimed, findings };
       if (!isEmpty(found)) break;
     }
@@ -161,12 +163,24 @@ export class Compiler {
     return result as Read;
   }
 
+  #foreseer(config: Config): (definition: Definition) => void {
+    let count = 0;
+    return (definition) => {
+      const entries = count > MAX_ENTRIES ? [] : this.#check(definition, config).entries;
+      count += entries.length;
+      for (const entry of entries) KINDS[definition.kind].foresee?.(entry);
+    };
+  }
+
+  #check(definition: Definition, config: Config): Checked {
+    return remember(this.#checked, definition, () => lowerAndCheck(definition, config));
+  }
+
   #checkEach(definitions: readonly Definition[], config: Config, report: Report): Checked[] {
     const results: Checked[] = [];
     let count = 0;
     for (const definition of definitions) {
-      const result = this.#checked.get(definition) ?? lowerAndCheck(definition, config);
-      this.#checked.set(definition, result);
+      const result = this.#check(definition, config);
       count += result.entries.length;
       if (count > MAX_ENTRIES) {
         const message = 'The project is past the limit of 20,000 tools.';

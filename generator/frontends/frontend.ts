@@ -15,6 +15,8 @@ export interface FrontEndContext {
   readonly config: Config;
   readonly workspace: Workspace;
   readonly report: Report;
+  /** A slow front end hands over each definition as soon as it has it, so that work on it can start in another thread. */
+  readonly foresee?: (definition: Definition) => void;
 }
 
 /** What the front ends have found. Each is handed this, and returns it with its own part added. */

@@ -11,5 +11,7 @@ export interface EntryKind extends Lowering {
   check(entry: Entry, config: Config, report: Report, earlier: readonly Finding[]): void;
   /** It runs in every build, so it is also the place for checks that read the disk. */
   checkAll(sorted: readonly Entry[], config: Config, report: Report, workspace: Workspace): void | Promise<void>;
+  /** May start the slow part of `emit` for an entry that will probably reach it. */
+  foresee?(entry: Entry): void;
   emit(sorted: readonly Entry[], config: Config, report: Report): Promise<Emission>;
 }

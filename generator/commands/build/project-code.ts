@@ -2,11 +2,13 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, parse, posix, resolve } from 'node:path';
 import { build, type Metafile, type OnResolveResult, type Plugin } from 'esbuild';
+import { readOutput } from '../../output/plan.js';
 import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
 import { isInside, portablePath } from '../../source/paths.js';
 import type { BundlePlan, Program } from './plan.js';
 import { packedRegistry } from './registry-pack.js';
 import { REQUIRE_PRELUDE } from './require-prelude.js';
+import { withSchemaTexts } from './schema-texts.js';
 import { WORKER_OPTIONS } from './targets/worker-code.js';
 import { packedValidators } from './validator-packs.js';
 
@@ -172,6 +174,11 @@ function ownModules(plan: BundlePlan, { kind }: Program): Plugin {
       }));
       bundler.onLoad({ filter: /[\\/]folders\.mjs$/ }, ({ path }) =>
         plan.folders && path === realpathSync(join(plan.out, 'folders.mjs')) ? { contents: plan.folders } : undefined,
+      );
+      bundler.onLoad({ filter: /[\\/]registry\.ts$/ }, ({ path }) =>
+        path === realpathSync(join(plan.out, 'registry.ts'))
+          ? { contents: withSchemaTexts(readOutput(plan.out, 'registry.ts'), plan.schemas), loader: 'ts' }
+          : undefined,
       );
       // A Worker cannot load code from text.
       if (kind === 'worker') return;

@@ -15,6 +15,15 @@ export function expectValidators(count: number): void {
   waiting.unref();
 }
 
+export function isThreadWaiting(): boolean {
+  return waiting !== undefined;
+}
+
+/** Lets the thread compile a validator that is likely to be asked for. */
+export function foreseeValidator(request: ValidatorRequest): void {
+  waiting?.postMessage(request);
+}
+
 /** Ajv is the largest cost of a build, so for many tools it runs beside the other emitters. */
 export async function compileAllValidators(requests: readonly ValidatorRequest[]): Promise<ValidatorResult[]> {
   expectValidators(requests.length);

@@ -69,7 +69,7 @@ export class TypeScriptFrontEnd implements FrontEnd {
     for (const key of this.#results.keys()) if (!current.has(key)) this.#results.delete(key);
     const stale = units.filter(({ key }) => !this.#results.has(key));
     const isComplete = stale.length === units.length;
-    await this.#analyse(programs, stale, isComplete ? [] : this.#globalFiles);
+    await this.#analyse(programs, stale, isComplete ? [] : this.#globalFiles, context.foresee);
     const globalFiles = [...programs.closure(units.map(({ path }) => path))]
       .filter((path) => addsGlobals(programs.parsed(path)))
       .sort();
@@ -109,7 +109,12 @@ export class TypeScriptFrontEnd implements FrontEnd {
     return this.#programs;
   }
 
-  async #analyse(programs: Programs, units: readonly Unit[], globalFiles: readonly string[]): Promise<void> {
+  async #analyse(
+    programs: Programs,
+    units: readonly Unit[],
+    globalFiles: readonly string[],
+    foresee?: FrontEndContext['foresee'],
+  ): Promise<void> {
     if (units.length === 0) return;
     // Without strict null checks, `string | null` would be read as `string`.
     const roots = [...this.#ambientFiles, ...globalFiles, ...units.map(({ path }) => path)];
@@ -137,6 +142,7 @@ export class TypeScriptFrontEnd implements FrontEnd {
         return { path, findings, definitions: new Map([[key, definition]]) };
       });
       this.#results.set(key, result);
+      for (const definition of result.definitions.values()) if (definition) foresee?.(definition);
     }
   }
 }

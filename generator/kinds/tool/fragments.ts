@@ -4,10 +4,9 @@ import { allocateNames, type Names } from '../../emit/identifiers.js';
 import { json } from '../../emit/quoting.js';
 import { render } from '../../emit/templates.js';
 import { declareType } from '../../emit/type-declarations.js';
-import type { ValidatorRequest } from '../../emit/validators/index.js';
 import { compileAllValidators } from '../../emit/validators/thread.js';
 import { fieldSpan } from '../../model/entry.js';
-import type { Tool } from './tool.js';
+import { type Tool, validatorRequest } from './tool.js';
 import { catalogView, isChecked, registryView, typesView } from './views.js';
 
 /** What one tool adds to each file. */
@@ -42,10 +41,6 @@ export async function renderTools(tools: readonly Tool[], config: Config, report
     }
   }
   return tools.flatMap((tool) => rendered.get(tool) ?? []);
-}
-
-function validatorRequest({ argumentSchema, resultSchema, librarySchemas, device }: Tool): ValidatorRequest {
-  return { input: argumentSchema, output: resultSchema, librarySchemas, isOnDevice: device !== undefined };
 }
 
 type Draft = Omit<Fragments, 'validator'>;

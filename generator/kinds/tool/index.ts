@@ -1,4 +1,5 @@
 import type { Summary } from '../../diagnostics/diagnostic.js';
+import { foreseeValidator } from '../../emit/validators/thread.js';
 import { lowerIcons } from '../../lower/icons.js';
 import { originOf } from '../../lower/variant.js';
 import type { Entry } from '../../model/entry.js';
@@ -11,7 +12,7 @@ import { listedSchemaOf } from './listed-schema.js';
 import { lowerProvider } from './provider.js';
 import { checkTool, checkToolList } from './rules/index.js';
 import { lowerSchemas } from './schemas.js';
-import { type Tool, type ToolVariant, toolsOf } from './tool.js';
+import { type Tool, type ToolVariant, toolsOf, validatorRequest } from './tool.js';
 
 const SCHEMA_FIELDS = ['inputSchema', 'outputSchema'] as const;
 
@@ -25,6 +26,7 @@ export const tool: EntryKind = {
   lower: lowerTool,
   check: checkTool,
   checkAll: checkToolList,
+  foresee: (entry) => foreseeValidator(validatorRequest(entry as Tool)),
   emit: async (entries, config, report) => (await import('./emit.js')).emitTools(toolsOf(entries), config, report),
 };
 

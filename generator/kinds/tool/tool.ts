@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { Annotations, Delivery, HttpProvider, Icon, UpstreamProvider } from '../../../runtime/shared/registry.js';
+import type { ValidatorRequest } from '../../emit/validators/index.js';
 import type { Variant } from '../../lower/variant.js';
 import type { HandlerReference } from '../../model/definition.js';
 import type { Entry } from '../../model/entry.js';
@@ -41,4 +42,8 @@ export interface Tool extends Entry {
 
 export function toolsOf(entries: readonly Entry[]): Tool[] {
   return entries.filter((entry): entry is Tool => entry.kind === 'tool');
+}
+
+export function validatorRequest({ argumentSchema, resultSchema, librarySchemas, device }: Tool): ValidatorRequest {
+  return { input: argumentSchema, output: resultSchema, librarySchemas, isOnDevice: device !== undefined };
 }
