@@ -12,6 +12,7 @@ import { catalogue } from './diagnostics/catalogue/index.js';
 import { hasErrors, type Summary, type Verdict } from './diagnostics/diagnostic.js';
 import type { Finding, Report } from './diagnostics/finding.js';
 import { oneOf, quoted } from './diagnostics/wording.js';
+import type { KeptTexts } from './emit/kept-texts.js';
 import { expectValidators, isThreadWaiting } from './emit/validators/thread.js';
 import { Collector, claimFiles } from './frontends/collect.js';
 import { commentsIn } from './frontends/comments.js';
@@ -28,7 +29,7 @@ import type { Definition } from './model/definition.js';
 import type { Entry } from './model/entry.js';
 import { MAX_ENTRIES } from './model/limits.js';
 import { portablePath } from './source/paths.js';
-import { compareText, Workspace } from './source/workspace.js';
+import { compareText, type Observation, Workspace } from './source/workspace.js';
 
 export interface Compilation extends Verdict, Pick<Found, 'tsconfig' | 'host'> {
   /** Absent if the configuration cannot be used. */
@@ -64,20 +65,17 @@ export class Compiler {
   #checked = new WeakMap<Definition, Checked>();
   #hasRun = false;
 
-  constructor(private readonly options: ProjectOptions) {
+  constructor(
+    private readonly options: ProjectOptions,
+    readonly keptTexts?: KeptTexts,
+  ) {
     this.root = resolveRoot(options.root);
   }
 
   /** Looks at the disk again, and says whether any input has changed. */
   refresh(mayHaveChanged?: (path: string) => boolean): boolean {
     const changes = this.workspace.refresh(mayHaveChanged);
-    // A file that an import looked for in vain, or a new configuration, can change what anything means.
-    const isFarReaching = changes.some(([question, path]) =>
-      question === 'read'
-        ? /(toolwright\.config\.\w+|package\.json)$/.test(path)
-        : question === 'kind' || question === 'real',
-    );
-    if (isFarReaching) {
+    if (changes.some(isFarReaching)) {
       this.collector = new Collector();
       this.#checked = new WeakMap();
     }
@@ -136,7 +134,9 @@ export class Compiler {
     };
     if (goal === 'check' || hasErrors(verdict)) return { ...verdict, files: new Map() };
     const reported = findings.length;
-    const emissions = await Promise.all(kinds.map(([name, kind]) => kind.emit(ofKind(name), config, report)));
+    const emissions = await Promise.all(
+      kinds.map(([name, kind]) => kind.emit(ofKind(name), config, report, this.keptTexts)),
+    );
     const files = (await import('./emit/emit.js')).emit(emissions, config, found);
     return findings.length === reported
       ? { ...verdict, files }
@@ -192,6 +192,12 @@ export class Compiler {
     for (const { findings } of results) findings.forEach(report);
     return results;
   }
+}
+
+/** A file that an import looked for in vain, a new package of types or a new configuration can change what anything means. */
+export function isFarReaching([question, path]: Observation): boolean {
+  if (question === 'read') return /(toolwright\.config\.\w+|package\.json)$/.test(path);
+  return question === 'list' ? /[\\/]@?(types|typings)$/.test(path) : question === 'kind' || question === 'real';
 }
 
 function lowerAndCheck(definition: Definition, config: Config): Checked {

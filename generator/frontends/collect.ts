@@ -18,6 +18,10 @@ export class Collector {
     return this.#loaded.get(row) as Awaited<ReturnType<Own['load']>>;
   }
 
+  ifLoaded<Own extends Row>(row: Own): Awaited<ReturnType<Own['load']>> | undefined {
+    return this.#loaded.get(row) as Awaited<ReturnType<Own['load']>> | undefined;
+  }
+
   async collect(claimed: ReadonlyMap<Row, readonly SourceFile[]>, context: FrontEndContext): Promise<Found> {
     let found: Found = { definitions: [], unbridged: 0, skipped: 0, hostFile: findHostFile(context) };
     for (const [row, files] of claimed) {

@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.js';
 import type { Finding, Report } from '../diagnostics/finding.js';
 import type { Emission } from '../emit/emit.js';
+import type { KeptTexts } from '../emit/kept-texts.js';
 import type { Lowering } from '../lower/lower.js';
 import type { Entry } from '../model/entry.js';
 import type { Workspace } from '../source/workspace.js';
@@ -13,5 +14,5 @@ export interface EntryKind extends Lowering {
   checkAll(sorted: readonly Entry[], config: Config, report: Report, workspace: Workspace): void | Promise<void>;
   /** May start the slow part of `emit` for an entry that will probably reach it. */
   foresee?(entry: Entry): void;
-  emit(sorted: readonly Entry[], config: Config, report: Report): Promise<Emission>;
+  emit(sorted: readonly Entry[], config: Config, report: Report, kept?: KeptTexts): Promise<Emission>;
 }

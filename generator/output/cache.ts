@@ -73,7 +73,7 @@ export function writeCache(
 }
 
 /** Installing or rebuilding Toolwright rewrites its files, which a version number would not show. */
-function keyOf(root: string, { paths, out }: ProjectOptions): string {
+export function keyOf(root: string, { paths, out }: ProjectOptions): string {
   const { ctimeMs } = statSync(join(packageRoot, 'lib/generator/compile.js'));
   return JSON.stringify([packageRoot, ctimeMs, root, paths ?? [], out]);
 }

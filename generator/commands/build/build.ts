@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { resolveFindings } from '../../check/resolve.js';
-import { Compiler } from '../../compile.js';
 import { hasErrors, type Verdict } from '../../diagnostics/diagnostic.js';
 import type { Finding } from '../../diagnostics/finding.js';
 import { toolsOf } from '../../kinds/tool/tool.js';
 import { packageRoot } from '../../package-files.js';
 import { applyCompilation } from '../generate.js';
 import { type BuiltFile, writeDist } from './dist.js';
+import { resumeCompiler, saveRun } from './last-run.js';
 import { checkPlatforms, thisPlatform } from './native.js';
 import { type BundlePlan, OPTIONAL_MODULES, planBundle } from './plan.js';
 import { foldersModule, shipResourceFiles } from './resource-files.js';
@@ -37,7 +37,7 @@ export async function build(options: BuildOptions): Promise<Build> {
   checkPlatforms(platforms);
   const bundleInBackground = startBundler(target);
   onProgress('generating');
-  const compiler = new Compiler({ root });
+  const compiler = await resumeCompiler(root);
   const { workspace } = compiler;
   const compilation = await compiler.run('emit');
   const { diagnostics, summary } = applyCompilation(compilation);
@@ -63,6 +63,7 @@ export async function build(options: BuildOptions): Promise<Build> {
   const bundling = bundleInBackground(plan);
   // A type error is the better account of a fault that both would report.
   bundling.catch(() => {});
+  saveRun(compiler);
   if (typecheck) {
     const typeErrors = await (await import('./type-check.js')).typeCheck({
       compiler,

@@ -4,10 +4,10 @@ import type { Finding } from '../../diagnostics/finding.js';
 import type { Definition, HandlerRequest } from '../../model/definition.js';
 import { readSource } from '../../source/read-source.js';
 import type { Found, FrontEnd, FrontEndContext, SourceFile } from '../frontend.js';
-import ts from './compiler.js';
 import { Evaluator } from './evaluate/evaluator.js';
 import { type FileDefinitions, findDefinitions } from './find-definitions.js';
 import { readHost } from './host/read-host.js';
+import { closure, dependants, emptyGraph, type ImportGraph } from './import-graph.js';
 import { withHandler, withoutHandler } from './manifest-handler.js';
 import { isSelfContained } from './node-types.js';
 import { Programs, syntaxFindings } from './program.js';
@@ -28,6 +28,14 @@ interface UnitResult {
   readonly findings: readonly Finding[];
 }
 
+/** What a front end in another process needs in order to go on from here. */
+export interface Memory {
+  readonly settings: string;
+  readonly graph: ImportGraph;
+  readonly globalFiles: readonly string[];
+  readonly results: readonly (readonly [Unit['key'], UnitResult])[];
+}
+
 /** The key of the host module's unit. That of any other file has a colon. */
 const HOST = 'host';
 
@@ -36,18 +44,32 @@ export class TypeScriptFrontEnd implements FrontEnd {
   #referencedTsconfig: string | undefined;
   readonly #results = new Map<Unit['key'], UnitResult>();
   #programs: Programs | undefined;
+  #graph = emptyGraph();
   #settings = '';
   #ambientFiles: readonly string[] = [];
-  /** The files in the last build that add to the global scope, and so can change the meaning of any other. */
+  /** The graph's global files that the last build reached. */
   #globalFiles: readonly string[] = [];
 
   /** Forgets what these files, whose content has changed, may have had a part in. */
   invalidate(changed: readonly string[]): void {
-    const reached = this.#programs?.dependants(changed.map(compilerPath)) ?? new Set();
-    const reachesAll = [...reached].some(
-      (path) => addsGlobals(this.#programs?.parsed(path)) || this.#programs?.codeFiles.has(path),
-    );
+    const { globalFiles, codeFiles } = this.#graph;
+    const reached = dependants(this.#graph, changed.map(compilerPath));
+    const reachesAll = [...reached].some((path) => globalFiles.has(path) || codeFiles.has(path));
     for (const [key, { path }] of this.#results) if (reachesAll || reached.has(path)) this.#results.delete(key);
+  }
+
+  memory(): Memory {
+    // A manifest's definition is known by its identity, which no other process has.
+    const results = [...this.#results].filter(([key]) => typeof key === 'string');
+    return { settings: this.#settings, graph: this.#graph, globalFiles: this.#globalFiles, results };
+  }
+
+  /** Follow it with `invalidate`. */
+  restore({ settings, graph, globalFiles, results }: Memory): void {
+    this.#settings = settings;
+    this.#graph = graph;
+    this.#globalFiles = globalFiles;
+    for (const [key, result] of results) this.#results.set(key, result);
   }
 
   async read(files: readonly SourceFile[], context: FrontEndContext, found: Found): Promise<Found> {
@@ -70,8 +92,13 @@ export class TypeScriptFrontEnd implements FrontEnd {
     const stale = units.filter(({ key }) => !this.#results.has(key));
     const isComplete = stale.length === units.length;
     await this.#analyse(programs, stale, isComplete ? [] : this.#globalFiles, context.foresee);
-    const globalFiles = [...programs.closure(units.map(({ path }) => path))]
-      .filter((path) => addsGlobals(programs.parsed(path)))
+    const globalFiles = [
+      ...closure(
+        this.#graph,
+        units.map(({ path }) => path),
+      ),
+    ]
+      .filter((path) => this.#graph.globalFiles.has(path))
       .sort();
     if (!isComplete && String(globalFiles) !== String(this.#globalFiles)) await this.#analyse(programs, units, []);
     this.#globalFiles = globalFiles;
@@ -101,11 +128,13 @@ export class TypeScriptFrontEnd implements FrontEnd {
     this.#referencedTsconfig = referenced;
     this.#ambientFiles = [...new Set([...ambientFiles, ...declarations.map(({ path }) => compilerPath(path))])];
     const settings = JSON.stringify([options, this.#ambientFiles]);
-    if (!this.#programs || settings !== this.#settings) {
-      this.#programs = new Programs(context.config.root, options, context.workspace);
+    if (settings !== this.#settings) {
+      this.#programs = undefined;
+      this.#graph = emptyGraph();
       this.#results.clear();
     }
     this.#settings = settings;
+    this.#programs ??= new Programs(context.config.root, options, context.workspace, this.#graph);
     return this.#programs;
   }
 
@@ -123,7 +152,7 @@ export class TypeScriptFrontEnd implements FrontEnd {
     const checker = program.getTypeChecker();
     const evaluator = new Evaluator(program, programs);
     for (const { key, path, mount } of units) {
-      const findings = [...programs.closure([path])].flatMap((name) =>
+      const findings = [...closure(this.#graph, [path])].flatMap((name) =>
         syntaxFindings(program, program.getSourceFile(name)),
       );
       const file = program.getSourceFile(path);
@@ -149,15 +178,6 @@ export class TypeScriptFrontEnd implements FrontEnd {
 
 function compilerPath(path: string): string {
   return path.replaceAll(sep, '/');
-}
-
-function addsGlobals(file: ts.SourceFile | undefined): boolean {
-  if (!file || file.fileName.endsWith('.json')) return false;
-  const references =
-    file.referencedFiles.length + file.typeReferenceDirectives.length + file.libReferenceDirectives.length;
-  const augments = (statement: ts.Statement): boolean =>
-    ts.isModuleDeclaration(statement) && (ts.isStringLiteral(statement.name) || statement.name.text === 'global');
-  return references > 0 || !ts.isExternalModule(file) || file.statements.some(augments);
 }
 
 /**

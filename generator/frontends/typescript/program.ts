@@ -1,10 +1,10 @@
 import { basename, join } from 'node:path';
 import { getLibFiles } from '#typescript';
 import type { Finding } from '../../diagnostics/finding.js';
-import { remember } from '../../helpers.js';
 import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
 import type { Workspace } from '../../source/workspace.js';
 import ts from './compiler.js';
+import { emptyGraph, type ImportGraph, noteParsed } from './import-graph.js';
 import { isForeign } from './syntax.js';
 
 // ts-morph carries the standard library in memory; this folder exists only in the compiler's eyes.
@@ -13,17 +13,19 @@ const libraries = new Map(getLibFiles().map(({ fileName, text }) => [fileName, t
 
 /** Makes programs that share their parsed files and resolved imports, so that a later one pays only for what changed. */
 export class Programs {
-  readonly #parsed = new Map<string, ts.SourceFile>();
+  readonly #parsed = new Map<string, ts.SourceFile | undefined>();
   readonly #code = new Map<string, ts.SourceFile>();
-  readonly #imports = new WeakMap<ts.SourceFile, string[]>();
   readonly options: ts.CompilerOptions;
   readonly #host: ts.CompilerHost;
   readonly #codeOptions: ts.CompilerOptions;
   readonly #codeResolutions: ts.ModuleResolutionCache;
-  /** The files that were read for their code alone. No import that a program knows of need lead to them. */
-  readonly codeFiles = new Set<string>();
 
-  constructor(root: string, options: ts.CompilerOptions, workspace: Workspace) {
+  constructor(
+    root: string,
+    options: ts.CompilerOptions,
+    workspace: Workspace,
+    readonly graph: ImportGraph = emptyGraph(),
+  ) {
     this.options = {
       types: ['*'],
       ...options,
@@ -72,8 +74,8 @@ export class Programs {
           const found = resolve(from);
           return found.resolvedModule ? found : (ownEntryPoint(literal.text) ?? found);
         });
-        this.#imports.set(
-          file,
+        graph.imports.set(
+          file.fileName,
           resolved.flatMap(({ resolvedModule }) => resolvedModule?.resolvedFileName ?? []),
         );
         return resolved;
@@ -97,7 +99,7 @@ export class Programs {
   }
 
   readCode(path: string): string | undefined {
-    this.codeFiles.add(path);
+    this.graph.codeFiles.add(path);
     return this.#host.readFile(path);
   }
 
@@ -110,45 +112,16 @@ export class Programs {
     return this.#code.get(path);
   }
 
-  /** The file as it was last parsed. */
-  parsed(path: string): ts.SourceFile | undefined {
-    return this.#parsed.get(path);
-  }
-
-  /** `roots` and every file that they import, directly or not, as last parsed. */
-  closure(roots: Iterable<string>): Set<string> {
-    const reached = new Set(roots);
-    for (const path of reached) for (const imported of this.#importsOf(path)) reached.add(imported);
-    return reached;
-  }
-
-  /** `changed` and every file that imports one of them, directly or not. */
-  dependants(changed: Iterable<string>): Set<string> {
-    const importers = new Map<string, string[]>();
-    for (const path of this.#parsed.keys()) {
-      for (const imported of this.#importsOf(path)) remember(importers, imported, () => []).push(path);
-    }
-    const reached = new Set(changed);
-    for (const path of reached) for (const importer of importers.get(path) ?? []) reached.add(importer);
-    return reached;
-  }
-
-  #importsOf(path: string): readonly string[] {
-    const file = this.#parsed.get(path);
-    return (file && this.#imports.get(file)) ?? [];
-  }
-
   #parse(
     path: string,
     text: string | undefined,
     options: ts.ScriptTarget | ts.CreateSourceFileOptions,
   ): ts.SourceFile | undefined {
-    if (text === undefined) {
-      this.#parsed.delete(path);
-      return undefined;
-    }
-    if (this.#parsed.get(path)?.text !== text) this.#parsed.set(path, parseOrMark(path, text, options));
-    return this.#parsed.get(path);
+    if (this.#parsed.get(path)?.text === text && text !== undefined) return this.#parsed.get(path);
+    const file = text === undefined ? undefined : parseOrMark(path, text, options);
+    this.#parsed.set(path, file);
+    noteParsed(this.graph, path, file);
+    return file;
   }
 }
 

@@ -4,13 +4,19 @@ import type { Config } from '../../config/config.js';
 import type { Report } from '../../diagnostics/finding.js';
 import { type Emission, importSpecifier } from '../../emit/emit.js';
 import { unwrapsDefault } from '../../emit/handlers.js';
+import type { KeptTexts } from '../../emit/kept-texts.js';
 import { render } from '../../emit/templates.js';
 import { type Fragments, renderTools } from './fragments.js';
 import type { Tool } from './tool.js';
 import { commandView } from './views.js';
 
-export async function emitTools(sorted: readonly Tool[], config: Config, report: Report): Promise<Emission> {
-  const tools = await renderTools(sorted, config, report);
+export async function emitTools(
+  sorted: readonly Tool[],
+  config: Config,
+  report: Report,
+  kept?: KeptTexts,
+): Promise<Emission> {
+  const tools = await renderTools(sorted, config, report, kept);
   const devices = [...new Set(tools.flatMap(({ tool }) => tool.device ?? []))];
   const local = tools.filter(({ tool }) => tool.provider.kind === 'handler' && tool.device === undefined);
   const { usesTypes, unwrapsDefault } = needsOf(local, config);

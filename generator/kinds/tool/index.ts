@@ -27,7 +27,7 @@ export const tool: EntryKind = {
   check: checkTool,
   checkAll: checkToolList,
   foresee: (entry) => foreseeValidator(validatorRequest(entry as Tool)),
-  emit: async (entries, config, report) => (await import('./emit.js')).emitTools(toolsOf(entries), config, report),
+  emit: async (entries, ...rest) => (await import('./emit.js')).emitTools(toolsOf(entries), ...rest),
 };
 
 function lowerTool(entry: Entry, variant: ToolVariant): Tool {

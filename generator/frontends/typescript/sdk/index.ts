@@ -6,6 +6,7 @@ import { isInside, portablePath } from '../../../source/paths.js';
 import type { Found, FrontEndContext, SourceFile } from '../../frontend.js';
 import { Evaluator } from '../evaluate/evaluator.js';
 import type { Unknown } from '../evaluate/values.js';
+import { closure } from '../import-graph.js';
 import { syntaxFindings } from '../program.js';
 import { isForeign } from '../syntax.js';
 import { readProjectSettings } from '../tsconfig.js';
@@ -63,7 +64,7 @@ async function readServer(
   const checker = program.getTypeChecker();
   const isOfAnotherSource = (path: string): boolean =>
     !roots.includes(path) && config.sources.some((other) => other !== source && isInside(other.path, path));
-  const files = [...programs.closure(roots)]
+  const files = [...closure(programs.graph, roots)]
     .flatMap((path) => program.getSourceFile(path) ?? [])
     .filter((file) => !file.isDeclarationFile && !isForeign(file) && !isOfAnotherSource(file.fileName));
   const server = { checker, programs, sdks: files.flatMap(({ text }) => sdksIn(text)) };
