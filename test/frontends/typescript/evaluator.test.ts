@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import ts from '../../../generator/frontends/typescript/compiler.cjs';
+import ts from '../../../generator/frontends/typescript/compiler.js';
 import { Evaluator } from '../../../generator/frontends/typescript/evaluate/evaluator.js';
 import { toJson } from '../../../generator/frontends/typescript/evaluate/to-json.js';
 import { Programs } from '../../../generator/frontends/typescript/program.js';
