@@ -1,6 +1,7 @@
 import { isIPv4 } from 'node:net';
 import { resolve } from 'node:path';
 import { DEFAULT_LIMITS, type Limits } from '../call/limits.js';
+import type { Entry } from '../catalog/catalog.js';
 import { Core } from '../core/core.js';
 import type { HttpHandler } from '../core/http.js';
 import type { GatewayOptions, HostValues } from '../core/options.js';
@@ -88,9 +89,16 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     const core = new Core(settings, (made) => [...features(made), metrics?.feature ?? {}], awaited?.find);
     cleanUps.push(() => core.stop());
     filterOutput((text) => core.redact?.(text) ?? text);
+    let advice: string | undefined;
+    const adviseOnPermissions = (): void => {
+      const last = advice;
+      advice = isLocal ? permissionAdvice(core.catalog.entries, options.permission ?? []) : undefined;
+      if (advice && advice !== last) remark(advice);
+    };
     swap = async (registry) => {
       core.setRegistry(registry);
       await core.ready;
+      adviseOnPermissions();
     };
     await core.ready;
     // A replica that started would pass its health checks, and replace one that lets people sign in.
@@ -99,7 +107,7 @@ export async function serve(programName: string, source: RegistrySource, flags: 
     });
     if (!options.auth && core.catalog.registry.host?.authenticates) remark(NOT_AUTHENTICATING);
     if (hasNoKeys) remark(noKeysAdvice(programName, options));
-    if (isLocal) adviseOnPermissions(core.catalog.registry, options.permission ?? []);
+    adviseOnPermissions();
     if (metrics) cleanUps.push(await serveMetrics(metrics.handlerFor(core), options));
     const signalled = stopSignal();
     const front: Front = protocolOutput
@@ -196,11 +204,10 @@ function noKeysAdvice(programName: string, { store }: StoreOptions): string {
   );
 }
 
-function adviseOnPermissions({ tools }: Registry, given: readonly string[]): void {
-  const missing = new Set(tools.flatMap(({ permissions }) => permissions.filter((name) => !given.includes(name))));
-  if (missing.size === 0) return;
+function permissionAdvice(entries: readonly Entry[], given: readonly string[]): string | undefined {
+  const missing = new Set(entries.flatMap(({ permissions }) => permissions.filter((name) => !given.includes(name))));
+  if (missing.size === 0) return undefined;
   const flags = [...missing].slice(0, 5).map((name) => `--permission ${JSON.stringify(name)}`);
-  remark(
-    `Some tools need permissions and are hidden. To serve them, add ${flags.join(' ')}${missing.size > 5 ? ' …' : ''}`,
-  );
+  const more = missing.size > 5 ? ' …' : '';
+  return `Some tools, resources or prompts need permissions and are hidden. To serve them, add ${flags.join(' ')}${more}`;
 }

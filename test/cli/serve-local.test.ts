@@ -154,4 +154,7 @@ test('under --watch, a client on stdio is told that the tools changed', async ()
   shop.write({ 'tools/shop.ts': shop.read('tools/shop.ts').replace('depot/stock', 'depot/count') });
   expect(await notified).toBe('notifications/tools/list_changed');
   expect(textOf(await client.call('depot__count', {}))).toBe('plenty');
+
+  shop.write({ 'tools/new.prompt.json': { ...MANIFEST, id: 'new', permission: 'use new', template: 'Hello.' } });
+  await vi.waitFor(() => expect(client.stderr()).toContain('--permission "use new"'), 30_000);
 });
