@@ -140,8 +140,11 @@ const WHO = GREET.arguments[0];
 
 test.each([
   [{ prompt: { template: 'Hello {{who}}' } }, []],
-  [{ prompt: { arguments: [WHO, { name: 'tone' }] } }, ['compatible input.tone']],
-  [{ prompt: { arguments: [WHO, { name: 'tone', required: true }] } }, ['breaking input.tone']],
+  [{ prompt: { arguments: [WHO, { name: 'tone' }], template: '{{who}} {{tone}}' } }, ['compatible input.tone']],
+  [
+    { prompt: { arguments: [WHO, { name: 'tone', required: true }], template: '{{who}} {{tone}}' } },
+    ['breaking input.tone'],
+  ],
   [{ prompt: { arguments: [{ ...WHO, enum: ['Ada'] }] } }, ['breaking input.who']],
   [{ prompt: { wireName: 'hello', permission: 'greet' } }, ['breaking wireName', 'breaking permissions']],
   [{ resource: { uri: 'e://{slug}{?a}' } }, ['breaking uri']],

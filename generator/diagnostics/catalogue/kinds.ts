@@ -39,7 +39,7 @@ export const kindCodes = {
     fixed: true,
     fixable: 'safe',
     summary:
-      "A prompt's argument is not a string, or its template or `complete` names an argument that it does not have.",
+      "A prompt's argument is not a string or is never used, or its template or `complete` names one that it does not have.",
     consequence: 'MCP sends every argument of a prompt as a string, and an unknown name would leave a gap in the text.',
     fix: 'Declare the argument as a string, and convert it in the handler.',
     example: {

@@ -23,12 +23,29 @@ export function checkTemplates(prompt: Prompt, report: Report, workspace: Worksp
   if (prompt.provider.kind !== 'template') return;
   const isKnown = !prompt.definition.reported.includes('inputSchema');
   const names = isKnown ? prompt.arguments.map(({ name }) => name) : undefined;
-  for (const message of prompt.provider.messages) {
-    new TemplateCheck(message, names, workspace.read(message.span.file) ?? '', report).run();
+  const { messages } = prompt.provider;
+  const findings: Finding[] = [];
+  const used = messages.flatMap((message) => {
+    const check = new TemplateCheck(message, names, workspace.read(message.span.file) ?? '', (it) => findings.push(it));
+    check.run();
+    return check.used;
+  });
+  for (const finding of findings) report(finding);
+  // Any other finding may be the reason that an argument seems unused.
+  if (findings.length > 0 || !messages[0]) return;
+  for (const name of names?.filter((each) => !used.includes(each)) ?? []) {
+    report({
+      code: 'prompt-argument-invalid',
+      message: `The argument ${quoted(name)} is never used, so its value would not reach the model.`,
+      hint: `Write ${quoted(`{{${name}}}`)}, with two braces on each side, or remove the argument.`,
+      span: messages[0].span,
+    });
   }
 }
 
 class TemplateCheck {
+  readonly used: string[] = [];
+
   constructor(
     private readonly message: MessageTemplate,
     /** Undefined where the arguments could not be read. */
@@ -99,6 +116,7 @@ class TemplateCheck {
     }
     const { parts = [], data, depth, original } = node as hbs.AST.PathExpression;
     const isPlain = node.type === 'PathExpression' && parts.length === 1 && !data && !depth;
+    if (isPlain) this.used.push(parts[0] as string);
     if (!this.names || (isPlain && this.names.includes(parts[0] as string))) return;
     const name = String(original);
     const span = this.#spanOf(node);
