@@ -18,6 +18,7 @@ const CASES = [
     "{ contents: [{ uri: '', text: '' }] }",
     'sent as data',
   ],
+  [resource("uri: 'myApp://{a}', read: ({ a }) => a"), 'uri-invalid', "'myApp://{a}'", 'Write `myapp://{a}`'],
   [resource('read: () => 1'), 'uri-invalid', 'defineResource', 'has no `uri`'],
   [resource("uri: 'ID://{a', read: ({ a }) => a"), 'uri-invalid', "'ID://{a'", 'do not pair up'],
   [
@@ -132,19 +133,19 @@ const CASES = [
   ],
   [resourceYaml('uri: ID://x\nupstream: crm'), 'upstream-missing', 'crm', 'no upstream'],
   [
-    promptYaml('arguments: [{ name: n, type: integer }]\ntemplate: x'),
+    promptYaml('arguments: [{ name: n, type: integer }]\ntemplate: "{{n}}"'),
     'prompt-argument-invalid',
     'integer',
     'arrives as a string',
   ],
   [
-    promptYaml('arguments: [{ name: n }, { name: "n" }]\ntemplate: x'),
+    promptYaml('arguments: [{ name: n }, { name: "n" }]\ntemplate: "{{n}}"'),
     'prompt-argument-invalid',
     '"n"',
     'listed twice',
   ],
   [
-    promptYaml('arguments: [{ name: n, enum: [a], default: b }]\ntemplate: x'),
+    promptYaml('arguments: [{ name: n, enum: [a], default: b }]\ntemplate: "{{n}}"'),
     'prompt-argument-invalid',
     'b',
     'not one of its values',
@@ -163,6 +164,7 @@ const CASES = [
   ],
   [template('"{{#unless other}}x{{/unless}}"'), 'prompt-argument-invalid', 'other', 'not one of the prompt'],
   [template('"{{topic.length}}"'), 'prompt-argument-invalid', 'topic.length', 'not one of the prompt'],
+  [template('"About {topic}"'), 'prompt-argument-invalid', '"About {topic}"', 'Write `{{topic}}`'],
   [template('"{{@root}}"'), 'prompt-argument-invalid', '@root', 'not one of the prompt'],
   [template('"{{upper topic}}"'), 'reference-missing', 'upper', 'no helper `upper`'],
   [template('"{{#each topic}}{{this}}{{/each}}"'), 'reference-missing', 'each', 'no helper `each`'],
@@ -170,7 +172,7 @@ const CASES = [
   [template('"{{> footer}}"'), 'reference-missing', '{{> footer}}', 'partial'],
   [template('"{{#if}}x{{/if}}"'), 'syntax-error', 'if', 'takes one argument'],
   [template('"{{#if topic}}x"'), 'syntax-error', '"{{#if topic}}x"', 'cannot be read'],
-  [template('"a\u202eb"'), 'text-invisible', '"a\u202eb"', 'The template holds'],
+  [template('"a\u202e{{topic}}"'), 'text-invisible', '"a\u202e{{topic}}"', 'The template holds'],
   [
     promptYaml('messages: [{ role: user, template: a }, { role: assistant, template: "{{b}}" }]'),
     'prompt-argument-invalid',

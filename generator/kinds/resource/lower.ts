@@ -42,9 +42,23 @@ function lowerUri(variant: ResourceVariant): UriTemplate | undefined {
     return undefined;
   }
   const parsed = parseUriTemplate(values.uri);
-  if ('parts' in parsed) return parsed;
+  if ('parts' in parsed) {
+    checkScheme(variant, values.uri);
+    return parsed;
+  }
   const { corrected, ...problem } = parsed;
   return void report({ code: 'uri-invalid', ...problem, span, ...changeValue(span, values.uri, corrected) });
+}
+
+/** The gateway also knows a fixed URI by its normal form, and another server's template is not the author's to change. */
+function checkScheme(variant: ResourceVariant, uri: string): void {
+  const { form, provider } = variant.definition;
+  const corrected = uri.replace(/^[^:]+/, (scheme) => scheme.toLowerCase());
+  if (corrected === uri || !uri.includes('{') || form === 'sdk' || provider?.kind === 'upstream') return;
+  const span = fieldSpan(variant, 'uri');
+  const message = 'Some clients send a scheme in lower case, and their URIs would not match this template.';
+  const hint = `Write ${quoted(corrected)}.`;
+  variant.report({ code: 'uri-invalid', message, hint, span, ...changeValue(span, uri, corrected) });
 }
 
 /** The URI says which variables there are, and the schema may say more about each. */

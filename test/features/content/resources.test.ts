@@ -161,3 +161,13 @@ test("the answers given for one resource's questions are not taken for another's
   expect((await round({ uri: 'b://one', ...answered })).error.data.reason).toBe('invalid_request_state');
   expect((await round({ uri: 'a://one', ...answered })).result.contents[0].text).toBe('[]');
 });
+
+test('a fixed URI is also read by its normal form, unless another resource has that', async () => {
+  const uris = ['file://readme', 'MyApp://one', 'https://a.example', 'https://a.example/'];
+  const own = gatewayOf([], {
+    registry: { resources: uris.map((uri, at) => resourceAt(`r${at}`, uri, { read: () => uri })) },
+  });
+  const textAt = async (uri) => (await own.http('~read', { body: { uri } })).body.contents[0].text;
+  const normal = ['file://readme/', 'myapp://one', 'https://a.example', 'https://a.example/'];
+  expect(await Promise.all(normal.map(textAt))).toEqual(uris);
+});

@@ -18,6 +18,11 @@ const indexOf = memoise(({ entries }: Catalog) => {
     if (!entry.matcher) byUri.set(entry.uri, entry);
     else if (!byPrefix.get(entry.matcher.prefix)?.push(entry)) byPrefix.set(entry.matcher.prefix, [entry]);
   }
+  // Some clients parse a listed URI and send its normal form, as `file://readme/` for `file://readme`.
+  for (const [uri, entry] of [...byUri]) {
+    const normal = URL.canParse(uri) ? new URL(uri).href : uri;
+    if (!byUri.has(normal)) byUri.set(normal, entry);
+  }
   const lengths = [...new Set(Array.from(byPrefix.keys(), ({ length }) => length))].sort((a, b) => b - a);
   return { byUri, byPrefix, lengths };
 });

@@ -35,7 +35,7 @@ export async function read(core: Core, call: ContentCall<ResourceEntry>): Promis
 
 /** A read over plain HTTP may name a path and variables instead. */
 export function uriOfCall({ entry, input, request }: ContentCall<ResourceEntry>): string {
-  return request.uri ?? (entry.matcher ? uriOf(entry.uri, input) : entry.uri);
+  return entry.matcher ? (request.uri ?? uriOf(entry.uri, input)) : entry.uri;
 }
 
 function orNotFound(call: ContentCall<ResourceEntry>, result: ContentResult | undefined): ContentResult {
