@@ -7,7 +7,7 @@ export async function commandFacts(name, file, words = []) {
   const help = stdout.replace(/\n {3,}(?!--)/g, ' ');
   const own = [...argumentFacts(help), ...flagFacts(help)].map((fact) => [name, ...words, fact].join(' '));
   const listed = Array.from(help.matchAll(/^[A-Z].*:\n((?: {2}.*\n)+)/gm))
-    .filter(([section]) => !/^(Arguments|Examples?):/.test(section))
+    .filter(([section]) => !/^(Arguments|Examples?|To start it.*):/.test(section))
     .flatMap(([, lines]) => lines.match(/(?<=^ {2})[a-z][\w-]*/gm) ?? [])
     .filter((word) => word !== 'help');
   const nested = await Promise.all(listed.map((word) => commandFacts(name, file, [...words, word])));
