@@ -3,7 +3,10 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { DEFAULT_LIMITS } from '../../runtime/call/limits.js';
 import { manifest, shipped, tool } from '../commands/build/support.js';
 import { buildFor } from '../commands/build/target-project.js';
 import { afterFile } from '../support/clean-up.js';
@@ -96,6 +99,10 @@ const project = createProject({
     'slow',
     "async execute(_input: {}, gateway) { await gateway.progress({ progress: 1 }); await new Promise((done) => setTimeout(done, 200)); return 'late'; }",
   ),
+  'tools/hang.ts': tool(
+    'hang',
+    'async execute(_input: {}, gateway) { await gateway.progress({ progress: 1 }); await new Promise((done) => setTimeout(done, 20_000)); }',
+  ),
   'tools/ask.ts': tool(
     'ask',
     "execute: async (_input: {}, gateway) => JSON.stringify(await gateway.elicit('sure', { message: 'Sure?', requestedSchema: { type: 'object', properties: { yes: { type: 'boolean' } } } }))",
@@ -178,18 +185,48 @@ test('without a required binding, every request is refused and the log names it'
   await expect.poll(bare.log).toMatch(/start_failed.*set PASSWORD/);
 });
 
-test('with OAuth, both clients reach an upstream', async () => {
+test('calls that their client has left do not use up its limit', async () => {
+  const body = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'hang', _meta: { progressToken: 1 } } };
+  const headers = { accept: 'application/json, text/event-stream', 'mcp-protocol-version': ERAS[0] };
+  for (let count = 0; count <= DEFAULT_LIMITS.maxConcurrentCalls; count++) {
+    const reader = (await worker.post('~mcp', PASSWORD, body, headers)).body.getReader();
+    expect(Buffer.from((await reader.read()).value).toString()).toContain('notifications/progress');
+    await reader.cancel();
+  }
+  expect((await worker.post('region', PASSWORD)).status).toBe(200);
+});
+
+/** An upstream of 2025, which keeps one session and answers on streams. */
+async function startSessionServer() {
+  const server = new McpServer({ name: 'clock', version: '1.0.0' });
+  server.registerTool('time', {}, () => ({ content: [{ type: 'text', text: 'noon' }] }));
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => 'only' });
+  await server.connect(transport);
+  afterFile(() => server.close());
+  return listen((request, response) => transport.handleRequest(request, response));
+}
+
+test('with OAuth, both clients reach upstreams of both eras', async () => {
   const issuer = await startIssuer();
   const front = createProject({
     ...LEAN,
     'toolwright.config.yml': {
       auth: { issuer: '${ISSUER}', resource: RESOURCE, grants: [{ scope: 'notes', allow: ['**'] }] },
-      upstreams: { notes: { url: '${NOTES}', headers: { Authorization: 'Bearer ${NOTES_KEY}' } } },
+      upstreams: {
+        notes: { url: '${NOTES}', headers: { Authorization: 'Bearer ${NOTES_KEY}' } },
+        clock: { url: '${CLOCK}' },
+      },
     },
+    'tools/time.tool.json': manifest('time', { upstream: 'clock' }),
     'tools/region.tool.json': manifest('region', { upstream: 'notes' }),
   });
   await buildFor('worker', front);
-  const guarded = await startWorker(front, { ISSUER: issuer.url, NOTES: worker.url, NOTES_KEY: PASSWORD });
+  const guarded = await startWorker(front, {
+    ISSUER: issuer.url,
+    NOTES: worker.url,
+    NOTES_KEY: PASSWORD,
+    CLOCK: await startSessionServer(),
+  });
   const refused = await guarded.post('~mcp');
   expect([refused.status, refused.headers.get('www-authenticate')]).toEqual([
     401,
@@ -206,6 +243,7 @@ test('with OAuth, both clients reach an upstream', async () => {
   for (const era of ERAS) {
     const client = await connectHttp(era, guarded.url, { key });
     expect(textOf(await client.call('region', {})), guarded.log()).toBe('eu');
+    for (const _ of [1, 2]) expect(textOf(await client.call('time', {})), guarded.log()).toBe('noon');
   }
   expect((await guarded.post('region', await issuer.sign({ scope: 'notes', aud: 'another' }))).status).toBe(401);
   expect((await (await startWorker(front, {})).post('region', key)).status).toBe(503);

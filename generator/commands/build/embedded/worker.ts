@@ -55,8 +55,12 @@ async function start(registry: Registry, bindings: Bindings): Promise<Gateway> {
     allowedHosts: ['*'],
     allowedOrigins: env.TOOLWRIGHT_ALLOWED_ORIGINS?.split(/[\s,]+/).filter(Boolean),
     signingKey: env.TOOLWRIGHT_SIGNING_KEY || undefined,
-    // A notice could reach only the streams that happen to be in the same isolate.
-    limits: { maxStreams: 0 },
+    limits: {
+      // A notice could reach only the streams that happen to be in the same isolate.
+      maxStreams: 0,
+      // The platform drops a call whose client has left, and it would count against its caller for ever.
+      maxConcurrentCalls: Number.MAX_SAFE_INTEGER,
+    },
   });
   await gateway.ready();
   return gateway;

@@ -28,6 +28,8 @@ export const workerTarget: Target = (project, plan, report) => {
         .replace(/^-|-$/g, '') || 'toolwright',
     main: 'worker.mjs',
     no_bundle: true,
+    // Wrangler's own rules would also upload any file of these types that lies in dist/.
+    rules: ['Text', 'Data', 'CompiledWasm'].map((type) => ({ type, globs: [], fallthrough: false })),
     upload_source_maps: true,
     // Variables that were set in the dashboard would otherwise be deleted by each deployment.
     keep_vars: true,
