@@ -25,8 +25,9 @@ export function unportableNames(paths: Iterable<string>): Finding[] {
   return Array.from(messages, (message) => ({ code: 'file-name-not-portable', message }));
 }
 
-function windowsProblem(name: string): string | undefined {
-  if (RESERVED.test(name)) return 'that name is kept for a device';
+/** Why Windows cannot keep the name of a file or a folder, as a clause. */
+export function windowsProblem(name: string): string | undefined {
+  if (RESERVED.test(name)) return 'that name is reserved';
   if (/[. ]$/.test(name)) return 'it ends in a dot or a space';
   const character = FORBIDDEN.exec(name)?.[0];
   return character && `it holds ${quoted(character)}`;

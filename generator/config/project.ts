@@ -13,5 +13,6 @@ export interface ProjectOptions {
 export function resolveRoot(root = '.'): string {
   if (!statSync(root, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`There is no project folder ${root}.`);
-  return realpathSync(root);
+  // As the workspace spells paths. Only `native` gives the disk's own letter case, a drive's letter included.
+  return realpathSync.native(root);
 }

@@ -7,5 +7,7 @@ export function portablePath(from: string, to: string): string {
 
 /** Whether `path` is `directory` itself or lies under it. */
 export function isInside(directory: string, path: string): boolean {
-  return join(path, sep).startsWith(join(directory, sep));
+  const [inner, outer] = [join(path, sep), join(directory, sep)];
+  // On Windows, editors write a drive's letter in lower case, and Node in upper case.
+  return sep === '/' ? inner.startsWith(outer) : inner.toLowerCase().startsWith(outer.toLowerCase());
 }

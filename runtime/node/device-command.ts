@@ -4,7 +4,7 @@ import { handlerCheck } from '../providers/handler-check.js';
 import type { Check } from '../shared/check.js';
 import { UsageError } from '../shared/errors.js';
 import { readSecret } from '../shared/variables.js';
-import { flushSpans, surviveStrayErrors } from './process.js';
+import { flushSpans, SIGNALS, surviveStrayErrors } from './process.js';
 import { withExample } from './program.js';
 import type { DeviceSource } from './registry-source.js';
 import { verifyAndExit } from './verify-checks.js';
@@ -56,7 +56,7 @@ async function run(source: DeviceSource, id: string, flags: DeviceFlags): Promis
 
   const stopping = new AbortController();
   // A second signal of the same kind ends the process at once, which the journal makes safe.
-  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stopping.abort());
+  for (const name of SIGNALS) process.once(name, () => stopping.abort());
   surviveStrayErrors();
   try {
     await runDevice({ device, url, key, journal, concurrency, signal: stopping.signal });

@@ -1,4 +1,5 @@
 // Keeps a process that runs users' handlers in hand: its stdout, its signals, its errors and its end.
+import { constants } from 'node:os';
 import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeCause, logToStderr } from '../shared/log.js';
@@ -7,7 +8,8 @@ import { isTracing } from '../shared/tracing.js';
 /** How long the last replies get to leave, once every call has ended. */
 export const FLUSH_MS = 1000;
 
-const SIGNALS = ['SIGTERM', 'SIGINT'] as const;
+/** Windows has no SIGTERM. There, Ctrl+Break and some service managers send SIGBREAK. */
+export const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGBREAK'] as const;
 
 /** From here on, what anything prints goes to stderr, and only the stream returned reaches the client. */
 export function takeStdout(): Writable {
@@ -37,8 +39,11 @@ export function filterOutput(filter: (text: string) => string): void {
 /** A second signal ends the process at once, even where a library such as OpenTelemetry's listens for it too. */
 export function stopSignal(): Promise<void> {
   return new Promise((resolve) => {
-    const stop = (): void => {
-      for (const name of SIGNALS) process.off(name, stop).on(name, die);
+    // One listener for both, since Deno would give the first signal to a listener that is added while it is handled.
+    let hasBeenAsked = false;
+    const stop = (signal: NodeJS.Signals): void => {
+      if (hasBeenAsked) die(signal);
+      hasBeenAsked = true;
       logToStderr({ level: 'info', event: 'stopping' });
       resolve();
     };
@@ -47,7 +52,9 @@ export function stopSignal(): Promise<void> {
 }
 
 function die(signal: NodeJS.Signals): void {
-  process.removeAllListeners(signal).kill(process.pid, signal);
+  if (signal !== 'SIGBREAK') process.removeAllListeners(signal).kill(process.pid, signal);
+  // SIGBREAK cannot be raised, and the first process of a container ignores a signal that it has no listener for.
+  process.exit(128 + constants.signals[signal]);
 }
 
 /** An SDK sends spans in batches, and `process.exit` would drop the last one. */

@@ -48,7 +48,13 @@ const filesOf = memoise((_env: Environment) => new Map<string, string>());
 
 /** The value of `${NAME}`. NAME wins over NAME_FILE, which may be an unrelated variable such as LOG_FILE. */
 export function variableValue(env: Environment, name: string): string | undefined {
-  return getOwn(env, name) ?? (whyUnset(env, name) ? undefined : fileValue(env, name));
+  return getOwn(env, spellingOf(env, name)) ?? (whyUnset(env, name) ? undefined : fileValue(env, name));
+}
+
+/** Windows ignores the case of a variable's name, so PATH is there as `Path`. A copy of `process.env` does not. */
+function spellingOf(env: Environment, name: string): string {
+  if (globalThis.process?.platform !== 'win32' || Object.hasOwn(env, name)) return name;
+  return Object.keys(env).find((each) => each.toUpperCase() === name.toUpperCase()) ?? name;
 }
 
 /** What is wrong with the file that stands in for NAME, as a clause. Undefined if there is none, or it can be read. */

@@ -101,7 +101,7 @@ export async function projectCode(plan: BundlePlan, program: Program, tracing?: 
     inputs: inputsOf(root, metafile, textOf('.mjs')),
     // esbuild names each module's initialiser after its path. Padding keeps the columns that the map counts on.
     code: textOf('.mjs').replace(
-      /(?<=__(?:esm|commonJS)\d*\(\{(?:async)?)"((?:\.\.\/|[A-Z]:)[^"\n]+)"(?=\()/g,
+      /(?<=__(?:esm|commonJS)\d*\(\{(?:async)?)"((?:\.\.\/|[A-Za-z]:)[^"\n]+)"(?=\()/g,
       (key, path) => `"${anonymous(root, path)}"`.padEnd(key.length),
     ),
     map: JSON.stringify(map),
@@ -139,7 +139,7 @@ function inputsOf(root: string, { inputs, outputs }: Metafile, code: string): In
 
 /** A path relative to the project, cut where it would tell how the build machine is laid out. */
 function anonymous(root: string, path: string): string {
-  if (!/^(\.\.\/|[A-Z]:)/.test(path)) return path;
+  if (!/^(\.\.\/|[A-Za-z]:)/.test(path)) return path;
   const installed = path.lastIndexOf('/node_modules/');
   if (installed >= 0) return path.slice(installed + 1);
   const top = resolve(root, /^(\.\.\/)*/.exec(path)?.[0] ?? '');
@@ -162,7 +162,7 @@ function ownModules(plan: BundlePlan, { kind }: Program): Plugin {
         const own = OWN_ENTRY_POINTS.get(path);
         return own ? named(join(packageRoot, `${own}.js`)) : undefined;
       });
-      bundler.onResolve({ filter: /^(\/|[A-Z]:).*\.js$/ }, ({ path }) =>
+      bundler.onResolve({ filter: /^(\/|[A-Za-z]:).*\.js$/ }, ({ path }) =>
         isInside(join(packageRoot, 'lib'), path) ? named(path) : undefined,
       );
       bundler.onResolve({ filter: /^\./, namespace: 'toolwright' }, ({ path, resolveDir }) =>

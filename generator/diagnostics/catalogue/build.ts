@@ -15,8 +15,9 @@ export const buildCodes = {
   },
   'file-name-not-portable': {
     severity: 'warning',
-    summary: 'An npm package or a desktop bundle holds a file whose name Windows or macOS cannot keep.',
-    consequence: 'There, the package fails to install, or one file replaces another.',
+    summary:
+      "Windows or macOS cannot keep the name of a device's bundle, or of a file in an npm package or a desktop bundle.",
+    consequence: 'There, the file cannot be written, or it replaces another.',
     fix: 'Rename the file in your project.',
   },
   'package-field-invalid': {

@@ -138,3 +138,27 @@ test('another target replaces the files of the last, and a bare start of `node` 
   const { code, stdout, stderr } = await runNode(['dist/server.mjs'], { cwd: project.root });
   expect([code, stdout, stderr]).toEqual([2, '', expect.stringContaining('node server.mjs serve --stdio')]);
 });
+
+test('the id of a device must be a name that every disk can keep', async () => {
+  const on = (device, index) => [
+    `tools/t${index}.ts`,
+    tool(`t${index}`, "execute: () => ''", { fields: `device: '${device}',` }),
+  ];
+  const project = createProject({ ...LEAN, ...Object.fromEntries(['com10', 'com1'].map(on)) });
+  const { diagnostics } = JSON.parse((await project.run(['check', '--json'])).stdout);
+  expect(diagnostics).toMatchObject([
+    { severity: 'warning', file: 'tools/t1.ts', line: 4, message: expect.stringContaining('name is reserved') },
+  ]);
+});
+
+test('an import that differs from its file only in case is named', async () => {
+  const project = createProject({
+    ...LEAN,
+    'lib/Greeting.ts': "export const greeting = 'Hello';",
+    'tools/greet.ts': tool('greet', 'execute: (): string => greeting', {
+      head: "import { greeting } from '../lib/greeting.js';",
+    }),
+  });
+  const { code, stdout, stderr } = await project.run(['build', '--no-typecheck']);
+  expect([code, stdout + stderr]).toEqual([1, expect.stringMatching(/tools\/greet\.ts:2.*greeting/s)]);
+});

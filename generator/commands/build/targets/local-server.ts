@@ -1,11 +1,13 @@
 // What `npm` and `mcpb` share: a server that a client starts on its user's own machine.
 import { join } from 'node:path';
+import { unportableNames } from '../../../check/portable-names.js';
+import type { Report } from '../../../diagnostics/finding.js';
 import { toolsOf } from '../../../kinds/tool/tool.js';
 import type { BuiltFile } from '../dist.js';
 import type { LocalSettings } from '../embedded/local-server.js';
 import { thisPlatform } from '../native.js';
 import { type BundlePlan, withRuntime } from '../plan.js';
-import type { Project } from './target.js';
+import type { Files, Project } from './target.js';
 
 /** Without a store, the program serves only stdio. */
 const NOT_FOR_STDIO = [
@@ -27,6 +29,12 @@ export function localPlan(plan: BundlePlan, settings: LocalSettings, platforms: 
     unused: settings.hasStore ? plan.unused : [...plan.unused, ...NOT_FOR_STDIO],
     otherPlatforms: platforms.filter((platform) => platform !== thisPlatform()),
   };
+}
+
+/** Users install these on every system. The names of devices have been checked with their tools. */
+export function checkNames(files: Files, report: Report): void {
+  for (const finding of unportableNames([...files.keys()].filter((path) => !path.startsWith('devices/'))))
+    report(finding);
 }
 
 /** The project's README and licence. */

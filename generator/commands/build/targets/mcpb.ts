@@ -1,12 +1,11 @@
 // A desktop bundle: a zip of dist/, whose manifest tells the app what to ask its user for.
 import { type Zippable, zipSync } from 'fflate';
-import { unportableNames } from '../../../check/portable-names.js';
 import { promptsOf } from '../../../kinds/prompt/prompt.js';
 import { toolsOf } from '../../../kinds/tool/tool.js';
 import { shortHash } from '../../../model/names.js';
 import { sqliteBindings } from '../native.js';
 import { checkCommands, refuseExternals } from './elsewhere.js';
-import { localPlan, needsStore, noticeFiles } from './local-server.js';
+import { checkNames, localPlan, needsStore, noticeFiles } from './local-server.js';
 import { PackageFields, withoutScope } from './package-fields.js';
 import { permissionsOf, settingsOf } from './settings.js';
 import { type Files, jsonFile, type Project, type Target } from './target.js';
@@ -64,7 +63,7 @@ export const mcpbTarget: Target = (project, plan, report) => {
     filesOf(bundled) {
       const files = new Map([...bindings, ...resourceFiles.files, ...bundled.files, ...noticeFiles(project)]);
       files.set('manifest.json', jsonFile(manifest));
-      for (const finding of unportableNames(files.keys())) report(finding);
+      checkNames(files, report);
       return files.set(`${withoutScope(packageName)}.mcpb`, { bytes: zipOf(files) });
     },
   };

@@ -1,9 +1,8 @@
 // A package whose command, with no arguments, serves stdio.
 
-import { unportableNames } from '../../../check/portable-names.js';
 import { bindingPackages, sqliteBindings } from '../native.js';
 import { checkCommands, installableDependencies } from './elsewhere.js';
-import { localPlan, needsStore, noticeFiles } from './local-server.js';
+import { checkNames, localPlan, needsStore, noticeFiles } from './local-server.js';
 import { PackageFields, withoutScope } from './package-fields.js';
 import { serverJson } from './server-json.js';
 import { jsonFile, type Target } from './target.js';
@@ -36,7 +35,7 @@ export const npmTarget: Target = (project, plan, report) => {
       const files = new Map([...bindings, ...resourceFiles.files, ...bundled.files, ...noticeFiles(project)]);
       files.set('server.mjs', { bytes: files.get('server.mjs')?.bytes as Uint8Array, isExecutable: true });
       if (listing) files.set('server.json', jsonFile(listing));
-      for (const finding of unportableNames(files.keys())) report(finding);
+      checkNames(files, report);
       const manifest = {
         name,
         version,

@@ -7,6 +7,7 @@ import type { Tool } from '../tool.js';
 import { foldedNameRule, nameRules } from './client-name-rules.js';
 import { clientSchemaRules } from './client-schema-rules.js';
 import { listRules, toolRules } from './client-tool-rules.js';
+import { deviceRule } from './device-rule.js';
 import { headerRule } from './header-rule.js';
 import { invisibleRules } from './invisible-rules.js';
 import { keywordRules } from './keyword-rules.js';
@@ -21,7 +22,7 @@ const NODE_RULES = [
   headerRule,
   ...subsetRules,
 ];
-const TOOL_RULES = [...nameRules, ...toolRules, invisibleRules.tool];
+const TOOL_RULES = [...nameRules, ...toolRules, invisibleRules.tool, deviceRule];
 const LIST_RULES = [foldedNameRule, ...listRules, invisibleRules.list];
 
 /** The rules that would find fault with the stand-in for a part that cannot be known. */
