@@ -1,44 +1,52 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { Ajv } from 'ajv';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { check, formatVerdict, generate } from '../generator/index.js';
-import { BASICS, IMPORTS, LEAN, typecheck } from './support/compile.js';
+import { BASICS, compileFiles, IMPORTS, LEAN, typecheck } from './support/compile.js';
+import { blocks, FENCE, filesOf, MANUAL, read, samplesOf } from './support/manual.js';
 import { createProject, repository, runNode } from './support/project.js';
 
-const pages = [
-  'README.md',
-  ...readdirSync(join(repository, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
-const read = (page) => readFileSync(join(repository, page), 'utf8');
-const blocks = (page, language) =>
-  Array.from(read(page).matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm')), ([, code]) => code);
-const fileNameOf = (code) => /^(?:\/\/|#) (\S+\.\w+)\n/.exec(code)?.[1];
+const pages = ['README.md', 'CONTRIBUTING.md', ...MANUAL];
 
-// The reference page shows fragments, and has a test of its own.
-const withSamples = pages.filter((page) => page !== 'docs/diagnostics.md' && /^(```ts|# tools\/)/m.test(read(page)));
+const CONFIG_SCHEMA = JSON.parse(read('schemas/config.schema.json'));
+
+// These have tests of their own: one shows fragments, and the other a mistake.
+const TESTED_ELSEWHERE = ['docs/diagnostics.md', 'docs/tutorial.md'];
+const withSamples = pages.filter(
+  (page) => !TESTED_ELSEWHERE.includes(page) && /^(```[jt]s\n|# tools\/)/m.test(read(page)),
+);
+
+/** Generates a project from a page's samples, and runs one of them. */
+async function runSample(page, entry) {
+  const project = createProject({ ...LEAN, ...filesOf(page, 'ts', 'yaml') });
+  await generate({ root: project.root });
+  const options = { bundle: true, format: 'esm', packages: 'external' };
+  await build({ absWorkingDir: project.root, entryPoints: [entry], outfile: 'check.mjs', ...options });
+  return runNode(['check.mjs'], { cwd: project.root });
+}
 
 test.each(withSamples)('the samples in %s make a project that compiles and passes tsc', async (page) => {
-  expect(blocks(page, 'ts').filter((code) => !fileNameOf(code))).toEqual([]);
-  const named = [...blocks(page, 'ts'), ...blocks(page, 'yaml')].filter(fileNameOf);
+  expect(samplesOf(page).filter(({ language, file }) => language === 'ts' && !file)).toEqual([]);
   const project = createProject({
     ...LEAN,
     'tools/filler.ts': `${IMPORTS}export default defineTool({ id: 'filler', ${BASICS}, execute() {} });`,
-    ...Object.fromEntries(named.map((code) => [fileNameOf(code), code])),
+    ...filesOf(page, 'ts', 'js', 'yaml'),
   });
   for (const name of ['hono', '@hono', 'express', '@types/express', '@modelcontextprotocol', 'vite', 'esbuild']) {
     symlinkSync(join(repository, 'node_modules', name), join(project.root, 'node_modules', name));
   }
   const { diagnostics } = await generate({ root: project.root });
   expect(diagnostics.filter(({ code }) => code !== 'client-property-key')).toEqual([]);
-  expect(await typecheck(project, ['**/*.ts'])).toBe('');
+  const scripts = Object.keys(filesOf(page, 'js'));
+  expect(await typecheck(project, ['**/*.ts', ...scripts], { checkJs: scripts.length > 0 })).toBe('');
 });
 
 test("the README's error is what the compiler prints", async () => {
-  const [tool] = blocks('README.md', 'ts');
-  const { root } = createProject({ ...LEAN, [fileNameOf(tool)]: tool.replace('  enabled: true,\n', '') });
+  const [{ file, code }] = samplesOf('README.md');
+  const { root } = createProject({ ...LEAN, [file]: code.replace('  enabled: true,\n', '') });
   expect(formatVerdict(await check({ root }), 'pretty')).toContain(blocks('README.md', 'text')[0]);
 });
 
@@ -51,13 +59,17 @@ test("the configuration page's sample is valid", async () => {
   expect((await check({ root })).diagnostics.map(({ code }) => code)).toEqual(['no-tools']);
 });
 
-test('every link leads to a page and a heading, and the README lists every page', () => {
+test('every link leads to a page and a heading, and the index lists every page', () => {
   const headingsOf = (page) =>
-    Array.from(read(page).matchAll(/^#+ (.*)$/gm), ([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
+    Array.from(
+      read(page)
+        .replace(FENCE, '')
+        .matchAll(/^#+ (.*)$/gm),
+      ([, title]) =>
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
     );
   const broken = pages.flatMap((page) =>
     Array.from(read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)/g)).flatMap(([link, file, heading]) => {
@@ -68,41 +80,50 @@ test('every link leads to a page and a heading, and the README lists every page'
     }),
   );
   expect(broken).toEqual([]);
-  expect(pages.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
+  const unlisted = MANUAL.filter((page) => !read('docs/README.md').includes(`(${basename(page)})`));
+  expect(unlisted).toEqual(['docs/README.md']);
 });
 
 test("the host module's sample passes its own test", async () => {
-  const project = createProject({
-    ...LEAN,
-    ...Object.fromEntries(blocks('docs/host.md', 'ts').map((code) => [fileNameOf(code), code])),
-  });
-  await generate({ root: project.root });
-  await build({
-    absWorkingDir: project.root,
-    entryPoints: ['host.check.ts'],
-    outfile: 'check.mjs',
-    bundle: true,
-    format: 'esm',
-    packages: 'external',
-  });
-  const { code, stderr } = await runNode(['check.mjs'], { cwd: project.root });
+  const { code, stderr } = await runSample('docs/host.md', 'host.check.ts');
   expect([code, stderr]).toEqual([0, expect.stringContaining('local called files/list')]);
 });
 
-test('the samples of resources and prompts pass their own test', async () => {
-  const named = [...blocks('docs/resources.md', 'ts'), ...blocks('docs/resources.md', 'yaml')].filter(fileNameOf);
-  const project = createProject({ ...LEAN, ...Object.fromEntries(named.map((code) => [fileNameOf(code), code])) });
-  await generate({ root: project.root });
-  const options = { bundle: true, format: 'esm', packages: 'external' };
-  await build({ absWorkingDir: project.root, entryPoints: ['docs.test.ts'], outfile: 'check.mjs', ...options });
-  expect(await runNode(['check.mjs'], { cwd: project.root })).toMatchObject({ code: 0, stderr: '' });
+test.each([
+  ['docs/resources.md', 'docs.test.ts'],
+  ['docs/generated.md', 'double.test.ts'],
+])('the samples in %s pass their own test', async (page, entry) => {
+  expect(await runSample(page, entry)).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('the page on schemas shows the schema that its type gives', async () => {
+  const { tool } = await compileFiles(filesOf('docs/schemas.md', 'ts'));
+  expect(tool('search').inputSchema).toEqual(JSON.parse(blocks('docs/schemas.md', 'json')[0]));
+});
+
+test('the configuration page names every key, and every key of a source', () => {
+  const { properties } = CONFIG_SCHEMA;
+  const page = read('docs/configuration.md');
+  const rows = Array.from(page.split('\n## Rules')[0].matchAll(/^\| `([$\w]+)/gm), ([, key]) => key);
+  expect(rows.sort()).toEqual(Object.keys(properties).sort());
+  const inner = [properties.sources.items.anyOf[1], properties.drupal].flatMap((schema) =>
+    Object.keys(schema.properties),
+  );
+  expect(inner.filter((key) => !page.includes(`\`${key}\``))).toEqual([]);
+});
+
+test("every page's sample of the configuration fits its schema", () => {
+  const validate = new Ajv({ strict: false, validateFormats: false }).compile(CONFIG_SCHEMA);
+  const samples = pages.flatMap(samplesOf).filter(({ file }) => file === 'toolwright.config.yml');
+  expect(samples.length).toBeGreaterThan(5);
+  for (const { code } of samples) expect(validate(parse(code)) || validate.errors, code).toBe(true);
 });
 
 test("the App's sample compiles into one page", async () => {
   const project = createProject({
     ...LEAN,
     'app/clock.html': blocks('docs/apps.md', 'html')[0],
-    ...Object.fromEntries(blocks('docs/apps.md', 'typescript').map((code) => [fileNameOf(code), code])),
+    ...filesOf('docs/apps.md', 'typescript'),
   });
   const packages = 'node_modules/@modelcontextprotocol';
   symlinkSync(join(repository, packages), join(project.root, packages));
