@@ -44,10 +44,23 @@ test.each(withSamples)('the samples in %s make a project that compiles and passe
   expect(await typecheck(project, ['**/*.ts', ...scripts], { checkJs: scripts.length > 0 })).toBe('');
 });
 
-test("the README's error is what the compiler prints", async () => {
-  const [{ file, code }] = samplesOf('README.md');
-  const { root } = createProject({ ...LEAN, [file]: code.replace('  enabled: true,\n', '') });
+test("the README's TypeScript error is what the compiler prints", async () => {
+  const { 'tools/remind.ts': tool } = filesOf('README.md', 'ts');
+  const mistaken = tool.replace('/** @format date-time */\n  at: string', 'at: Date');
+  const { root } = createProject({ ...LEAN, 'tools/remind.ts': mistaken });
   expect(formatVerdict(await check({ root }), 'pretty')).toContain(blocks('README.md', 'text')[0]);
+});
+
+test("the Drupal guide's plugin passes, and with the README's mistake gives the README's error", async () => {
+  const [[file, plugin]] = Object.entries(filesOf('docs/drupal.md', 'php'));
+  const [module] = file.split('/src/');
+  const site = createProject({ [`${module}/acme.info.yml`]: 'name: Acme\ntype: module\n', [file]: plugin });
+  const run = () => site.run(['check'], { cwd: join(site.root, module) });
+  expect((await run()).stdout).toMatch(/^1 tool\. .* 0 errors, 0 warnings\.\n$/);
+
+  const [, mistake] = /a plugin that returns `(.+?)`/.exec(read('README.md'));
+  site.write({ [file]: plugin.replace("['enabled' => TRUE]", mistake) });
+  expect((await run()).stdout).toContain(blocks('README.md', 'text')[1]);
 });
 
 test("the configuration page's sample is valid", async () => {
