@@ -11,7 +11,7 @@ import { buildRequest, type HttpRequest } from './remote/http-request.js';
 import { busyFailure, describeStatus, networkFailure, readBody, readErrorText } from './remote/network.js';
 import { fetchVia } from './remote/proxy.js';
 import { Secrets } from './remote/secrets.js';
-import { bareResult, wrappedResult } from './web/response.js';
+import { bareResult, unreadResult, wrappedResult } from './web/response.js';
 
 interface HttpCallOptions {
   /** The environment as it was when the gateway started. */
@@ -45,6 +45,8 @@ export async function callHttp(call: ToolCall, provider: HttpProvider, options: 
   const signer = new WebSigner(options.credentials, deadline, call.entry);
   const secrets = (settings = provider): Secrets => signer.addTo(new Secrets(settings, options.env));
   let mayHaveRun = false;
+  /** The response by which the service has said that it carried out the request. */
+  let receipt: Response | undefined;
   try {
     let request = buildRequest(provider, call.input, options.env);
     for (const [name, value] of Object.entries(call.trace ?? {})) request.headers.set(name, value);
@@ -53,6 +55,7 @@ export async function callHttp(call: ToolCall, provider: HttpProvider, options: 
       const { url, ...init } = request;
       const send = (): Promise<Response> => fetchVia(options.env, url, { ...init, signal: deadline.signal });
       const response = await (redirects === 0 ? signer.send(request, send) : send());
+      if (response.ok || response.status === 303) receipt = response;
       // Only a wrapped result can say "not modified".
       if (response.ok || (response.status === 304 && provider.responseHeaders)) {
         const success = { response, bytes: await readBody(response, options.maxResponseBytes) };
@@ -70,10 +73,18 @@ export async function callHttp(call: ToolCall, provider: HttpProvider, options: 
     if (error instanceof GatewayError) throw error;
     const isOverrun = deadline.signal.aborted && !(error instanceof Failure);
     const failure = isOverrun ? deadline.failure('result_unknown') : networkFailure(error);
+    if (receipt && mustReportSuccess(call, provider)) return unreadResult(receipt, failure, provider, secrets());
     throw (mayHaveRun ? failure.afterDispatch() : failure).toGatewayError(`The service behind "${call.entry.path}"`);
   } finally {
     deadline.release();
   }
+}
+
+/** After an error, a caller would repeat a write. Only a result that may have `unexpectedBody` can do without its body. */
+function mustReportSuccess({ entry, signal }: ToolCall, provider: HttpProvider): boolean {
+  const { method, responseHeaders, keepsUnexpectedBody } = provider;
+  if (method === 'GET' || method === 'HEAD' || signal.aborted) return false;
+  return responseHeaders !== undefined && (keepsUnexpectedBody === true || !entry.outputSchema);
 }
 
 async function statusFailure(response: Response, secrets: Secrets): Promise<Failure> {

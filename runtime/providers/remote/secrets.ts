@@ -8,9 +8,12 @@ const MAX_QUOTED_LENGTH = 1000;
 const REMEMBERED_LEASES = 4;
 
 /** A provider's settings without those that are likely to be plain data, such as its address or a tenant's name. */
-export function credentialsOf({ kind, method, headers = {}, query = {} }: HttpProvider): HttpProvider {
+export function credentialsOf(provider: HttpProvider): HttpProvider {
+  const { kind, method, headers = {}, query = {} } = provider;
   const named = [...Object.entries(headers), ...Object.entries(query)].filter(([name]) => CREDENTIAL_NAME.test(name));
-  return { kind, method, url: '', headers: Object.fromEntries(named) };
+  // A key can go under any name, as in `appid: ${API_KEY}`, or in the path.
+  const variables = variablesOf(provider).filter((name) => /(key|token|secret|password)$/i.test(name));
+  return { kind, method, url: variables.map((name) => `\${${name}}`).join(''), headers: Object.fromEntries(named) };
 }
 
 /** What the other side was given in confidence, and may echo back. */

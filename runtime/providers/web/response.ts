@@ -32,23 +32,21 @@ export async function wrappedResult(
   provider: HttpProvider,
   secretsOf: (settings: HttpProvider) => Secrets,
 ): Promise<ToolResult> {
-  const { response, bytes } = success;
+  const { response } = success;
   // A link to the next page may repeat a key from the query, in a header or in the body.
   const [secrets, credentials] = [secretsOf(provider), secretsOf(credentialsOf(provider))];
-  const headers = (provider.responseHeaders ?? []).flatMap((name) => {
-    const value = response.headers.get(name);
-    return value === null ? [] : [[name, secrets.redactDistinctive(value)]];
-  });
-  const head: JsonObject = { status: response.status, headers: Object.fromEntries(headers) };
-  if (bytes.length === 0) return toolResult(head);
+  const head = headOf(response, provider, secrets);
+  if (success.bytes.length === 0) return toolResult(head);
   const format = mediaTypeOf(response).startsWith('application/x-amz-json') ? 'JSON' : formatOf(response);
   let body = format && decode(success, format, credentials);
   if (body === undefined && format) body = decode(success, 'text', credentials);
-  if (body === undefined && !tool.outputSchema) {
-    return { content: [...toolResult(head).content, binaryBlock(success, tool)] };
-  }
   const isBinary = body === undefined;
-  if (body === undefined) body = { contentType: mediaTypeOf(response), base64: bytes.toString('base64') };
+  if (body === undefined) {
+    // Latin-1 has one character for each byte, so the other bytes stay as they are.
+    const bytes = Buffer.from(credentials.redactDistinctive(success.bytes.toString('latin1')), 'latin1');
+    if (!tool.outputSchema) return { content: [...toolResult(head).content, binaryBlock({ response, bytes }, tool)] };
+    body = { contentType: mediaTypeOf(response), base64: bytes.toString('base64') };
+  }
   const result = toolResult({ ...head, body });
   if (!provider.keepsUnexpectedBody) return result;
   // Clients refuse a result that is off the output schema, and the caller would then repeat a write.
@@ -58,6 +56,20 @@ export async function wrappedResult(
   return fits ? pruned : toolResult({ ...head, unexpectedBody: body });
 }
 
+/** For a write that has succeeded, though the rest of its answer could not be had. */
+export function unreadResult(response: Response, why: Failure, provider: HttpProvider, secrets: Secrets): ToolResult {
+  const notRead = why.describe('The service accepted the request, but then');
+  return toolResult({ ...headOf(response, provider, secrets), unexpectedBody: { notRead } });
+}
+
+function headOf(response: Response, { responseHeaders = [] }: HttpProvider, secrets: Secrets): JsonObject {
+  const headers = responseHeaders.flatMap((name) => {
+    const value = response.headers.get(name);
+    return value === null ? [] : [[name, secrets.redactDistinctive(value)]];
+  });
+  return { status: response.status, headers: Object.fromEntries(headers) };
+}
+
 function formatOf(response: Response): 'JSON' | 'text' | undefined {
   const mimeType = mediaTypeOf(response);
   if (/[/+]json$/.test(mimeType)) return 'JSON';
@@ -65,10 +77,13 @@ function formatOf(response: Response): 'JSON' | 'text' | undefined {
   return /^$|^text\/|(?:xml|csv|yaml|ndjson|javascript|urlencoded)$/.test(mimeType) ? 'text' : undefined;
 }
 
+/** Only a wrapped result gives `secrets`. It can pass bytes on, so it never replaces those that are not valid text. */
 function decode({ response, bytes }: Success, format: 'JSON' | 'text', secrets?: Secrets): Json | undefined {
   const charset = /;\s*charset="?([^\s";]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
   try {
-    const whole = new TextDecoder(format === 'JSON' ? undefined : charset).decode(bytes);
+    const whole = new TextDecoder(format === 'JSON' ? undefined : charset, { fatal: secrets !== undefined }).decode(
+      bytes,
+    );
     const text = secrets?.redactDistinctive(whole) ?? whole;
     return format === 'JSON' ? JSON.parse(quoteLargeNumbers(text, () => false)) : text;
   } catch {
