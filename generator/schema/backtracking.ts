@@ -7,8 +7,8 @@ import { attempt, remember } from '../helpers.js';
 import { requireDependency } from '../package-files.js';
 import { repeatsAGroup } from './match-pattern.js';
 
-type Alternative = ParsedLiteral['pattern']['alternatives'][number];
-type Element = Alternative['elements'][number];
+export type Alternative = ParsedLiteral['pattern']['alternatives'][number];
+export type Element = Alternative['elements'][number];
 
 const MAX_STATES = 2000;
 /** From this many rounds on, a bounded loop is as slow as an endless one. */

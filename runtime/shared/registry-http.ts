@@ -16,6 +16,8 @@ export interface HttpParameter extends HttpSerialisation {
   readonly in: 'path' | 'query' | 'header' | 'cookie' | 'body';
   /** The name in the request, where it is not the argument's own. */
   readonly name?: string;
+  /** Set where a value in the path keeps its slashes. */
+  readonly multiSegment?: boolean;
 }
 
 /** One member of a form or of a multipart body. */

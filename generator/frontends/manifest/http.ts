@@ -56,6 +56,9 @@ function readParameters(written: Written, refuse: Refuse): HttpPlan['parameters'
       const hint = 'Give the request a `body` that has no `argument`, or send this one in the query.';
       refuse([...keys, 'in'], `The request has no body with members, so ${quoted(argument)} cannot be one.`, hint);
     }
+    if (parameter.multiSegment && location !== 'path') {
+      refuse([...keys, 'multiSegment'], 'Only a parameter in the path has segments.', 'Remove `multiSegment`.');
+    }
     const value = { ...parameter, ...readStyle(location, parameter, keys, refuse) };
     setMember(planned, argument, value as JsonObject, placeOf(parameters, argument));
   }

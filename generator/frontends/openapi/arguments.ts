@@ -1,13 +1,14 @@
 // Gives each input of a request an argument, under a key that every client accepts.
 
-import type { JsonObject } from '../../../runtime/shared/json.js';
+import { isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import { freeName } from '../../helpers.js';
 import { setMember } from '../../model/places.js';
 import { listAt } from '../../schema/accessors.js';
 import { isRejection, judgeValue } from '../../schema/judge-value.js';
 import type { Input } from './parameters.js';
 import { type InputSchema, type InputWriter, writeWithin } from './schemas/input.js';
-import type { Schemas } from './schemas/schemas.js';
+import { mayBeLong } from './schemas/keywords.js';
+import type { SchemaNode, Schemas } from './schemas/schemas.js';
 
 export interface Argument extends Input {
   readonly key: string;
@@ -73,9 +74,21 @@ function argumentSchema(schemas: Schemas, writer: InputWriter, argument: Argumen
       node.types ?? (isInBody || argument.style === 'json' || schema.$ref ? ANY_TYPE : ANY_TYPE.slice(0, 3));
     Object.assign(schema, { type: types.length === 1 ? types[0] : types }, types.includes('array') && { items: {} });
   }
+  if (!isInBody && argument.style !== 'json') {
+    admitDigits(schema, node);
+    if (node.items && isObject(schema.items)) admitDigits(schema.items, schemas.nodeOf(node.items));
+  }
   // A required parameter with only one possible value, such as a version, is no business of the caller's.
   const [only, other] = listAt(schema, 'enum');
   const isFixed = argument.isRequired && !isInBody && only !== undefined && only !== null && other === undefined;
   if (isFixed && !isRejection(judgeValue(only, schema, schema))) schema.default = only;
   return schema;
+}
+
+/** A result gives a 64-bit id as a string, and the caller must be able to send it back. A parameter is text anyway. */
+function admitDigits(schema: JsonObject, node: SchemaNode): void {
+  const { types = [], keywords, unions } = node;
+  const isSmall = Number(keywords.maximum ?? keywords.exclusiveMaximum) <= Number.MAX_SAFE_INTEGER;
+  if (!mayBeLong(node) || isSmall || keywords.enum || types.includes('string') || unions.length > 0) return;
+  Object.assign(schema, { type: [...types, 'string'], pattern: '^-?[0-9]{1,20}$' });
 }

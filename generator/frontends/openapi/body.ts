@@ -66,7 +66,9 @@ function choose(schemas: Schemas, offered: [string, Json][]): Choice | undefined
     const isOneText = node.types?.includes('string') && (implied !== 'json' || node.isBinary);
     const format = isOneText && implied !== 'base64' ? 'text' : implied;
     if (implied === 'multipart') return [{ format: implied, contentType: 'multipart/form-data', media, node }];
-    return [{ format, contentType, media, node }];
+    // The gateway writes text in UTF-8, and a server would decode it by the label.
+    const sentType = format === 'base64' ? contentType : contentType.replace(/(?<=charset=)(?!"?utf-8)[^;]*/i, 'utf-8');
+    return [{ format, contentType: sentType, media, node }];
   });
   const rank = (choice: Choice): number => {
     const hasFiles = choice.format === 'multipart' && filesOf(schemas, choice.node).size > 0;

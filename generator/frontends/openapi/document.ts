@@ -13,6 +13,7 @@ import { parseDocument } from './parse.js';
 const MAX_HOPS = 64;
 /** References multiply, so the size of a document does not bound the work that it asks for. */
 const MAX_STEPS = 30_000_000;
+const MAX_STEPS_FOR_ONE_PART = 3_000_000;
 
 /** Why one operation cannot be served. The reason completes "… is left out:". */
 export class Unsupported {
@@ -30,6 +31,7 @@ export class Document {
   readonly #files = new Map<string, Json | Refusal>();
   readonly #targets = new WeakMap<JsonObject, Json>();
   #steps = 0;
+  #lastStepOfPart = Infinity;
 
   constructor(
     readonly file: string,
@@ -56,6 +58,17 @@ export class Document {
   spend(steps: number): void {
     this.#steps += steps;
     if (this.#steps > MAX_STEPS) throw this.tooLarge();
+    if (this.#steps > this.#lastStepOfPart) throw new Unsupported('its references multiply past the limit');
+  }
+
+  /** Gives one part of the document a share of the work, so that it cannot use up that of the others. */
+  readPart<Result>(read: () => Result): Result {
+    this.#lastStepOfPart = this.#steps + MAX_STEPS_FOR_ONE_PART;
+    try {
+      return read();
+    } finally {
+      this.#lastStepOfPart = Infinity;
+    }
   }
 
   tooLarge(): Refusal {
@@ -108,6 +121,7 @@ export class Document {
     }
     const file = address ? resolve(dirname(from), attempt(() => decodeURIComponent(address)) ?? address) : from;
     if (!this.#files.has(file) && !this.#mayRead(file)) {
+      if (this.texts.has(file)) throw unfollowed(holder, 'names a file that does not exist', undefined, key);
       const hint =
         "Keep it in a `.json`, `.yaml` or `.yml` file that is not hidden, in the project or the document's folder.";
       throw unfollowed(holder, 'names no file that a document may read', hint, key);
@@ -134,7 +148,12 @@ export class Document {
         .split(sep)
         .some((name) => name.startsWith('.'));
     const folders = [config.root, dirname(this.file)];
-    if (!folders.some((folder) => isOpen(folder, file)) || workspace.kindOf(file) !== 'file') return false;
+    if (!folders.some((folder) => isOpen(folder, file))) return false;
+    if (workspace.kindOf(file) !== 'file') {
+      // The document must be read again once the file is there.
+      this.texts.set(file, undefined);
+      return false;
+    }
     return folders.some((folder) => isOpen(workspace.realPath(folder), workspace.realPath(file)));
   }
 

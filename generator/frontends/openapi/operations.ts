@@ -73,7 +73,9 @@ function withHash(id: string, source: string): string {
 /** All that share a name are renamed, so that reordering the document cannot hand an id to another operation. */
 function withDistinctIds(operations: Operation[]): Operation[] {
   const groups = new Map<string, Operation[]>();
-  const keyOf = ({ id }: Operation): string => encodeWireName(id, { maxWireNameLength: Infinity });
+  // `wireNameOf` puts `api_` in front of a reserved name.
+  const keyOf = ({ id }: Operation): string =>
+    encodeWireName(id, { maxWireNameLength: Infinity }).replace(/^api_(?=tb_)/, '');
   for (const operation of operations) remember(groups, keyOf(operation), () => []).push(operation);
   return operations.map((operation) => {
     const { id, method, path } = operation;

@@ -25,6 +25,7 @@ export interface Input extends HttpSerialisation {
   readonly in: Location;
   readonly name: string;
   readonly isRequired: boolean;
+  readonly multiSegment?: true;
   /** The schemas that all apply to it. */
   readonly schemas: readonly Json[];
   readonly place?: Place;
@@ -35,6 +36,9 @@ export interface Target {
   readonly parts: readonly string[];
   readonly query: string;
 }
+
+/** The ways in which documents say that a path parameter holds slashes. */
+const MULTI_SEGMENT_KEYS = ['allowReserved', 'x-multi-segment', 'x-ms-skip-url-encoding'];
 
 const COLLECTION_STYLES: Readonly<Record<string, HttpStyle>> = {
   ssv: 'spaceDelimited',
@@ -58,6 +62,11 @@ function identityOf(location: string, name: string): string {
   return `${location} ${location === 'header' ? name.toLowerCase() : name}`;
 }
 
+/** PHP, Rack and WSGI read the header `X_Tenant` as `X-Tenant`. */
+function asServersRead(identity: string): string {
+  return identity.startsWith('header ') ? identity.replace(/[_.]/g, '-') : identity;
+}
+
 /** What no argument may set: the document's API keys, and whatever the source sends. */
 export function reservedParameters(document: Document, { headers = {}, query = {} }: Source): Set<string> {
   const { root } = document;
@@ -75,12 +84,13 @@ export function reservedParameters(document: Document, { headers = {}, query = {
     }
   });
   const cookies = Object.entries(headers).flatMap(([name, value]) => (/^cookie$/i.test(name) ? value.split(';') : []));
-  return new Set([
+  const identities = [
     ...keys,
     ...['accept', ...Object.keys(headers)].map((name) => identityOf('header', name)),
     ...Object.keys(query).map((name) => identityOf('query', name)),
     ...cookies.map((cookie) => identityOf('cookie', cookie.replace(/=.*/, '').trim())),
-  ]);
+  ];
+  return new Set(identities.map(asServersRead));
 }
 
 export function readParameters(
@@ -97,13 +107,16 @@ export function readParameters(
   const moved = inQuery.flatMap(([key, name]): Input[] =>
     declared.some((it) => it.in === 'query' && it.name === key)
       ? []
-      : [{ ...placeholder(name), in: 'query', name: key, style: 'form', explode: false }],
+      : [{ ...placeholder(name), in: 'query', name: key, style: 'form', explode: false, multiSegment: undefined }],
   );
   const others = [...moved, ...declared].filter(({ in: location, name }) => {
-    if (location === 'path' || reserved.has(identityOf(location, name))) return false;
+    if (location === 'path' || reserved.has(asServersRead(identityOf(location, name)))) return false;
     return location === 'header' ? !isReservedHeader(name) : location !== 'query' || !fixed.has(name);
   });
-  const inPath = [...new Set(parts.filter((_, index) => index % 2 === 1))].map(placeholder);
+  const inPath = [...new Set(parts.filter((_, index) => index % 2 === 1))].map((name): Input => {
+    const isMarked = operation.path.includes(`{+${name}}`) || operation.path.includes(`{${name}+}`);
+    return { ...placeholder(name), ...(isMarked && { multiSegment: true }) };
+  });
   return { target: { parts, query }, inputs: [...inPath, ...others] };
 }
 
@@ -136,7 +149,8 @@ function readParameter(document: Document, parameter: JsonObject): Input[] {
   const notes = { description: parameter.description ?? null, deprecated: parameter.deprecated ?? null };
   const isJson = mediaType !== undefined && bodyFormatOf(mediaType) === 'json';
   const style = isJson ? { style: 'json' as const } : readStyle(document, location, parameter);
-  return [{ in: location, name, isRequired, schemas: [notes, schema ?? {}], place, ...style }];
+  const multiSegment = (location === 'path' && MULTI_SEGMENT_KEYS.some((key) => parameter[key] === true)) || undefined;
+  return [{ in: location, name, isRequired, schemas: [notes, schema ?? {}], place, multiSegment, ...style }];
 }
 
 export function readStyle(document: Document, location: Location, written: JsonObject): HttpSerialisation {

@@ -15,15 +15,12 @@ export class Servers {
   readonly first: string;
   /** Undefined if neither the source nor the document gives a whole address. */
   readonly base: string | undefined;
-  readonly #all: Set<string>;
 
   constructor(
     private readonly document: Document,
     private readonly source: Source,
   ) {
-    const all = document.version === '2.0' ? [this.#swaggerServer()] : this.#serversOf(document.root);
-    this.#all = new Set(all);
-    this.first = all[0] ?? '';
+    this.first = document.version === '2.0' ? this.#swaggerServer() : (this.#serversOf(document.root)[0] ?? '');
     const baseUrl = source.baseUrl && trimmed(source.baseUrl);
     const isOrigin = baseUrl && /^https?:\/\/[^/]*$/i.test(baseUrl);
     this.base = isOrigin ? baseUrl + (relativePath(this.first) ?? '') : (baseUrl ?? absolute(this.first));
@@ -37,7 +34,7 @@ export class Servers {
       .map((url) => getOwn(source.servers ?? {}, url) ?? getOwn(source.servers ?? {}, `${url}/`))
       .find(Boolean);
     if (named) return trimmed(named);
-    if (own.length === 0 || (base && own.some((url) => this.#all.has(url)))) return base;
+    if (own.length === 0 || (base && own.includes(this.first))) return base;
     const address = own.map((url) => this.#allowed(url)).find(Boolean);
     if (address) return address;
     const [url = ''] = own;
@@ -88,7 +85,7 @@ function absolute(url: string): string | undefined {
   const whole = url.startsWith('//') ? `https:${url}` : url;
   if (!/^https?:\/\/[^{}?#@]+$/i.test(whole) || !URL.canParse(whole)) return undefined;
   const { href } = new URL(whole);
-  return /[{}]/.test(href) ? undefined : trimmed(href);
+  return /[{}]/.test(href) || hasDotSegment(href) ? undefined : trimmed(href);
 }
 
 function relativePath(url: string): string | undefined {

@@ -86,7 +86,7 @@ function makeTools(
     try {
       const address = servers.addressOf(operation);
       if (address === undefined) throw noAddress(servers, context.sourceSpan);
-      const { definition, isCut } = toolOf(operation, address, context);
+      const { definition, isCut } = context.schemas.document.readPart(() => toolOf(operation, address, context));
       total += JSON.stringify([definition.fields, definition.provider]).length;
       if (total > SOURCE_BYTES) return undefined;
       definitions.push(definition);

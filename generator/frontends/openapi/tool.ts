@@ -49,12 +49,14 @@ export function toolOf(
   const all = nameArguments([...inputs, ...(body?.inputs ?? [])]);
   const whole = body?.isWhole ? all.at(-1) : undefined;
   const input = inputSchemaOf(schemas, all, body?.plan.format === 'multipart', maxBytes);
-  const answer = readAnswer(schemas, operation, maxBytes / BYTES_FOR_EACH_OUTLINED);
 
   const keyInPath = (name: string): string | undefined => all.find((it) => it.in === 'path' && it.name === name)?.key;
   const path = target.parts.map((part, index) => (index % 2 === 0 ? part : `{${keyInPath(part)}}`)).join('');
+  const typeHeaders = requiredTypeHeaders(document, written);
   const parameters = all.flatMap((it) => (it === whole ? [] : parameterOf(it, schemas, !!body && !whole)));
-  const ownHeaders = { ...(answer.accept && { Accept: answer.accept }), ...requiredTypeHeaders(document, written) };
+  // It comes last, because it may use up the operation's share of the work, and a tool can do without it.
+  const answer = readAnswer(schemas, operation, maxBytes / BYTES_FOR_EACH_OUTLINED);
+  const ownHeaders = { ...(answer.accept && { Accept: answer.accept }), ...typeHeaders };
   const provider: HttpProvider = {
     kind: 'http',
     method: operation.method as HttpMethod,
@@ -90,13 +92,14 @@ function withConfigured(own: Record<string, string>, configured: Source['headers
 
 /** Nothing for an argument that the gateway sends in the right way by default. */
 function parameterOf(argument: Argument, schemas: Schemas, hasMembers: boolean): [string, HttpParameter][] {
-  const { key, name, in: location, style, explode } = argument;
+  const { key, name, in: location, style, explode, multiSegment } = argument;
   const { types } = schemas.nodeOf(argument.schemas);
   const isScalar = types?.every((type) => type !== 'array' && type !== 'object');
   const needsStyle = style !== undefined && (!isScalar || style === 'label' || style === 'matrix' || style === 'json');
   const isByDefault = location === 'path' || (name === key && location === (hasMembers ? 'body' : 'query'));
-  if (isByDefault && !needsStyle) return [];
-  return [[key, { in: location, name: name === key ? undefined : name, ...(needsStyle && { style, explode }) }]];
+  if (isByDefault && !needsStyle && !multiSegment) return [];
+  const serialisation = needsStyle && { style, explode };
+  return [[key, { in: location, name: name === key ? undefined : name, ...serialisation, multiSegment }]];
 }
 
 function fieldsOf(

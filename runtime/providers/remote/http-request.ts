@@ -83,14 +83,19 @@ function fillUrl(provider: HttpProvider, input: JsonObject, env: Environment): {
   return { url: parseUrl(text), used: new Set(filled.map(({ argument }) => argument)) };
 }
 
-function pathText(outgoing: Outgoing): string {
+function pathText(outgoing: Outgoing & Pick<HttpParameter, 'multiSegment'>): string {
   const text = inlineText(outgoing, (word) => encodeURIComponent(word.toWellFormed()));
   // `/users/{id}` would become the whole collection.
   if (text === '' || text === ';') throw refusal(outgoing, 'cannot be empty');
   // Slashes are encoded, but some servers decode them before they resolve the path.
   if (/(?:^|[/\\])\.\.(?:[/\\;]|$)/.test(decodeURIComponent(text)))
     throw refusal(outgoing, 'cannot hold a ".." segment');
-  return text;
+  if (!outgoing.multiSegment) return text;
+  const segments = text.split('%2F');
+  // A URL drops a `.` segment, and many servers drop an empty one.
+  if (segments.includes('.') || segments.slice(0, -1).includes(''))
+    throw refusal(outgoing, 'cannot start with a slash, or hold "//" or a "." segment');
+  return segments.join('/');
 }
 
 /** A header whose argument is left out is not sent. */

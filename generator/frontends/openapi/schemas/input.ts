@@ -6,7 +6,7 @@ import { NODE_BYTES } from '../../../model/limits.js';
 import { mergeMembers, setMember } from '../../../model/places.js';
 import { Unsupported } from '../document.js';
 import { proseOf } from '../text.js';
-import { isUsablePattern } from './keywords.js';
+import { isUsablePattern } from './patterns.js';
 import type { SchemaNode, Schemas } from './schemas.js';
 
 /** Each is tried in turn, until the schema is light enough. */

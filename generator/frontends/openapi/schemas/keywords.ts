@@ -5,12 +5,12 @@ import { canonicalJson, type Json, type JsonObject } from '../../../../runtime/s
 import { bodyFormatOf } from '../../../config/http.js';
 import { placeOf, setMember } from '../../../model/places.js';
 import { typeOfValue } from '../../../schema/accessors.js';
-import { backtrackingPart, polynomialPart } from '../../../schema/backtracking.js';
 import { boundKeywords, boundOf, crossedBounds } from '../../../schema/bounds.js';
 import { lift } from '../../../schema/dialect.js';
 import { isRejection, judgeValue } from '../../../schema/judge-value.js';
-import { keywordProblem, meantKeywordValue, patternProblem } from '../../../schema/keywords.js';
+import { keywordProblem, meantKeywordValue } from '../../../schema/keywords.js';
 import type { Document } from '../document.js';
+import { isUsablePattern } from './patterns.js';
 
 export interface Values {
   readonly types?: string[];
@@ -27,8 +27,7 @@ export interface Values {
 export const TAG_VALUES = 'discriminator values';
 
 const FORMATS = new Set('date-time date time duration email hostname ipv4 ipv6 uri uri-reference uuid'.split(' '));
-const MAX_PATTERN_LENGTH = 500;
-const MAX_REMARK_LENGTH = 120;
+const MAX_REMARK_LENGTH = 300;
 
 export function mergeValues(parts: readonly JsonObject[], document: Document): Values {
   const first = (keyword: string): Json | undefined => parts.find((part) => part[keyword] !== undefined)?.[keyword];
@@ -69,9 +68,18 @@ export function mergeValues(parts: readonly JsonObject[], document: Document): V
   const fitting = members?.filter((member) => !isRejection(judgeValue(member, keywords, keywords))) ?? [];
   if (fitting.length > 0) copy('enum', isNullable && !fitting.includes(null) ? [...fitting, null] : fitting);
   // It says what the API assumes. As a keyword, the gateway would send it, and overwrite a value in an update.
-  const fallback = first('default') ?? '';
-  if (fallback !== '') remark('Default', JSON.stringify(fallback));
+  const fallback = defaultOf(parts, stated, document);
+  if (fallback) remark('Default', fallback);
   return { types, isNullable, isBinary, keywords, remarks };
+}
+
+/** As JSON. A number keeps the digits that the document wrote, which parsing may have changed. */
+function defaultOf(parts: readonly JsonObject[], types: string[] | undefined, document: Document): string | undefined {
+  const part = parts.find((it) => it.default !== undefined);
+  if (!part || (part.default ?? '') === '') return undefined;
+  const text = document.textAt(part, 'default');
+  const value = asType(part.default as Json, text, types);
+  return typeof value === 'number' ? text : JSON.stringify(value);
 }
 
 /** Where the parts disagree, the outermost wins. */
@@ -135,9 +143,7 @@ function boundsOf(parts: readonly JsonObject[], type: string): [string, number][
   return bounds.flatMap(({ keyword, value }) => (keyword && value !== undefined ? [[keyword, value]] : []));
 }
 
-/** One that validators compile, that every client takes, and with which no argument can hold up the gateway. */
-export function isUsablePattern(pattern: string): boolean {
-  // Slashes around it are a literal's, copied from code, and it would match nothing.
-  if (pattern.length > MAX_PATTERN_LENGTH || /^\/.*\/[a-z]*$|\(\?<?[=!]|\\[pPk1-9]/s.test(pattern)) return false;
-  return !patternProblem(pattern) && backtrackingPart(pattern) === undefined && !polynomialPart(pattern);
+/** Whether it is an integer that JavaScript may be unable to hold. */
+export function mayBeLong({ types, parts }: Pick<Values, 'types'> & { parts: readonly JsonObject[] }): boolean {
+  return !!types?.includes('integer') && parts.some(({ format }) => format === 'int64' || format === 'uint64');
 }

@@ -3,6 +3,7 @@
 
 import type { JsonObject } from '../../../../runtime/shared/json.js';
 import { setMember } from '../../../model/places.js';
+import { mayBeLong } from './keywords.js';
 import type { SchemaNode, Schemas } from './schemas.js';
 
 const MAX_LEVELS = 5;
@@ -66,10 +67,10 @@ class Outliner {
   }
 }
 
-function typeOf({ types, parts }: SchemaNode): JsonObject {
+function typeOf(node: SchemaNode): JsonObject {
+  const { types } = node;
   if (!types) return {};
   // The gateway gives an integer that JavaScript would round as a string.
-  const mayBeLong = types.includes('integer') && parts.some(({ format }) => format === 'int64' || format === 'uint64');
-  const all = mayBeLong ? [...new Set([...types, 'string'])] : types;
+  const all = mayBeLong(node) ? [...new Set([...types, 'string'])] : types;
   return { type: all.length === 1 ? (all[0] as string) : all };
 }
