@@ -38,7 +38,7 @@ export function checkGrants({ auth, written }: Config, entries: readonly Entry[]
 export function checkHostHooks(config: Config, host: HostInterface | undefined, report: Report): void {
   const { auth, credentials = {}, upstreams, written } = config;
   if (auth && host?.authenticates) {
-    const message = "The host module's `authenticate` decides who every caller is, so `auth` would never be asked.";
+    const message = "The host module's `authenticate` decides who every caller is, so `auth` would never be used.";
     report({ code: 'config-invalid', message, hint: 'Keep one of them.', span: locate(written, ['auth'])?.key });
   }
   if (host?.givesCredentials) return;

@@ -9,7 +9,7 @@ export function globHint(glob: string, entries: readonly Entry[]): string | unde
   if (named) return `That is a wire name. Write the path, ${quoted(named.path)}.`;
   const subtree = `${glob.replace(/\/\*$/, '')}/**`;
   if (entries.some(({ path }) => matchesGlob(subtree, path)))
-    return `For all that is under it, write ${quoted(subtree)}.`;
+    return `To match everything under it, write ${quoted(subtree)}.`;
   const folders = entries.flatMap(({ path }) => (path.includes('/') ? path.replace(/[^/]*$/, '**') : []));
   return didYouMean(glob, [...new Set([...entries.map(({ path }) => path), ...folders])]);
 }

@@ -58,7 +58,7 @@ function codesOf(
   const [, list, reason] = PARTS.exec(directive) ?? [];
   if (isDescription) {
     refuse({ message: 'This is a doc comment, whose text a model may be shown.', hint: 'Use a `//` comment.' });
-  } else if (!list) refuse({ message: 'This comment does not have the form that is read.', hint: SYNTAX });
+  } else if (!list) refuse({ message: 'This ignore comment is not in the expected form.', hint: SYNTAX });
   else if (!reason) refuse({ message: 'This comment gives no reason.', hint: SYNTAX });
   if (isDescription || !list || !reason) return [];
   return list.split(/\s*,\s*/).flatMap((name) => {
@@ -71,7 +71,7 @@ function codesOf(
         ...(meant && { edits: [{ span: { ...span, start, end: start + name.length }, text: meant }], isUnsafe: true }),
       });
     } else if (catalogue[name].fixed) {
-      refuse({ message: `\`${name}\` is a core error, which cannot be ignored.`, hint: 'Mend the error instead.' });
+      refuse({ message: `\`${name}\` is a core error, which cannot be ignored.`, hint: 'Fix the error instead.' });
     } else if (name.startsWith('ignore-')) {
       refuse({ message: `\`${name}\` cannot be ignored by a comment.`, hint: 'Set its level under `rules`.' });
     } else return name;

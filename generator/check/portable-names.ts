@@ -19,7 +19,7 @@ export function unportableNames(paths: Iterable<string>): Finding[] {
       spellings.set(folded, first);
       // Two folders merge without harm, unless what is in them collides too.
       if (first !== spelling && index === names.length - 1)
-        messages.add(`${quoted(spelling)} and ${quoted(first)} are one name on Windows and macOS.`);
+        messages.add(`${quoted(spelling)} and ${quoted(first)} are the same name on Windows and macOS.`);
     }
   }
   return Array.from(messages, (message) => ({ code: 'file-name-not-portable', message }));

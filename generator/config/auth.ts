@@ -45,7 +45,12 @@ export function checkAuthSettings(settings: WrittenConfig, file: JsonObject, ref
     }
     if (!auth || auth === 'host') continue;
     if (command) {
-      refuse(keys, 'A token is sent in a header, which a `command` cannot take.', 'Give it a secret in `env`.', 'key');
+      refuse(
+        keys,
+        'A token is sent in an HTTP header, so it cannot be sent to a `command`.',
+        'Give it a secret in `env`.',
+        'key',
+      );
     }
     const header = authorizationHeaderIn(headers);
     if (header) refuse(['upstreams', name, 'headers', header], REPLACED_HEADER, 'Remove one of the two.', 'key');
@@ -68,7 +73,7 @@ function checkSignIn(auth: AuthSettings, refuse: Refuse): void {
   const known = scopesOfGrants(auth.grants);
   for (const [index, scope] of (auth.scopes ?? []).entries()) {
     const keys = ['auth', 'scopes', index];
-    if (!isScope(scope)) refuse(keys, `${quoted(scope)} is not one OAuth scope.`, SCOPE_HINT);
+    if (!isScope(scope)) refuse(keys, `${quoted(scope)} is not a single OAuth scope.`, SCOPE_HINT);
     else if (scope === 'offline_access') {
       refuse(keys, 'MCP does not let a server ask for `offline_access`.', 'Remove it. A client adds it by itself.');
     }
@@ -93,15 +98,20 @@ function checkGrant(grant: Grant, keys: Keys, refuse: Refuse): void {
   }
   for (const [index, glob] of (grant.allow ?? []).entries()) {
     if (/^[^:]*(?::read(?:,call)?)?$/.test(glob)) continue;
-    const hint = 'A glob alone lets the caller see and call. With `:read` after it, the caller can only see.';
+    const hint =
+      'Write the glob alone to let the caller see and call the entries. Add `:read` to let the caller only see them.';
     refuse([...keys, 'allow', index], 'A grant can give only `read`, or `read,call`.', hint);
   }
   for (const [index, glob] of (grant.deny ?? []).entries()) {
     if (glob.includes(':'))
-      refuse([...keys, 'deny', index], '`deny` takes away every action.', 'Write the glob alone.');
+      refuse(
+        [...keys, 'deny', index],
+        '`deny` always takes away every action, so it cannot name one.',
+        'Write the glob alone.',
+      );
     else if (!hasVariable(glob) && !isOneGlob(glob)) {
       const hint = 'Give one item for each glob. For everything under a path, end it with `/**`.';
-      refuse([...keys, 'deny', index], `${quoted(glob)} is not one glob of paths.`, hint);
+      refuse([...keys, 'deny', index], `${quoted(glob)} is not a single glob of paths.`, hint);
     }
   }
 }
@@ -109,7 +119,12 @@ function checkGrant(grant: Grant, keys: Keys, refuse: Refuse): void {
 function checkRemoteAuth(auth: RemoteAuth, keys: Keys, hasAuth: boolean, refuse: Refuse): void {
   if (auth === 'host') return;
   if (Object.keys(auth).length !== 1) {
-    refuse(keys, 'Credentials come from exactly one place.', 'Give `clientCredentials` or `tokenExchange`.', 'key');
+    refuse(
+      keys,
+      'Credentials must come from exactly one place.',
+      'Give `clientCredentials` or `tokenExchange`.',
+      'key',
+    );
   } else if ('tokenExchange' in auth) {
     if (hasAuth) return;
     const message = "A token exchange needs the caller's token, and without `auth` no caller has one.";

@@ -44,7 +44,12 @@ export function checkOpenApiSettings(source: Source, isFolder: boolean, refuse: 
   if (isFolder)
     refuse(['path'], 'An OpenAPI source is one file, but this is a folder.', "Name the document's main file.");
   if (source.upstream !== undefined) {
-    refuse(['upstream'], 'The tools of an OpenAPI document are served by its API.', 'Remove `upstream`.', 'key');
+    refuse(
+      ['upstream'],
+      'The tools of an OpenAPI document call its API directly, so they cannot use an upstream.',
+      'Remove `upstream`.',
+      'key',
+    );
   }
   const { baseUrl, servers = {} } = source;
   const sent = (['headers', 'query', 'auth'] as const).find((key) => key in source);

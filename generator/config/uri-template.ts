@@ -48,14 +48,14 @@ export function parseUriTemplate(uri: string): UriTemplate | UriProblem {
   }
   const [first, second] = expressions.filter(isPath);
   if (first && second) {
-    const message = `Both ${quoted(first)} and ${quoted(second)} may hold any character, so a URI does not show where one ends.`;
-    return { message, hint: 'Keep the `+` on one of them.' };
+    const message = `Both ${quoted(first)} and ${quoted(second)} may hold any character, so the server could not tell where one ends.`;
+    return { message, hint: 'Keep the `+` on only one of them.' };
   }
   const separators = texts.slice(1, -1).map((text) => (/[/?#]/.exec(text) ?? SEPARATOR.exec(text))?.[0]);
   const joined = separators.indexOf(undefined);
   if (joined >= 0) {
     const [before = '', after = ''] = expressions.slice(joined);
-    const message = `A URI does not show where ${quoted(before)} ends and ${quoted(after)} begins.`;
+    const message = `The server could not tell where ${quoted(before)} ends and ${quoted(after)} begins.`;
     const hint =
       'A value may itself hold `.`, `-` or `_`. Use one variable, such as `{file}` or `{date}`, and split it in the ' +
       'handler, or put `/`, `:`, `,` or `@` between them.';

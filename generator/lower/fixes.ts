@@ -2,7 +2,7 @@ import type { Form } from '../model/definition.js';
 
 const typescript = {
   description: 'Add a `description`, or put a doc comment on the declaration.',
-  permission: 'Add `permission: \'its name\'` or a `checkAccess`, or say "none, on purpose" with `permission: []`.',
+  permission: "Add `permission: 'its name'` or a `checkAccess`, or write `permission: []` to allow every caller.",
 };
 
 /** Each fix in the syntax that the definition was written in. */
@@ -16,7 +16,7 @@ export const FIXES: Readonly<Record<Form, Partial<Record<'description' | 'enable
   manifest: {
     description: 'Add a `description`.',
     enabled: 'Add `defaultConfiguration: { enabled: true }`, or `false` to leave the tool out.',
-    permission: 'Add `permission: its name`, or say "none, on purpose" with `permission: []`.',
+    permission: 'Add `permission: its name`, or write `permission: []` to allow every caller.',
   },
   // Nothing is demanded of a server that is read in place.
   sdk: {},

@@ -38,7 +38,7 @@ export function nameEntry(variant: Variant, hasValidId: boolean): { path: string
   const isApart = definition.form === 'sdk' && values.wireName !== undefined;
   if (!isApart && isReserved(wireName, config)) {
     const fault = config.controlTools ? `starts with \`${RESERVED_PREFIX}\`, which is` : 'is';
-    const message = `The wire name \`${wireName}\` ${fault} kept for the gateway's own tools.`;
+    const message = `The wire name \`${wireName}\` ${fault} reserved for the gateway's own tools.`;
     const hint = config.controlTools ? undefined : 'Change the id, or set `wireName`.';
     report({ code: 'name-reserved', message, hint, span });
   }

@@ -166,7 +166,7 @@ class Normaliser {
   #target(reference: string, from: JsonObject, span: Span): JsonObject | boolean | undefined {
     const target = this.#references.resolve(reference, from);
     if (target === undefined && !reference.startsWith('#')) {
-      const message = `The reference ${quoted(reference)} leaves the schema, and is never followed.`;
+      const message = `The reference ${quoted(reference)} points outside the schema, and such references are never followed.`;
       return this.#refuse({ message, hint: 'Copy its target into `$defs`, and refer to `#/$defs/Name`.' }, span);
     }
     if (target === undefined) {
@@ -179,7 +179,11 @@ class Normaliser {
       const names = known.flatMap((each) => (each.startsWith(stem) ? each.slice(stem.length) : []));
       const meant = onlyNearest(reference.slice(stem.length), names);
       const fix = changeValue(span, reference, meant && stem + meant);
-      return this.#refuse({ message: `The reference ${quoted(reference)} points at no schema.`, hint }, span, fix);
+      return this.#refuse(
+        { message: `The reference ${quoted(reference)} does not point at a schema.`, hint },
+        span,
+        fix,
+      );
     }
     if (isObject(target) && this.#references.recurses(target) && this.#references.loops(target)) {
       const message = `The reference ${quoted(reference)} leads back to itself, so validation would never end.`;

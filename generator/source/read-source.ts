@@ -17,7 +17,7 @@ export function readSource(
   } else if (Buffer.byteLength(text) > maxBytes) {
     report({
       code: 'limit-exceeded',
-      message: `This file is over the limit of ${maxBytes / 2 ** 20} MB a source file.`,
+      message: `This file is over the limit of ${maxBytes / 2 ** 20} MB for a source file.`,
       span,
     });
   } else if (/^\ufffd\ufffd|^.?\0/s.test(text)) {

@@ -56,8 +56,8 @@ test.each([
 });
 
 test.each([
-  ['toolwright-ignore', 'does not have the form'],
-  ['toolwright-ignore-next-line client-array-items: why', 'does not have the form'],
+  ['toolwright-ignore', 'is not in the expected form'],
+  ['toolwright-ignore-next-line client-array-items: why', 'is not in the expected form'],
   ['toolwright-ignore client-array-items', 'gives no reason'],
   ['toolwright-ignore client-array-items:  ', 'gives no reason'],
   ['toolwright-ignore constructor: why', 'is not a diagnostic code'],

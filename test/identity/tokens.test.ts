@@ -291,7 +291,7 @@ describe('settings', () => {
     ['an empty scope', { grants: [{ scope: '${EMPTY}', allow: ['**'] }] }, {}, 'is empty'],
     ['an empty denial', { grants: [{ deny: ['${EMPTY}'] }] }, {}, 'EMPTY is empty'],
     ['an empty claim', { grants: [{ claims: { g: '${EMPTY}' }, deny: ['**'] }] }, {}, 'EMPTY is empty'],
-    ['two globs in one denial', { grants: [{ deny: ['${GLOBS}'] }] }, {}, 'not one glob'],
+    ['two globs in one denial', { grants: [{ deny: ['${GLOBS}'] }] }, {}, 'not a single glob'],
     ['a glob that matches nothing', { grants: [{ allow: ['${TYPO}:read'] }] }, {}, '"biling/**" of a grant'],
     ['a resource without https', { resource: '${PLAIN}' }, {}, '`auth.resource` must be an https URL'],
     ['no PKCE', {}, { authorization_endpoint: 'https://id.example/auth' }, 'lacks S256'],

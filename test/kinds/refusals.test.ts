@@ -72,7 +72,7 @@ const CASES = [
     resource("uri: 'ID://x', annotations: { lastModified: '2026-02-30T00:00:00Z' }, read: () => 1"),
     'definition-invalid',
     "'2026-02-30T00:00:00Z'",
-    'not a time',
+    'not a date and time',
   ],
   [
     resource("uri: 'ID://x', annotations: { priority: 2 }, read: () => 1"),
@@ -112,7 +112,7 @@ const CASES = [
     'Record<string, string>',
     'names no argument',
   ],
-  [prompt('render: (input) => input.a'), 'type-unsupported', 'input', 'take it apart'],
+  [prompt('render: (input) => input.a'), 'type-unsupported', 'input', 'destructure it'],
   [prompt("render: () => '', complete: () => []"), 'definition-invalid', 'complete', 'must be an object'],
   [prompt("template: 'Hello'"), 'definition-invalid', 'template', 'Only a manifest'],
   [resourceYaml('uri: ID://x'), 'handler-missing', 'ID', '`file`, `handler` or `upstream`'],

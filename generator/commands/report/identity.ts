@@ -2,10 +2,13 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 
 export type Identified = Pick<Diagnostic, 'file' | 'code' | 'message'>;
 
-/** What a finding is known by from one commit to the next. It has no line, and none of the sizes that a message gives. */
+/**
+ * What identifies a finding from one commit to the next: its file, its code and the names that its message quotes.
+ * The other words are left out, so that a stored baseline still matches when a size changes or a message is reworded.
+ * A rewording must therefore quote the same names.
+ */
 export function identityOf({ file = '', code, message }: Identified): string {
-  const steady = message.replace(/`[^`]*`|\d[\d,.]*/g, (part) => (part.startsWith('`') ? part : '#'));
-  return JSON.stringify([file, code, steady]);
+  return JSON.stringify([file, code, (message.match(/`[^`]*`/g) ?? []).toSorted()]);
 }
 
 /** Counts calls for each key, from 1, to tell twins apart. */

@@ -10,17 +10,17 @@ export const authCodes = {
   },
   'grant-permission-unused': {
     severity: 'error',
-    summary: 'A grant gives a permission that no enabled entry names.',
+    summary: 'A grant gives a permission that no enabled entry needs.',
     consequence: 'If it is misspelt, the entries that need the real permission stay hidden.',
-    fix: 'Correct it, or remove it. If only code asks for it, with `hasPermission`, add a `toolwright-ignore` comment.',
+    fix: 'Correct the permission, or remove it. If only your code checks it, with `hasPermission`, add a `toolwright-ignore` comment.',
     example: { language: 'yaml', wrong: 'permissions: [read invoice]', right: 'permissions: [read invoices]' },
   },
   'credentials-missing': {
     severity: 'error',
     fixed: true,
     summary:
-      "An `auth` names credentials that the configuration lacks, or the host module's missing `credentials` hook.",
-    consequence: 'Every call would be `unavailable`.',
+      'An `auth` setting names credentials that the configuration lacks, or relies on a `credentials` hook that the host module lacks.',
+    consequence: 'Every call would fail with `unavailable`.',
     fix: 'Add the name under `credentials` in the configuration.',
   },
 } satisfies Catalogue;

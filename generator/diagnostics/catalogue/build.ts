@@ -9,15 +9,14 @@ export const buildCodes = {
   },
   'package-not-portable': {
     severity: 'warning',
-    summary: '`build` ships a package whole, but not all that it needs where dist/ will run.',
-    consequence: 'The handlers that import it fail to load there.',
+    summary: '`build` copies a package into dist/, but not everything that the package needs on the target machine.',
+    consequence: 'Handlers that import the package fail to load on that machine.',
     fix: 'Install what is missing before you build, or name the package in `build.external` and install it on the server.',
   },
   'file-name-not-portable': {
     severity: 'warning',
-    summary:
-      "Windows or macOS cannot keep the name of a device's bundle, or of a file in an npm package or a desktop bundle.",
-    consequence: 'There, the file cannot be written, or it replaces another.',
+    summary: 'An npm package or a desktop bundle holds a file whose name is not allowed on Windows or macOS.',
+    consequence: 'On those systems the package fails to install, or one file replaces another.',
     fix: 'Rename the file in your project.',
   },
   'package-field-invalid': {
@@ -37,7 +36,7 @@ export const buildCodes = {
     severity: 'error',
     fixed: true,
     summary: 'The project needs something that the target of `build` does not have, such as a store in a Worker.',
-    consequence: 'The result would not work where it is sent, so dist/ is left as it was.',
+    consequence: 'The build would not work on that target, so dist/ is left as it was.',
     fix: 'Do without the feature, or choose another `--target`.',
   },
   'node-only': {

@@ -20,8 +20,8 @@ export const coreCodes = {
   'definition-invalid': {
     ...fatal,
     fixable: 'safe',
-    summary: 'A definition has a missing, unknown or wrong field, or is declared where the registry cannot reach it.',
-    consequence: 'What it defines would be missing, or would not behave as written.',
+    summary: 'A definition has a missing, unknown or wrong field, or is declared where the registry cannot import it.',
+    consequence: 'The tool, resource or prompt would be missing, or would not behave as written.',
     fix: 'Correct the field, and export the definition from the top level of its file.',
     example: {
       language: 'ts',
@@ -34,7 +34,7 @@ export const coreCodes = {
     fixable: 'safe',
     summary: 'A value in a definition cannot be known at build time.',
     consequence: 'A build runs only pure code, so the value cannot be checked or put in the registry.',
-    fix: 'Compute it from constants alone. Read the environment, files and the clock inside `execute`.',
+    fix: 'Compute the value from constants only. Read the environment, files and the clock inside `execute`.',
     example: {
       language: 'ts',
       wrong: 'description: `Forecast for ${process.env.REGION}.`,',
@@ -46,7 +46,7 @@ export const coreCodes = {
     fixable: 'unsafe',
     summary: 'An id, a device id or a wire name is not well formed.',
     consequence: 'Servers skip such a tool, and model APIs refuse the whole request.',
-    fix: 'An id has 1 to 64 of `a-z A-Z 0-9 . _ / -`, with no empty, `.` or `..` segment. A wire name has letters, digits, `_`, `-` or `.`.',
+    fix: 'Write an id as 1 to 64 characters from `a-z A-Z 0-9 . _ / -`, with no empty, `.` or `..` segment. Write a wire name with letters, digits, `_`, `-` or `.`.',
     example: { language: 'yaml', wrong: 'id: send email', right: 'id: mail/send' },
   },
   'name-duplicate': {
@@ -57,8 +57,9 @@ export const coreCodes = {
   },
   'name-reserved': {
     ...fatal,
-    summary: "A wire name starts with `tb_`, or with `controlTools: false`, is that of one of the gateway's own tools.",
-    consequence: "It could hide one of the gateway's own tools, such as `tb_help`.",
+    summary:
+      "A wire name starts with `tb_`, a prefix that is reserved for the gateway's own tools. With `controlTools: false`, only their exact names are reserved.",
+    consequence: "The tool could hide one of the gateway's own tools, such as `tb_help`.",
     fix: 'Change the id, or set `wireName`. To keep the name, set `controlTools: false`.',
   },
   'wire-name-collision': {
@@ -72,8 +73,8 @@ export const coreCodes = {
     ...fatal,
     fixable: 'safe',
     summary: 'A definition does not say whether it is enabled.',
-    consequence: 'A tool is off until it says otherwise, so this one would never be listed.',
-    fix: 'State `enabled`: in `defineTool` directly, and in a class or a manifest under `defaultConfiguration`.',
+    consequence: 'A tool is disabled by default, so this one would never be listed.',
+    fix: 'Set `enabled`. It goes directly in `defineTool`, and under `defaultConfiguration` in a class or a manifest.',
     example: { language: 'yaml', wrong: 'id: ping', right: 'id: ping\ndefaultConfiguration: { enabled: true }' },
   },
   'schema-invalid': {
@@ -92,8 +93,8 @@ export const coreCodes = {
   },
   'type-unsupported': {
     ...fatal,
-    summary: 'A TypeScript or Zod type has no JSON Schema.',
-    consequence: 'The value cannot cross the wire as JSON, and a model could not be told what to send.',
+    summary: 'A TypeScript or Zod type cannot be expressed in JSON Schema.',
+    consequence: 'The value cannot be sent as JSON, and a model could not be told what to send.',
     fix: 'Use strings, numbers, booleans, null, arrays and plain objects, or `unknown` for any JSON value.',
     example: {
       language: 'ts',
@@ -105,7 +106,7 @@ export const coreCodes = {
     severity: 'warning',
     summary: "A handler's result may hold something that JSON cannot carry, such as a `Response` or a promise.",
     consequence: 'A call that returns it fails with `internal`, after the tool has run.',
-    fix: 'Return the data that it holds.',
+    fix: 'Return plain data, such as the text of the response or the awaited value.',
     example: {
       language: 'ts',
       wrong: 'return { page: await fetch(url) };',
@@ -130,7 +131,7 @@ export const coreCodes = {
     severity: 'warning',
     fixable: 'safe',
     summary:
-      "A comment has what looks like a schema tag, but it is misspelt, is another tool's, or is not in a doc comment.",
+      'A comment has what looks like a schema tag, but the tag is misspelt, belongs to another schema generator, or is outside a doc comment.',
     consequence: 'The constraint is left out of the schema, so nothing enforces it.',
     fix: 'Correct the spelling.',
     example: { language: 'ts', wrong: '/** @minLenght 1 */', right: '/** @minLength 1 */' },
@@ -159,13 +160,13 @@ export const coreCodes = {
     fixable: 'unsafe',
     summary: 'An export or a file looks like a tool, but is not declared or named as one.',
     consequence: 'It is not listed, and cannot be called.',
-    fix: 'Declare it as a tool. If tools only build on it, make the class `abstract`, or move it out of the sources.',
+    fix: 'Declare it as a tool. If it is only a base for other tools, make the class `abstract`, or move it out of the source folders.',
   },
   'handler-missing': {
     ...fatal,
     fixable: 'safe',
     summary:
-      'Nothing can run a definition: its provider, its function, or the file or export that it names is missing.',
+      'A definition has no code to run: its provider, its function, or the file or export that it names is missing.',
     consequence: 'It would be listed, and every call would fail.',
     fix: 'Give a manifest one of `handler`, `upstream` or `http`, and a TypeScript tool an `execute`.',
     example: { language: 'yaml', wrong: 'handler: unlock', right: 'handler: ./door.ts#unlock' },
@@ -175,7 +176,7 @@ export const coreCodes = {
     fixable: 'safe',
     summary: '`delivery` or `device` does not fit the rest of the definition.',
     consequence: 'A call could not be delivered as the tool advertises.',
-    fix: 'Use `realtime`, `mailbox` or `both`, on a tool with a `device` and a handler, guarded by `permission`.',
+    fix: 'Set `delivery` to `realtime`, `mailbox` or `both`. Give the tool a `device` and a handler, and guard it with `permission`.',
   },
   'attribute-wrong-import': {
     ...fatal,
@@ -188,11 +189,11 @@ export const coreCodes = {
     ...fatal,
     summary: 'A file, a schema or the number of tools is past a limit.',
     consequence: 'The build stops here, so that it cannot run out of time or memory.',
-    fix: 'Split or simplify it. The limits are 2 MB a file, 20,000 tools, 64 levels of nesting, 1 MB an expanded schema, and 10 million steps and 256 MB to compute a value.',
+    fix: 'Split or simplify it. The limits are 2 MB for a file, 20,000 tools, 64 levels of nesting, 1 MB for an expanded schema, and 10 million steps and 256 MB to compute a value.',
   },
   'no-tools': {
     ...fatal,
-    summary: 'No definition of any kind was found.',
+    summary: 'The project has no tool, resource or prompt.',
     consequence: 'The gateway would serve nothing.',
     fix: 'Put tools under `tools/`, name their folder in `sources` or on the command line, or run `toolwright init`. For an existing MCP server, run `toolwright check src`.',
   },
@@ -200,7 +201,7 @@ export const coreCodes = {
     severity: 'warning',
     summary: 'A tool has neither a `permission` nor a `checkAccess`.',
     consequence: 'Anyone who can reach the tool may call it.',
-    fix: 'Name a `permission`, or say "none, on purpose" with `permission: []`.',
+    fix: 'Add a `permission`. If the tool is meant to be open to everyone, write `permission: []`.',
   },
   'hints-suspect': {
     severity: 'warning',
@@ -213,7 +214,7 @@ export const coreCodes = {
     severity: 'warning',
     fixable: 'safe',
     summary: 'A handler returns a plain object that has the shape of an MCP result.',
-    consequence: 'It is sent as data: the client gets its JSON as text, and an `isError` in it marks no error.',
+    consequence: 'The object is sent as data. The client gets its JSON as text, and its `isError` has no effect.',
     fix: 'Wrap it in `result(…)`. If it is data, give the tool an `outputSchema` that declares `content`.',
     example: {
       language: 'ts',
@@ -224,9 +225,9 @@ export const coreCodes = {
   'ignore-invalid': {
     severity: 'warning',
     fixable: 'unsafe',
-    summary: 'A `toolwright-ignore` comment lacks a code or a reason, or names a code that it cannot excuse.',
+    summary: 'A `toolwright-ignore` comment lacks a code or a reason, or names a code that cannot be ignored.',
     consequence: 'The comment has no effect.',
-    fix: 'Write `toolwright-ignore CODE: reason`, with a code that is not always an error.',
+    fix: 'Write `toolwright-ignore CODE: reason`. A code that is always an error cannot be ignored.',
     example: {
       language: 'yaml',
       wrong: '# toolwright-ignore pattern-slow',
@@ -236,7 +237,7 @@ export const coreCodes = {
   'ignore-unused': {
     severity: 'warning',
     fixable: 'unsafe',
-    summary: 'A `toolwright-ignore` comment excuses nothing.',
+    summary: 'A `toolwright-ignore` comment matches no finding.',
     consequence: 'It would hide a new finding of that code.',
     fix: 'Remove it, or move it directly above the line that the finding marks.',
   },
@@ -250,8 +251,8 @@ export const coreCodes = {
   'upstream-missing': {
     severity: 'warning',
     fixable: 'unsafe',
-    summary: 'A tool that lives elsewhere has no configured upstream.',
+    summary: 'A tool runs on another server, and no upstream is configured for that server.',
     consequence: 'The tool is listed, but every call answers `unavailable`.',
-    fix: "Add the server under `upstreams`, and name it in the tool's `upstream` or in its source's.",
+    fix: 'Add the server under `upstreams`, and name it as the `upstream` of the tool or of its source.',
   },
 } as const satisfies Catalogue;

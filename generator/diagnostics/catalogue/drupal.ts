@@ -6,7 +6,7 @@ export const drupalCodes = {
     fixable: 'unsafe',
     fixed: true,
     summary: "A Drupal plugin is outside its plugin folder, or its namespace or name disagrees with its file's path.",
-    consequence: 'Drupal never finds or loads the class, and says nothing.',
+    consequence: 'Drupal never finds or loads the class, and reports no error.',
     fix: "Move the class to its module's `src/Plugin/mcp_server/Tool/`, with the namespace to match. For `mcp_server` 2.0.0-beta3 or older without a `composer.lock`, set `drupal.pluginDirectory: src/Plugin/Tool`.",
     example: {
       language: 'php',
@@ -17,15 +17,15 @@ export const drupalCodes = {
   'bridge-tool-missing': {
     severity: 'error',
     fixable: 'unsafe',
-    summary: "A bridge config's `tool_id` names no Tool API tool.",
-    consequence: 'The bridge skips the config in silence, so the tool is never listed.',
+    summary: 'The `tool_id` of a bridge config matches no Tool API tool.',
+    consequence: 'The bridge silently skips the config, so the tool is never listed.',
     fix: "Correct the `tool_id`, or add the folder that holds the tool's module to `drupal.include`.",
   },
   'bridge-key-unknown': {
     severity: 'warning',
     fixable: 'safe',
-    summary: 'A bridge config has a key that seems to stand for `status` or `description`.',
-    consequence: 'It is ignored, so a tool that was meant to be off may be served.',
+    summary: 'A bridge config has an unknown key that was probably meant to be `status` or `description`.',
+    consequence: 'The key is ignored, so a tool that was meant to be disabled may be served.',
     fix: 'Correct the key.',
     example: { language: 'yaml', wrong: 'enabled: false', right: 'status: false' },
   },
@@ -39,7 +39,7 @@ export const drupalCodes = {
     severity: 'warning',
     summary:
       'A class in a plugin folder extends the base class for tools or resources, but has no attribute such as `#[Tool]`.',
-    consequence: 'Drupal does not take it for a plugin.',
+    consequence: 'Drupal does not recognise the class as a plugin.',
     fix: 'Add the attribute, or make the class `abstract` if it is only a base.',
   },
   'attribute-argument-unknown': {
@@ -47,7 +47,7 @@ export const drupalCodes = {
     fixable: 'safe',
     summary: 'A `#[Tool]` attribute or an input definition has an argument that the supported releases lack.',
     consequence:
-      "Plugin discovery fails, unless the site's release has it. It is an error if that release is on the disk.",
+      "Plugin discovery fails, unless the site's release of the module has the argument. The finding is an error if the installed module lacks it.",
     fix: "Check the name against the site's release of the module.",
     example: { language: 'php', wrong: 'readonly: TRUE,', right: 'readOnly: TRUE,' },
   },
@@ -63,7 +63,8 @@ export const drupalCodes = {
     severity: 'error',
     fixable: 'safe',
     summary: 'A Drupal plugin names a class that does not exist, most often because it is not imported.',
-    consequence: 'Discovery or the call fails. It is a warning where only some calls may reach the name.',
+    consequence:
+      'Plugin discovery or the call fails. The finding is only a warning if some calls may never reach that code.',
     fix: 'Import the class with `use`, or correct its name.',
   },
   'method-missing': {
@@ -88,7 +89,7 @@ export const drupalCodes = {
   'php-declaration-invalid': {
     severity: 'error',
     fixable: 'safe',
-    summary: 'A Drupal plugin is declared in a way that PHP or Drupal refuses, such as with one import twice.',
+    summary: 'A Drupal plugin has a declaration that PHP or Drupal refuses, such as a duplicate import.',
     consequence: 'The class cannot be loaded or built.',
     fix: 'Correct the declaration.',
   },
@@ -111,7 +112,8 @@ export const drupalCodes = {
     severity: 'error',
     fixable: 'safe',
     summary: 'A Tool API definition has a constraint that no module declares, or options that the constraint refuses.',
-    consequence: 'Every call with a value for it fails. It is an error only for a required input of a served tool.',
+    consequence:
+      'Every call that has a value for this definition fails. The finding is an error for a required input of a served tool, and otherwise a warning.',
     fix: 'Correct the constraint, or add the folder that holds its module to `drupal.include`.',
     example: { language: 'php', wrong: "['Lenght' => ['max' => 20]]", right: "['Length' => ['max' => 20]]" },
   },
@@ -119,7 +121,8 @@ export const drupalCodes = {
     severity: 'error',
     fixable: 'safe',
     summary: 'A Tool API definition has a data type or an entity type that no module declares.',
-    consequence: 'Every call with a value for it fails. It is an error only for a required input of a served tool.',
+    consequence:
+      'Every call that has a value for this definition fails. The finding is an error for a required input of a served tool, and otherwise a warning.',
     fix: 'Correct the type, or add the folder that holds its module to `drupal.include`.',
     example: { language: 'php', wrong: "data_type: 'int',", right: "data_type: 'integer'," },
   },
@@ -132,12 +135,14 @@ export const drupalCodes = {
   'access-unknown': {
     severity: 'warning',
     summary: "A Drupal plugin's access check does more than ask for permissions, or could not be read.",
-    consequence: "Only the site enforces it, and against the upstream's own account, not the caller's.",
+    consequence:
+      'The gateway cannot apply the check. The site applies it, but to the account that the gateway signs in with, not to the caller.',
     fix: "Return only `AccessResult::allowedIfHasPermission($account, 'its name')`, or limit who may call the tool with the keys' scopes.",
   },
   'permission-unknown': {
     severity: 'warning',
-    summary: 'No `*.permissions.yml` declares a permission, and the module declares one with almost the same name.',
+    summary:
+      'A tool needs a permission that no `*.permissions.yml` declares, and its module declares one with almost the same name.',
     consequence: 'No role can be granted it, so only administrators could use the tool.',
     fix: 'Correct the spelling, or declare the permission.',
   },
@@ -145,12 +150,12 @@ export const drupalCodes = {
     severity: 'warning',
     summary: 'A Drupal plugin has a deriver, which makes its tools on the running site.',
     consequence: 'Their ids cannot be known from the source, so they are not listed.',
-    fix: 'Take them from the site with `toolwright import UPSTREAM`.',
+    fix: 'Import the tools from the running site with `toolwright import UPSTREAM`.',
   },
   'php-byte-order-mark': {
     severity: 'warning',
     summary: 'A plugin, or a class that it needs, is saved with a byte order mark.',
-    consequence: 'PHP takes the mark for output before the namespace, which by default is a fatal error.',
+    consequence: 'PHP treats the mark as output before the namespace, which by default is a fatal error.',
     fix: 'Save the file as UTF-8 without a BOM.',
   },
   'php-version': {

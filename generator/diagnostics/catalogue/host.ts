@@ -12,7 +12,7 @@ export const hostCodes = {
     fixed: true,
     summary:
       'The host module has no `defineHost` as its default export, or has an unknown member or a malformed option.',
-    consequence: 'The server would not start, or would start without the code or the setting that was meant.',
+    consequence: 'The server would not start, or would start without the intended hook or option.',
     fix: 'Correct the marked member. docs/host.md lists them all.',
     example: {
       language: 'ts',
@@ -24,7 +24,7 @@ export const hostCodes = {
     severity: 'error',
     fixed: true,
     summary:
-      "An option of the host module has one of Toolwright's own flags, or the flag or variable of another option.",
+      "An option of the host module uses one of Toolwright's own flags, or the same flag or variable as another option.",
     consequence: 'One flag or variable would set two things.',
     fix: 'Rename the option, or give it its own variable.',
     example: { language: 'ts', wrong: 'options: { port: { … } },', right: 'options: { databasePort: { … } },' },

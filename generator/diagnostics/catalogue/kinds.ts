@@ -15,7 +15,7 @@ export const kindCodes = {
     fixed: true,
     summary: 'Two resources have the same URI, or two templates match the same URI.',
     consequence: 'A read would reach one of them by chance, whatever the permissions of the other.',
-    fix: 'Give one of them a fixed part that the other cannot match. A fixed URI may stand beside a template, and wins.',
+    fix: 'Give one of them a fixed part that the other cannot match. A URI without variables may overlap a template, and takes precedence.',
     example: {
       language: 'yaml',
       wrong: '- uri: docs://{section}/index\n- uri: docs://pages/{slug}',
@@ -25,9 +25,10 @@ export const kindCodes = {
   'uri-variable-mismatch': {
     severity: 'error',
     fixed: true,
-    summary: "The variables of a resource's URI are not the strings that its handler or its `file` takes.",
+    summary:
+      "The variables in a resource's URI differ from those that its handler or its `file` uses, or are not typed as strings.",
     consequence: 'The handler would miss a value, or different URIs would give the same content.',
-    fix: 'Use the same names on both sides, and take each as a string.',
+    fix: 'Use the same names in both places, and type each as a string.',
     example: {
       language: 'ts',
       wrong: "uri: 'docs://pages/{slug}',\nread: ({ name }: { name: string }) => …",
@@ -39,7 +40,7 @@ export const kindCodes = {
     fixed: true,
     fixable: 'safe',
     summary:
-      "A prompt's argument is not a string or is never used, or its template or `complete` names one that it does not have.",
+      'A prompt has an argument that is not a string or is never used, or its template or `complete` names an undeclared argument.',
     consequence: 'MCP sends every argument of a prompt as a string, and an unknown name would leave a gap in the text.',
     fix: 'Declare the argument as a string, and convert it in the handler.',
     example: {
@@ -54,7 +55,7 @@ export const kindCodes = {
     fixable: 'unsafe',
     summary: 'A definition names a file, an MCP App or a template helper that does not exist.',
     consequence: 'Each read would fail, or the client would show an empty frame.',
-    fix: 'Correct the name, or add what it names.',
+    fix: 'Correct the name, or add the missing file, App or helper.',
   },
   'app-origin-blocked': {
     severity: 'warning',

@@ -6,7 +6,7 @@ const clientCodes = {
   'client-name-length': {
     severity: 'warning',
     summary: "A wire name is too long once a client has put the server's name in front.",
-    consequence: 'A model API fails the whole request; an editor drops the tool.',
+    consequence: 'A model API fails the whole request, and an editor drops the tool.',
     fix: 'Shorten the id, or set `wireName` or `maxWireNameLength`.',
     evidence:
       "anthropic, openai, bedrock: 64 characters with a prefix such as `mcp__<server>__` (vendor documentation; mims-harvard/ToolUniverse#65), though Anthropic now often takes 128. vscode: 46 (vendor source). gemini: 64 (vendor documentation). cursor: 60 for both names (executeautomation/mcp-playwright#145). The project's `name` stands for the server's.",
@@ -14,7 +14,7 @@ const clientCodes = {
   'client-name-characters': {
     severity: 'error',
     fixable: 'unsafe',
-    summary: 'A wire name holds a dot, or for Gemini, starts with neither a letter nor `_`.',
+    summary: 'A wire name contains a dot. For Gemini, the name does not start with a letter or `_`.',
     consequence: REQUEST_FAILS,
     fix: 'Change the `wireName`. To keep a name that your clients already accept, turn this rule off.',
     example: { language: 'yaml', wrong: 'wireName: files.read', right: 'wireName: files_read' },
@@ -30,9 +30,10 @@ const clientCodes = {
   },
   'client-property-key': {
     severity: 'error',
-    summary: 'A top-level input key is not 1 to 64 of `a-z A-Z 0-9 _ . -`.',
+    summary:
+      'The name of a top-level input is empty, is over 64 characters long, or has a character outside `a-z A-Z 0-9 _ . -`.',
     consequence: REQUEST_FAILS,
-    fix: 'Rename the property, using 1 to 64 of `a-z A-Z 0-9 _ . -`.',
+    fix: 'Rename the property, using 1 to 64 characters from `a-z A-Z 0-9 _ . -`.',
     example: { language: 'yaml', wrong: '"ids[]": { type: string }', right: 'ids: { type: string }' },
     evidence:
       'anthropic, bedrock: vendor documentation; vantage-sh/vantage-mcp-server#43. The SDK clients accept any key, so tests with them miss it. The default `~delivery` key draws one warning for the project, which `deliveryKey: _delivery` ends.',
@@ -46,7 +47,7 @@ const clientCodes = {
   },
   'client-description-length': {
     severity: 'warning',
-    summary: "A tool's description, or the server's `instructions`, is longer than a client takes.",
+    summary: "A tool's description, or the server's `instructions`, is longer than a client accepts.",
     consequence: 'Claude Code cuts it short, and OpenAI has failed whole requests over it.',
     fix: "Shorten it, and move what concerns one argument to that property's description.",
     evidence:
@@ -55,14 +56,14 @@ const clientCodes = {
   'client-schema-size': {
     severity: 'warning',
     summary: 'An input schema is over 5,000 bytes.',
-    consequence: 'The model sees less than the schema says, and nobody is told.',
+    consequence: 'The client silently strips detail from the schema, so the model sees less of it.',
     fix: 'Shorten its descriptions, or split the tool.',
     evidence: "openai: Codex's source.",
   },
   'client-tool-count': {
     severity: 'warning',
-    summary: 'The list has more tools than a client takes.',
-    consequence: 'Every model request fails for a user who is shown them all.',
+    summary: 'The tool list has more tools than a client accepts.',
+    consequence: 'Every model request fails for a user who can see all of the tools.',
     fix: 'Set `listing: compact`, or give each key a scope that shows fewer tools.',
     evidence:
       "openai, vscode: 128; gemini: 512 (zed-industries/zed#32946). The limit is over all of a user's servers. The gateway's own `tb_` tools count.",
@@ -71,7 +72,7 @@ const clientCodes = {
     severity: 'error',
     summary: 'An input schema has `anyOf`, `oneOf`, `allOf`, `enum` or `not` at its root.',
     consequence: REQUEST_FAILS,
-    fix: 'Move it into a property, or make one tool of each alternative.',
+    fix: 'Move it into a property, or make a separate tool for each alternative.',
     example: {
       language: 'ts',
       wrong: 'execute(input: ById | ByName)',
@@ -85,7 +86,7 @@ const clientCodes = {
     fixable: 'safe',
     summary: 'An array in an input schema has no `items`.',
     consequence: REQUEST_FAILS,
-    fix: 'Say what the array holds, with `items`; `items: {}` admits anything.',
+    fix: 'Add `items` to say what the array holds. `items: {}` allows any value.',
     example: {
       language: 'yaml',
       wrong: 'tags: { type: array }',
@@ -112,7 +113,7 @@ const clientCodes = {
   },
   'client-output-multiple': {
     severity: 'warning',
-    summary: 'An output schema has a `multipleOf` that is no exact binary fraction, such as 0.01.',
+    summary: 'An output schema has a `multipleOf` that floating point cannot represent exactly, such as 0.01.',
     consequence: 'The client refuses a correct result, such as 0.07, after the tool has run.',
     fix: 'Remove `multipleOf` and state the precision in the description, or return whole units such as cents.',
     example: {
@@ -132,9 +133,10 @@ const clientCodes = {
   },
   'client-output-tuple': {
     severity: 'warning',
-    summary: 'A tuple in an output schema has an `items` that its leading members do not meet, such as `false`.',
+    summary:
+      'A tuple in an output schema has an `items`, such as `false`, that the members in its `prefixItems` do not satisfy.',
     consequence: 'The client refuses a correct result, after the tool has run.',
-    fix: 'Let `items` admit every member, and close the tuple with `maxItems`.',
+    fix: 'Make `items` allow every member, and limit the length with `maxItems`.',
     example: { language: 'yaml', wrong: 'items: false', right: 'items: {}\nmaxItems: 2' },
     evidence:
       'Any client: reproduced with `@modelcontextprotocol/sdk` 1.32, whose validator does not know `prefixItems`.',
@@ -152,14 +154,14 @@ const clientCodes = {
     severity: 'warning',
     summary: 'An `x-mcp-header` is misplaced, malformed or repeated.',
     consequence: 'The tool is missing from the list, with no error.',
-    fix: 'Give a string, integer or boolean property, outside any array or union, a header name of its own.',
+    fix: 'Put it on a string, integer or boolean property that is outside any array or union, and use a valid header name that no other property has.',
     example: { language: 'yaml', wrong: 'x-mcp-header: Tenant Id', right: 'x-mcp-header: Tenant-Id' },
     evidence: "Any HTTP client of protocol 2026-07-28: the specification, and `@modelcontextprotocol/client`'s source.",
   },
   'client-gemini-schema': {
     severity: 'error',
     summary:
-      'An input schema has a `$ref` or no `type`, or as written JSON Schema, `const`, a list of types, or an enum member that is empty or not a string.',
+      'An input schema has a `$ref`, or a value with no `type`. A schema written as JSON Schema is also reported for `const`, a list of types, or an enum member that is empty or not a string.',
     consequence: REQUEST_FAILS,
     fix: 'Give each value one `type`, and use only enums of strings.',
     example: { language: 'yaml', wrong: 'mode: { const: fast }', right: 'mode: { type: string, enum: [fast] }' },
@@ -168,15 +170,15 @@ const clientCodes = {
   'client-strict-schema': {
     severity: 'error',
     summary:
-      'An input schema has an open object, an optional property or over 10 levels, or as written JSON Schema, `format: uri`.',
+      'An input schema has an open object, an optional property or over 10 levels. A schema written as JSON Schema is also reported for `format: uri`.',
     consequence: REQUEST_FAILS,
-    fix: 'Close every object, and make every property required, nullable if need be.',
+    fix: 'Close every object, and make every property required. Allow `null` where a value is optional.',
     example: { language: 'ts', wrong: 'limit?: number;', right: 'limit: number | null;' },
     evidence: 'openai-strict: vendor documentation.',
   },
   'client-subset-keyword': {
     severity: 'warning',
-    summary: "No form of an input schema suits OpenAI's strict mode, or suits both it and Gemini.",
+    summary: "An input schema cannot be rewritten to suit OpenAI's strict mode, or to suit both that mode and Gemini.",
     consequence: REQUEST_FAILS,
     fix: 'Merge the parts of an `allOf`, use `listing: full`, and name only one of `gemini` and `openai-strict`.',
     evidence:
@@ -190,7 +192,7 @@ const schemaCodes = {
     severity: 'error',
     fixable: 'safe',
     summary:
-      '`required` names a property that a closed object does not have. On an open object, a near miss is a warning.',
+      '`required` names a property that a closed object does not have. On an open object, a likely misspelling is a warning.',
     consequence: 'A value that has only the described properties is always refused.',
     fix: 'Add it to `properties`, or remove it from `required`.',
   },
@@ -204,14 +206,15 @@ const schemaCodes = {
   'schema-default-invalid': {
     severity: 'error',
     fixable: 'safe',
-    summary: 'A `default` fails its own schema. For `null`, and in an output, this is a warning.',
+    summary:
+      'A `default` does not satisfy its own schema. This is only a warning if the default is `null` or is in an output schema.',
     consequence: 'A call that relies on the default, or copies it, gets a value that the schema forbids.',
     fix: 'Correct the default or the schema, or remove the default.',
     example: { language: 'yaml', wrong: '{ type: integer, default: "3" }', right: '{ type: integer, default: 3 }' },
   },
   'schema-enum-invalid': {
     severity: 'warning',
-    summary: 'A member of `enum`, or a `const`, fails the rest of its schema.',
+    summary: 'A member of `enum`, or a `const`, does not satisfy the rest of its schema.',
     consequence: 'The model is offered a value that is always refused.',
     fix: 'Correct or remove the value, or widen the schema.',
     example: { language: 'yaml', wrong: '{ type: string, enum: [1, 2] }', right: '{ type: integer, enum: [1, 2] }' },
@@ -227,7 +230,7 @@ const schemaCodes = {
   'schema-keyword-ignored': {
     severity: 'warning',
     fixable: 'unsafe',
-    summary: "A keyword constrains another type of value than the schema's own.",
+    summary: "A keyword does not apply to the schema's type, such as `maximum` on a string.",
     consequence: 'Validators ignore it, so nothing enforces it.',
     fix: 'Use the keyword for this type, or correct the type. For the members of an array, move it into `items`.',
     example: { language: 'yaml', wrong: '{ type: string, maximum: 80 }', right: '{ type: string, maxLength: 80 }' },
@@ -236,7 +239,7 @@ const schemaCodes = {
     severity: 'warning',
     summary: 'A pattern can take exponential or polynomial time.',
     consequence: 'One value that nearly matches can stall the gateway for every caller.',
-    fix: 'Leave only one way to match each repetition, such as a separator that must be there.',
+    fix: 'Rewrite the pattern so that text can match it in only one way, for example by requiring a separator between repetitions.',
     example: { language: 'yaml', wrong: 'pattern: ^(\\w+-?)+$', right: 'pattern: ^\\w+(-\\w+)*$' },
     evidence:
       'Static analysis with scslre and refa. It can miss exponential time in a loop that holds lookaround or a backreference. It looks for polynomial time in inputs only, and finds it where one repeated character causes it.',

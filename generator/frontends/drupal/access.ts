@@ -8,7 +8,7 @@ import { type Entry, notStatic, PhpArray, Unknown } from './php/values.js';
 import type { Plugin } from './plugins.js';
 import type { Site } from './site.js';
 
-const DOUBT = 'Who may call the tool cannot be told';
+const DOUBT = 'The build cannot tell who may call the tool';
 
 /** Sets `permission` from `checkAccess()`, and from a Tool API tool's `permission` argument. */
 export function readAccess(plugin: Plugin, site: Site, draft: Draft, declared?: Entry): void {
@@ -52,7 +52,7 @@ function declaredPermissions(entry: Entry | undefined, { attribute }: Plugin): E
   if (typeof entry?.value !== 'string') return undefined;
   const names = entry.value.split(',').map((name) => name.trim());
   if (names.length === 1 && entry.value.includes('+')) {
-    return notStatic(entry.place?.value ?? attribute.span, 'Any one of these permissions will do.');
+    return notStatic(entry.place?.value ?? attribute.span, 'The check accepts any one of several permissions.');
   }
   return names.filter(Boolean).map((value) => ({ value, place: entry.place }));
 }

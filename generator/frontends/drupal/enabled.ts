@@ -25,7 +25,7 @@ export function readEnabled(plugin: PhpClass, site: Site, report: Report): { val
   const stated = toBoolean(value);
   const enabled = stated === false ? (reconfiguration(plugin, site) ?? false) : stated;
   if (enabled instanceof Unknown) {
-    reportUnknown(enabled, 'enabled-unknown', 'Whether the tool is enabled cannot be told', report);
+    reportUnknown(enabled, 'enabled-unknown', 'The build cannot tell whether the tool is enabled', report);
     return { value: true, span: plugin.span };
   }
   if (enabled || place) return { value: enabled, span: place?.value ?? plugin.span };

@@ -87,7 +87,7 @@ export function findPlugins(files: readonly SourceFile[], site: Site): Discovery
     site.report({ code: 'attribute-missing', message, span: declaration.span });
   }
   for (const { name, span } of abstract.filter((each) => !parents.has(each.name))) {
-    const message = `\`${shortName(name)}\` has a \`#[Tool]\` attribute, but is not a class that can be built.`;
+    const message = `\`${shortName(name)}\` has a \`#[Tool]\` attribute, but is not a class that can be instantiated.`;
     const hint = 'Make it a concrete class, or remove the attribute.';
     site.report({ code: 'php-declaration-invalid', message, hint, span, severity: 'warning' });
   }

@@ -9,7 +9,7 @@ export function readArguments(written: JsonObject, fields: JsonObject, reported:
   if (written.arguments === undefined || reported.has('arguments')) return;
   const place = placeOf(written, 'arguments');
   if ('inputSchema' in written) {
-    const message = 'A prompt has either `arguments` or an `inputSchema`.';
+    const message = 'A prompt cannot have both `arguments` and an `inputSchema`.';
     report({ code: 'definition-invalid', message, hint: 'Remove one of them.', span: place?.key });
   }
   const properties: JsonObject = {};

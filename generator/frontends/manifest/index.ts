@@ -105,7 +105,7 @@ function checkKeys(written: JsonObject, allKeys: JsonObject, span: Span, reporte
     else {
       report({
         code: locate(written, ['defaultConfiguration']) ? 'definition-invalid' : 'enabled-missing',
-        message: 'A manifest states `enabled` under `defaultConfiguration`, not at the top.',
+        message: 'In a manifest, `enabled` belongs under `defaultConfiguration`, not at the top level.',
         hint: `Write \`defaultConfiguration: { enabled: ${written.enabled !== false} }\`.`,
         span: mismatch.span,
         ...nestingFix(written),

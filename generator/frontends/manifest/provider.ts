@@ -45,7 +45,7 @@ export function readProvider(written: JsonObject, context: ProviderContext): Pro
   for (const other of others) {
     report({
       code: 'definition-invalid',
-      message: `A ${context.kind} has exactly one provider, and this one has both \`${kind}\` and \`${other}\`.`,
+      message: `A ${context.kind} must have exactly one provider, but this one has both \`${kind}\` and \`${other}\`.`,
       hint: 'Remove one of them.',
       span: at('key', other),
       related: [{ message: 'the other provider', span: at('key', kind) }],

@@ -124,7 +124,7 @@ export class Document {
       if (this.texts.has(file)) throw unfollowed(holder, 'names a file that does not exist', undefined, key);
       const hint =
         "Keep it in a `.json`, `.yaml` or `.yml` file that is not hidden, in the project or the document's folder.";
-      throw unfollowed(holder, 'names no file that a document may read', hint, key);
+      throw unfollowed(holder, 'does not name a file that the document is allowed to read', hint, key);
     }
     const content = this.#load(file);
     if (content instanceof Refusal) {

@@ -84,7 +84,12 @@ class Builder {
 
   #alias(name: string, span: Span): Parsed {
     const target = this.#anchors.get(name);
-    if (!target) throw new Refusal({ code: 'syntax-error', message: 'No anchor ends before this alias.', span });
+    if (!target)
+      throw new Refusal({
+        code: 'syntax-error',
+        message: 'This alias does not refer to an anchor that is complete before it.',
+        span,
+      });
     this.#aliasedSize += target.size;
     if (this.#aliasedSize <= MAX_ALIASED_SIZE && this.#open.length + target.height <= MAX_DEPTH) return target;
     const message = `The aliases in this file expand past the limit of 50 MB or ${MAX_DEPTH} levels.`;

@@ -28,12 +28,12 @@ export function readOpenApiSource(source: Source, texts: Document['texts'], cont
   const span = placeOf(written, 'path')?.value;
   if (!source.include) {
     const hint =
-      "List their ids or tags, as in `include: [issues/*, 'tag:search']`, or say all with `include: ['**']`.";
+      "List their ids or tags, as in `include: [issues/*, 'tag:search']`, or include every operation with `include: ['**']`.";
     report({ code: 'enabled-missing', message: 'This source does not say which operations become tools.', hint, span });
     return [];
   }
   if (source.permission === undefined) {
-    const hint = 'Add `permission: its name` to the source, or say "none, on purpose" with `permission: []`.';
+    const hint = 'Add `permission: its name` to the source, or write `permission: []` to allow every caller.';
     report({ code: 'access-unrestricted', message: 'The tools of this source need no permission.', hint, span });
   }
   return (
@@ -90,7 +90,7 @@ function makeTools(
       total += JSON.stringify([definition.fields, definition.provider]).length;
       if (total > SOURCE_BYTES) return undefined;
       definitions.push(definition);
-      const message = `The input of ${quoted(id)} is too large to describe whole, so its deepest parts accept any value.`;
+      const message = `The input of ${quoted(id)} is too large to describe in full, so its deepest parts accept any value.`;
       if (isCut) findings.push({ code: 'operation-simplified', message, span, entry });
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
@@ -159,7 +159,7 @@ function checkSecurity(
 
 function noAddress({ first }: Servers, span: Span | undefined): Refusal {
   const message = first
-    ? `The document's server, ${quoted(first)}, is not a whole address.`
+    ? `The document's server, ${quoted(first)}, is not an absolute URL.`
     : 'The document names no server.';
   return new Refusal({ code: 'config-invalid', message, hint: 'Give the source a `baseUrl`.', span });
 }

@@ -67,7 +67,7 @@ export function readToolClass(
   const needed = construct?.parameters[0]?.valueDeclaration;
   if (needed && ts.isParameter(needed) && !needed.dotDotDotToken && !checker.isOptionalParameter(needed)) {
     refuse(
-      'The gateway makes this class with no arguments, but its constructor needs one.',
+      'The gateway constructs this class with no arguments, but its constructor needs one.',
       'Give each parameter a default.',
     );
   }

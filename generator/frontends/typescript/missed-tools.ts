@@ -37,13 +37,13 @@ export function notExported(
   const span = spanOf(declaration?.name ?? call.expression);
   if (declaration && ts.findAncestor(declaration.parent, ts.isFunctionLike)) {
     const hint = 'Declare it at the top level. For several tools of one kind, use `derivatives`.';
-    return { code: 'definition-invalid', message: 'This class is made inside a function.', hint, span };
+    return { code: 'definition-invalid', message: 'This class is declared inside a function.', hint, span };
   }
   const how = isExported(topStatementOf(call)) ? ' as a constant of its own or in a list' : '';
   return {
     code: 'definition-invalid',
     message: `This ${kindDefinedBy(definer) ?? 'tool'} is not exported${how}, so the registry cannot import it.`,
-    hint: `Export it by itself: \`${declaration ? 'export class …' : `export const name = ${definer}(…)`}\`.`,
+    hint: `Export it directly: \`${declaration ? 'export class …' : `export const name = ${definer}(…)`}\`.`,
     span,
     ...exportFix(declaration ?? call),
   };

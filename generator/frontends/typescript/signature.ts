@@ -58,7 +58,7 @@ function inputOf({ checker, signature, report }: Derivation): TypeSource | undef
   if (!symbol) return undefined;
   const overload = laterOverload(checker, signature);
   if (overload) {
-    const message = 'This function has several overloads, so its input has no one type.';
+    const message = 'This function has several overloads, so its input has no single type.';
     const hint = 'Give it one signature, or give the tool an `inputSchema`.';
     report({ code: 'type-unsupported', message, hint, span: spanOf(overload) });
     return {};
@@ -75,7 +75,7 @@ function inputOf({ checker, signature, report }: Derivation): TypeSource | undef
     const hint = 'Give the parameter a type, or give the tool an `inputSchema`.';
     report({
       code: 'type-unsupported',
-      message: 'The input has no type to take a schema from.',
+      message: 'The input has no type, so its schema cannot be derived.',
       hint,
       span: spanOf(parameter.name),
     });

@@ -30,10 +30,10 @@ export function deriveArguments(
   const named = elements?.filter((element) => nameOf(element) !== undefined) ?? [];
   const isOpen = elements ? named.length < elements.length : isUsed(checker, parameter);
   if (isOpen && kind === 'prompt') {
-    const hint = 'Give the parameter a type, or take it apart, as in `({ topic }) => …`.';
+    const hint = 'Give the parameter a type, or destructure it, as in `({ topic }) => …`.';
     report({
       code: 'type-unsupported',
-      message: 'The input has no type to take the arguments from.',
+      message: 'The input has no type, so the arguments cannot be derived.',
       hint,
       span: spanOf(parameter.name),
     });

@@ -102,7 +102,7 @@ function lowerVariables(variant: ResourceVariant, template: UriTemplate, declare
     report({
       code: 'definition-invalid',
       message,
-      hint: 'Remove `list`. A fixed URI is listed by itself.',
+      hint: 'Remove `list`. A fixed URI is listed automatically.',
       span: provider.lists,
     });
   }
@@ -132,6 +132,6 @@ function checkTime({ values: { annotations }, definition, report }: ResourceVari
   const time = annotations?.lastModified;
   if (time === undefined || isTime(time)) return;
   const span = locate(annotations, ['lastModified'])?.value ?? definition.span;
-  const message = `${quoted(time)} is not a time with a zone.`;
+  const message = `${quoted(time)} is not a date and time with a time zone.`;
   report({ code: 'definition-invalid', message, hint: 'Write it like `2026-01-31T12:00:00Z`.', span });
 }

@@ -24,7 +24,7 @@ export function attachApps(entries: readonly Entry[], resources: Resources, repo
     const { _meta: written = {}, listBytes } = tool;
     const ui = isObject(written.ui) ? written.ui : {};
     if ([ui.resourceUri, written[OLDER_KEY]].some((other) => other !== undefined && other !== uri)) {
-      const message = `\`_meta\` names another App than \`ui\`, whose URI is ${quoted(uri)}.`;
+      const message = `\`_meta\` names a different App from \`ui\`, whose URI is ${quoted(uri)}.`;
       const hint = 'Remove the URI from `_meta`.';
       report({ code: 'definition-invalid', message, hint, span: fieldSpan(tool, '_meta') });
     }

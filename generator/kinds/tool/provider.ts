@@ -42,14 +42,14 @@ function checkDelivery(variant: ToolVariant): void {
       'Add a `device`, or remove `delivery`.',
     );
   } else if (!DEVICE_ID.test(device)) {
-    const hint = 'Use 1 to 64 of `a-z A-Z 0-9 . _ -`, starting with a letter or a digit.';
+    const hint = 'Use 1 to 64 characters from `a-z A-Z 0-9 . _ -`, starting with a letter or a digit.';
     const message = `${quoted(device)} is not a valid device id.`;
     report({ code: 'name-invalid', message, hint, span: fieldSpan(variant, 'device') });
   } else if (definition.provider && definition.provider.kind !== 'handler') {
     const message = `A device runs only handlers, and this tool has \`${definition.provider.kind}\`.`;
     refuse('device', message, 'Remove `device`, or give the tool a `handler`.');
   } else if (definition.provider?.checksAccess) {
-    const message = "A device's code stays out of the gateway, so the gateway could not run this tool's `checkAccess`.";
+    const message = "The gateway never loads a device's code, so it cannot run this tool's `checkAccess`.";
     refuse('device', message, 'Guard the tool with `permission`.');
   }
 }

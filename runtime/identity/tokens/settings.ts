@@ -21,6 +21,7 @@ export function settingsFrom(written: AuthSettings, env: Environment): AuthSetti
     throw new Error('A scope in `auth` is empty, or has a character that OAuth does not allow.');
   }
   const denial = grants.flatMap(({ deny = [] }) => deny).find((glob) => !isOneGlob(glob));
-  if (denial !== undefined) throw new Error(`The \`deny\` of a grant has "${denial}", which is not one glob of paths.`);
+  if (denial !== undefined)
+    throw new Error(`The \`deny\` of a grant has "${denial}", which is not a single glob of paths.`);
   return settings;
 }

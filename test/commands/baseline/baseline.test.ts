@@ -60,6 +60,15 @@ test('a size in a message may change, but a name may not', () => {
   expect(applyBaseline([finding('`a2` has 5,210 bytes.')], baseline).fresh).toHaveLength(1);
 });
 
+test('it still matches after a message is reworded', async () => {
+  const older = WRITTEN.replace(/This array has no .*refuse\./, '`items` is missing from this array.');
+  expect(older).not.toBe(WRITTEN);
+  expect(await checkWith({ [YAML]: arrays('a', 'b') }, older)).toMatchObject({
+    code: 0,
+    stderr: 'baseline.json excuses 2 findings.\n',
+  });
+});
+
 test('what hides other findings is never accepted, and a broken configuration writes nothing', async () => {
   const project = createProject({ [YAML]: 'id: [' });
   expect((await project.run(['check', '--write-baseline', 'a.json'])).code).toBe(1);

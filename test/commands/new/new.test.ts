@@ -49,7 +49,7 @@ test.each([
 test.each([
   [['tool', 'mine'], 'tools/mine.ts exists'],
   [['tool', 'a'], 'already has the path'],
-  [['tool', 'tb_help'], "kept for the gateway's own tools"],
+  [['tool', 'tb_help'], "reserved for the gateway's own tools"],
   [['tool', '../up'], 'has a `..` segment'],
   [['tool', "it's"], 'Try `it_s`'],
   [['tool', 'b', '--drupal', 'acmee'], 'Did you mean `acme`?'],

@@ -181,7 +181,7 @@ describe('files', () => {
     const { entries, diagnostics } = await compile({ root });
     expect(entries).toEqual([]);
     expect(diagnostics.map(({ message }) => message)).toEqual(
-      references.map(() => expect.stringContaining('names no file')),
+      references.map(() => expect.stringContaining('does not name a file')),
     );
   });
 

@@ -39,7 +39,7 @@ test('each mistake in an option is reported at its place', async () => {
     ['baseUrl: {}, baseURL: {}', 'baseURL', 'the flag `--base-url`, and so does `baseUrl`'],
     ["cache: { type: 'boolean' }, noCache: {}", 'noCache', 'the flag `--no-cache`'],
     ["key: { env: 'KEY', secret: true }, keyFile: { env: 'KEY_FILE' }", 'env', 'the variable `KEY_FILE`'],
-    ["'dry run': {}", "'dry run'", 'gives no flag'],
+    ["'dry run': {}", "'dry run'", 'cannot be turned into a flag'],
     ["a: { env: '$A' }", 'env', 'is not the name of a variable'],
     ["b: { env: 'TOOLWRIGHT_STORE' }", 'env', 'starts with `TOOLWRIGHT_`'],
     ["c: { type: 'boolean', required: true }", 'required', 'is a boolean'],

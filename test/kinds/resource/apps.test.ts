@@ -158,7 +158,7 @@ describe("a tool's ui", () => {
     [{}, { uri: 'docs://view' }, 'does not start with `ui://`'],
     [{}, { mimeType: 'text/plain' }, 'not an HTML page'],
     [{}, { defaultConfiguration: { enabled: false } }, 'There is no App'],
-    [{ _meta: { ui: { resourceUri: 'ui://other' } } }, {}, 'names another App'],
+    [{ _meta: { ui: { resourceUri: 'ui://other' } } }, {}, 'names a different App'],
   ])('%j with the resource %j is refused', async (own, resource, words) => {
     const [{ severity, message, hint }, ...rest] = (
       await compileFiles(project('<p>', { 'tools/show.tool.yml': tool(own) }, resource))

@@ -36,7 +36,7 @@ export function installableDependencies(
     report({
       code: 'target-unsupported',
       message: `${quoted(name)} is a folder on this machine, so it cannot be installed on another.`,
-      hint: 'Remove it from `build.external`, and it is bundled.',
+      hint: 'Remove it from `build.external`, so that it is bundled.',
       span: locate(config.written, ['build', 'external'])?.value,
     });
   }
@@ -48,8 +48,8 @@ export function refuseExternals({ config }: Project, subject: string, report: Re
   if (config.build.external.length === 0) return;
   report({
     code: 'target-unsupported',
-    message: `${subject} installs no packages, so it would lack those of \`build.external\`.`,
-    hint: 'Remove `build.external`, and the packages are shipped with the code.',
+    message: `${subject} installs no packages, so the packages in \`build.external\` would be missing.`,
+    hint: 'Remove `build.external`, so that the packages are shipped with the code.',
     span: locate(config.written, ['build', 'external'])?.value,
   });
 }

@@ -25,7 +25,7 @@ const CODE_CHECKS = [
   },
   {
     pattern: /\bnew Function\b|(?<![.\w$])eval(?=\()/,
-    problem: 'a Worker cannot make code from text',
+    problem: 'a Worker cannot evaluate a string as code',
     hint: 'Write the code out, or build for `docker`.',
   },
 ];

@@ -21,7 +21,7 @@ export function whyConfidential(file: string, from: string): string | undefined 
     .filter((name) => name !== '..');
   if (names.some((name) => name.startsWith('.'))) return 'hidden, so it may hold secrets';
   if (names.some((name) => KEY_FILE.test(name) || (SECRET_WORD.test(name) && !PAGE.test(file))))
-    return 'named as secrets are';
+    return 'named like a file that holds secrets';
   const text = readFileSync(file, 'latin1');
   if (DATABASE.test(file) || DATABASE_START.test(text)) return 'a database';
   return KEY.test(text) ? 'a file with a private key' : undefined;

@@ -157,7 +157,7 @@ function importsOthers(file: string): boolean {
   return importedFiles.some(({ fileName }) => !isBuiltin(fileName));
 }
 
-const SCRIPT_HINT = 'If it is a script, give its path straight to `new Worker` or `fork`, and it is bundled.';
+const SCRIPT_HINT = 'If it is a script, give its path straight to `new Worker` or `fork`, so that it is bundled.';
 
 type Refuse = (message: string, hint?: string) => undefined;
 

@@ -102,7 +102,7 @@ export function constraintFlaws(name: Key, { value, place }: Entry, around: Span
     return { code: 'constraint-invalid', message, span: where ?? span, reach: 'some', ...more };
   };
   if (typeof name !== 'string')
-    return [doubt('A constraint is written as a key.', span, { hint: "Write `'Name' => [options]`." })];
+    return [doubt('The name of a constraint must be an array key.', span, { hint: "Write `'Name' => [options]`." })];
   const rule = OPTIONS.get(name);
   if (!rule) return unknownPlugin('constraint', name, span, reach, site);
   // A list, or a value that is no array, stands for the constraint's main option.

@@ -37,7 +37,7 @@ export function refusedOverrides(
       if (!conflict) continue;
       const causes = (conflict.type ?? []).flatMap((member) => missing.get(member) ?? []);
       if (causes.length > 0) return causes.map((cause) => ({ ...cause, reach: 'site', method: undefined }));
-      const message = `\`${method.name.name}()\` cannot override the one of \`${shortName(base.owner.name)}\`: ${conflict.problem}.`;
+      const message = `\`${method.name.name}()\` cannot override the method in \`${shortName(base.owner.name)}\`: ${conflict.problem}.`;
       const hint = base.method.isFinal ? adviseOnFinal(method) : `Declare it as:\n${signatureOf(base)}`;
       return [
         {

@@ -89,7 +89,7 @@ function dataTypeFlaws(className: string, args: Arguments, around: Span, reach: 
     return [
       {
         code: 'data-type-unknown',
-        message: `A data type is a name, but this is ${typeName(value)}.`,
+        message: `A data type must be a name, but this is ${typeName(value)}.`,
         span,
         reach: value instanceof PhpArray && className.startsWith('Entity') ? 'site' : 'some',
       },

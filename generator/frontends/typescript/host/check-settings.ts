@@ -121,7 +121,7 @@ export function checkSettings(settings: JsonObject, fallback: Span, report: Repo
     const subject = `The option ${quoted(name)}`;
     if (!/^[A-Za-z][A-Za-z\d]*$/.test(name)) {
       const hint = 'Use letters and digits alone. `readOnly` gives the flag `--read-only`.';
-      report({ code: 'host-invalid', message: `${subject} has a name that gives no flag.`, hint, span });
+      report({ code: 'host-invalid', message: `${subject} has a name that cannot be turned into a flag.`, hint, span });
       continue;
     }
     const broken = RULES.find((rule) => rule.problem(option));

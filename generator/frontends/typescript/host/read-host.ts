@@ -17,7 +17,7 @@ const STATIC_MEMBERS = ['options', 'args'];
 const HOOKS = ['start', 'stop', 'configure', 'authenticate', 'refreshIdentity', 'credentials'];
 const MEMBERS = [...STATIC_MEMBERS, ...HOOKS, 'middleware'];
 
-const NOT_STATIC_HINT = "Name a variable with `env: 'NAME'`, or work the value out in `start`.";
+const NOT_STATIC_HINT = "Name a variable with `env: 'NAME'`, or compute the value in `start`.";
 
 /** Undefined once the reason why the module cannot be used has been reported. */
 export function readHost(file: ts.SourceFile, reader: Reader): HostInterface | undefined {

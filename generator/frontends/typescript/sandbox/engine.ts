@@ -114,7 +114,7 @@ export class Engine {
         : this.#isTooDeep
           ? 'calls functions too deeply'
           : 'takes too much memory';
-    return { at: 0, reason: `Working out this value ${what}.`, isLimit: true, isExhausted: true };
+    return { at: 0, reason: `Computing this value ${what}.`, isLimit: true, isExhausted: true };
   }
 
   #isPastLimit(): boolean {
@@ -133,7 +133,7 @@ export class Engine {
       ? ({ type: 'rejected', error: result.error } as const)
       : context.getPromiseState(result.value);
     if (state.type === 'fulfilled') return context.getProp(state.value, 'all');
-    return state.type === 'rejected' ? String(context.dump(state.error)?.message) : 'it waits as it loads';
+    return state.type === 'rejected' ? String(context.dump(state.error)?.message) : 'it uses top-level await';
   }
 
   #load(path: string): string | undefined {

@@ -30,7 +30,7 @@ const ZOD_HINTS = new Map([
   ['bigint', 'Use `z.string()` or `z.int()`.'],
   ['map', 'Use `z.record()`.'],
   ['set', 'Use `z.array()`.'],
-  ['transform', 'Say what it gives, with `.pipe(z.…)`.'],
+  ['transform', 'Declare its output type with `.pipe(z.…)`.'],
   ['custom', 'Start from a schema that JSON can carry, and add `.refine()`.'],
   ['undefined', 'Use `.optional()`.'],
 ]);

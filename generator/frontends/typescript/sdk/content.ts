@@ -82,7 +82,7 @@ function argumentsOf(
   reader: Reader,
 ): JsonObject {
   const report: Reader['report'] = ({ code, message, span, related }) => {
-    const text = message.replace('The tool is taken to accept any arguments.', NO_ARGUMENTS);
+    const text = message.replace('The catalog says that the tool accepts any arguments.', NO_ARGUMENTS);
     if (code === 'value-unknown') reader.report({ code, message: text, span, related });
     else if (code !== 'pattern-unportable')
       reader.report({

@@ -34,7 +34,7 @@ export function settle(all: readonly Registered[], report: Report): Definition[]
       // An SDK tells templates apart by their names, so one pattern may be registered twice.
       const isRefused = !String(fields.uri).includes('{') || fields.id === first.definition.fields.id;
       if (follows && isRefused) {
-        const message = `${name} is already registered, so the server stops here as it starts.`;
+        const message = `${name} is already registered, so the server fails here when it starts.`;
         report({ code: 'name-duplicate', message, hint: 'Rename one of them.', span, related });
       } else if (JSON.stringify(fields) !== JSON.stringify(first.definition.fields)) {
         const message = `${name} is also registered in another form, and a build cannot know which is served. The first is used.`;

@@ -47,7 +47,8 @@ export function inputSchemaOf(given: Given | undefined, advertiser: Advertiser, 
 
 export function schemaOf(given: Given, role: Role, advertiser: Advertiser, reader: Reader): JsonObject | undefined {
   const { value, node, isJson } = given;
-  const outcome = role === 'input' ? 'The tool is taken to accept any arguments.' : 'The output schema is left out.';
+  const outcome =
+    role === 'input' ? 'The catalog says that the tool accepts any arguments.' : 'The output schema is left out.';
   const giveUp = (unknown: Unknown): undefined => void reader.report(valueUnknown(unknown, node, outcome));
   let schema: Json | undefined;
   if (value instanceof Unknown) giveUp(value);
@@ -79,11 +80,7 @@ function fromShape(
   const schema = known.length > 0 ? converted(known, given, role, advertiser, reader, giveUp) : empty;
   for (const [key, member] of schema ? unknown : []) {
     reader.report(
-      valueUnknown(
-        member,
-        nodeOf(shape, key) ?? given.node,
-        `${quoted(key)} is taken to be optional, and of any type.`,
-      ),
+      valueUnknown(member, nodeOf(shape, key) ?? given.node, `${quoted(key)} is treated as optional, and of any type.`),
     );
     setMember(schema?.properties as JsonObject, key, {}, placeOf(shape, key));
   }

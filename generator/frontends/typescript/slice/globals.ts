@@ -20,7 +20,7 @@ export const WHERE_IT_RUNS = 'it depends on where the server runs';
 export function refusalOfGlobal(name: string): { reason: string; isEnvironment?: boolean } | undefined {
   if (PURE.has(name)) return undefined;
   if (ENVIRONMENT.test(name)) return { reason: WHERE_IT_RUNS, isEnvironment: true };
-  if (CLOCK.test(name)) return { reason: 'it depends on the clock or on chance', isEnvironment: true };
+  if (CLOCK.test(name)) return { reason: 'it depends on the clock or on random numbers', isEnvironment: true };
   return { reason: `${quoted(name)} ${ABSENT.test(name) ? 'is not available in a build' : 'does not resolve'}` };
 }
 

@@ -162,7 +162,7 @@ export class Instrumenter {
     if (ts.isMetaProperty(node) && node.keywordToken === SyntaxKind.ImportKeyword)
       return this.#refuse(wholeRead(node), WHERE_IT_RUNS, true);
     if (ts.isAwaitExpression(node) && !this.#within(node, ts.isFunctionLike))
-      return this.#refuse(node, 'it is awaited, and a build waits for nothing', true);
+      return this.#refuse(node, 'it is awaited, and a build does not run asynchronous code', true);
     if (ts.isJsxElement(node) || ts.isJsxSelfClosingElement(node) || ts.isJsxFragment(node))
       return this.#refuse(node, 'it is JSX');
     if (!this.#isOuterThis(node)) return undefined;
@@ -199,7 +199,7 @@ export class Instrumenter {
     if (!declarationOf(first) && !refusalOfGlobal(first.text)) {
       // All values share one sandbox.
       const patches = isWritten(node) && !this.#isInstalled && first.text !== 'arguments';
-      return patches ? this.#refuse(node, 'it changes the language itself') : this.copy(node);
+      return patches ? this.#refuse(node, 'it changes a built-in object') : this.copy(node);
     }
     const constant = statedConstant(node, this.project.modules, this.project.program);
     return constant === undefined ? this.copy(node) : `JSON.parse(${text(text(constant))})`;

@@ -180,7 +180,10 @@ class Converter {
   #tuple(type: ts.TupleTypeReference, written: WrittenType | undefined, site: Site): JsonObject {
     const { elementFlags, minLength, fixedLength } = type.target;
     if (elementFlags.length > fixedLength + 1) {
-      return this.#refuse({ problem: 'is a tuple with elements after its rest, which JSON Schema cannot say' }, site);
+      return this.#refuse(
+        { problem: 'is a tuple with elements after its rest, which JSON Schema cannot express' },
+        site,
+      );
     }
     const elements = this.#checker
       .getTypeArguments(type)

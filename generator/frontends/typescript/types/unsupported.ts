@@ -31,9 +31,9 @@ export function obstacleOf(checker: ts.TypeChecker, type: ts.Type): Obstacle | u
     return { problem: 'is a bigint, which JSON cannot carry', hint: 'Use a string, or a number with `@integer`.' };
   if (type.flags & TypeFlags.ESSymbolLike) return { problem: 'is a symbol, which JSON cannot carry' };
   if (type.flags & (TypeFlags.VoidLike | TypeFlags.Never))
-    return { problem: `is \`${checker.typeToString(type)}\`, which no JSON value is` };
+    return { problem: `is \`${checker.typeToString(type)}\`, which matches no JSON value` };
   if (type.flags & TypeFlags.Instantiable && !(type.flags & TypeFlags.StringLike)) {
-    return { problem: 'depends on a type parameter, so it has no one schema', hint: 'Use a concrete type here.' };
+    return { problem: 'depends on a type parameter, so it has no single schema', hint: 'Use a concrete type here.' };
   }
   if (
     !(type.flags & TypeFlags.StructuredType) ||

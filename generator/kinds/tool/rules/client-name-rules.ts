@@ -36,7 +36,7 @@ export const foldedNameRule: Rule<readonly Tool[]> = {
     for (const [tool, first] of repeats(tools, fold)) {
       if (tool.wireName === first.wireName) continue;
       report({
-        message: `OpenAI's Codex knows both \`${tool.wireName}\` and \`${first.wireName}\` as \`${fold(tool)}\`.`,
+        message: `OpenAI's Codex treats both \`${tool.wireName}\` and \`${first.wireName}\` as \`${fold(tool)}\`.`,
         span: wireNameSpan(tool),
         related: [{ message: 'the other tool', span: wireNameSpan(first) }],
       });
@@ -44,7 +44,7 @@ export const foldedNameRule: Rule<readonly Tool[]> = {
     for (const tool of tools) {
       if (isReserved(tool.wireName, config) || !isReserved(fold(tool), config)) continue;
       report({
-        message: `OpenAI's Codex knows \`${tool.wireName}\` as \`${fold(tool)}\`, which is kept for the gateway's own tools.`,
+        message: `OpenAI's Codex treats \`${tool.wireName}\` as \`${fold(tool)}\`, which is reserved for the gateway's own tools.`,
         hint: 'Rename the tool, or set `controlTools: false`.',
         span: wireNameSpan(tool),
       });

@@ -23,7 +23,7 @@ export const headerRule: Rule<SchemaNode> = {
         related,
       });
     if (keys.length === 0 || !isThroughProperties(keys)) {
-      refuse('is not on a property that `properties` alone leads to');
+      refuse('is not on a property that is nested only through `properties`');
     } else if (typeof name !== 'string' || !HTTP_TOKEN.test(name)) {
       refuse(`is ${describeValue(name)}, which is not a header name`);
     } else if (!TYPES.includes(schema.type as string)) {

@@ -103,7 +103,7 @@ function adviceOn(key: string, schema: JsonObject): string | undefined {
   const isProperty = !isExtension && isObject(value) && typeof value.type === 'string' && admitsType(schema, 'object');
   if (isProperty && !SUBSCHEMA_KEYWORDS.has(meant ?? '')) return 'If it is a property, move it into `properties`.';
   if (value === null && !isExtension && (schema.description || schema.title)) {
-    return "Inside YAML's `{ }`, a comma ends a text. Put the whole text in quotes.";
+    return "Inside YAML's `{ }`, a comma ends an unquoted value. Put the whole text in quotes.";
   }
   return meant && `Did you mean \`${forTypeOf(schema, meant)}\`?`;
 }

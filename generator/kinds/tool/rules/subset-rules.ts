@@ -29,7 +29,7 @@ export const subsetRules: Rule<SchemaNode>[] = [
       if (isAsWritten && Array.isArray(schema.type)) {
         refuse(
           '`type` is a list',
-          'Name one type, and make the property optional in place of nullable.',
+          'Name one type, and make the property optional instead of nullable.',
           valueSpan('type'),
         );
       }

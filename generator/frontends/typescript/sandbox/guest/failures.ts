@@ -82,7 +82,7 @@ export function noteThrow(error: unknown): void {
     const what = error?.message === 'stack overflow' ? 'calls functions too deeply' : 'takes too much memory';
     state.pending = state.pending?.isLimit
       ? state.pending
-      : { at: state.site, reason: `Working out this value ${what}.`, isLimit: true, isExhausted: true };
+      : { at: state.site, reason: `Computing this value ${what}.`, isLimit: true, isExhausted: true };
   } else if (typeof error === 'object' && !thrownAt.has(error)) thrownAt.set(error, state.site);
 }
 
@@ -101,7 +101,7 @@ export function attempt(evaluate: () => unknown, at?: number): unknown {
     const message = error instanceof Error ? error.message : String(error);
     return failedValue({
       at: site && site !== state.site ? site : at,
-      reason: `working it out throws \`${message.split('\n')[0]}\``,
+      reason: `computing it throws \`${message.split('\n')[0]}\``,
     });
   } finally {
     const inner = state.pending as Failure | undefined;

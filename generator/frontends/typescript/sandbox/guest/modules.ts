@@ -76,7 +76,7 @@ function follow(use: number, path: readonly string[]): Cell | undefined {
       return { value: fromLoaded(link) };
     case 'cell': {
       link.run.forEach(runOnce);
-      const found = cells.get(link.cell) ?? refuse(use, 'it is defined by way of itself');
+      const found = cells.get(link.cell) ?? refuse(use, 'it is defined in terms of itself');
       known(found.value);
       const { early } = link;
       if (early && (early.steps.some((step) => pieces.has(step)) || !isFlat(found.value))) raise(early.failure);
