@@ -15,6 +15,8 @@ export interface Limits {
   readonly maxResponseBytes: number;
   /** How long a user has to answer a tool's question. */
   readonly elicitationSeconds: number;
+  /** How long a waiting caller gives a device to pick the call up; never more than half of the tool's `timeoutMs`. */
+  readonly pickupSeconds: number;
   /** How long a graceful stop waits for running calls. */
   readonly stopSeconds: number;
 }
@@ -27,6 +29,7 @@ export const DEFAULT_LIMITS: Limits = {
   maxPendingOperations: 10_000,
   maxResponseBytes: 16 * 1024 * 1024,
   elicitationSeconds: 600,
+  pickupSeconds: 2,
   stopSeconds: 10,
 };
 

@@ -13,6 +13,8 @@ export interface ViewRequest {
   readonly id: string;
   readonly transport: 'http' | 'stdio' | 'attach';
   readonly headers?: Pick<Credentials, 'header'>;
+  /** True for an HTTP request that came before the gateway began to stop. */
+  readonly isAccepted?: boolean;
 }
 
 /** The catalog as one caller sees it. It lasts for one request. */

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
+import { Admission } from '../call/admission.js';
 import { Chain } from '../call/chain.js';
 import { type Limits, resolveLimits } from '../call/limits.js';
 import { RequestStates } from '../call/request-state.js';
-import { Admission, accessStep, depthStep, logStep } from '../call/steps.js';
+import { accessStep, depthStep, logStep } from '../call/steps.js';
 import { Catalog } from '../catalog/catalog.js';
 import { View, type ViewRequest } from '../catalog/view.js';
 import { Authenticator } from '../identity/authenticator.js';
@@ -32,7 +33,7 @@ export class Core {
   readonly features: readonly Feature[];
   readonly chain: Chain;
   readonly #capabilitiesOf = memoise((registry: Registry) =>
-    lazy(async () => (await import('./mcp-capabilities.js')).capabilitiesOf(this.features, registry)),
+    lazy(async () => (await import('./mcp-capabilities.js')).capabilitiesOf(this, registry)),
   );
   /** Settles when the latest registry is being served, and rejects if it cannot be. */
   ready: Promise<void> = Promise.resolve();
@@ -135,11 +136,14 @@ export class Core {
   }
 
   async #stop(): Promise<void> {
+    // After a drain, whatever has arrived is served, however long its key, its body or its validator takes.
+    const accepted = this.isDraining && this.admission.finishAccepted();
     this.isDraining = true;
     this.admission.isStopping = true;
     this.#stopping.abort();
     const deadline = setTimeout(() => this.admission.interruptAll(), timerDelay(this.limits.stopSeconds * 1000));
     await Promise.all(this.features.map((feature) => this.logFailure(feature.stop?.())));
+    await accepted;
     await this.admission.drained();
     clearTimeout(deadline);
     await Promise.all(this.features.map((feature) => this.logFailure(feature.close?.())));

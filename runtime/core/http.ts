@@ -27,6 +27,13 @@ export interface HttpReply {
   readonly status: number;
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: string | readonly Uint8Array[] | ReadableStream<Uint8Array>;
+  /** Sent as `X-Request-Id`. It is apart from `headers`, since each copy of those costs a call about 2%. */
+  readonly requestId?: string;
+}
+
+/** All that an adapter sends, in a new object. */
+export function headersOf({ headers, requestId }: HttpReply): Record<string, string> {
+  return requestId === undefined ? { ...headers } : { 'x-request-id': requestId, ...headers };
 }
 
 export type HttpHandler = (request: HttpRequest) => Promise<HttpReply>;

@@ -1,18 +1,23 @@
 // The features' MCP methods, with what every one of them gets on every transport.
 
+import type { Admission } from '../call/admission.js';
 import { isObject } from '../shared/json.js';
 import type { Registry } from '../shared/registry.js';
+import type { Core } from './core.js';
 import type { Feature } from './feature.js';
 import { type McpCapability, type McpMethod, RpcError } from './mcp.js';
 
 const REQUEST_ID = 'toolwright/requestId';
 
-export async function capabilitiesOf(features: readonly Feature[], registry: Registry): Promise<McpCapability[]> {
+export async function capabilitiesOf({ features, admission }: Core, registry: Registry): Promise<McpCapability[]> {
   const capabilities = (await Promise.all(features.map((feature) => feature.mcp?.(registry) ?? []))).flat();
   return capabilities.map((capability) => {
     const methods = Object.entries(capability.methods).map(([name, method]) => [
       name,
-      withRequestId(features.reduce((inner, feature) => wrappedBy(feature, name, inner), method)),
+      tiedToRequest(
+        features.reduce((inner, feature) => wrappedBy(feature, name, inner), method),
+        admission,
+      ),
     ]);
     return { ...capability, methods: Object.fromEntries(methods) };
   });
@@ -29,20 +34,28 @@ function wrappedBy({ aroundMcp }: Feature, method: string, inner: McpMethod): Mc
   };
 }
 
-/** A failure always carries the id, since MCP clients hide HTTP headers. A success does where there is no header. */
-function withRequestId(method: McpMethod): McpMethod {
+/**
+ * A failure always carries the request's id, since MCP clients hide HTTP headers. A success does where there is no header.
+ * A stop waits for the answer, which the router cannot see to where it is streamed.
+ */
+function tiedToRequest(method: McpMethod, admission: Admission): McpMethod {
   const { failed } = method;
   return {
     ...method,
     failed: failed && ((error, view) => ({ ...failed(error, view), _meta: { [REQUEST_ID]: view.request.id } })),
     answer(view, request) {
-      const { id: requestId, transport } = view.request;
-      return method.answer(view, request).then(
-        (result: { isError?: boolean; _meta?: object }) =>
-          result.isError || transport !== 'http'
+      const { id: requestId, transport, isAccepted } = view.request;
+      const answering = method.answer(view, request);
+      if (isAccepted) admission.enter();
+      return answering.then(
+        (result: { isError?: boolean; _meta?: object }) => {
+          if (isAccepted) admission.leave();
+          return result.isError || transport !== 'http'
             ? { ...result, _meta: { ...result._meta, [REQUEST_ID]: requestId } }
-            : result,
+            : result;
+        },
         (error) => {
+          if (isAccepted) admission.leave();
           if (!(error instanceof RpcError)) throw error;
           const { code, message, data = {} } = error;
           // The newer SDK knows a missing resource by `data` that holds its URI and nothing else.

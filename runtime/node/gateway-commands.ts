@@ -19,6 +19,7 @@ const LIMIT_DESCRIPTIONS: Readonly<Record<keyof Limits, string>> = {
   maxPendingOperations: 'the most unfinished operations of one device',
   maxResponseBytes: 'the largest resource, or reply from an upstream or an HTTP endpoint',
   elicitationSeconds: "the time to answer a tool's question",
+  pickupSeconds: 'the time that a device has to pick up a call whose caller waits',
   stopSeconds: 'the time that a stop waits for running calls',
 };
 

@@ -1,9 +1,9 @@
-import { BodyTooLarge, type HttpHandler } from '../core/http.js';
+import { BodyTooLarge, type HttpHandler, headersOf } from '../core/http.js';
 
 export function toFetch(handle: HttpHandler): (request: Request) => Promise<Response> {
   return async (request) => {
     const url = new URL(request.url);
-    const { status, headers, body } = await handle({
+    const reply = await handle({
       method: request.method,
       path: url.pathname,
       query: url.search,
@@ -13,8 +13,9 @@ export function toFetch(handle: HttpHandler): (request: Request) => Promise<Resp
       signal: () => request.signal,
       toRequest: () => request,
     });
+    const { status, body } = reply;
     const content = Array.isArray(body) ? Buffer.concat(body) : (body as string | ReadableStream | undefined);
-    return new Response(content, { status, headers });
+    return new Response(content, { status, headers: headersOf(reply) });
   };
 }
 

@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import {
@@ -7,6 +7,7 @@ import {
   type HttpHandler,
   type HttpReply,
   type HttpRequest,
+  headersOf,
   toHeaders,
 } from '../core/http.js';
 import { GatewayError } from '../shared/errors.js';
@@ -95,14 +96,18 @@ function bodyOf(body: unknown): HttpBody {
   return typeof body === 'string' ? Buffer.from(body) : { parsed: body };
 }
 
-function send({ status, headers, body = '' }: HttpReply, outgoing: ServerResponse): Promise<void> | undefined {
+function send(reply: HttpReply, outgoing: ServerResponse): Promise<void> | undefined {
+  const { status, body = '' } = reply;
+  const headers: OutgoingHttpHeaders = headersOf(reply);
   if (typeof body === 'string') {
-    outgoing.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(body) }).end(body);
+    headers['content-length'] = Buffer.byteLength(body);
+    outgoing.writeHead(status, headers).end(body);
   } else if ('getReader' in body) {
     outgoing.writeHead(status, headers).flushHeaders();
     return pipeline(Readable.fromWeb(body), outgoing);
   } else {
-    outgoing.writeHead(status, { ...headers, 'content-length': body.reduce((sum, part) => sum + part.length, 0) });
+    headers['content-length'] = body.reduce((sum, part) => sum + part.length, 0);
+    outgoing.writeHead(status, headers);
     outgoing.cork();
     for (const part of body) outgoing.write(part);
     outgoing.end();

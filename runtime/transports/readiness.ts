@@ -6,7 +6,8 @@ import { describeCause } from '../shared/log.js';
 
 /** The route needs no key, so however often it is asked, it reads the store only this often. */
 const ANSWER_LASTS_MS = 1000;
-const PATIENCE_MS = 2000;
+/** A read waits its turn behind calls, and a busy store must not take every replica out of the rotation at once. */
+const PATIENCE_MS = 5000;
 
 class StoreProbe {
   #answer = Promise.resolve(true);
@@ -31,6 +32,8 @@ class StoreProbe {
         }
         this.#wasUp = isUp;
         resolve(isUp);
+        // A read that was given up on may succeed after all.
+        this.#answer = Promise.resolve(isUp);
       };
       const late = setTimeout(() => settle(false, `It did not answer within ${PATIENCE_MS} ms.`), PATIENCE_MS);
       Promise.resolve(this.core.store?.unmounted())

@@ -1,3 +1,4 @@
+import type { ViewRequest } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import type { Route } from '../core/feature.js';
 import {
@@ -69,26 +70,31 @@ export function createRouter(core: Core): HttpHandler {
   const routes = [...ownRoutes(core), ...core.features.flatMap((feature) => feature.routes ?? [])];
   return async (request) => {
     const requestId = requestIdFrom(request.header('x-request-id'));
+    const isAccepted = !core.admission.isStopping;
+    const about: ViewRequest = { id: requestId, transport: 'http', headers: request, isAccepted };
+    if (isAccepted) core.admission.enter();
     let origin: string | undefined;
     let reply: HttpReply;
     try {
       for (const feature of request.path.startsWith('/.well-known/') ? core.features : []) {
         const known = await feature.wellKnown?.(request);
-        if (known) return withHeaders(known, { 'x-request-id': requestId });
+        if (known) return { ...known, requestId };
       }
       origin = guard.check(request, core.publicHost);
       const isPreflight = origin && request.method === 'OPTIONS';
-      reply = isPreflight ? preflight(request) : await route(core, routes, request, prefix, requestId);
+      reply = isPreflight ? preflight(request) : await route(core, routes, request, prefix, about);
     } catch (thrown) {
       const error = asGatewayError(thrown);
       if (error !== thrown)
         core.log({ level: 'error', event: 'request_failed', requestId, cause: describeCause(thrown) });
       reply = errorReply(error, requestId);
+    } finally {
+      if (isAccepted) core.admission.leave();
     }
     if (origin) reply = withHeaders(reply, { 'access-control-allow-origin': origin, ...CORS_HEADERS });
     // A connection that ends with an answer cannot be closed just as the next request is sent on it.
     if (core.isDraining) reply = withHeaders(reply, { connection: 'close' });
-    return withHeaders(reply, { 'x-request-id': requestId });
+    return { status: reply.status, headers: reply.headers, body: reply.body, requestId };
   };
 }
 
@@ -97,8 +103,9 @@ async function route(
   routes: readonly Route[],
   request: HttpRequest,
   prefix: string,
-  id: string,
+  about: ViewRequest,
 ): Promise<HttpReply> {
+  const { id } = about;
   const path = pathUnder(prefix, request.path);
   for (const each of routes) {
     const match = each.pattern.exec(path);
@@ -127,7 +134,7 @@ async function route(
       if (hadToWait)
         caller = await logRefusal(core, id, authenticator.again(caller, request, performance.now() - start));
     }
-    return each.serve(request, core.viewOf(caller, { id, transport: 'http', headers: request }), match[1] ?? '', body);
+    return each.serve(request, core.viewOf(caller, about), match[1] ?? '', body);
   }
   throw new GatewayError('not_found', `There is no such route. Start with GET ${prefix}~help or POST ${prefix}~mcp.`);
 }

@@ -71,6 +71,24 @@ test.each([
   expect([reply.status, reply.body]).toEqual([status, answer]);
 });
 
+test("the line about a device's report has the id of the request that made the operation", async () => {
+  await http('now', { body: {}, headers: { 'x-request-id': 'the-call' } });
+  const line = expect.objectContaining({ event: 'operation', requestId: 'the-call' });
+  await vi.waitFor(() => expect(logs).toContainEqual(line), 20_000);
+});
+
+test('pickupSeconds is the time that a device has to pick up', async () => {
+  const other = gatewayOf(tools, { store, localAccount: {}, limits: { pickupSeconds: 12 } });
+  const rows = vi.spyOn(store.database, 'rows');
+  await other.http('now', { body: {} });
+  const at = rows.mock.calls.findIndex(([query]) =>
+    query.compile().sql.startsWith('insert into "toolwright_operations"'),
+  );
+  const [{ due_at, created_at }] = await rows.mock.results[at].value;
+  rows.mockRestore();
+  expect(due_at - created_at).toBe(12_000);
+});
+
 test('a device needs its key even where callers need none', async () => {
   expect((await http('~device/poll', { body: {} })).status).toBe(401);
 });

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { openStore } from '../../runtime/index.js';
-import { gatewayOf, listen, requestJson } from '../support/gateway.js';
+import { gatewayOf, listen, requestJson, rpc } from '../support/gateway.js';
 import { temporaryDirectory } from '../support/project.js';
 import { toolAt } from '../support/registry.js';
 
@@ -22,6 +22,47 @@ test('a draining gateway is not ready, goes on serving, and ends each connection
   await served.gateway.drain(0);
   expect([await stateOf(served), await call()]).toEqual(['503 draining', [200, 'close']]);
   expect((await served.http('~health')).status).toBe(200);
+});
+
+/** A gateway whose tool's access check waits, so that a request has arrived but its call has not begun. */
+function withSlowCheck(options) {
+  const execute = vi.fn(() => 'ran');
+  const waiting = [];
+  const checkAccess = () => new Promise((resolve) => waiting.push(resolve));
+  const served = gatewayOf([toolAt('slow', { execute, checkAccess }), toolAt('other')], options);
+  const arrival = () => vi.waitUntil(() => waiting.length > 0, 20_000);
+  return { ...served, execute, arrival, allow: () => waiting[0](true) };
+}
+
+const streamed = rpc('2025-11-25', 'tools/call', { name: 'slow', _meta: { progressToken: 1 } });
+
+test.each([
+  ['plain HTTP', 'slow', { body: {} }],
+  ['MCP', '~mcp', rpc('2026-07-28', 'tools/call', { name: 'slow' })],
+  ['MCP with a streamed answer', '~mcp', streamed],
+])('after a drain, a stop serves a request over %s that had arrived, and no later one', async (_way, path, request) => {
+  const { gateway, http, execute, arrival, allow } = withSlowCheck({ limits: { stopSeconds: 600 } });
+  const answering = http(path, request);
+  await arrival();
+  await gateway.drain(0);
+  const callsAtClose = gateway.close().then(() => execute.mock.calls.length);
+  expect((await http('other', { body: {} })).body.code).toBe('unavailable');
+  allow();
+  expect(JSON.stringify((await answering).body)).toContain('ran');
+  expect(await callsAtClose).toBe(1);
+});
+
+test.each([
+  ['with no drain, as released', false, 600],
+  ['once its time is up', true, 0.01],
+])('a stop does not wait for a call that has not begun, and never runs it: %s', async (_when, drains, stopSeconds) => {
+  const { gateway, http, execute, arrival, allow } = withSlowCheck({ limits: { stopSeconds } });
+  const answering = http('slow', { body: {} });
+  await arrival();
+  if (drains) await gateway.drain(0);
+  await gateway.close();
+  allow();
+  expect([(await answering).body.code, execute.mock.calls]).toEqual(['unavailable', []]);
 });
 
 test('a gateway that is closed without draining is not ready', async () => {
@@ -70,7 +111,7 @@ test('a flood reads the store once a second, and a store that fails or hangs is 
     2,
   ]);
   answer([]);
-  await vi.advanceTimersByTimeAsync(1000);
+  await vi.advanceTimersByTimeAsync(0);
   expect(await stateOf(served)).toBe('200 ready');
 
   await store.close();

@@ -27,8 +27,11 @@ export function openMailbox(core: Core, store: Store): GatewayMailbox {
     refreshIdentity: (recorded) => core.authenticator.refresh(recorded),
     maxPendingOperations: limits.maxPendingOperations,
     maxBodyBytes: limits.maxBodyBytes,
-    // Before the stop cuts calls off, so that a waiting caller still gets its operation id.
-    timing: { stopMs: (limits.stopSeconds * 1000) / 2 },
+    timing: {
+      pickupMs: Math.ceil(limits.pickupSeconds * 1000),
+      // Before the stop cuts calls off, so that a waiting caller still gets its operation id.
+      stopMs: (limits.stopSeconds * 1000) / 2,
+    },
     log,
   });
   return { ...mailbox, provide: (call) => provide(mailbox, call) };

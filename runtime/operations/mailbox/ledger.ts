@@ -31,7 +31,8 @@ type Changes = UpdateObject<Tables, typeof TABLE>;
 type Condition = RawBuilder<boolean>;
 
 /** `now` is the store's clock at the read. */
-export type StoredOperation = Pick<Row, (typeof SUMMARY)[number]> & { now: number; result?: string | null };
+export type StoredOperation = Pick<Row, (typeof SUMMARY)[number]> &
+  Partial<Pick<Row, 'result' | 'origin'>> & { now: number };
 
 export type NewOperation = Pick<
   Row,
@@ -102,7 +103,7 @@ export class Ledger {
     const { build, rows, now } = this.database;
     const query = build
       .selectFrom(TABLE)
-      .select([...SUMMARY, 'result', now.as('now')])
+      .select([...SUMMARY, 'result', 'origin', now.as('now')])
       .where(column, '=', column === 'id' ? value : this.database.sealer.blind(value));
     let [row] = await rows(query);
     if (row && row.due_at <= row.now) {

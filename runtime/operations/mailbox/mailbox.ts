@@ -58,7 +58,7 @@ export function createMailbox(options: MailboxOptions): Mailbox {
     signal.addEventListener('abort', end);
     openPolls.add(ending);
     try {
-      const answer = await answerPoll(context, caller, poll, ending.signal);
+      const answer = await answerPoll(context, caller, poll, ending.signal, signal);
       if (signal.aborted && !isClosed) await presence.noteHangUp(poll);
       return { ...answer, maxReportBytes: options.maxBodyBytes } as unknown as JsonObject;
     } finally {

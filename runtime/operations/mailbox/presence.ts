@@ -59,7 +59,7 @@ export class Presence {
     if (!written) return;
     this.#written.delete(token);
     const { build, rows, now } = this.database;
-    const soon = sql<number>`${now} + ${this.timing.pickupMs}`;
+    const soon = sql<number>`${now} + ${Math.min(this.timing.pickupMs, this.timing.leaseMs)}`;
     await rows(
       build
         .updateTable(TABLE)

@@ -7,12 +7,16 @@ import type { MailboxContext } from './types.js';
 
 type Cleared = Pick<Assignment, 'operationId' | 'path' | 'account' | 'refusal'>;
 
-/** Answers as soon as there is work or a cancellation, and otherwise when the poll's time is up or `signal` aborts. */
+/**
+ * Answers as soon as there is work or a cancellation, and otherwise when the poll's time is up or `signal` aborts.
+ * Work that has been found is still handed over then, unless the device has hung up.
+ */
 export async function answerPoll(
   context: MailboxContext,
   caller: Caller,
   poll: Poll,
   signal: AbortSignal,
+  hangUp: AbortSignal,
 ): Promise<PollAnswer> {
   const { ledger, timing } = context;
   const receivedAt = performance.now();
@@ -55,7 +59,7 @@ export async function answerPoll(
       const cleared = await clear(context, caller, poll.device, [...lost, ...queued]);
       const fresh = cleared.slice(lost.length);
       for (const { operationId, refusal } of fresh) if (refusal) await ledger.withdraw(operationId, refusal);
-      if (signal.aborted) break;
+      if (hangUp.aborted) break;
 
       const assignments = [
         ...(await handOver(cleared.slice(0, lost.length), tokens)),
@@ -129,6 +133,8 @@ export async function acceptReport(context: MailboxContext, report: Report): Pro
   const { operationId, device, token } = report;
   const row = await context.ledger.find('id', operationId);
   if (row?.device !== device) return false;
+  // The id of the request that made the operation, which is the one that a user can report.
+  const { requestId } = JSON.parse(row.origin ?? '{}');
   let { outcome } = report;
   if (outcome.state === 'rejected' && outcome.isMisfit === true) outcome = { ...outcome, code: 'invalid_argument' };
   const tool = context.toolAt(row.path);
@@ -137,14 +143,29 @@ export async function acceptReport(context: MailboxContext, report: Report): Pro
       await context.checkResult(tool, outcome.result);
     } catch (error) {
       const cause = error instanceof GatewayError ? (error.cause ?? error) : error;
-      context.log({ level: 'error', event: 'result_refused', operationId, path: row.path, error: messageOf(cause) });
+      context.log({
+        level: 'error',
+        event: 'result_refused',
+        requestId,
+        operationId,
+        path: row.path,
+        error: messageOf(cause),
+      });
       const message = `The command ran on ${device}, but its result is off its schema. The cause is in the log.`;
       outcome = { state: 'failed', code: 'internal', message };
     }
   }
   const isSettled = await context.ledger.settle(operationId, device, token, outcome);
   if (isSettled) {
-    context.log({ level: 'info', event: 'operation', operationId, path: row.path, device, state: outcome.state });
+    context.log({
+      level: 'info',
+      event: 'operation',
+      requestId,
+      operationId,
+      path: row.path,
+      device,
+      state: outcome.state,
+    });
   }
   return isSettled;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { Caller } from '../../../runtime/identity/caller.js';
 import { allow, createRig, failureOf, succeeded } from './rig.js';
 
@@ -156,6 +156,18 @@ export function testClaims(stores) {
     await rig.poll();
     await rig.poll({ wait: true, signal: AbortSignal.timeout(20) });
     await expect.poll(isOnline, PATIENTLY).toBe(false);
+  });
+
+  it('hands over the work that a poll had found when it was closed', async () => {
+    const rig = await createRig(stores);
+    const id = await rig.enqueue();
+    const { get } = Map.prototype;
+    // The tool is looked up between the read of the queue and the claim.
+    vi.spyOn(rig.tools, 'get').mockImplementationOnce((path) => {
+      void rig.back.close();
+      return get.call(rig.tools, path);
+    });
+    expect(await rig.claim({ wait: true })).toEqual([id]);
   });
 
   it('ends polls on close, and still takes reports', async () => {

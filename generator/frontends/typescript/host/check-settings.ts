@@ -14,7 +14,7 @@ export const OWN_FLAGS: ReadonlySet<string> = new Set(
   [
     'help version project watch json store stdio port host base allow-host allow-origin auth no-auth permission',
     'max-body-bytes max-argument-depth max-concurrent-calls max-pending-operations max-response-bytes',
-    'elicitation-seconds stop-seconds drain-seconds keep-alive-seconds metrics-host metrics-port',
+    'elicitation-seconds stop-seconds drain-seconds keep-alive-seconds metrics-host metrics-port pickup-seconds',
   ].flatMap((names) => names.split(' ').map((name) => `--${name}`)),
 );
 
