@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { bodyOf, isWellFormedKey, notAGateway, Wire } from '../client/wire.js';
 import { GatewayError, UsageError } from '../shared/errors.js';
 import { isObject, type Json } from '../shared/json.js';
-import { connectionProblem } from '../shared/network.js';
+import { connectionProblem, trustAdvice } from '../shared/network.js';
 import { trimSlashes } from '../shared/paths.js';
 import { readSecret } from '../shared/variables.js';
 
@@ -43,7 +43,7 @@ export async function askGateway(options: ClientOptions, request: ClientRequest)
     explain: (cause, wasNeverSent) =>
       wasNeverSent
         ? `Cannot reach ${url.origin}: ${connectionProblem(cause)}. Start \`serve\`, or set --url.`
-        : `The gateway at ${url.origin} gave no answer: ${connectionProblem(cause)}.`,
+        : `The gateway at ${url.origin} gave no answer: ${connectionProblem(cause)}${trustAdvice(cause)}.`,
   });
   const answer = await wire.ask(route, { headers: request.headers, body: request.body });
   if (answer.status === 401 && !key)

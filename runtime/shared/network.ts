@@ -26,3 +26,14 @@ export function connectionCode(error: unknown): string | undefined {
 export function connectionProblem(error: unknown): string {
   return messageOf(attemptsOf(error)[0]);
 }
+
+export function hasUnknownIssuer(error: unknown): boolean {
+  return /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(connectionCode(error) ?? '');
+}
+
+/** A clause to follow the failure of an HTTPS request, or nothing. */
+export function trustAdvice(error: unknown): string {
+  return hasUnknownIssuer(error)
+    ? '; to trust a private certificate authority, name its file in NODE_EXTRA_CA_CERTS'
+    : '';
+}

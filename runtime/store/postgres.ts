@@ -1,6 +1,6 @@
 import { type Compilable, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
-import { connectionCode, connectionProblem } from '../shared/network.js';
+import { connectionCode, connectionProblem, hasUnknownIssuer } from '../shared/network.js';
 import { type Driver, namesAndValues, queryBuilder } from './database.js';
 import { listeningWakeups, pollingWakeups } from './postgres-wakeups.js';
 import { CREATE_SETTINGS, type Dialect, migrationScript, READ_VERSIONS, type Tables } from './schema.js';
@@ -153,10 +153,15 @@ function withFix(error: unknown): unknown {
   if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
     return explained(`Write the host in the URL as the server's certificate names it. ${unverified}`);
   }
-  if (/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code)) {
+  if (hasUnknownIssuer(error)) {
     return explained(
       "Unlike in libpq, sslmode=require verifies the server's certificate. Name the file of its certificate " +
         `authority in the URL, as in ?sslmode=verify-full&sslrootcert=/etc/ssl/ca.pem. ${unverified}`,
+    );
+  }
+  if (code === '28000' && connectionProblem(error).endsWith('no encryption')) {
+    return explained(
+      'Unlike in libpq, TLS is off unless the URL asks for it. If the server needs it, add ?sslmode=verify-full',
     );
   }
   return error;

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, it } from 'vitest';
@@ -56,7 +57,10 @@ it('verifies the certificate under sslmode=require, and names fixes that work', 
   const names = '-subj /CN=localhost -addext subjectAltName=DNS:localhost';
   execFileSync('openssl', `${request} ${names}`.split(' '), { cwd: data, stdio: 'ignore', ...postgres.user });
   await query(url, 'alter system set ssl = on');
+  const rules = join(data, 'pg_hba.conf');
+  writeFileSync(rules, `hostnossl ${new URL(url).pathname.slice(1)} all all reject\n${readFileSync(rules)}`);
   await postgres.crash().then(postgres.start);
+  await expect(open(url)).rejects.toThrow(/no encryption\. .*add \?sslmode=verify-full/);
 
   const project = createProject();
   const named = url.replace('127.0.0.1', 'localhost');

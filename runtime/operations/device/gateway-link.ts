@@ -2,7 +2,7 @@ import { sendWithNode } from '../../client/node-send.js';
 import { type Answer, isWellFormedKey, notAGateway, Wire } from '../../client/wire.js';
 import { UsageError } from '../../shared/errors.js';
 import { isObject, type JsonObject } from '../../shared/json.js';
-import { connectionProblem } from '../../shared/network.js';
+import { connectionProblem, trustAdvice } from '../../shared/network.js';
 import { MAX_POLL_MS, type Poll, type PollAnswer, PROTOCOL, type Report } from '../protocol.js';
 
 const SILENCE_MS = MAX_POLL_MS + 5000;
@@ -36,7 +36,8 @@ export class GatewayLink {
       throw new UsageError('The key is empty, or holds a space or a character that no key has.');
     }
     const send = sendWithNode({ timeout: SILENCE_MS });
-    this.#wire = new Wire({ url: parsed.origin + parsed.pathname, key: key.trim(), send, explain: connectionProblem });
+    const explain = (cause: unknown): string => connectionProblem(cause) + trustAdvice(cause);
+    this.#wire = new Wire({ url: parsed.origin + parsed.pathname, key: key.trim(), send, explain });
     this.url = this.#wire.base;
     this.#device = device;
   }

@@ -1,6 +1,6 @@
 // What the http provider and HTTP upstreams share. Node's own errors quote URLs and header values, so none is passed on.
 
-import { connectionCode, wasNeverSent } from '../../shared/network.js';
+import { connectionCode, trustAdvice, wasNeverSent } from '../../shared/network.js';
 import { type Environment, expand } from '../../shared/variables.js';
 import { Failure, tooLarge } from './failure.js';
 import type { Secrets } from './secrets.js';
@@ -40,7 +40,7 @@ export function networkFailure(error: unknown): Failure {
   if (wasNeverSent(cause)) return new Failure('unavailable', `cannot be reached${detail}`);
   return new Failure(
     'result_unknown',
-    `${TLS_ERROR.test(detail) ? 'failed in TLS' : 'dropped the connection'}${detail}`,
+    `${TLS_ERROR.test(detail) ? 'failed in TLS' : 'dropped the connection'}${detail}${trustAdvice(cause)}`,
   );
 }
 
