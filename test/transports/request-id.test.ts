@@ -2,11 +2,12 @@ import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { expect, test } from 'vitest';
 import { createClient } from '../../runtime/client/index.js';
+import { requestIdFrom } from '../../runtime/shared/request-id.js';
 import { gatewayOf, rpc } from '../support/gateway.js';
 import { connect, ERAS, textOf } from '../support/mcp.js';
 import { toolAt } from '../support/registry.js';
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+const MADE = /^[\da-f]{24}$/;
 const tools = [
   toolAt('id', { execute: (_input, gateway) => gateway.requestId }),
   toolAt('broken', { execute: () => Promise.reject(new Error('No.')) }),
@@ -19,9 +20,14 @@ test('the reply, the handler and the log share one id, and the next request has 
   const call = () => gateway.fetch(new Request('http://localhost/id', { method: 'POST' }));
   const [first, second] = [await call(), await call()];
   const id = first.headers.get('x-request-id');
-  expect(id).toMatch(UUID);
+  expect(id).toMatch(MADE);
   expect([await first.json(), logs[0].requestId]).toEqual([id, id]);
   expect(second.headers.get('x-request-id')).not.toBe(id);
+});
+
+test('ids stay whole and distinct when the random digits are renewed', () => {
+  const ids = new Set(Array.from({ length: 1000 }, () => requestIdFrom()));
+  expect([...ids].filter((id) => MADE.test(id))).toHaveLength(1000);
 });
 
 test.each([
@@ -35,7 +41,7 @@ test.each([
   ['é', false],
 ])('the incoming id %j is kept: %s', async (sent, isKept) => {
   const { body } = await gatewayOf(tools).http('id', withId(sent, { body: {} }));
-  expect(body).toEqual(isKept ? sent : expect.stringMatching(UUID));
+  expect(body).toEqual(isKept ? sent : expect.stringMatching(MADE));
 });
 
 test('every refusal has the id in its header, its body and its log lines', async () => {
@@ -63,7 +69,7 @@ test("the client's error names the request", async () => {
   const { gateway, logs } = gatewayOf(tools);
   const client = createClient({ url: 'http://localhost', fetch: gateway.fetch });
   const error = await client.call('broken').catch((thrown) => thrown);
-  expect(error.requestId).toMatch(UUID);
+  expect(error.requestId).toMatch(MADE);
   expect(error.requestId).toBe(logs[0].requestId);
 });
 
@@ -89,6 +95,6 @@ test('where there are no headers, a success carries the id too', async () => {
   const [near, far] = InMemoryTransport.createLinkedPair();
   await server.connect(far);
   const result = await (await connect(ERAS[0], near)).call('id', {});
-  expect(textOf(result)).toMatch(UUID);
+  expect(textOf(result)).toMatch(MADE);
   expect([result._meta['toolwright/requestId'], logs[0].requestId]).toEqual([textOf(result), textOf(result)]);
 });

@@ -24,6 +24,8 @@ interface Job {
   readonly token: string;
   readonly controller: AbortController;
   isCancelled: boolean;
+  /** Unknown for a job that an earlier process left in the journal. */
+  requestId?: string;
 }
 
 const CRASHED: Outcome = {
@@ -66,6 +68,7 @@ export class Jobs {
     const { journal, log } = this.options;
     if (this.#held.has(operationId)) return;
     this.#track(operationId, journal.token, async (job) => {
+      job.requestId = requestId;
       const startedAt = performance.now();
       const outcome = assignment.refusal ?? (await this.#run(job, assignment, elapsedMs));
       await journal.recordOutcome(operationId, outcome);
@@ -144,13 +147,19 @@ export class Jobs {
     const isAcknowledged = await this.#report(job, outcome).catch((error) => {
       if (!(error instanceof Refusal) || error.about === 'key') throw error;
       const message = `The command ran, but the gateway refused its result. ${error.message}`;
-      this.options.log({ level: 'error', event: 'result_refused', operationId: job.id, error: error.message });
+      this.options.log({
+        level: 'error',
+        event: 'result_refused',
+        requestId: job.requestId,
+        operationId: job.id,
+        error: error.message,
+      });
       return this.#report(job, { state: 'failed', code: 'internal', message });
     });
     if (isAcknowledged) this.options.journal.forget(job.id);
   }
 
-  async #report({ id, token }: Job, outcome: Outcome): Promise<boolean> {
+  async #report({ id, token, requestId }: Job, outcome: Outcome): Promise<boolean> {
     for (let failures = 1; ; failures++) {
       try {
         await this.options.link.report({ operationId: id, token, outcome }, this.#requests.signal);
@@ -162,6 +171,7 @@ export class Jobs {
           this.options.log({
             level: 'warn',
             event: 'report_delayed',
+            requestId,
             operationId: id,
             error: messageOf(error),
           });
