@@ -3,7 +3,8 @@ import { shorten } from '../shared/errors.js';
 import { describeExpected, listOf, MAX_ISSUES, withArticle } from '../shared/expectations.js';
 import { isObject, type Json, type JsonObject, valueAt } from '../shared/json.js';
 import type { ValidationIssue } from '../shared/registry.js';
-import { describeKeys, joinAlternatives, joinProblems, type Keys, kindOf } from './problems.js';
+import { joinAlternatives, joinProblems } from './join-problems.js';
+import { describeKeys, type Keys, kindOf } from './problems.js';
 import type { Rivals } from './support/unions.js';
 
 const TEXT_KEYWORDS = new Set(['pattern', 'format', 'minLength', 'maxLength']);

@@ -3,7 +3,8 @@ import { metadataOf } from '../authoring/class-form.js';
 import { shorten } from '../shared/errors.js';
 import { MAX_ISSUES } from '../shared/expectations.js';
 import { getOwn, isObject, setOwn } from '../shared/json.js';
-import { describeKeys, joinAlternatives, joinProblems, type Keys } from './problems.js';
+import { joinAlternatives, joinProblems } from './join-problems.js';
+import { describeKeys, type Keys } from './problems.js';
 
 /** A library may quote the value, or list every unknown key. */
 const MAX_MESSAGE = 1000;

@@ -2,9 +2,6 @@ import { shorten } from '../shared/errors.js';
 import { withArticle } from '../shared/expectations.js';
 import type { Json } from '../shared/json.js';
 
-const MAX_PROBLEMS = 8;
-const MAX_ALTERNATIVES = 5;
-
 export type Keys = readonly (string | number)[];
 
 /** The way to a part of a value, as a model would write it: `items[0].name`. */
@@ -29,19 +26,4 @@ export function kindOf(value: Json): string {
 
 export function hasType(value: Json, type: unknown): boolean {
   return type === 'integer' ? Number.isInteger(value) : type === typeOf(value);
-}
-
-/** Problems of which the caller needs to mend only one. */
-export function joinAlternatives(problems: readonly string[]): string {
-  return [...new Set(problems)].slice(0, MAX_ALTERNATIVES).join(' Or: ');
-}
-
-/** Sentences, each once, and few enough to be read. */
-export function joinProblems(problems: Iterable<string>): string {
-  const shown = new Set<string>();
-  for (const problem of problems) {
-    if (shown.size === MAX_PROBLEMS && !shown.has(problem)) return `${[...shown].join(' ')} There are more problems.`;
-    shown.add(problem);
-  }
-  return [...shown].join(' ');
 }
