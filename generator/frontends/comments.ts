@@ -1,5 +1,5 @@
 // Where a file's comments are, by the parser of its language, so that text in a string is never taken for one.
-import { Parser } from 'yaml';
+import { yaml } from '../source/yaml.js';
 
 /** From a comment's opening mark to its end. */
 export type Range = readonly [start: number, end: number];
@@ -13,7 +13,7 @@ export async function commentsIn(file: string, text: string): Promise<Range[]> {
 
 function yamlComments(text: string): Range[] {
   const ranges: Range[] = [];
-  const pending: unknown[] = [...new Parser().parse(text.replace(/\r(?!\n)/g, '\n'))];
+  const pending: unknown[] = [...new (yaml().Parser)().parse(text.replace(/\r(?!\n)/g, '\n'))];
   for (const token of pending) {
     if (typeof token !== 'object' || token === null) continue;
     const { type, offset, source } = token as { type?: string; offset: number; source: string };

@@ -1,5 +1,5 @@
 // Puts an amendment into the syntax of its file. Each one first confirms that the text is what the phase took it for.
-import { parse } from 'yaml';
+
 import { isObject, type Json } from '../../runtime/shared/json.js';
 import { findInvisible } from '../diagnostics/invisible.js';
 import { attempt } from '../helpers.js';
@@ -7,6 +7,7 @@ import type { Amendment, Edit } from '../model/edits.js';
 import type { Span } from '../model/places.js';
 import { lineAfter, lineBefore, newlineOf } from './layout.js';
 import type { Workspace } from './workspace.js';
+import { yaml } from './yaml.js';
 
 type Syntax = 'yaml' | 'json' | 'php' | 'script';
 type Of<Kind> = Extract<Amendment, { kind: Kind }>;
@@ -56,7 +57,7 @@ class Source {
     const isLiteral =
       isCode && typeof from === 'string'
         ? inner === from
-        : JSON.stringify(attempt(() => parse(written, { logLevel: 'error' }))) === JSON.stringify(from);
+        : JSON.stringify(attempt(() => yaml().parse(written, { logLevel: 'error' }))) === JSON.stringify(from);
     if (!isLiteral || (this.#syntax === 'php' && isObject(to))) return undefined;
     if (typeof to !== 'string') return [{ span, text: this.#render(to, quote) }];
     // Only quotes are added, so that the version `1.10` keeps its digits and no edit repeats a secret.
@@ -119,7 +120,8 @@ class Source {
       return members.length > 0 ? `{ ${members.join(', ')} }` : '{}';
     }
     if (typeof value !== 'string') return this.#syntax === 'php' ? String(value).toUpperCase() : String(value);
-    const isPlain = this.#syntax === 'yaml' && !quote && /^[\w$./][\w$./#-]*$/.test(value) && parse(value) === value;
+    const isPlain =
+      this.#syntax === 'yaml' && !quote && /^[\w$./][\w$./#-]*$/.test(value) && yaml().parse(value) === value;
     return isPlain ? value : this.#quote(value, quote);
   }
 

@@ -1,14 +1,4 @@
-import {
-  type Document,
-  isAlias,
-  isMap,
-  isScalar,
-  isSeq,
-  type Node,
-  parseAllDocuments,
-  type Scalar,
-  type YAMLError,
-} from 'yaml';
+import type { Document, Node, Scalar, YAMLError } from 'yaml';
 import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import { type Finding, Refusal, type Report, unlessRefused } from '../diagnostics/finding.js';
 import { reportInexact } from '../diagnostics/inexact.js';
@@ -16,6 +6,7 @@ import { MAX_NESTING } from '../model/limits.js';
 import { type Place, placeOf, type Span, setMember } from '../model/places.js';
 import { notUtf8, readSource } from './read-source.js';
 import type { Workspace } from './workspace.js';
+import { yaml } from './yaml.js';
 
 // A schema level takes two levels of data, and a manifest wraps it in a few more.
 const MAX_DEPTH = MAX_NESTING * 2 + 16;
@@ -37,7 +28,7 @@ export function readDataFile(workspace: Workspace, file: string, report: Report)
   // The parser knows no line that ends in a lone carriage return.
   const lines = written.replace(/\r(?!\n)/g, '\n');
   const text = isJson ? blankJsonExtras(lines) : lines;
-  const documents = parseAllDocuments(text, { prettyErrors: false, uniqueKeys: false, logLevel: 'silent' });
+  const documents = yaml().parseAllDocuments(text, { prettyErrors: false, uniqueKeys: false, logLevel: 'silent' });
   // Later errors in a document are mostly echoes of its first.
   const errors = documents.flatMap((document) => document.errors.slice(0, 1));
   for (const error of errors) report(syntaxFinding(error, file, text));
@@ -94,7 +85,7 @@ class Converter {
 
   convertRoot(): DataDocument[] {
     const root = this.document.contents;
-    if (!root || (isScalar(root) && root.value === null)) return [];
+    if (!root || (yaml().isScalar(root) && root.value === null)) return [];
     return [{ value: this.#convert(root, 0), span: this.#span(root) }];
   }
 
@@ -106,28 +97,28 @@ class Converter {
       const message = 'The aliases in this file expand past the limit of 1,000,000 values.';
       throw new Refusal({ code: 'limit-exceeded', message, span });
     }
-    if (isAlias(node)) {
+    if (yaml().isAlias(node)) {
       if (!this.#anchors.has(node)) this.#anchors.set(node, node.resolve(this.document));
       const target = this.#anchors.get(node);
       if (target) return this.#convert(target, depth, under);
       const message = `No anchor \`&${node.source}\` comes before this alias.`;
       throw new Refusal({ code: 'syntax-error', message, hint: 'If it is text, put it in quotes.', span });
     }
-    if (isSeq<Node>(node)) {
+    if (yaml().isSeq<Node>(node)) {
       const list: Json[] = [];
       for (const item of node.items) {
         setMember(list, list.length, this.#convert(item, depth + 1, under), { value: this.#span(item) });
       }
       return list;
     }
-    if (isMap<Node | null, Node | null>(node)) {
+    if (yaml().isMap<Node | null, Node | null>(node)) {
       const object: JsonObject = {};
       const merged: Json[] = [];
       for (const { key, value } of node.items) {
-        const converted = this.#convert(value, depth + 1, isScalar(key) ? String(key.value) : '');
+        const converted = this.#convert(value, depth + 1, yaml().isScalar(key) ? String(key.value) : '');
         const keySpan = this.#span(key ?? node);
         const hasText = value?.range && value.range[1] > value.range[0];
-        if (isScalar(key) && key.type === 'PLAIN' && key.source === '<<') merged.push(...[converted].flat());
+        if (yaml().isScalar(key) && key.type === 'PLAIN' && key.source === '<<') merged.push(...[converted].flat());
         else this.#addMember(object, key, converted, { key: keySpan, value: hasText ? this.#span(value) : keySpan });
       }
       for (const defaults of merged.filter(isObject)) {
@@ -153,7 +144,7 @@ class Converter {
   }
 
   #addMember(object: JsonObject, key: Node | null, value: Json, place: Required<Place>): void {
-    if (!isScalar(key)) {
+    if (!yaml().isScalar(key)) {
       const hint = 'If it is text with braces or brackets, put it in quotes.';
       throw new Refusal({ code: 'syntax-error', message: 'A key must be plain text.', hint, span: place.key });
     }

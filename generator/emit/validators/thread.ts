@@ -7,10 +7,14 @@ import type { ValidatorRequest, ValidatorResult } from './index.js';
 const WORTH_A_THREAD = 50;
 
 let waiting: Worker | undefined;
+let isFirstRun = true;
 
 /** Lets the thread load Ajv while the sources are still being read. If it is never used, it holds nothing up. */
 export function expectValidators(count: number): void {
-  if (count < WORTH_A_THREAD || waiting) return;
+  // In a new process, loading Ajv is itself worth a thread.
+  const isWorthIt = count >= WORTH_A_THREAD || isFirstRun;
+  isFirstRun = false;
+  if (!isWorthIt || waiting) return;
   waiting = new Worker(join(packageRoot, 'lib/generator/emit/validators/worker.js'), { execArgv: [] });
   waiting.unref();
 }
@@ -26,6 +30,7 @@ export function foreseeValidator(request: ValidatorRequest): void {
 
 /** Ajv is the largest cost of a build, so for many tools it runs beside the other emitters. */
 export async function compileAllValidators(requests: readonly ValidatorRequest[]): Promise<ValidatorResult[]> {
+  if (requests.length === 0) return [];
   expectValidators(requests.length);
   const worker = waiting;
   if (!worker) return requests.map((await import('./index.js')).compileValidators);
