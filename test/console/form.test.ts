@@ -57,6 +57,7 @@ test.each([
     { type: 'array', items: { type: 'string' }, minItems: 1 },
     { kind: 'list', summary: 'list, length at least 1' },
   ],
+  [{ type: 'array', items: {}, default: ['x'] }, { summary: 'list, default: ["x"]' }],
   [{ type: 'array', prefixItems: [{ type: 'string' }], items: {} }, { kind: 'json' }],
   [
     { properties: { a: {}, b: { default: 1 } }, required: ['a', 'b'] },
@@ -75,6 +76,34 @@ test.each([
   [z.toJSONSchema(z.int().nullable()), { kind: 'number', summary: 'integer' }],
 ])('%j becomes %j', (schema, expected) => {
   expect(outline(shapeFor(schema))).toMatchObject(expected);
+});
+
+test('a member that must be there but may be null is null while it is empty', () => {
+  const Tree = z.object({
+    note: z.string().nullable(),
+    nickname: z.string().nullish(),
+    size: z.number().nullable().default(3),
+    get left() {
+      return Tree.nullable();
+    },
+    get right() {
+      return Tree.nullable();
+    },
+  });
+  const shape = shapeOf(z.toJSONSchema(Tree, { io: 'input' }));
+  const empty = { note: null, left: null, right: null };
+  const { value, places } = readDraft(shape, {});
+  expect(places).toHaveLength(6);
+  expect(value).toEqual(empty);
+  const given = { ...empty, note: 'a', left: empty };
+  expect(readDraft(shape, draftOf(shape, given)).value).toEqual(given);
+  expect([draftOf(shape, { note: 'a' }), draftOf(shape, { ...empty, nickname: null })]).toEqual([undefined, undefined]);
+});
+
+test('a kind that was chosen for a union is never left out', () => {
+  const shape = shapeFor(z.toJSONSchema(z.union([z.literal('auto'), z.number()])));
+  expect(readDraft(shape, { branch: 0 })).toMatchObject({ value: 'auto', problems: new Map() });
+  expect(readDraft(shape, { branch: 1 }).problems.get('')).toBe('Fill this in, or choose another kind.');
 });
 
 test('a schema that requires itself has a form that ends', () => {
@@ -138,6 +167,10 @@ test('whatever a form agrees to hold comes back unchanged', () => {
     { type: 'boolean' },
     {},
     { $ref: '#/$defs/Node' },
+    {
+      properties: { name: { type: ['string', 'null'] }, below: { type: ['array', 'null'], items: {} } },
+      required: ['name', 'below'],
+    },
     { type: 'array', items: { type: ['string', 'number'] } },
     {
       anyOf: [

@@ -77,3 +77,11 @@ test.each([
 ])('%s with %j is %s', (template, variables, uri) => {
   expect(expandUri(template, variables)).toBe(uri);
 });
+
+test.each([
+  [{ a: { b: 1 } }, '`a` must be a string.'],
+  [{ a: null }, '`a` must be a string.'],
+  [{ a: 'x', lnag: 'fr' }, '`lnag` is not a variable of d://{a}{?lang}.'],
+])('a URI is not made from %j', (variables, message) => {
+  expect(() => expandUri('d://{a}{?lang}', variables)).toThrow(message);
+});

@@ -72,6 +72,8 @@ export function Mounts(): JSX.Element {
               {...control}
               list="paths"
               required
+              // Spaces alone would name the root.
+              pattern=".*\S.*"
               autocomplete="off"
               value={typed}
               onInput={({ currentTarget }) => setTyped(currentTarget.value)}

@@ -35,7 +35,7 @@ export function CallPanel({ entry, onStale }: { entry: Entry; onStale(): void })
     event.preventDefault();
     // A resource's variables go into its URI, where the gateway could not tell which one is missing.
     const input = callable && !isBusy && editor.read(kind === 'resource');
-    const choice = input && delivery.read();
+    const choice = input && delivery.read(input);
     if (!input || !choice) return;
     calling.run(async () => {
       // Under --watch, or after a deployment, the entry may no longer be what the page shows.

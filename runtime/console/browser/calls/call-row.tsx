@@ -7,15 +7,20 @@ import { Badge, Disclosure, JsonView, Time } from '../ui/parts.js';
 import { visibleJson } from '../ui/visible-json.js';
 import type { Call } from './call.js';
 import { CallAsCode, CallBadge, CallView } from './call-view.js';
-import { formSchemaOf } from './delivery.js';
+import { formSchemaOf, typedDelivery } from './delivery.js';
 import { argumentsOf } from './request.js';
 
 /** A call in a list. It opens by itself when it has a question. */
 export function CallRow({ call }: { call: Call }): JSX.Element {
-  const { info, kept } = useSession();
+  const { info, kept, calls } = useSession();
   const { order, startedAt, durationMs, isFromApp, question } = call;
   const { entry, input } = order;
-  const fillForm = (): void => void kept.set(`form:${entry.path}`, typedOf(shapeOf(formSchemaOf(entry, info)), input));
+  const fillForm = (): void => {
+    kept.set(`form:${entry.path}`, typedOf(shapeOf(formSchemaOf(entry, info)), input));
+    kept.set(`delivery:${entry.path}`, typedDelivery(order));
+    // Below an App, that form may be on the screen already.
+    calls.onChange?.();
+  };
   const summary = (
     <>
       <CallBadge call={call} />

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { DEFAULT_DELIVERY_KEY } from '../../../shared/contract.js';
 import { isObject, type JsonObject } from '../../../shared/json.js';
 import type { DeliveryChoice } from '../../../shared/registry.js';
 import type { Entry, Info } from '../gateway/types.js';
-import { useKept } from '../session.js';
+import { useKept, useSession } from '../session.js';
 import { Labelled } from '../ui/labelled.js';
 import type { Order } from './request.js';
 
@@ -17,7 +18,7 @@ interface Delivery {
   /** Undefined where there is nothing to choose. */
   readonly picker?: JSX.Element;
   /** Undefined once the user has been shown what to correct. */
-  read(): Pick<Order, 'delivery' | 'ttlSeconds'> | undefined;
+  read(input: JsonObject): Pick<Order, 'delivery' | 'ttlSeconds'> | undefined;
 }
 
 /** An entry's arguments, without the one that the picker stands for. */
@@ -28,24 +29,34 @@ export function formSchemaOf(entry: Entry, { deliveryKey }: Info): JsonObject {
   return { ...schema, properties };
 }
 
+/** What the picker holds for a call. */
+export function typedDelivery({ delivery = 'realtime', ttlSeconds }: Partial<Order>): { choice: string; ttl: string } {
+  return { choice: delivery, ttl: String(ttlSeconds ?? '') };
+}
+
 /** How one call to a device should travel. */
 export function useDelivery(entry: Entry): Delivery {
-  const [typed, setTyped] = useKept(`delivery:${entry.path}`, { choice: 'realtime', ttl: '' });
-  const [problem, setProblem] = useState<string>();
+  const [typed, setTyped] = useKept(`delivery:${entry.path}`, typedDelivery({}));
+  const [problems, setProblems] = useState<{ choice?: string; ttl?: string }>({});
+  const { deliveryKey } = useSession().info;
   if (entry.kind !== 'tool' || entry.delivery === 'realtime') return { read: () => ({}) };
   // For a command that is always queued, `fallback` is the same as `mailbox`.
   const choices = (entry.delivery === 'both' ? Object.keys(MEANINGS) : ['mailbox']) as DeliveryChoice[];
   const delivery = choices.find((each) => each === typed.choice) ?? 'mailbox';
   const ttl = delivery === 'realtime' ? '' : typed.ttl.trim();
   return {
-    read() {
-      const isValid = /^([1-9]\d{0,14})?$/.test(ttl);
-      setProblem(isValid ? undefined : 'Write a whole number of seconds. For example: 3600');
-      return isValid ? { delivery, ttlSeconds: ttl ? Number(ttl) : undefined } : undefined;
+    read(input) {
+      const rival = [deliveryKey, DEFAULT_DELIVERY_KEY].find((key) => Object.hasOwn(input, key));
+      const found = {
+        choice: rival && `Choose the delivery here, and remove "${rival}" from the JSON.`,
+        ttl: /^([1-9]\d{0,14})?$/.test(ttl) ? undefined : 'Write a whole number of seconds. For example: 3600',
+      };
+      setProblems(found);
+      return found.choice || found.ttl ? undefined : { delivery, ttlSeconds: ttl ? Number(ttl) : undefined };
     },
     picker: (
       <div class="fields delivery">
-        <Labelled label="Delivery" note={MEANINGS[delivery]}>
+        <Labelled label="Delivery" note={MEANINGS[delivery]} problem={problems.choice}>
           {(control) => (
             <select
               {...control}
@@ -59,7 +70,7 @@ export function useDelivery(entry: Entry): Delivery {
           )}
         </Labelled>
         {delivery !== 'realtime' && (
-          <Labelled label="Expires after (seconds)" problem={problem}>
+          <Labelled label="Expires after (seconds)" problem={problems.ttl}>
             {(control) => (
               <input
                 {...control}

@@ -1,5 +1,6 @@
 // Words one use of an entry as an MCP request.
 import { DEFAULT_DELIVERY_KEY, UNCONFIRMED } from '../../../shared/contract.js';
+import { GatewayError } from '../../../shared/errors.js';
 import { getOwn, isObject, type Json, type JsonObject } from '../../../shared/json.js';
 import type { DeliveryChoice } from '../../../shared/registry.js';
 import type { McpRequest } from '../gateway/mcp.js';
@@ -43,11 +44,14 @@ function routingOf({ properties, 'x-mcp-header': header }: JsonObject, value: Js
 
 /** RFC 6570, for variables that are strings. A variable with `*` is a path, whose slashes stay. */
 export function expandUri(template: string, variables: JsonObject): string {
-  return template.replace(/\{([+#./;?&]?)([^}]*)\}/g, (_expression, operator: string, list: string) => {
+  const unused = new Set(Object.keys(variables));
+  const uri = template.replace(/\{([+#./;?&]?)([^}]*)\}/g, (_expression, operator: string, list: string) => {
     const parts = list.split(',').flatMap((written) => {
       const name = written.replace(/\*$/, '');
       const value = getOwn(variables, name);
       if (value === undefined) return [];
+      if (typeof value === 'object') throw new GatewayError('invalid_argument', `\`${name}\` must be a string.`);
+      unused.delete(name);
       const keepsSlashes = operator === '+' || operator === '#' || name !== written;
       const encoded = encodeURIComponent(String(value));
       const text = keepsSlashes ? encoded.replaceAll('%2F', '/') : encoded;
@@ -56,4 +60,7 @@ export function expandUri(template: string, variables: JsonObject): string {
     const separator = operator === '?' ? '&' : /[./;&]/.test(operator) ? operator : ',';
     return parts.length === 0 ? '' : operator.replace('+', '') + parts.join(separator);
   });
+  const [stray] = unused;
+  if (stray !== undefined) throw new GatewayError('invalid_argument', `\`${stray}\` is not a variable of ${template}.`);
+  return uri;
 }

@@ -60,7 +60,7 @@ export function Contents({ contents }: { contents: Json | undefined }): JSX.Elem
   const { uri, mimeType = 'application/octet-stream', text, blob } = contents;
   const type = String(mimeType);
   const isSvg = type === 'image/svg+xml' && typeof text === 'string';
-  const encoded = isSvg ? `,${encodeURIComponent(text)}` : `;base64,${blob}`;
+  const encoded = isSvg ? `,${encodeURIComponent(text.toWellFormed())}` : `;base64,${blob}`;
   const isMedia = isSvg || (typeof blob === 'string' && /^(image|audio)\//.test(type));
   return (
     <div class="message">

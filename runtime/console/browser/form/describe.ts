@@ -37,6 +37,10 @@ export function summaryOf(shape: Shape): string {
     above && `above ${above}`,
     below && `below ${below}`,
     ...RANGES.map(([least, most, subject]) => rangeOf(subject, bound(least), bound(most))),
+    // Any other field shows its default as a placeholder.
+    'default' in schema &&
+      ['object', 'list', 'union'].includes(shape.kind) &&
+      `default: ${JSON.stringify(schema.default)}`,
   ]
     .filter(Boolean)
     .join(', ');

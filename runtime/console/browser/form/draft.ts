@@ -51,7 +51,7 @@ export function readDraft(root: Shape, whole: Draft, isStrict = false): Reading 
           const fixed = fixedValue(member);
           if (fixed !== undefined) return [name, fixed];
           if (value === undefined && isNeeded && isStrict) complain([...keys, name], 'This is required.');
-          return [name, value];
+          return [name, value === undefined && member.isNullIfEmpty ? null : value];
         });
         return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
       }
@@ -66,7 +66,10 @@ export function readDraft(root: Shape, whole: Draft, isStrict = false): Reading 
       }
       case 'union': {
         const branch = shape.branches[draft.branch ?? -1];
-        return branch && read(branch, draft.branches?.get(draft.branch ?? -1) ?? {}, keys, true);
+        if (!branch) return undefined;
+        const typed = read(branch, draft.branches?.get(draft.branch ?? -1) ?? {}, keys, true);
+        const value = typed === undefined ? fixedValue({ shape: branch, isRequired: true }) : typed;
+        return value === undefined ? complain(keys, 'Fill this in, or choose another kind.') : value;
       }
       default:
         return parseText(shape, textOf(shape, draft));
@@ -129,10 +132,12 @@ export function draftMembers(shape: Shape, value: Json): { members: Map<string, 
   const members = new Map<string, Draft>();
   const added: string[] = [];
   for (const member of shape.kind === 'object' ? shape.members() : []) {
-    const { name, shape: inner, isRequired } = member;
+    const { name, shape: inner, isRequired, isNullIfEmpty } = member;
     const part = getOwn(given, name);
-    const draft = part === undefined ? undefined : draftOf(inner, part, isRequired);
-    const isAlwaysSent = fixedValue(member) !== undefined || (isRequired && ['object', 'list'].includes(inner.kind));
+    const isEmpty = part === null && isNullIfEmpty;
+    const draft = isEmpty ? {} : part === undefined ? undefined : draftOf(inner, part, isRequired);
+    const isAlwaysSent =
+      isNullIfEmpty || fixedValue(member) !== undefined || (isRequired && ['object', 'list'].includes(inner.kind));
     if (draft) members.set(name, draft);
     else if (part === undefined && isAlwaysSent) added.push(name);
   }

@@ -8,13 +8,19 @@ export interface Choice {
 
 export interface Member {
   readonly name: string;
-  /** False where there is a default, since the gateway then fills it in. */
+  /** False where the field may stay empty, which includes one whose default the gateway fills in. */
   readonly isRequired: boolean;
+  /** The member must be there, but may be `null`. */
+  readonly isNullIfEmpty: boolean;
   readonly shape: Shape;
 }
 
 /** The parts are functions, because a schema may refer to itself. */
-export type Shape = { readonly schema: JsonObject } & (
+export type Shape = {
+  readonly schema: JsonObject;
+  /** It may be `null`, which its field does not offer. A list of choices offers it like any other. */
+  readonly isNullable?: boolean;
+} & (
   | { readonly kind: 'text' | 'number' | 'json' }
   | { readonly kind: 'choice'; readonly choices: readonly Choice[] }
   | { readonly kind: 'object'; members(): Member[] }
@@ -28,14 +34,17 @@ const MAX_DEPTH = 12;
 
 export function shapeOf(root: JsonObject): Shape {
   const shapeAt = (declared: Json | undefined, depth: number): Shape => {
-    const [schema = {}, ...others] = alternativesOf(declared, root, 0);
-    if (others.length === 0) return singleShape(schema, depth);
+    const all = alternativesOf(declared, root, 0);
+    const given = all.filter(({ type }) => type !== 'null');
+    const isNullable = given.length < all.length && !given.every(choicesOf);
+    const [schema = {}, ...others] = isNullable ? given : all;
+    if (others.length === 0) return { ...singleShape(schema, depth), isNullable };
     const outer = resolved(declared, root, 0);
     const branches = [schema, ...others].map((each) => singleShape(each, depth));
     const choices = branches.flatMap((each) => (each.kind === 'choice' ? each.choices : []));
     return branches.every(({ kind }) => kind === 'choice')
       ? { kind: 'choice', schema: outer, choices }
-      : { kind: 'union', schema: outer, branches };
+      : { kind: 'union', schema: outer, branches, isNullable };
   };
 
   const singleShape = (schema: JsonObject, depth: number): Shape => {
@@ -55,7 +64,13 @@ export function shapeOf(root: JsonObject): Shape {
     const members = (): Member[] =>
       declared.map(([name, member]) => {
         const shape = shapeAt(member, depth + 1);
-        return { name, shape, isRequired: listOf(schema.required).includes(name) && !('default' in shape.schema) };
+        const isNeeded = listOf(schema.required).includes(name) && !('default' in shape.schema);
+        return {
+          name,
+          shape,
+          isRequired: isNeeded && !shape.isNullable,
+          isNullIfEmpty: isNeeded && !!shape.isNullable,
+        };
       });
     return { kind: 'object', schema, members };
   };
@@ -68,28 +83,24 @@ export function listOf(value: Json | undefined): Json[] {
 }
 
 /** The one value that a required member can have, such as a union's tag. Nobody needs to choose it. */
-export function fixedValue({ isRequired, shape }: Member): Json | undefined {
+export function fixedValue({ isRequired, shape }: Pick<Member, 'isRequired' | 'shape'>): Json | undefined {
   return isRequired && shape.kind === 'choice' && shape.choices.length === 1 ? shape.choices[0]?.value : undefined;
 }
 
-/** One schema for each thing that the value may be. `null` is left out where there is anything else, as a field can be empty. */
+/** One schema for each thing that the value may be. */
 function alternativesOf(declared: Json | undefined, root: JsonObject, hops: number): JsonObject[] {
   const schema = resolved(declared, root, hops);
   const { anyOf, oneOf, ...outer } = schema;
   const branches = listOf(anyOf ?? oneOf).map((branch) => resolved(branch, root, hops));
   const onlyAddRules = outer.properties && branches.every(({ properties }) => !properties);
-  let all: JsonObject[] = [outer];
   if (branches.length > 0 && !onlyAddRules && hops < 3) {
     const isOnlyNullable = branches.filter(({ type }) => type !== 'null').length === 1;
     const { title, description, default: fallback, ...shared } = outer;
-    all = branches.flatMap((branch) =>
+    return branches.flatMap((branch) =>
       alternativesOf(isOnlyNullable ? merged(branch, outer) : merged(shared, branch), root, hops + 1),
     );
-  } else if (Array.isArray(outer.type) && !outer.enum) {
-    all = outer.type.map((type) => ({ ...outer, type }));
   }
-  const given = all.filter(({ type }) => type !== 'null');
-  return given.length === 0 || given.every(choicesOf) ? all : given;
+  return Array.isArray(outer.type) && !outer.enum ? outer.type.map((type) => ({ ...outer, type })) : [outer];
 }
 
 /** Follows `$ref` and `allOf`. The outer schema's description and default win. */
