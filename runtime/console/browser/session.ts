@@ -15,7 +15,8 @@ export interface Confirmation {
   readonly action: string;
 }
 
-export type Confirm = (confirmation: Confirmation) => Promise<boolean>;
+/** Undefined if the user could not be asked, because another question is open. */
+export type Confirm = (confirmation: Confirmation) => Promise<boolean | undefined>;
 
 /** What every page may use, once the gateway has let the user in. */
 export interface Session {

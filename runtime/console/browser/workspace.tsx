@@ -5,7 +5,7 @@ import type { Api } from './gateway/api.js';
 import type { Info, TreeNode } from './gateway/types.js';
 import { BuildNotice } from './pages/build-notice.js';
 import { pagesFor, Screen } from './pages/screen.js';
-import { type Confirm, type Confirmation, SessionContext } from './session.js';
+import { type Confirm, SessionContext } from './session.js';
 import { EntryTree } from './tree/entry-tree.js';
 import { Finder } from './tree/finder.js';
 import { ConfirmDialog } from './ui/dialog.js';
@@ -105,12 +105,12 @@ export function Workspace({ visit, onForget }: { visit: Visit; onForget(): void 
   );
 }
 
-/** One question at a time. Another that comes meanwhile is answered with no, so it cannot take the first one's yes. */
+/** One question at a time. Another that comes meanwhile is not asked, so it cannot take the first one's yes. */
 function useConfirm(): [Confirm, JSX.Element | undefined] {
   const [dialog, setDialog] = useState<JSX.Element>();
   const isAsking = useRef(false);
-  const confirm = async (confirmation: Confirmation): Promise<boolean> => {
-    if (isAsking.current) return false;
+  const confirm: Confirm = async (confirmation) => {
+    if (isAsking.current) return undefined;
     isAsking.current = true;
     const isYes = await new Promise<boolean>((answer) =>
       setDialog(<ConfirmDialog key={Math.random()} {...confirmation} answer={answer} />),

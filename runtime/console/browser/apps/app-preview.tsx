@@ -61,6 +61,7 @@ function Frame({ call, html }: { call: Call; html: string }): JSX.Element {
   useLayoutEffect(() => {
     const host: Host = {
       call,
+      consents: new Map(),
       session: () => latestSession.current,
       // A sandboxed frame's origin has no name to give here.
       post: (message) => frame.current?.contentWindow?.postMessage(message, '*'),

@@ -3,7 +3,8 @@ import { messageOf } from '../../../shared/errors.js';
 import { isObject, type JsonObject, valueAt } from '../../../shared/json.js';
 import type { Call } from '../calls/call.js';
 import { askMcp, CLIENT_INFO } from '../gateway/mcp.js';
-import type { Session } from '../session.js';
+import type { Tool } from '../gateway/types.js';
+import type { Confirm, Session } from '../session.js';
 
 const PROTOCOL_VERSION = '2026-01-26';
 const METHOD_NOT_FOUND = -32601;
@@ -13,6 +14,8 @@ const MAX_HEIGHT = 800;
 export interface Host {
   /** The call whose result the App shows. */
   readonly call: Call;
+  /** The user's answer for each tool that makes changes but is not destructive. It lasts as long as the preview. */
+  readonly consents: Map<string, ReturnType<Confirm>>;
   session(): Session;
   post(message: object): void;
   onHeight(pixels: number): void;
@@ -99,16 +102,33 @@ function greeting({ order: { entry } }: Call): object {
   };
 }
 
+/** A destructive tool is left to `Calls`, which asks before each call. */
+async function mayCall({ consents, session }: Host, { path, annotations }: Tool, input: JsonObject): Promise<boolean> {
+  if (annotations.readOnlyHint || annotations.destructiveHint) return true;
+  const consent =
+    consents.get(path) ??
+    session().confirm({
+      title: `Let the App call ${path}?`,
+      text: 'This tool makes changes. Your answer also holds for the App’s later calls to it, until the App is shown anew.',
+      value: input,
+      action: 'Allow it',
+    });
+  consents.set(path, consent);
+  const answer = await consent;
+  if (answer === undefined) consents.delete(path);
+  return answer === true;
+}
+
 /** Only the name and the arguments are taken from the App. */
 async function callTool(host: Host, { name, arguments: input = {} }: JsonObject): Promise<object> {
   const session = host.session();
   const found = session.tree.entries.find(({ kind, wireName }) => kind === 'tool' && wireName === name);
   const entry = found && (await session.api.entry(found.path));
   if (entry?.kind !== 'tool') throw new Error(`Unknown tool: ${name}`);
-  const visibility = valueAt(entry._meta, ['ui', 'visibility']);
-  if (Array.isArray(visibility) && !visibility.includes('app')) throw new Error(`${name} is not visible to Apps.`);
+  const visibility = valueAt(entry._meta, ['ui', 'visibility']) ?? 'app';
+  if (![visibility].flat().includes('app')) throw new Error(`${name} is not visible to Apps.`);
   if (!isObject(input)) throw new Error('The arguments must be an object.');
-  const call = await session.calls.start(session, { entry, input }, true);
+  const call = (await mayCall(host, entry, input)) && (await session.calls.start(session, { entry, input }, true));
   if (!call) throw new Error('The user did not confirm the call.');
   host.onCall(call);
   await call.ended;
