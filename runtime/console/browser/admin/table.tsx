@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { Empty } from '../ui/parts.js';
+import { Empty, Message } from '../ui/parts.js';
 
 interface Props<Row> {
   /** Undefined while they load. */
@@ -44,7 +44,7 @@ export function Warnings({ warnings = [] }: { warnings?: readonly string[] }): J
     <>
       {warnings.map((warning) => (
         <p key={warning} class="notice">
-          {warning}
+          <Message text={warning} />
         </p>
       ))}
     </>

@@ -90,6 +90,7 @@ function Logs({ call: { logs, droppedLogs } }: { call: Call }): JSX.Element | nu
   const dropped = droppedLogs > 0 ? `, after ${droppedLogs.toLocaleString('en')} that were not kept` : '';
   return (
     <Disclosure summary={countOf(logs.length, 'log message') + dropped} opens>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it. */}
       <div class="logs" role="log" aria-label="Log messages" tabIndex={0}>
         {logs.map(({ id, level, data }) => (
           <p key={id}>

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX, TargetedKeyboardEvent } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import type { Keys } from '../../../validation/problems.js';
 import { useLoad } from '../ui/hooks.js';
-import { Note } from '../ui/parts.js';
+import { Message, Note } from '../ui/parts.js';
 import { branchLabel, exampleOf, labelOf, summaryOf } from './describe.js';
 import { type Draft, type Problems, placeOf, textOf } from './draft.js';
 import { fixedValue, type Shape } from './shape.js';
@@ -15,6 +15,7 @@ export interface FieldProps {
   readonly keys: Keys;
   readonly label: string;
   readonly isRequired: boolean;
+  readonly isNullIfEmpty?: boolean;
   readonly problems: Problems;
   readonly complete?: Complete;
   /** `place` is the field that was edited, whose problem is then out of date. */
@@ -110,11 +111,12 @@ function UnionField(props: PropsOf<'union'>): JSX.Element {
   const branch = shape.branches[at];
   const inner = {
     ...props,
+    isNullIfEmpty: false,
     draft: draft.branches?.get(at) ?? {},
     onChange: (next: Draft, place: string) =>
       onChange({ branch: at, branches: new Map(draft.branches).set(at, next) }, place),
   };
-  const isLeaf = branch && branch.kind !== 'object';
+  const isLeaf = branch && branch.kind !== 'object' && fixedValue({ shape: branch, isRequired: true }) === undefined;
   return (
     <Group {...props} problems={isLeaf ? new Map() : problems}>
       <select
@@ -248,12 +250,12 @@ function Suggestions(props: {
 }
 
 function Caption(props: FieldProps & { action?: ComponentChildren; children: ComponentChildren }): JSX.Element {
-  const { shape, label, isRequired, onRemove, action, children } = props;
+  const { shape, label, isRequired, isNullIfEmpty, onRemove, action, children } = props;
   return (
     <div class="caption">
       {children}
       {isRequired && !onRemove && <span class="required">required</span>}
-      <span class="note">{summaryOf(shape)}</span>
+      <span class="note">{[summaryOf(shape), isNullIfEmpty && 'null if empty'].filter(Boolean).join(', ')}</span>
       {action}
       {onRemove && <Tweak verb="Remove" subject={label} onClick={onRemove} />}
     </div>
@@ -269,7 +271,7 @@ function Notes({ id, shape, keys, problems }: FieldProps & { id: string }): JSX.
       {typeof about === 'string' && <p class="note prose">{about}</p>}
       {problem && (
         <p class="problem" role="alert">
-          {problem.replace(placeOf(keys), keys.length > 0 ? 'This' : '').replace(/^This: /, '')}
+          <Message text={problem.replace(placeOf(keys), keys.length > 0 ? 'This' : '').replace(/^This: /, '')} />
           {example !== undefined && (
             <>
               {' '}

@@ -5,6 +5,7 @@ import type { Tool } from '../gateway/types.js';
 import { useSession } from '../session.js';
 import { useLoad } from '../ui/hooks.js';
 import { Badge, Disclosure, JsonView, LoadError, Note, Time } from '../ui/parts.js';
+import { ListedResources } from './listed.js';
 
 const PRESENCE_PAUSE_MS = 3000;
 
@@ -38,6 +39,7 @@ export function EntryPage({ path }: { path: string }): JSX.Element {
       )}
       <LoadError of={loaded} />
       {entry && <CallPanel entry={entry} onStale={loaded.reload} />}
+      {entry?.kind === 'resource' && <ListedResources template={entry.uri} />}
       {entry && (
         <Disclosure summary="Input schema">
           <JsonView value={entry.inputSchema} />

@@ -1,5 +1,5 @@
 // The small pieces that every page uses. Text is always a child or an attribute here, so it cannot become markup.
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, JSX, Ref } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { GatewayError, messageOf } from '../../../shared/errors.js';
 import type { Loaded } from './hooks.js';
@@ -96,8 +96,18 @@ export function Facts({ facts }: { facts: Readonly<Record<string, ComponentChild
   );
 }
 
+/** It may scroll, so the keyboard must be able to reach it. */
+function Pre({ element, children }: Parent & { element?: Ref<HTMLPreElement> }): JSX.Element {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: see above.
+    <pre tabIndex={0} ref={element}>
+      {children}
+    </pre>
+  );
+}
+
 export function TextView({ text }: { text: string }): JSX.Element {
-  return text === '' ? <Note>The text is empty.</Note> : <pre tabIndex={0}>{text}</pre>;
+  return text === '' ? <Note>The text is empty.</Note> : <Pre>{text}</Pre>;
 }
 
 export function JsonView({ value }: { value: unknown }): JSX.Element {
@@ -106,7 +116,7 @@ export function JsonView({ value }: { value: unknown }): JSX.Element {
   const classOf = (token: string): string =>
     token.endsWith(':') ? 'key' : token.startsWith('"') ? 'string' : 'literal';
   return (
-    <pre tabIndex={0}>
+    <Pre>
       {text.split(JSON_TOKEN).map((part, at) =>
         at % 2 === 0 ? (
           part
@@ -116,18 +126,24 @@ export function JsonView({ value }: { value: unknown }): JSX.Element {
           </span>
         ),
       )}
-    </pre>
+    </Pre>
   );
 }
 
-/** Nothing if there is no error. */
+/** One of the gateway's own messages, which put names between backticks. */
+export function Message({ text }: { text: string }): JSX.Element {
+  return <>{text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 === 0 ? part : <code key={at}>{part}</code>))}</>;
+}
+
+/** Nothing if there is no error. A tool's own message is shown exactly as it is. */
 export function ErrorView({ error, onRetry }: { error: unknown; onRetry?(): void }): JSX.Element | null {
   if (error === undefined) return null;
+  const code = error instanceof GatewayError && error.code;
   return (
     <div class="error" role="alert">
       <p class="prose">
-        {error instanceof GatewayError && <code>{error.code}: </code>}
-        {messageOf(error)}
+        {code && <code class="error-code">{code}: </code>}
+        {code && code !== 'tool_error' ? <Message text={messageOf(error)} /> : messageOf(error)}
       </p>
       {onRetry && (
         <button type="button" onClick={onRetry}>
@@ -159,9 +175,7 @@ export function Snippet({ label, text }: { label: string; text: string }): JSX.E
   };
   return (
     <div class="snippet">
-      <pre tabIndex={0} ref={shown}>
-        {text}
-      </pre>
+      <Pre element={shown}>{text}</Pre>
       <div class="actions">
         <button type="button" aria-label={`Copy ${label}`} onClick={copy}>
           Copy
