@@ -23,6 +23,13 @@ export async function launchChromium() {
   return browser;
 }
 
+/** The console's pauses, between polls and after a press, are for people. No test may need them to be long. */
+function shortenPauses() {
+  if (top !== window) return;
+  const wait = setTimeout;
+  window.setTimeout = (work, ms = 0, ...given) => wait(work, ms <= 3000 ? ms / 5 : ms, ...given);
+}
+
 /**
  * Opens the console, and signs in if there is a `key`. The test then fails on a CSP violation, an uncaught error, or a
  * request for anything but the page and the API under `base`.
@@ -40,6 +47,7 @@ export async function openConsole(browser, base, { key, at = '~ui', ...options }
       (event) => top === window && window.noteViolation(event.effectiveDirective),
     ),
   );
+  await page.addInitScript(shortenPauses);
   page.on('pageerror', (error) => faults.push(error.message));
   context.on('request', (sent) => {
     const url = sent.url();
@@ -83,6 +91,8 @@ export async function openConsole(browser, base, { key, at = '~ui', ...options }
       page
         .getByLabel(name, { exact: true })
         .evaluate((field) => document.getElementById(field.getAttribute('aria-describedby')).textContent),
+    /** The label of what has the focus, or else its tag. */
+    focused: () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.tagName),
     audit: (name) => audit(page, name),
   };
 }

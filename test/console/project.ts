@@ -1,5 +1,5 @@
 /** If any of it became markup, it would run a script, make a request, or show as an element. */
-export const MARKUP = `<img src="/planted" onerror="window.planted = 1"></pre><script>window.planted = 1</script><b id="planted">'&amp;`;
+export const MARKUP = `<img src="/planted" onerror="window.planted = 1"></pre><script>window.planted = 1</script><b id="planted">'&amp;\`a\``;
 
 const SVG = `<svg xmlns="http://www.w3.org/2000/svg" width="120" height="40"><script>fetch('/planted')</script>
 <image href="/planted"/><rect width="120" height="40" fill="teal"/></svg>`;
@@ -78,6 +78,7 @@ const TRAVEL = `
   export const guide = defineResource({
     id: 'guides/city', label: 'A city guide', uri: 'guides://cities/{city}{?lang}', mimeType: 'text/html', description: 'One guide.', ${BASICS},
     read: ({ city, lang = 'en' }: { city: string; lang?: 'en' | 'fr' }) => '<b>' + city + '</b> in ' + lang,
+    list: () => [{ uri: 'guides://cities/Oslo' }],
     complete: { city: (prefix) => ['Lisbon', 'Lille', 'Oslo'].filter((city) => city.startsWith(prefix)) },
   });
   export const map = defineResource({

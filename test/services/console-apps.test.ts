@@ -1,10 +1,15 @@
-import { expect, test } from 'vitest';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { serveOfficialHost } from '../console/app-host.js';
 import { createAppProject } from '../console/app-project.js';
 import { eventually, shows } from '../console/browser.js';
 import { serveConsole } from '../console/serve.js';
 import { listen } from '../support/gateway.js';
+import { startNode, temporaryDirectory } from '../support/project.js';
 
-const { browser, base, key, http, open } = await serveConsole(createAppProject());
+const project = createAppProject();
+const { browser, base, key, http, open } = await serveConsole(project);
 const count = async () => (await http('counter/peek', { key, body: {} })).body.count;
 
 async function openApp() {
@@ -19,7 +24,12 @@ async function openApp() {
 test('an App gets the result, and calls tools by the console’s rules', async () => {
   const { page, press, app, frame, audit } = await openApp();
   await app.getByText('Add one').click();
+  await shows(page.getByRole('dialog'), 'Let the App call counter/add?');
+  expect(await count()).toBe(4);
+  await press('Allow it');
   await shows(app.locator('p'), 'From 4 to 5');
+  await app.getByText('Add one').click();
+  await shows(app.locator('p'), 'From 4 to 6');
   await shows(page.getByRole('region', { name: 'App' }), 'counter/add');
   await audit('app');
 
@@ -30,7 +40,7 @@ test('an App gets the result, and calls tools by the console’s rules', async (
   expect(await refusalOf('counter__reset')).toContain('did not confirm');
   await press('Cancel');
   await shows(app.locator('p'), 'did not confirm');
-  expect(await count()).toBe(5);
+  expect(await count()).toBe(6);
   await app.getByText('Reset').click();
   await press('Call it');
   await shows(app.locator('p'), 'From 4 to 0');
@@ -45,6 +55,18 @@ test('an App gets the result, and calls tools by the console’s rules', async (
     'Open example.com in a new tab',
   ]);
   expect(page.context().pages()).toHaveLength(1);
+});
+
+test('an App that was refused a change is not asked about again, and can still read', async () => {
+  const { press, app, frame } = await openApp();
+  await app.getByText('Add one').click();
+  await press('Cancel');
+  await shows(app.locator('p'), 'did not confirm');
+  const outcomes = await frame.evaluate(async () => [
+    await window.app.callServerTool({ name: 'counter__add' }).catch((error) => error.message),
+    (await window.app.callServerTool({ name: 'counter__show', arguments: { start: 4 } })).structuredContent,
+  ]);
+  expect(outcomes).toEqual([expect.stringContaining('did not confirm'), { count: 4 }]);
 });
 
 test('an App reaches neither the page, nor storage, nor the network', async () => {
@@ -80,4 +102,34 @@ test('another site cannot frame the sandbox', async () => {
   await page.goto(await listen((_request, response) => response.setHeader('content-type', 'text/html').end(html)));
   expect(page.frames()[1].url()).toMatch(/^chrome-error:/);
   await page.close();
+});
+
+describe('outside the console', async () => {
+  const [built, host] = await Promise.all([project.run(['build', '--no-typecheck']), serveOfficialHost()]);
+  expect(built.code, built.stdout + built.stderr).toBe(0);
+  // Away from the project, where only what is in the bundle can be found.
+  const cwd = temporaryDirectory();
+  cpSync(join(project.root, 'dist'), cwd, { recursive: true });
+  const url = await startNode(['server.mjs', 'serve', '--no-auth', '--port', '0', '--allow-origin', host], {
+    cwd,
+  }).listening();
+
+  test.each(['2025-11-25', '2026-07-28'])('a bundled App runs against the official host bridge, in %s', async (era) => {
+    const page = await browser.newPage();
+    const errors = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    await page.goto(host);
+    expect(await page.evaluate((given) => window.showApp(...given), [url, era])).toEqual({
+      isApp: true,
+      app: 'counter',
+      era,
+    });
+    const app = page.frameLocator('iframe');
+    await shows(app.locator('p'), 'From 7 to 7');
+    await app.getByText('Add one').click();
+    await shows(app.locator('p'), 'From 7 to 8');
+    expect(await app.locator('output').evaluate((output) => getComputedStyle(output).fontSize)).toBe('32px');
+    expect(errors).toEqual([]);
+    await page.close();
+  });
 });

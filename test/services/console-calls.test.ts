@@ -39,7 +39,7 @@ describe('a form', () => {
   });
 
   test('has fields for objects, lists and unions, and puts the gateway’s errors beside them', async () => {
-    const { page, field, press, notesOf, shownJson, audit } = await open('travel/book');
+    const { page, field, press, notesOf, result, shownJson, audit } = await open('travel/book');
     await field('date').fill('31/01/2031');
     for (const name of ['Ada', 'Nobody', 'Bo']) {
       await press('Add an item to travellers');
@@ -58,6 +58,12 @@ describe('a form', () => {
       'true',
     ]);
     expect(await field('date').evaluate((date) => date === document.activeElement)).toBe(true);
+    expect(await result.locator('.error code').allTextContents()).toEqual([
+      'invalid_argument: ',
+      'date',
+      'travellers[1].age',
+      'payment.email',
+    ]);
     await audit('form-errors');
 
     await field('date').fill('2031-01-31');
@@ -192,7 +198,7 @@ describe('a call', () => {
   });
 
   test('shows its progress and logs, goes on behind another page, and can be cancelled', async () => {
-    const { page, press, visit, result, audit } = await open('travel/sync');
+    const { page, press, visit, result, focused, audit } = await open('travel/sync');
     await press('Call');
     await shows(result, '2 of 5: Reading the night trains.');
     await visit('form/say');
@@ -202,6 +208,7 @@ describe('a call', () => {
     await audit('progress');
     await press('Cancel call');
     await shows(result, 'The call was cancelled.');
+    expect(await focused()).toBe('Result');
     await press('Call');
     await shows(page.getByRole('log'), '{"cancelled":1}');
   });
@@ -297,6 +304,9 @@ describe('other entries', () => {
     await press('Lille');
     await press('Read');
     await shows(result, '<b>Lille</b> in en');
+    await page.getByText('Listed resources').click();
+    const listed = JSON.parse(await page.locator('details', { hasText: 'Listed' }).locator('pre').textContent());
+    expect(listed.map(({ uri }) => uri)).toEqual(['guides://cities/Oslo']);
     await audit('resource');
     await field('city').fill('São Paulo, 100%?');
     await field('lang').selectOption('fr');

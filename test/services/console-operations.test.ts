@@ -45,6 +45,24 @@ describe('a device', () => {
     await audit('operations');
   });
 
+  test('gets the delivery that the form shows, also for a call from the history', async () => {
+    const { key } = await keyWith(store, ['shed/**']);
+    const { page, field, press, follow, notesOf, result } = await open('shed/sweep', { key });
+    await field('Expires after (seconds)').fill('600');
+    await press('Call');
+    await shows(result, 'queued');
+    await field('Expires after (seconds)').fill('');
+    await press('JSON');
+    await field('Arguments').fill('{"~delivery": "fallback"}');
+    await press('Call');
+    await eventually(() => notesOf('Delivery')).toContain('remove "~delivery" from the JSON');
+    expect(await operationsOf(key)).toHaveLength(1);
+    await follow('History');
+    await page.locator('.item summary').click();
+    await follow('Open in the form');
+    expect(await field('Expires after (seconds)').inputValue()).toBe('600');
+  });
+
   test('runs a call once if its answer was lost, and twice if it is really made twice', async () => {
     const { key } = await keyWith(store, ['shed/**']);
     const { page, press, result } = await open('shed/sweep', { key });
@@ -77,8 +95,7 @@ describe('a device', () => {
     await press('Cancel operation');
     await shows(newest, 'The gateway did not answer.');
     // The list is read again meanwhile, and that succeeds.
-    await page.waitForResponse('**/~operations');
-    await press('Refresh');
+    await Promise.all([page.waitForResponse('**/~operations'), press('Refresh')]);
     await page.waitForResponse('**/~operations');
     expect(await newest.innerText()).toContain('The gateway did not answer.');
     await press('Cancel operation');
@@ -103,7 +120,7 @@ describe('administration', async () => {
   });
 
   test('previews, makes, changes and revokes a key, and shows its secret once', async () => {
-    const { page, field, press, follow, audit } = await open('', { key: operator });
+    const { page, field, press, follow, focused, audit } = await open('', { key: operator });
     const previewed = () => page.locator('.preview li').allTextContents();
     await follow('Admin');
     await press('New key');
@@ -124,6 +141,7 @@ describe('administration', async () => {
     const row = page.getByRole('row', { name: /reports/ });
     await shows(row, 'deny form/echo:read');
     expect(await page.content()).not.toContain(secret);
+    expect(await focused()).not.toBe('BODY');
     await audit('keys');
 
     await press('Open reports');
@@ -135,6 +153,7 @@ describe('administration', async () => {
     await press('Revoke reports');
     await press('Revoke it');
     await shows(row, 'revoked');
+    expect(await focused()).toBe('Keys');
     expect(await say()).toBe(401);
 
     await follow('Audit');
@@ -146,6 +165,8 @@ describe('administration', async () => {
 
   test('unmounts and mounts a path', async () => {
     const { field, press, rows, audit } = await open('~admin/mounts', { key: operator });
+    await field('Path').fill(' ');
+    expect(await field('Path').evaluate((path) => path.validity.valid)).toBe(false);
     await field('Path').fill('odd');
     await press('Unmount');
     await press('Unmount it');
