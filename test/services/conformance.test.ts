@@ -36,7 +36,7 @@ test.each(['2025-11-25', '2026-07-28'])('the official suite for %s has no failur
   expect(unmet.map(({ name, errorMessage }) => `${name}: ${errorMessage}`)).toEqual([]);
   const passed = having('SUCCESS');
   const counts = [passed, passed.filter(({ id }) => id === 'wire-schema-valid'), having('SKIPPED')];
-  expect(readFileSync(join(repository, 'docs/gateway.md'), 'utf8')).toContain(
+  expect(readFileSync(join(repository, 'docs/mcp.md'), 'utf8')).toContain(
     `| ${revision} | ${counts.map(({ length }) => length).join(' | ')} |`,
   );
 });
