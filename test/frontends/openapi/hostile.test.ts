@@ -16,17 +16,22 @@ test.each([
   '^\\d+\\d+$',
   '^.*ab.*ab.*ab.*c$',
   '(ab)*c',
+  '^.*a+b',
+  '^(a+b)+$',
   '^a*a{99999}b',
 ])('the pattern %s is never run', (pattern) => {
   expect(isUsablePattern(pattern)).toBe(false);
 });
 
-test.each(['^[a-z]+$', '^\\d{4}-\\d{2}(-\\d{2})?$', '^[\\w.-]{1,4096}$', '^(ab)+$', '^(\\d{1,3}\\.){3}\\d{1,3}$'])(
-  'the pattern %s is kept',
-  (pattern) => {
-    expect(isUsablePattern(pattern)).toBe(true);
-  },
-);
+test.each([
+  '^[a-z]+@[a-z]+\\.[a-z]+$',
+  '^\\d{4}-\\d{2}(-\\d{2})?$',
+  '^[\\w.-]{1,4096}$',
+  '^(ab)+$',
+  '^(\\d{1,3}\\.){3}\\d{1,3}$',
+])('the pattern %s is kept', (pattern) => {
+  expect(isUsablePattern(pattern)).toBe(true);
+});
 
 test('an operation whose references multiply fails no other', async () => {
   const Wide = { required: range(20_000).map(() => 'a'), anyOf: range(20_000).map(() => true) };

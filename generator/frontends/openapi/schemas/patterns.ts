@@ -7,42 +7,63 @@ import type { Alternative, Element } from '../../../schema/backtracking.js';
 import { patternProblem } from '../../../schema/keywords.js';
 
 const MAX_LENGTH = 500;
-const MAX_WAYS = 10_000;
-/** What an endless loop counts as. Two are then too many, so the time stays linear in the length of the text. */
-const WAYS_OF_A_LOOP = 101;
-/** So many characters in a row take about as long as one more way. */
-const CHARACTERS_OF_A_WAY = 10;
+const MAX_STEPS = 10_000;
+/** What an endless loop counts as. One inside or behind another is then too much, so the time stays linear. */
+const ENDLESS = 101;
+
+/** The most that a backtracking matcher can do in a part of a pattern. */
+interface Work {
+  /** How often it goes on to what follows. */
+  readonly ways: number;
+  readonly steps: number;
+}
 
 /** One that validators compile, that every client takes, and with which no argument can hold up the gateway. */
 export function isUsablePattern(pattern: string): boolean {
   // Slashes around it are a literal's, copied from code, and it would match nothing.
   if (pattern.length > MAX_LENGTH || /^\/.*\/[a-z]*$|\(\?<?[=!]|\\[pPk1-9]/s.test(pattern)) return false;
-  return !patternProblem(pattern) && hasFewWays(pattern);
+  return !patternProblem(pattern) && isQuick(pattern);
 }
 
-function hasFewWays(source: string): boolean {
+function isQuick(source: string): boolean {
   if (!/[*+?{|]/.test(source)) return true;
   const { JS } = requireDependency('refa') as typeof import('refa');
   const parsed = attempt(() => JS.Parser.fromLiteral({ source, flags: 'u' }).ast.pattern);
   if (!parsed) return false;
   // Trying each start of the text is a loop too.
-  const starts = parsed.alternatives.every(({ elements }) => elements[0]?.raw === '^') ? 1 : WAYS_OF_A_LOOP;
-  return starts * waysThrough(parsed.alternatives) <= MAX_WAYS;
+  const starts = parsed.alternatives.every(({ elements }) => elements[0]?.raw === '^') ? 1 : ENDLESS;
+  return starts * workOfChoice(parsed.alternatives).steps <= MAX_STEPS;
 }
 
-/** How many ways through them a backtracking matcher can try, at most. */
-function waysThrough(alternatives: readonly Alternative[]): number {
-  const ways = alternatives.map(({ elements }) => elements.reduce((product, it) => product * waysOf(it), 1));
-  return ways.reduce((sum, it) => sum + it, 0);
+function workOfChoice(alternatives: readonly Alternative[]): Work {
+  const total = { ways: 0, steps: 0 };
+  for (const { elements } of alternatives) {
+    let ways = 1;
+    for (const [index, element] of elements.entries()) {
+      const own = workOf(element, elements[index + 1]);
+      total.steps += ways * own.steps;
+      ways *= own.ways;
+    }
+    total.ways += ways;
+    total.steps += ways;
+  }
+  return total;
 }
 
-function waysOf(element: Element): number {
-  if (element.type === 'Group' || element.type === 'CapturingGroup') return waysThrough(element.alternatives);
-  if (element.type !== 'Quantifier') return 1;
+function workOf(element: Element, next?: Element): Work {
+  if (element.type === 'Group' || element.type === 'CapturingGroup') return workOfChoice(element.alternatives);
+  if (element.type !== 'Quantifier') return { ways: 1, steps: 1 };
   const { min, max } = element;
-  const round = waysOf(element.element);
-  const counts = max === Infinity ? WAYS_OF_A_LOOP : max - min + 1;
-  if (element.element.type.startsWith('Character')) return Math.max(counts, min / CHARACTERS_OF_A_WAY);
-  // Rounds that match nothing take time too, as in `((){9999}){9999}`.
-  return Math.max(counts, min) * (round === 1 ? 1 : round ** max);
+  const round = workOf(element.element);
+  const counts = max === Infinity ? ENDLESS : max - min + 1;
+  const branches = round.ways === 1 ? 1 : round.ways ** max;
+  const ways = endsInOnePlace(element.element, next) ? 1 : counts * branches;
+  return { ways, steps: (min + counts) * branches * round.steps };
+}
+
+/** As `[a-z]+` does before `@`. */
+function endsInOnePlace(repeated: Element, next: Element | undefined): boolean {
+  if (!repeated.type.startsWith('Character')) return false;
+  if (next?.type !== 'Character') return next?.raw === '$';
+  return !new RegExp(repeated.raw, 'u').test(String.fromCodePoint(next.value));
 }
