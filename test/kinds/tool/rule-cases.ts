@@ -19,7 +19,7 @@ const TABLE = {
     ['anthropic, cursor', 'a dot, which Anthropic and Cursor', 'wireName: «a.b»', 'wireName: 2-Fast_'],
     ['gemini', 'neither a letter', 'wireName: «2fast»', 'wireName: _a.b-c'],
   ],
-  'client-name-folded': [['openai', 'knows `tb-help` as `tb_help`', 'wireName: «tb-help»', 'wireName: tbx-help']],
+  'client-name-folded': [['openai', 'treats `tb-help` as `tb_help`', 'wireName: «tb-help»', 'wireName: tbx-help']],
   'client-property-key': [
     [
       'anthropic',
@@ -135,7 +135,7 @@ const TABLE = {
     ],
     [
       'cursor',
-      '`properties` alone',
+      'nested only through `properties`',
       nested('{ type: string, x-mcp-header: «A» }'),
       x('{ properties: { items: { type: string, x-mcp-header: A } } }'),
     ],
