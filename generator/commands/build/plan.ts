@@ -8,7 +8,6 @@ import { promptsOf } from '../../kinds/prompt/prompt.js';
 import { resourcesOf } from '../../kinds/resource/resource.js';
 import type { Tool } from '../../kinds/tool/tool.js';
 import { portablePath } from '../../source/paths.js';
-import { type SchemaTexts, schemaTexts } from './schema-texts.js';
 
 /** What to bundle, as plain data, since it crosses to another thread. */
 export interface BundlePlan {
@@ -19,7 +18,6 @@ export interface BundlePlan {
   /** The runtime's optional modules that no tool can reach, by their path under `runtime/`. */
   readonly unused: readonly string[];
   readonly validators: readonly Names[];
-  readonly schemas: SchemaTexts;
   /** Replaces the generated folders.mjs. */
   readonly folders?: string;
   readonly programs: readonly Program[];
@@ -95,7 +93,6 @@ export function planBundle(
     external: config.build.external,
     unused: OPTIONAL_MODULES.filter((module) => !isUsed[module]),
     validators: [...allocateNames(tools), ...validated(resourcesOf(entries)), ...validated(promptsOf(entries))],
-    schemas: schemaTexts(tools),
     programs: [
       program('server', config.name, 'server.mjs', 'registry.ts'),
       ...Array.from(devices, (id) => program('device', id, `devices/${id}.mjs`, `devices/${id}.ts`)),

@@ -8,7 +8,6 @@ import { isInside, portablePath } from '../../source/paths.js';
 import type { BundlePlan, Program } from './plan.js';
 import { packedRegistry } from './registry-pack.js';
 import { REQUIRE_PRELUDE } from './require-prelude.js';
-import { withSchemaTexts } from './schema-texts.js';
 import { WORKER_OPTIONS } from './targets/worker-code.js';
 import { packedValidators } from './validator-packs.js';
 
@@ -84,11 +83,7 @@ export async function projectCode(plan: BundlePlan, program: Program, tracing?: 
     write: false,
     logLevel: 'silent',
     ...(program.kind === 'worker' && WORKER_OPTIONS),
-    plugins: [
-      ownModules(plan, program),
-      ...(program.kind === 'server' ? [registryPacking(program)] : []),
-      ...(tracing ? [tracing] : []),
-    ],
+    plugins: [ownModules(plan, program), ...(tracing ? [tracing] : [])],
   });
   const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
   const map = JSON.parse(textOf('.map'));
@@ -106,17 +101,6 @@ export async function projectCode(plan: BundlePlan, program: Program, tracing?: 
     ),
     map: JSON.stringify(map),
     imports: Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path)),
-  };
-}
-
-function registryPacking({ module }: Program): Plugin {
-  return {
-    name: 'toolwright-registry',
-    setup: (bundler) =>
-      bundler.onLoad({ filter: /[\\/]registry\.ts$/ }, ({ path }) => {
-        const contents = path === realpathSync(module) ? packedRegistry(readFileSync(path, 'utf8')) : undefined;
-        return contents === undefined ? undefined : { contents, loader: 'ts' };
-      }),
   };
 }
 
@@ -147,7 +131,7 @@ function anonymous(root: string, path: string): string {
   return isNeighbour ? path : posix.basename(path);
 }
 
-/** The project need not have Toolwright installed, and its validators are packed. */
+/** The project need not have Toolwright installed, and its registry and validators are packed. */
 function ownModules(plan: BundlePlan, { kind }: Program): Plugin {
   // Not by their paths, whose lengths would show in the bundle. The ending marks them as ES modules.
   const named = (file: string): OnResolveResult => ({
@@ -175,11 +159,11 @@ function ownModules(plan: BundlePlan, { kind }: Program): Plugin {
       bundler.onLoad({ filter: /[\\/]folders\.mjs$/ }, ({ path }) =>
         plan.folders && path === realpathSync(join(plan.out, 'folders.mjs')) ? { contents: plan.folders } : undefined,
       );
-      bundler.onLoad({ filter: /[\\/]registry\.ts$/ }, ({ path }) =>
-        path === realpathSync(join(plan.out, 'registry.ts'))
-          ? { contents: withSchemaTexts(readOutput(plan.out, 'registry.ts'), plan.schemas), loader: 'ts' }
-          : undefined,
-      );
+      bundler.onLoad({ filter: /[\\/]registry\.ts$/ }, ({ path }) => {
+        if (path !== realpathSync(join(plan.out, 'registry.ts'))) return undefined;
+        const registry = readOutput(plan.out, 'registry.ts');
+        return { contents: kind === 'worker' ? registry : packedRegistry(registry), loader: 'ts' };
+      });
       // A Worker cannot load code from text.
       if (kind === 'worker') return;
       bundler.onLoad({ filter: /[\\/]validators\.mjs$/ }, ({ path }) =>

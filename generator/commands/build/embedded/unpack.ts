@@ -1,8 +1,15 @@
 import { brotliDecompressSync } from 'node:zlib';
 import type { ValidatorsLoader } from '../../../../runtime/shared/registry.js';
 
-export function unpackJson(pack: string): unknown {
+function unpackJson(pack: string): unknown {
   return JSON.parse(brotliDecompressSync(Buffer.from(pack, 'base64')).toString());
+}
+
+/** The data of each tool. In the pack, a tool's member is an index into a list of values. */
+export function unpackTools(pack: string): Record<string, unknown>[] {
+  const [values, tools] = unpackJson(pack) as [unknown[], Record<string, unknown>[]];
+  for (const tool of tools) for (const key of Object.keys(tool)) tool[key] = values[tool[key] as number];
+  return tools;
 }
 
 /** Loads one of the validator modules in a pack. */
