@@ -21,7 +21,10 @@ const { serializeCompilerOptions } = ts as unknown as {
   serializeCompilerOptions(options: ts.CompilerOptions): Map<string, unknown>;
 };
 
-/** False also where there is no binary for this platform, or the project cannot be written to. */
+/** TypeScript 7 takes some forms of JSDoc for `any`, so it would miss a wrong call of such a file's functions. */
+const JAVASCRIPT_FILE = /\.[cm]?jsx?$/m;
+
+/** False also where there is no binary for this platform, the project cannot be written to, or it has JavaScript. */
 export async function passesNatively(subject: Subject): Promise<boolean> {
   let tsconfig: string | undefined;
   try {
@@ -33,9 +36,10 @@ export async function passesNatively(subject: Subject): Promise<boolean> {
     writeFileSync(tsconfig, JSON.stringify({ compilerOptions: optionsOf(subject), files: subject.files }));
     // Each checker repeats some of the others' work, and the bundler needs a core too.
     const checkers = Math.min(4, Math.ceil(availableParallelism() / 2));
-    const args = ['--project', tsconfig, '--checkers', String(checkers)];
-    await promisify(execFile)(binary, args, { env: { ...process.env, GOGC: '400' }, windowsHide: true });
-    return true;
+    const args = ['--project', tsconfig, '--checkers', String(checkers), '--listFiles'];
+    const env = { ...process.env, GOGC: '400' };
+    const { stdout } = await promisify(execFile)(binary, args, { env, windowsHide: true, maxBuffer: Infinity });
+    return !JAVASCRIPT_FILE.test(stdout);
   } catch {
     return false;
   } finally {
@@ -54,7 +58,8 @@ function optionsOf({ root, options }: Subject): object {
     ? []
     : [...OWN_ENTRY_POINTS].map(([name, file]) => [name, [join(packageRoot, `${file}.d.ts`)]]);
   return {
-    ...Object.fromEntries(serializeCompilerOptions(rest)),
+    // The two versions differ in their default, which also chooses the standard library.
+    ...Object.fromEntries(serializeCompilerOptions({ ...rest, target: rest.target ?? ts.ScriptTarget.LatestStandard })),
     paths: Object.fromEntries([...own, ...given]),
     declaration: options.isolatedDeclarations,
     declarationMap: undefined,

@@ -33,6 +33,22 @@ test("the native checker has the project's options and paths, also where Toolwri
   expect(readdirSync(join(project.root, '.toolwright'))).toEqual(['.gitignore']);
 });
 
+test.each([
+  ['a library that is newer than the default target', 'String(Array.fromAsync([]))', '', 2550],
+  ['JSDoc that TypeScript 7 takes for `any`', "String(paint('red'))", "import { paint } from '../src/paint.js';", 2345],
+])('the native checker does not let through %s', async (_what, value, head, code) => {
+  const project = createProject({
+    'tsconfig.json': tsconfig(head ? {} : { lib: undefined }),
+    'src/paint.js': `/** @enum {number} */
+export const Colour = { red: 1 };
+/** @param {Colour} colour */
+export const paint = (colour) => colour;`,
+    'tools/ping.ts': tool('ping', `execute: (): string => ${value}`, { head }),
+  });
+  const { diagnostics } = JSON.parse((await project.run(['build', '--json'])).stdout);
+  expect(diagnostics).toMatchObject([{ code: 'type-error', message: expect.stringContaining(`(TS${code})`) }]);
+});
+
 test('a project with an option that TypeScript 7 removed still builds, and its types are still checked', async () => {
   const project = createProject({
     'tsconfig.json': tsconfig({ baseUrl: '.', module: 'preserve' }),
