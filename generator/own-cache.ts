@@ -23,12 +23,15 @@ export function recall(name: string): Buffer | undefined {
   });
 }
 
-/** `readSince` is when the sources were first read. If one has changed since, nothing is kept. */
+/**
+ * `sources` may name files that must stay absent. `readSince` is when they were first read. If one has changed since,
+ * nothing is kept.
+ */
 export function keep(name: string, sources: readonly string[], readSince: number, make: () => Buffer): void {
   attempt(() => {
     mkdirSync(FOLDER, { recursive: true });
     const stamp = stampOf(sources);
-    if (sources.some((file) => statSync(file).ctimeMs >= readSince)) return;
+    if (sources.some((file) => changeTimeOf(file) >= readSince)) return;
     const content = make();
     const head = `${JSON.stringify({ sources, stamp, checksum: crc32(content) })}\n`;
     const temporary = join(FOLDER, `${name}.${process.pid}-${threadId}`);
@@ -37,9 +40,13 @@ export function keep(name: string, sources: readonly string[], readSince: number
   });
 }
 
-/** No program can set a file's change time, so unlike a version or a modification time, it shows every rewrite. */
 function stampOf(files: readonly string[]): string {
-  return String([packageRoot, ...files.map((file) => statSync(file).ctimeMs)]);
+  return String([packageRoot, ...files.map(changeTimeOf)]);
+}
+
+/** No program can set a file's change time, so unlike a version or a modification time, it shows every rewrite. */
+function changeTimeOf(file: string): number {
+  return attempt(() => statSync(file, { throwIfNoEntry: false })?.ctimeMs) ?? 0;
 }
 
 type Exports = Record<string, unknown>;

@@ -13,6 +13,13 @@ export function findPackage(name: string, directory: string): string | undefined
   return dirname(directory) === directory ? undefined : findPackage(name, dirname(directory));
 }
 
+/** Where Node looks for that package's manifest, up to the one that it finds. Links are not followed. */
+export function manifestLookups(name: string, directory: string): string[] {
+  const manifest = join(directory, 'node_modules', name, 'package.json');
+  const isLast = existsSync(manifest) || dirname(directory) === directory;
+  return [manifest, ...(isLast ? [] : manifestLookups(name, dirname(directory)))];
+}
+
 /** The installed package that holds a real path. A linked package, such as a workspace's, is not one. */
 export function packageAround(path: string): string | undefined {
   return /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(path)?.[0];

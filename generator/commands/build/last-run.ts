@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
 import { Compiler, isFarReaching } from '../../compile.js';
 import { KeptTexts } from '../../emit/kept-texts.js';
 import { FRONT_ENDS } from '../../frontends/index.js';
@@ -13,6 +14,7 @@ import { keyOf, stateDirectory } from '../../output/cache.js';
 import type { Observation } from '../../source/workspace.js';
 
 const FILE = 'last-run.bin';
+const CHECKSUM_BYTES = 4;
 
 interface LastRun {
   readonly key: string;
@@ -24,7 +26,7 @@ interface LastRun {
 
 /** A compiler that knows what still holds of the last run. */
 export async function resumeCompiler(root: string): Promise<Compiler> {
-  const last: LastRun | undefined = attempt(() => deserialize(readFileSync(join(root, '.toolwright', FILE))));
+  const last = attempt(() => decode(readFileSync(join(root, '.toolwright', FILE))));
   const afresh = (): Compiler => new Compiler({ root }, new KeptTexts());
   if (last?.key !== keyOf(root, {})) return afresh();
   const compiler = new Compiler({ root }, new KeptTexts(last.texts));
@@ -48,5 +50,18 @@ export function saveRun({ root, workspace, collector, keptTexts }: Compiler): vo
     typescript: collector.ifLoaded(FRONT_ENDS.typescript)?.memory(),
   };
   // A read-only project still builds.
-  attempt(() => writeAtomically(join(stateDirectory(root), FILE), serialize(run)));
+  attempt(() => writeAtomically(join(stateDirectory(root), FILE), encode(run)));
+}
+
+/** With a checksum, since a damaged text would still be read, and would go into generated/ as it is. */
+function encode(run: LastRun): Buffer {
+  const content = serialize(run);
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32BE(crc32(content));
+  return Buffer.concat([checksum, content]);
+}
+
+function decode(bytes: Buffer): LastRun | undefined {
+  const content = bytes.subarray(CHECKSUM_BYTES);
+  return bytes.readUInt32BE() === crc32(content) ? deserialize(content) : undefined;
 }

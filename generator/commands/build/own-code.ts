@@ -1,12 +1,13 @@
 // Toolwright's part of a bundle. It is built apart from the project's part, so that it can be fully minified, and so
 // that neither the project's `build.external` nor the substitutions made here can reach the other side.
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build, type Plugin, version } from 'esbuild';
+import { build, type Metafile, type Plugin, version } from 'esbuild';
 import { keep, recall } from '../../own-cache.js';
 import { packageRoot } from '../../package-files.js';
 import { digest } from '../../source/workspace.js';
+import { manifestLookups, packageAround, packageNameOf } from './installed.js';
 import { packedLibraries } from './packed-libraries.js';
 import type { Program } from './plan.js';
 
@@ -26,7 +27,7 @@ export async function runtimeCode(kind: Program['kind'], unused: readonly string
   const kept = recall(name);
   if (kept) return kept.toString();
   const readSince = Date.now();
-  const inputs = [fileURLToPath(import.meta.url)];
+  const inputs: Metafile['inputs'][] = [];
   const { outputFiles, metafile } = await build({
     absWorkingDir: packageRoot,
     metafile: true,
@@ -47,12 +48,18 @@ export async function runtimeCode(kind: Program['kind'], unused: readonly string
     ],
   });
   const code = `function __toolwrightRuntime(){const module={};${outputFiles[0]?.text}return module.exports}\n`;
-  // Those that a plugin made up are no files.
-  const sources = [...inputs, ...Object.keys(metafile.inputs)]
-    .map((path) => resolve(packageRoot, path))
-    .filter(existsSync);
-  keep(name, sources, readSince, () => Buffer.from(code));
+  const sources = [fileURLToPath(import.meta.url), ...[metafile.inputs, ...inputs].flatMap(sourcesOf)];
+  keep(name, [...new Set(sources)], readSince, () => Buffer.from(code));
   return code;
+}
+
+/** A bundle's files, and the ways to its packages: an upgrade may move a link, as pnpm does, and keep the old files. */
+export function sourcesOf(inputs: Metafile['inputs']): string[] {
+  return Object.entries(inputs).flatMap(([path, { imports }]) => {
+    const file = resolve(packageRoot, path);
+    const names = imports.flatMap(({ original = '', external }) => (external ? [] : (packageNameOf(original) ?? [])));
+    return [file, ...names.flatMap((name) => manifestLookups(name, packageAround(file) ?? packageRoot))];
+  });
 }
 
 function leaveOut(unused: readonly string[]): Plugin {

@@ -1,13 +1,13 @@
 // The libraries that a gateway loads late or never. Compressed, they take a third of the room, and cost a start no parsing.
 import { brotliCompressSync, constants } from 'node:zlib';
-import { build, type Plugin } from 'esbuild';
+import { build, type Metafile, type Plugin } from 'esbuild';
 import { packageRoot } from '../../package-files.js';
 
 const NAME = 'toolwright-packed-libraries';
 const SDK = '@modelcontextprotocol/server';
 
 /** The files that went into the packs are added to `inputs`. */
-export function packedLibraries(inputs: string[]): Plugin {
+export function packedLibraries(inputs: Metafile['inputs'][]): Plugin {
   return {
     name: NAME,
     setup(bundler) {
@@ -27,7 +27,7 @@ export function packedLibraries(inputs: string[]): Plugin {
           metafile: true,
           write: false,
         });
-        inputs.push(...Object.keys(metafile.inputs));
+        inputs.push(metafile.inputs);
         const pack = brotliCompressSync(outputFiles[0]?.contents ?? '', {
           params: { [constants.BROTLI_PARAM_QUALITY]: 6 },
         });

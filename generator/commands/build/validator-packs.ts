@@ -1,8 +1,7 @@
 // Validators are most of a large registry's code, and much alike. As compressed text they take a small part of the
 // room, and cost neither the bundler nor a starting gateway any parsing.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { brotliCompressSync, constants } from 'node:zlib';
+import { readOutput } from '../../output/plan.js';
 import { embedded } from './own-code.js';
 import type { BundlePlan } from './plan.js';
 
@@ -14,7 +13,7 @@ export function packedValidators({ out, validators }: BundlePlan): string {
   const lines = [`import { unpack } from ${JSON.stringify(embedded('unpack'))};`];
   for (let start = 0; start < validators.length; start += PACK_SIZE) {
     const members = validators.slice(start, start + PACK_SIZE);
-    const modules = members.map(({ validatorFile }) => readFileSync(join(out, validatorFile), 'utf8'));
+    const modules = members.map(({ validatorFile }) => readOutput(out, validatorFile));
     lines.push(
       `const pack${start} = '${packOf(modules)}';`,
       ...members.map(

@@ -90,6 +90,14 @@ describe('a project with nothing installed, and no tsconfig', () => {
     expect(snapshot(dist)).toEqual(state.files);
     expect(existsSync(join(dist, 'devices'))).toBe(false);
   });
+
+  test('so does a generated/ that git has checked out with CRLF', async () => {
+    const generated = join(project.root, 'generated');
+    const texts = Object.entries(snapshot(generated)).map(([name, text]) => [name, text.replaceAll('\n', '\r\n')]);
+    writeFiles(generated, Object.fromEntries(texts));
+    expect((await project.run(['build', '--no-typecheck'])).code).toBe(0);
+    expect(snapshot(dist)).toEqual(state.files);
+  });
 });
 
 test("the project's own compiler options and paths apply", async () => {

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { resumeCompiler, saveRun } from '../../../generator/commands/build/last-run.js';
@@ -33,6 +33,18 @@ const EDITS = [
   ['a file that now shadows an import', { 'lib/mode.ts': "export type Mode = 'shadow';" }, ALL],
   ['a damaged record', { '.toolwright/last-run.bin': 'damaged' }, ALL],
 ];
+
+test('a record that is damaged, and can still be read, is not used', async () => {
+  const { root } = createProject({ ...LEAN, 'tools/a.ts': taking('a', 'string') });
+  const first = await resumeCompiler(root);
+  const { files } = await first.run('emit');
+  saveRun(first);
+  const record = join(root, '.toolwright/last-run.bin');
+  const bytes = readFileSync(record, 'latin1');
+  expect(bytes).toContain('The tool a.');
+  writeFileSync(record, bytes.replaceAll('The tool a.', 'The fool a.'), 'latin1');
+  expect((await (await resumeCompiler(root)).run('emit')).files).toEqual(files);
+});
 
 test('a resumed compiler gives what a new one gives, and reads only what an edit can reach', async () => {
   const { root, write } = createProject({
