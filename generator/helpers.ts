@@ -16,6 +16,11 @@ export function attempt<Result>(work: () => Result): Result | undefined {
   }
 }
 
+/** For data that may be of any type. `String` throws for an object that has a key `toString`. */
+export function asText(value: unknown): string {
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
 /** The first of `stem`, `stem2`, `stem3` and so on that is free. */
 export function freeName(stem: string, taken: readonly string[]): string {
   let name = stem;

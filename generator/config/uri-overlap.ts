@@ -1,18 +1,52 @@
-import type { UriTemplate } from './uri-template.js';
+import { remember } from '../helpers.js';
+import { parseUriTemplate, type UriTemplate } from './uri-template.js';
+
+export interface Overlap<Owner> {
+  readonly owner: Owner;
+  /** A shortest URI that both match. */
+  readonly uri: string;
+}
 
 /** One character, or one or more that are not among `stops`. */
 type Step = string | { readonly stops: string };
 
-/** A shortest URI that both templates match, if there is one. */
-export function commonUri(left: UriTemplate, right: UriTemplate): string | undefined {
-  const [leftEnd, rightEnd] = [left, right].map(({ parts, query }) => (query.length > 0 ? '' : parts.at(-1))) as [
-    string,
-    string,
-  ];
-  if (!leftEnd.endsWith(rightEnd) && !rightEnd.endsWith(leftEnd)) return undefined;
-  return formsOf(left)
-    .flatMap((first) => formsOf(right).map((second) => search(first, second)))
-    .find((uri) => uri !== undefined);
+/** Templates that begin with the same steps share their nodes. A variable's node leads back to itself. */
+interface Node<Owner> {
+  readonly step: Step;
+  next: Node<Owner>[];
+  /** Set where a template ends. */
+  owner?: Owner;
+}
+
+/** The URIs and templates that are taken. A new one is compared with them all in one search. */
+export class UriIndex<Owner> {
+  readonly #owners = new Map<string, Owner>();
+  readonly #templates: Node<Owner> = { step: '', next: [] };
+
+  add(uri: string, owner: Owner): void {
+    if (!this.#owners.has(uri)) this.#owners.set(uri, owner);
+    if (uri.includes('{')) insert(this.#templates, uri, owner);
+  }
+
+  /** A fixed URI wins over any template that matches it. Two templates have no order, so they must not overlap at all. */
+  rivalOf(uri: string): Overlap<Owner> | undefined {
+    const owner = this.#owners.get(uri);
+    if (owner !== undefined) return { owner, uri };
+    return uri.includes('{') ? this.templateOver(uri) : undefined;
+  }
+
+  /** A template that matches this URI, or that overlaps this template. */
+  templateOver(uri: string): Overlap<Owner> | undefined {
+    const alone: Node<true> = { step: '', next: [] };
+    insert(alone, uri, true);
+    return search(alone, this.#templates);
+  }
+}
+
+function insert<Owner>(root: Node<Owner>, uri: string, owner: Owner): void {
+  const template = parseUriTemplate(uri);
+  if (!('parts' in template)) return;
+  for (const steps of formsOf(template)) steps.reduce(childOf<Owner>, root).owner ??= owner;
 }
 
 function formsOf({ parts, query }: UriTemplate): Step[][] {
@@ -20,18 +54,29 @@ function formsOf({ parts, query }: UriTemplate): Step[][] {
   return query.length > 0 ? [path, [...path, '?', { stops: '' }]] : [path];
 }
 
-/** Walks both at once, breadth first. A position is the number of steps that have taken a character. */
-function search(left: readonly Step[], right: readonly Step[]): string | undefined {
-  const queue: [number, number, string][] = [[0, 0, '']];
-  const seen = new Set<string>();
-  for (const [leftAt, rightAt, uri] of queue) {
-    if (leftAt === left.length && rightAt === right.length) return uri;
-    for (const [leftStep, leftNext] of movesFrom(left, leftAt)) {
-      for (const [rightStep, rightNext] of movesFrom(right, rightAt)) {
-        const character = [leftStep, rightStep].find((step) => typeof step === 'string') ?? 'x';
-        const key = `${leftNext}:${rightNext}`;
-        if (seen.has(key) || !takes(leftStep, character) || !takes(rightStep, character)) continue;
-        seen.add(key);
+function childOf<Owner>(parent: Node<Owner>, step: Step): Node<Owner> {
+  const isSame = (other: Step): boolean =>
+    typeof step === 'string' || typeof other === 'string' ? step === other : step.stops === other.stops;
+  const known = parent.next.find((node) => isSame(node.step));
+  if (known) return known;
+  const child: Node<Owner> = { step, next: [] };
+  if (typeof step !== 'string') child.next = [child];
+  parent.next = parent.next.concat(child);
+  return child;
+}
+
+/** Walks both at once, breadth first. */
+function search<Owner>(leftRoot: Node<true>, rightRoot: Node<Owner>): Overlap<Owner> | undefined {
+  const queue: [Node<true>, Node<Owner>, string][] = [[leftRoot, rightRoot, '']];
+  const seen = new Map<Node<true>, Set<Node<Owner>>>();
+  for (const [left, right, uri] of queue) {
+    if (left.owner && right.owner !== undefined) return { owner: right.owner, uri };
+    for (const leftNext of left.next) {
+      const paired = remember(seen, leftNext, () => new Set());
+      for (const rightNext of right.next) {
+        const character = characterOf(leftNext.step) ?? characterOf(rightNext.step) ?? 'x';
+        if (!takes(leftNext.step, character) || !takes(rightNext.step, character) || paired.has(rightNext)) continue;
+        paired.add(rightNext);
         queue.push([leftNext, rightNext, uri + character]);
       }
     }
@@ -39,10 +84,8 @@ function search(left: readonly Step[], right: readonly Step[]): string | undefin
   return undefined;
 }
 
-function movesFrom(steps: readonly Step[], at: number): [Step, number][] {
-  const [previous, next] = [steps[at - 1], steps[at]];
-  const moves: [Step, number][] = next === undefined ? [] : [[next, at + 1]];
-  return typeof previous === 'object' ? [...moves, [previous, at]] : moves;
+function characterOf(step: Step): string | undefined {
+  return typeof step === 'string' ? step : undefined;
 }
 
 function takes(step: Step, character: string): boolean {

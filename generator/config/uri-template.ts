@@ -22,6 +22,8 @@ export interface UriProblem {
   readonly corrected?: string;
 }
 
+// Comparing two templates can take as many steps as the product of their lengths.
+const MAX_TEMPLATE_LENGTH = 1000;
 const EXPRESSION = /(\{[^{}]*\})/;
 const NAME = /^(?!__proto__$)\w+(\.\w+)*$/;
 const FORBIDDEN = /[^\w\-.~:/?#[\]@!$&'()*+,;=%]|%(?![\da-f]{2})/iu;
@@ -104,6 +106,9 @@ function takeQuery(pieces: string[]): string[] {
 }
 
 function textProblem(uri: string, pieces: readonly string[]): UriProblem | undefined {
+  if (pieces.length > 1 && uri.length > MAX_TEMPLATE_LENGTH) {
+    return { message: 'This template is past the limit of 1,000 characters.', hint: 'Shorten it.' };
+  }
   if (!/^[a-z][a-z\d+.-]*:./is.test(uri)) {
     return {
       message: `${quoted(uri)} does not start with a scheme and a name.`,

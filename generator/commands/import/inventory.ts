@@ -1,6 +1,8 @@
 import { UsageError } from '../../../runtime/shared/errors.js';
 import { isObject, type JsonObject, valueAt } from '../../../runtime/shared/json.js';
 import type { Config, Source } from '../../config/config.js';
+import { UriIndex } from '../../config/uri-overlap.js';
+import { asText } from '../../helpers.js';
 import { type Prompt, promptsOf } from '../../kinds/prompt/prompt.js';
 import { type Resource, resourcesOf } from '../../kinds/resource/resource.js';
 import { type Tool, toolsOf } from '../../kinds/tool/tool.js';
@@ -40,8 +42,8 @@ export interface Inventory {
   readonly all: readonly Known[];
   /** The paths and wire names of all the project's entries, disabled manifests included. Planning adds to it. */
   readonly taken: Set<string>;
-  /** The resources that do not come from this upstream, whose URIs a new one must leave alone. */
-  readonly otherResources: readonly Resource[];
+  /** The paths of the resources that do not come from this upstream, whose URIs a new one must leave alone. */
+  readonly otherResources: UriIndex<string>;
 }
 
 interface Manifest {
@@ -70,9 +72,9 @@ export function takeInventory(
     // The names of derivatives are the compiler's to work out.
     if (written.upstream !== upstream || (written.derivatives && !isDisabled)) continue;
     const permission = written.permission === undefined ? undefined : ([written.permission].flat() as string[]);
-    const untouched = isUntouched(text) ? { id: String(written.id), upstream, permission, text } : undefined;
+    const untouched = isUntouched(text) ? { id: asText(written.id), upstream, permission, text } : undefined;
     const kind = manifestKind(file);
-    const name = String(kind === 'resource' ? written.uri : (written.upstreamName ?? written.id));
+    const name = asText(kind === 'resource' ? written.uri : (written.upstreamName ?? written.id));
     add({ kind, name, file, path, isDisabled, untouched, isImported: isImported(text) });
   }
   for (const entry of [...toolsOf(entries), ...resourcesOf(entries), ...promptsOf(entries)]) {
@@ -90,9 +92,10 @@ export function takeInventory(
     });
   }
   const all = [...found.values()];
-  const otherResources = resourcesOf(entries).filter(
-    ({ provider }) => provider.kind !== 'upstream' || provider.upstream !== upstream,
-  );
+  const otherResources = new UriIndex<string>();
+  for (const { provider, uri, path } of resourcesOf(entries)) {
+    if (provider.kind !== 'upstream' || provider.upstream !== upstream) otherResources.add(uri, path);
+  }
   return (kind) => {
     const known = new Map<string, Known[]>();
     for (const each of all) if (each.kind === kind) known.set(each.name, [...(known.get(each.name) ?? []), each]);
@@ -117,6 +120,6 @@ function readManifests(config: Config, target: Source): Manifest[] {
     }
     const text = workspace.read(absolute) ?? '';
     const definitions = documents.flatMap(({ value }) => value).filter(isObject);
-    return definitions.map((written) => ({ file, text, written, path: pathOf(mount, String(written.id)) }));
+    return definitions.map((written) => ({ file, text, written, path: pathOf(mount, asText(written.id)) }));
   });
 }

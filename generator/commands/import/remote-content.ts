@@ -4,8 +4,8 @@ import { appUriOf } from '../../../runtime/providers/remote/lists.js';
 import type { Secrets } from '../../../runtime/providers/remote/secrets.js';
 import { isDeeperThan, isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import { wellFormedDetails } from '../../config/resource-details.js';
-import { commonUri } from '../../config/uri-overlap.js';
-import { parseUriTemplate, type UriTemplate } from '../../config/uri-template.js';
+import { UriIndex } from '../../config/uri-overlap.js';
+import { parseUriTemplate } from '../../config/uri-template.js';
 import { APP_TYPE } from '../../kinds/resource/resource.js';
 import { MAX_NESTING } from '../../model/limits.js';
 import { compareText } from '../../source/workspace.js';
@@ -72,34 +72,34 @@ export function readResources({ resources, resourceTemplates, tools, secrets }: 
     ...unlisted,
   ];
   const items = new Map<string, RemoteResource>();
-  const templates = new Map<string, UriTemplate>();
+  const templates = new UriIndex<string>();
   const skipped: Outcome[] = [];
   for (const entry of entries) {
     const uri = typeof entry.uri === 'string' ? entry.uri : '';
-    const parsed = parse(uri, entry, secrets);
+    const flaw = flawOf(uri, entry, secrets);
     const skip = (note: string): void =>
       void skipped.push({ name: secrets.redactDistinctive(uri), status: 'skipped', note });
-    if (typeof parsed === 'string') skip(parsed);
+    if (flaw) skip(flaw);
     else if (items.has(uri)) skip('the upstream lists this URI twice, and the first is used');
     else {
-      const [covering] = [...templates].find(([, other]) => commonUri(parsed, other) !== undefined) ?? [];
+      const covering = templates.templateOver(uri)?.owner;
       const isTemplate = uri.includes('{');
       if (covering === undefined || apps.has(uri)) items.set(uri, readResource(uri, entry, secrets));
       else if (isTemplate) skip(`it overlaps ${covering}, which the upstream lists first`);
       else items.set(covering, { ...(items.get(covering) as RemoteResource), upstreamList: true });
-      if (isTemplate && covering === undefined) templates.set(uri, parsed);
+      if (isTemplate && covering === undefined) templates.add(uri, uri);
     }
   }
   return { items: [...items.values()].sort((left, right) => compareText(left.name, right.name)), skipped };
 }
 
-/** Gives the reason where the resource cannot be imported. */
-function parse(uri: string, entry: JsonObject, secrets: Secrets): UriTemplate | string {
+/** The reason why the resource cannot be imported, if there is one. */
+function flawOf(uri: string, entry: JsonObject, secrets: Secrets): string | undefined {
   if (uri === '') return 'it has no URI';
   if (isDeeperThan(entry, MAX_NESTING)) return `it is past the limit of ${MAX_NESTING} levels of nesting`;
   if (secrets.redactDistinctive(uri) !== uri) return "its URI holds a value of the upstream's variables";
   const parsed = parseUriTemplate(uri);
-  return 'parts' in parsed ? parsed : parsed.message;
+  return 'parts' in parsed ? undefined : parsed.message;
 }
 
 function readResource(uri: string, entry: JsonObject, secrets: Secrets): RemoteResource {

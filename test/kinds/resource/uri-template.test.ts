@@ -2,7 +2,7 @@ import { runInNewContext } from 'node:vm';
 import { UriTemplate } from '@modelcontextprotocol/sdk/shared/uriTemplate.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commonUri } from '../../../generator/config/uri-overlap.js';
+import { UriIndex } from '../../../generator/config/uri-overlap.js';
 import { matcherOf, parseUriTemplate, variablesOf } from '../../../generator/config/uri-template.js';
 import { uriOf, variablesIn } from '../../../runtime/features/content/resources/uri.js';
 
@@ -26,6 +26,12 @@ const variablesFor = (template, list) =>
   Object.fromEntries(
     [...variablesOf(template).map(({ name }) => name), ...template.query].map((name, at) => [name, list[at]]),
   );
+
+function indexOf(all) {
+  const index = new UriIndex();
+  for (const each of all) index.add(each.uri, each);
+  return index;
+}
 
 test('matching a URI gives back the values that made it', () => {
   fc.assert(
@@ -57,7 +63,7 @@ test('two templates conflict exactly when some URI matches both', () => {
     fc.property(templates, templates, valueLists, (left, right, list) => {
       const fits = (uri, { template }) =>
         new RegExp(matcherOf(template).pattern).test(template.query.length > 0 ? uri.split('?')[0] : uri);
-      const common = commonUri(left.template, right.template);
+      const common = indexOf([left]).templateOver(right.uri)?.uri;
       found[common ? 'overlapping' : 'apart']++;
       if (common) expect([fits(common, left), fits(common, right)]).toEqual([true, true]);
       else
@@ -76,6 +82,33 @@ test('two templates conflict exactly when some URI matches both', () => {
     SEEDED,
   );
   expect(Math.min(found.overlapping, found.apart)).toBeGreaterThan(30);
+});
+
+test('a search among many templates finds one of those that overlap by themselves', () => {
+  fc.assert(
+    fc.property(fc.array(templates, { maxLength: 8 }), templates, (all, { uri }) => {
+      const overlapping = all.filter((each) => indexOf([each]).templateOver(uri));
+      expect(overlapping.length > 0 ? overlapping : [undefined]).toContain(indexOf(all).templateOver(uri)?.owner);
+    }),
+    { ...SEEDED, numRuns: 300 },
+  );
+});
+
+test('thousands of templates that begin alike are told apart', () => {
+  // Comparing each pair would take many minutes.
+  const index = new UriIndex();
+  for (let table = 0; table < 5000; table++) {
+    const uri = `db://{tenant}/table${table}/{id}`;
+    expect(index.rivalOf(uri)).toBeUndefined();
+    index.add(uri, table);
+  }
+  expect(index.rivalOf('db://acme/table0/{row}')).toEqual({ owner: 0, uri: 'db://acme/table0/x' });
+});
+
+test('a template may have 1,000 characters, and a fixed URI more', () => {
+  expect(parseUriTemplate('a://{b}/'.padEnd(1000, 'c'))).toHaveProperty('parts');
+  expect(parseUriTemplate('a://{b}/'.padEnd(1001, 'c')).message).toContain('limit of 1,000 characters');
+  expect(parseUriTemplate('a://b/'.padEnd(5000, 'c'))).toHaveProperty('parts');
 });
 
 test('no URI makes a pattern backtrack without end', () => {

@@ -1,9 +1,10 @@
 // MCP keeps tools, resources and prompts apart, and lets a resource have any name. The catalog is one tree of ids.
+
 import { idProblem, MAX_ID_LENGTH, repairId } from '../../../config/ids.js';
-import { commonUri } from '../../../config/uri-overlap.js';
-import { parseUriTemplate, type UriTemplate } from '../../../config/uri-template.js';
+import { UriIndex } from '../../../config/uri-overlap.js';
 import type { Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
+import { asText } from '../../../helpers.js';
 import type { Definition } from '../../../model/definition.js';
 import { encodeWireName, type NameSettings, pathOf, RESERVED_PREFIX, shortHash } from '../../../model/names.js';
 import { mergeMembers } from '../../../model/places.js';
@@ -20,15 +21,16 @@ export function placeContent(
     return [path, encodeWireName(path, settings)];
   };
   const taken = new Set<unknown>(
-    others.flatMap(({ fields, mount }) => [fields.wireName, ...namesOf(String(fields.id), mount)]),
+    others.flatMap(({ fields, mount }) => [fields.wireName, ...namesOf(asText(fields.id), mount)]),
   );
-  const served = others.filter(({ kind }) => kind === 'resource');
+  const served = new UriIndex<Definition>();
+  for (const other of others) if (other.kind === 'resource') served.add(asText(other.fields.uri), other);
   // A prompt's name is what its callers know, so prompts choose first.
   const ordered = (['prompt', 'resource'] as const).flatMap((kind) => content.filter((each) => each.kind === kind));
   return ordered.flatMap((definition) => {
     const { kind, fields, mount, provider } = definition;
     if (kind === 'resource' && isServed(definition, served, report)) return [];
-    if (kind === 'resource') served.push(definition);
+    if (kind === 'resource') served.add(String(fields.uri), definition);
     const name = String(fields.id);
     const stem = (idProblem(name) ? repairId(name.slice(0, MAX_ID_LENGTH)) : name) || kind;
     const isFree = (id: string): boolean =>
@@ -46,20 +48,11 @@ export function placeContent(
 }
 
 /** A server tries its templates in order, so an overlap does it no harm. A catalog has no order. */
-function isServed({ fields, span }: Definition, served: readonly Definition[], report: Report): boolean {
+function isServed({ fields, span }: Definition, served: UriIndex<Definition>, report: Report): boolean {
   const uri = String(fields.uri);
-  const template = templateOf(uri);
-  const other = served.find(({ fields: { uri: theirs } }) => {
-    const second = template && templateOf(String(theirs));
-    return theirs === uri || (template && second && commonUri(template, second) !== undefined);
-  });
+  const other = served.rivalOf(uri)?.owner;
   if (!other) return false;
-  const message = `${quoted(uri)} overlaps ${quoted(String(other.fields.uri))}, which a catalog cannot hold. The resource is left out.`;
+  const message = `${quoted(uri)} overlaps ${quoted(asText(other.fields.uri))}, which a catalog cannot hold. The resource is left out.`;
   report({ code: 'value-unknown', message, span, related: [{ message: 'the other resource', span: other.span }] });
   return true;
-}
-
-function templateOf(uri: string): UriTemplate | undefined {
-  const parsed = uri.includes('{') ? parseUriTemplate(uri) : undefined;
-  return parsed && 'parts' in parsed ? parsed : undefined;
 }
