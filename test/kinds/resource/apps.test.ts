@@ -119,9 +119,35 @@ describe("an App's page", () => {
       'app-origin-blocked',
       'src="https://cdn.example.com/a.js"',
     ],
+    ['<p>\n<p><style>a { color: red }\n b { background: url(no.png) }</style>', {}, 'reference-missing', 'no.png'],
+    [Buffer.from('<p>\ncafé</p>', 'latin1'), {}, 'syntax-error', '\ufffd'],
+    ['<script src=a.js></script>', { 'app/a.js': Buffer.from('alert("é")', 'latin1') }, 'syntax-error', '\ufffd'],
+    [
+      '<link rel=stylesheet href=a.css>',
+      { 'app/a.css': Buffer.from('\ufeffa {}', 'utf16le') },
+      'syntax-error',
+      '\ufffd',
+    ],
   ])('%s is reported at its place', async (html, files, code, at) => {
     expect((await compileFiles(project(html, files))).problems()).toMatchObject([
       { code, at: expect.stringContaining(at) },
+    ]);
+  });
+
+  it('may hold the replacement character itself', async () => {
+    expect(await htmlOf(await compileFiles(project('<p>\ufffd')))).toBe('<p>\ufffd');
+  });
+
+  it('may nest 512 elements, with `html` and `body`', async () => {
+    const problemsAt = async (depth) => (await compileFiles(project(`${'<div>'.repeat(depth - 3)}<hr><b>`))).problems();
+    expect(await problemsAt(512)).toEqual([]);
+    expect(await problemsAt(513)).toMatchObject([{ code: 'limit-exceeded', at: '<b>' }]);
+  });
+
+  it('may not grow past what the gateway serves', async () => {
+    const html = `${'<img src=a.png>'.repeat(11)}<img src="a.png">${'<img src=a.png>'.repeat(1000)}`;
+    expect((await compileFiles(project(html, { 'app/a.png': Buffer.alloc(2 ** 20) }))).problems()).toMatchObject([
+      { code: 'limit-exceeded', at: 'src="a.png"', message: expect.stringContaining('16 MB') },
     ]);
   });
 

@@ -1,4 +1,5 @@
 // Runs esbuild on the scripts and styles of an App's page. Every file is read through the workspace.
+import { isUtf8 } from 'node:buffer';
 import { dirname, extname, join, resolve } from 'node:path';
 import {
   type BuildFailure,
@@ -11,8 +12,10 @@ import {
 } from 'esbuild';
 import { lookup } from 'mrmime';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
+import { MAX_PAGE_BYTES } from '../../../model/limits.js';
 import type { Span } from '../../../model/places.js';
 import { isInside } from '../../../source/paths.js';
+import { notUtf8 } from '../../../source/read-source.js';
 import type { Workspace } from '../../../source/workspace.js';
 
 /** A file, or a part of the page's own text. */
@@ -41,13 +44,17 @@ export class PageBundler {
     return this.workspace.kindOf(this.#noted(path)) === 'file';
   }
 
+  /** Empty once it has been reported as not UTF-8. A package's files are not the author's to save again. */
   text(file: string): string | undefined {
-    return this.workspace.read(this.#noted(file));
+    const text = this.workspace.read(this.#noted(file));
+    const start = text?.indexOf('\ufffd') ?? -1;
+    if (start < 0 || /[\\/]node_modules[\\/]/.test(file) || isUtf8(this.#bytes(file))) return text;
+    this.report(notUtf8({ file, start, end: start + 1 }));
+    return '';
   }
 
   dataUrl(file: string): string {
-    const bytes = this.workspace.readBytes(this.#noted(file));
-    return `data:${lookup(file) ?? 'application/octet-stream'};base64,${bytes?.toString('base64') ?? ''}`;
+    return `data:${lookup(file) ?? 'application/octet-stream'};base64,${this.#bytes(file).toString('base64')}`;
   }
 
   /** All of a page's modules become one, so that a module which two of them import runs once. */
@@ -73,6 +80,11 @@ export class PageBundler {
     return bundleOf(await this.#run({ entryPoints: [{ in: specifierOf(piece, 'css'), out: 'page' }] })).style;
   }
 
+  /** Whatever is cut off here makes the page too large anyway, and might not fit in a string. */
+  #bytes(file: string): Buffer {
+    return this.workspace.readBytes(this.#noted(file))?.subarray(0, MAX_PAGE_BYTES) ?? Buffer.alloc(0);
+  }
+
   #noted(path: string): string {
     this.inputs.add(path);
     return path;
@@ -85,7 +97,7 @@ export class PageBundler {
       isInside(this.root, folder) && folder !== dirname(folder);
       folder = dirname(folder)
     ) {
-      this.text(join(folder, 'tsconfig.json'));
+      this.workspace.read(this.#noted(join(folder, 'tsconfig.json')));
     }
     try {
       return await build({
@@ -115,10 +127,7 @@ export class PageBundler {
         bundler.onResolve({ filter: new RegExp(`^${INLINE}:`) }, ({ path }) => ({ path, namespace: INLINE }));
         bundler.onLoad({ filter: /^/, namespace: INLINE }, ({ path }) => {
           const [, start, end, loader] = path.split(':');
-          const html = this.text(this.page) ?? '';
-          // With blanks for what comes before it, an error has its place in the page.
-          const contents =
-            html.slice(0, Number(start)).replace(/[^\r\n]/g, ' ') + html.slice(Number(start), Number(end));
+          const contents = this.text(this.page)?.slice(Number(start), Number(end));
           return { contents, loader: loader as Loader, resolveDir: dirname(this.page) };
         });
         // A new file in that folder may change what the name stands for.
@@ -131,19 +140,20 @@ export class PageBundler {
         bundler.onLoad({ filter: /^/, namespace: 'file' }, ({ path }) => {
           if (CODE.test(path)) return { contents: this.text(path), loader: 'default' };
           const isMedia = /^(image|font|audio|video)\/|^application\/wasm/.test(lookup(extname(path)) ?? '');
-          return isMedia ? { contents: this.workspace.readBytes(this.#noted(path)), loader: 'dataurl' } : undefined;
+          return isMedia ? { contents: this.#bytes(path), loader: 'dataurl' } : undefined;
         });
       },
     };
   }
 
   #toFinding({ text, location }: Message): Finding {
-    const isElsewhere = location && location.file !== '<stdin>' && !location.file.startsWith(INLINE);
-    const file = isElsewhere ? resolve(this.root, location.file) : this.page;
-    const lines = (this.text(file) ?? '').split(/(?<=\n|\r(?!\n))/);
+    const name = location?.file ?? '<stdin>';
+    const pieceStart = name.startsWith(INLINE) ? Number(name.split(':').at(-3)) : 0;
+    const file = name === '<stdin>' || name.startsWith(INLINE) ? this.page : resolve(this.root, name);
+    const lines = (this.text(file) ?? '').slice(pieceStart).split(/(?<=\n|\r(?!\n))/, (location?.line ?? 1) - 1);
     // esbuild counts bytes.
     const lengthOf = (bytes: number): number => Buffer.from(location?.lineText ?? '').toString('utf8', 0, bytes).length;
-    const lineStart = lines.slice(0, (location?.line ?? 1) - 1).join('').length;
+    const lineStart = pieceStart + lines.join('').length;
     const { column = 0, length = 0 } = location ?? {};
     const span = { file, start: lineStart + lengthOf(column), end: lineStart + lengthOf(column + length) };
     const message = `The App's page cannot be bundled. ${text.replaceAll(`${this.root}/`, '')}.`;

@@ -1,6 +1,7 @@
 import { valueAt } from '../../../../runtime/shared/json.js';
-import type { Finding, Report } from '../../../diagnostics/finding.js';
+import { type Finding, Refusal, type Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
+import { asText } from '../../../helpers.js';
 import { readSource } from '../../../source/read-source.js';
 import type { Observation, Workspace } from '../../../source/workspace.js';
 import type { Resource } from '../resource.js';
@@ -23,14 +24,18 @@ export async function buildPage(
   const findings: Finding[] = [];
   const report: Report = (finding) => void findings.push({ ...finding, entry: resource.path });
   const bundler = new PageBundler(file, root, workspace, report);
-  const text = readSource(workspace, file, report) ?? '';
-  const { html, remote } = await new Inliner(file, text, bundler, report).run();
+  const text = (readSource(workspace, file, report) && bundler.text(file)) ?? '';
+  const { html, remote } = await new Inliner(file, text, bundler, report).run().catch((error): Page => {
+    if (!(error instanceof Refusal)) throw error;
+    report(error.finding);
+    return { html: '', remote: [] };
+  });
   checkOrigins(resource, remote, report);
   return { html, findings, inputs: workspace.observations((path) => path === file || bundler.inputs.has(path)) };
 }
 
 function checkOrigins({ _meta = {} }: Resource, remote: Page['remote'], report: Report): void {
-  const listed = [valueAt(_meta, ['ui', 'csp', 'resourceDomains']) ?? []].flat().map(String);
+  const listed = [valueAt(_meta, ['ui', 'csp', 'resourceDomains']) ?? []].flat().map(asText);
   for (const { url, span } of remote) {
     const { origin, host } = URL.canParse(url, 'https://host')
       ? new URL(url, 'https://host')

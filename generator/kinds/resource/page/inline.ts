@@ -1,14 +1,13 @@
 // Makes an App's page into one document. A host shows it in a frame that has no address, so it could load no local file.
 import { dirname, join } from 'node:path';
-import { type DefaultTreeAdapterTypes, parse, type Token } from 'parse5';
 import { isObject, tryParseJson } from '../../../../runtime/shared/json.js';
-import type { Report } from '../../../diagnostics/finding.js';
+import { Refusal, type Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { attempt } from '../../../helpers.js';
+import { MAX_PAGE_BYTES } from '../../../model/limits.js';
 import type { Span } from '../../../model/places.js';
 import type { Bundle, PageBundler, Piece } from './bundler.js';
-
-type Element = DefaultTreeAdapterTypes.Element & { sourceCodeLocation: Token.ElementLocation };
+import { attribute, contentOf, type Element, elementsOf } from './elements.js';
 
 export interface Page {
   readonly html: string;
@@ -35,16 +34,19 @@ export class Inliner {
   readonly #modules: { element: Element; piece: Piece }[] = [];
   readonly #mappedImports: string[] = [];
   #deferred = '';
+  #bytes: number;
 
   constructor(
     private readonly file: string,
     private readonly html: string,
     private readonly bundler: PageBundler,
     private readonly report: Report,
-  ) {}
+  ) {
+    this.#bytes = Buffer.byteLength(html);
+  }
 
   async run(): Promise<Page> {
-    const elements = elementsIn(parse(this.html, { sourceCodeLocationInfo: true }));
+    const elements = elementsOf(this.file, this.html);
     for (const element of elements) {
       if (element.tagName === 'script') await this.#script(element);
       else if (element.tagName === 'link') await this.#link(element);
@@ -55,10 +57,25 @@ export class Inliner {
     const body = elements.find(({ tagName }) => tagName === 'body');
     const end = body?.sourceCodeLocation.endTag?.startOffset ?? this.html.length;
     this.#edits.push({ start: end, end, text: this.#deferred });
-    const html = this.#edits
-      .sort((left, right) => right.start - left.start)
-      .reduce((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), this.html);
-    return { html: html.replace(/\r\n?/g, '\n'), remote: this.#remote };
+    return { html: this.#edited().replace(/\r\n?/g, '\n'), remote: this.#remote };
+  }
+
+  /** An edit inside a part that is replaced as a whole is dropped. */
+  #edited(): string {
+    let [html, done] = ['', 0];
+    for (const { start, end, text } of this.#edits.sort((left, right) => left.start - right.start)) {
+      if (start >= done) [html, done] = [html + this.html.slice(done, start) + text, end];
+    }
+    return html + this.html.slice(done);
+  }
+
+  /** Counts text that the page gains. */
+  #added(text: string, span: Span): string {
+    this.#bytes += Buffer.byteLength(text);
+    if (this.#bytes <= MAX_PAGE_BYTES) return text;
+    const message = "With this, the App's page is over the limit of 16 MB.";
+    const hint = 'Load large files from a site that `_meta.ui.csp.resourceDomains` lists, or make them smaller.';
+    throw new Refusal({ code: 'limit-exceeded', message, hint, span });
   }
 
   async #script(element: Element): Promise<void> {
@@ -75,7 +92,8 @@ export class Inliner {
       const piece = attribute(element, 'src') === undefined ? contentOf(element) : file;
       if (piece) this.#modules.push({ element, piece });
     } else if (file) {
-      const text = tagsOf(await this.bundler.script(file), this.#ownAttributes(element));
+      const tags = tagsOf(await this.bundler.script(file), this.#ownAttributes(element));
+      const text = this.#added(tags, this.#spanOf(element, 'src'));
       // An inline script cannot be deferred, so it moves to the end.
       const isDeferred = attribute(element, 'defer') !== undefined;
       if (isDeferred) this.#deferred += text;
@@ -84,27 +102,30 @@ export class Inliner {
   }
 
   async #joinModules(): Promise<void> {
-    if (this.#modules.length === 0) return;
+    const last = this.#modules.at(-1)?.element;
+    if (!last) return;
     const bundle = await this.bundler.modules(
       this.#modules.map(({ piece }) => piece),
       this.#mappedImports,
     );
-    for (const { element } of this.#modules) {
-      this.#replace(element, element === this.#modules.at(-1)?.element ? tagsOf(bundle, ' type="module"') : '');
-    }
+    const text = this.#added(tagsOf(bundle, ' type="module"'), this.#spanOf(last, 'type'));
+    for (const { element } of this.#modules) this.#replace(element, element === last ? text : '');
   }
 
   async #link(element: Element): Promise<void> {
     const relations = attribute(element, 'rel')?.toLowerCase().split(/\s+/) ?? [];
     if (relations.includes('icon')) this.#media(element, 'href');
     const file = relations.includes('stylesheet') ? this.#localFile(element, 'href') : undefined;
-    if (file) this.#replace(element, `<style${this.#ownAttributes(element)}>${await this.bundler.style(file)}</style>`);
+    if (!file) return;
+    const text = `<style${this.#ownAttributes(element)}>${await this.bundler.style(file)}</style>`;
+    this.#replace(element, this.#added(text, this.#spanOf(element, 'href')));
   }
 
   async #style(element: Element): Promise<void> {
     const content = contentOf(element);
-    const namesFiles = /@import|url\(/i.test(this.html.slice(content.start, content.end));
-    if (namesFiles) this.#edits.push({ ...content, text: await this.bundler.style(content) });
+    if (!/@import|url\(/i.test(this.html.slice(content.start, content.end))) return;
+    const text = this.#added(await this.bundler.style(content), { file: this.file, ...content });
+    this.#edits.push({ ...content, text });
   }
 
   #media(element: Element, name: string): void {
@@ -112,7 +133,8 @@ export class Inliner {
     if (written === undefined) return;
     const embed = (address: string): string => {
       const file = this.#localFile(element, name, address);
-      return file ? this.bundler.dataUrl(file) + (/#.*/.exec(address)?.[0] ?? '') : address;
+      if (!file) return address;
+      return this.#added(this.bundler.dataUrl(file), this.#spanOf(element, name)) + (/#.*/.exec(address)?.[0] ?? '');
     };
     const value =
       name === 'srcset'
@@ -152,20 +174,6 @@ export class Inliner {
   #replace({ sourceCodeLocation: { startOffset: start, endOffset: end } }: Element, text: string): void {
     this.#edits.push({ start, end, text });
   }
-}
-
-/** In document order, without those that the parser made up. */
-function elementsIn(node: DefaultTreeAdapterTypes.Node): Element[] {
-  const children = 'content' in node ? node.content.childNodes : 'childNodes' in node ? node.childNodes : [];
-  return [...('tagName' in node && node.sourceCodeLocation ? [node as Element] : []), ...children.flatMap(elementsIn)];
-}
-
-function attribute({ attrs }: Element, name: string): string | undefined {
-  return attrs.find((each) => each.name === name)?.value;
-}
-
-function contentOf({ sourceCodeLocation: { startTag, endTag, endOffset } }: Element): Pick<Span, 'start' | 'end'> {
-  return { start: startTag?.endOffset ?? endOffset, end: endTag?.startOffset ?? endOffset };
 }
 
 function tagsOf({ script, style }: Bundle, attributes: string): string {
