@@ -73,9 +73,22 @@ function tooDeep(span: Span): Finding {
   return { code: 'limit-exceeded', message: `This value is past the limit of ${MAX_NESTING} levels of nesting.`, span };
 }
 
+/** The library's own `resolve` walks the whole document for each alias. */
+function aliasTargets(document: Document): Map<Node, Node | undefined> {
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Node, Node | undefined>();
+  yaml().visit(document, {
+    Node(_key, node) {
+      if (yaml().isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return targets;
+}
+
 class Converter {
   #values = 0;
-  readonly #anchors = new Map<Node, Node | undefined>();
+  #targets: ReadonlyMap<Node, Node | undefined> | undefined;
 
   constructor(
     private readonly file: string,
@@ -98,8 +111,8 @@ class Converter {
       throw new Refusal({ code: 'limit-exceeded', message, span });
     }
     if (yaml().isAlias(node)) {
-      if (!this.#anchors.has(node)) this.#anchors.set(node, node.resolve(this.document));
-      const target = this.#anchors.get(node);
+      this.#targets ??= aliasTargets(this.document);
+      const target = this.#targets.get(node);
       if (target) return this.#convert(target, depth, under);
       const message = `No anchor \`&${node.source}\` comes before this alias.`;
       throw new Refusal({ code: 'syntax-error', message, hint: 'If it is text, put it in quotes.', span });

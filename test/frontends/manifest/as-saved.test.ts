@@ -114,6 +114,12 @@ describe('a manifest is refused, with the cause', () => {
     expect((await compileFiles({ 'tools/a.tool.yml': text })).problems()).toMatchObject([problem]);
   });
 
+  test('but not thousands of aliases, each of which means the latest anchor of its name', async () => {
+    // Looking each one up in the whole document would take minutes.
+    const text = `${YAML}_meta: { a: [&x 1, ${'*x, '.repeat(20_000)}&x 2, *x] }`;
+    expect((await compileFiles({ 'tools/a.tool.yml': text })).tools[0]._meta.a.slice(-3)).toEqual([1, 2, 2]);
+  });
+
   test('but not a schema 64 levels deep', async () => {
     expect((await compileFiles({ 'tools/a.tool.json': json({ inputSchema: nested(64) }) })).files.size).toBeGreaterThan(
       0,
