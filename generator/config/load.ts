@@ -58,7 +58,7 @@ function readConfigFile({ root, paths, workspace, report }: LoadOptions): JsonOb
     return {};
   }
   // A heading whose entries are all commented out reads as null.
-  for (const key of ['nodes', 'build', 'rules', 'drupal', 'upstreams', 'credentials'])
+  for (const key of ['nodes', 'build', 'rules', 'drupal', 'upstreams', 'credentials', 'rateLimits'])
     if (value[key] === null) delete value[key];
   const wrong = mismatches(value, loadSchema('config'), span);
   for (const { keys, ...mismatch } of wrong) report({ code: 'config-invalid', ...mismatch });

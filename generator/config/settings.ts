@@ -2,6 +2,7 @@ import type { JsonObject } from '../../runtime/shared/json.js';
 import { parseRate } from '../../runtime/shared/rate.js';
 import type { Upstream } from '../../runtime/shared/registry.js';
 import type { RemoteAuth } from '../../runtime/shared/registry-auth.js';
+import { VARIABLE } from '../../runtime/shared/variables.js';
 import { catalogue, isCode } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
 import { freeKey, renameKey, unsafe } from '../diagnostics/fixes.js';
@@ -83,7 +84,20 @@ export function checkSettings(settings: WrittenConfig, { written, exists, isFold
   }
   checkRules(settings, written, refuse);
   checkUpstreams(settings, refuse);
+  for (const key of ['auth', 'credentials', 'upstreams'] as const) checkVariables(settings[key], [key], refuse);
   checkAuthSettings(settings, written, refuse);
+}
+
+/** Other programs have more forms of variable. The gateway would send such a one as it stands, in place of the secret. */
+function checkVariables(value: unknown, keys: string[], refuse: Refuse): void {
+  // A shell may give them a meaning.
+  if (keys[0] === 'upstreams' && (keys[2] === 'command' || keys[2] === 'env')) return;
+  if (typeof value === 'object' && value !== null) {
+    for (const [key, member] of Object.entries(value)) checkVariables(member, [...keys, key], refuse);
+  } else if (typeof value === 'string' && value.replace(VARIABLE, ' ').includes('${')) {
+    const hint = 'Write `${NAME}`, with only letters, digits and `_` in the name, and no prefix or default.';
+    refuse(keys, 'This value has a `${` that does not start a variable, so nothing would be filled in.', hint);
+  }
 }
 
 function checkRules(settings: WrittenConfig, written: JsonObject, refuse: Refuse): void {

@@ -35,6 +35,8 @@ test.each([
   ALL.replace('https://id.example', 'http://127.0.0.1:${PORT}').replace('https://t.example', '${ORIGIN}'),
   ALL + upstream(`url: "https://c.example", auth: { tokenExchange: { ${CLIENT} } }, perCaller: { maxSessions: 5 }`),
   `credentials: { api: ${OWN} }\n${upstream('command: [x], perCaller: true')}`,
+  upstream('command: [sh, -c, "x ${A:-b}"]'),
+  'rateLimits:\n  # - { glob: "**", rate: 1/s }\n',
 ])('a sound configuration passes: %#', async (config) => {
   expect(await problemsOf(config)).toEqual([]);
 });
@@ -64,6 +66,9 @@ test.each([
     '12345',
     'it is a number',
   ],
+  [upstream('url: "https://c.example", headers: { A: "${env:B}" }'), 'config-invalid', '"${env:B}"', 'no prefix'],
+  [`credentials: { api: ${OWN.replace('${B}', '${B:-x}')} }`, 'config-invalid', '"${B:-x}"', 'not start a variable'],
+  [signIn('{ claims: { g: ["${A}${B"] }, deny: ["**"] }'), 'config-invalid', '"${A}${B"', 'not start a variable'],
   [ALL.replace('https://id', 'http://id'), 'config-invalid', '"http://id.example"', 'https'],
   [ALL.replace('~mcp', '~mcp#x'), 'config-invalid', '"https://t.example/~mcp#x"', 'fragment'],
   [`credentials: { api: { tokenExchange: { ${CLIENT} } } }`, 'config-invalid', 'tokenExchange', 'without `auth`'],
