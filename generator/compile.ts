@@ -183,7 +183,7 @@ export class Compiler {
       const result = this.#check(definition, config);
       count += result.entries.length;
       if (count > MAX_ENTRIES) {
-        const message = 'The project is past the limit of 20,000 tools.';
+        const message = 'The project is past the limit of 20,000 tools, resources and prompts.';
         report({ code: 'limit-exceeded', message, span: definition.span });
         return [];
       }

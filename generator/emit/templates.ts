@@ -4,7 +4,7 @@ import { requireWithBytecode } from '../own-cache.js';
 import { readPackageFile } from '../package-files.js';
 import { access, comment, json, literal } from './quoting.js';
 
-const handlebars = requireWithBytecode('handlebars/dist/handlebars.js') as unknown as typeof Handlebars;
+export const handlebars = requireWithBytecode('handlebars/dist/handlebars.js') as unknown as typeof Handlebars;
 const templates = new Map<string, HandlebarsTemplateDelegate>();
 
 function template(name: string): HandlebarsTemplateDelegate {

@@ -1,15 +1,17 @@
 // The arguments of a prompt and the variables of a URI are strings. Every front end states them as an `inputSchema`.
 import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import type { RegistryArgument } from '../../runtime/shared/registry-kinds.js';
+import type { Report } from '../diagnostics/finding.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { oneOf, quoted } from '../diagnostics/wording.js';
 import { originOf } from '../lower/variant.js';
 import { fieldSpan } from '../model/entry.js';
-import { locate, type Span } from '../model/places.js';
+import { locate, mergeMembers, type Span } from '../model/places.js';
 import { listAt, mapAt, typeOfValue, typesOf } from '../schema/accessors.js';
 import { normaliseSchema } from '../schema/normalise.js';
 import { referenceTarget } from '../schema/references.js';
 import type { CommonVariant, Signature } from './common-entry.js';
+import { checkSchema } from './common-rules.js';
 
 const WORDING = {
   prompt: { code: 'prompt-argument-invalid', noun: 'argument' },
@@ -29,7 +31,12 @@ export interface Declared extends Signature {
 }
 
 export function lowerArguments(variant: CommonVariant, kind: keyof typeof WORDING): Declared {
-  const { values, report } = variant;
+  const { values } = variant;
+  let isSound = true;
+  const report: Report = (finding) => {
+    isSound = false;
+    variant.report(finding);
+  };
   const { code, noun } = WORDING[kind];
   const span = fieldSpan(variant, 'inputSchema');
   const schema = normaliseSchema(values.inputSchema ?? {}, { role: 'input', keepReferences: false, span, report });
@@ -38,8 +45,7 @@ export function lowerArguments(variant: CommonVariant, kind: keyof typeof WORDIN
     return place?.[side] ?? place?.value ?? span;
   };
   const properties = Object.entries(mapAt(schema, 'properties'));
-  const isCombined =
-    ['anyOf', 'oneOf', 'allOf', '$ref'].some((keyword) => keyword in schema) && properties.length === 0;
+  const isCombined = isCombination(schema);
   if (isCombined) {
     const hint = `Use one object type, and make the ${noun}s that are not always there optional.`;
     report({ code, message: `A ${kind} has one list of ${noun}s, but this is a combination of several.`, hint, span });
@@ -65,6 +71,8 @@ export function lowerArguments(variant: CommonVariant, kind: keyof typeof WORDIN
       default: typeof fallback === 'string' ? fallback : undefined,
     };
   });
+  // Whatever its schema allows, a prompt is sent only the arguments that it lists.
+  if (isSound) checkSchema(kind === 'prompt' ? mergeMembers(schema, { additionalProperties: false }) : schema, variant);
   const schemaOrigin = originOf(variant, 'inputSchema');
   const others = schema.additionalProperties;
   const saysMore =
@@ -82,6 +90,15 @@ export function lowerArguments(variant: CommonVariant, kind: keyof typeof WORDIN
     isListed: !isCombined,
     spanOf,
   };
+}
+
+/** Whether its branches name the arguments, or more of them than its own `properties` do. */
+function isCombination(schema: JsonObject): boolean {
+  const own = Object.keys(mapAt(schema, 'properties'));
+  const branches = ['anyOf', 'oneOf', 'allOf'].flatMap((keyword) => listAt(schema, keyword));
+  if (own.length === 0) return branches.length > 0 || '$ref' in schema;
+  const named = branches.filter(isObject).flatMap((branch) => Object.keys(mapAt(branch, 'properties')));
+  return named.some((name) => !own.includes(name));
 }
 
 /** Refuses a function in `complete` that no client could ever ask for. */

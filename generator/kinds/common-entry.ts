@@ -3,7 +3,7 @@ import type { JsonObject } from '../../runtime/shared/json.js';
 import type { Icon, UpstreamProvider } from '../../runtime/shared/registry.js';
 import type { RegistryArgument } from '../../runtime/shared/registry-kinds.js';
 import { lowerIcons } from '../lower/icons.js';
-import { checkUpstream } from '../lower/upstream.js';
+import { lowerUpstream } from '../lower/upstream.js';
 import type { Variant } from '../lower/variant.js';
 import type { HandlerReference } from '../model/definition.js';
 import type { Entry } from '../model/entry.js';
@@ -41,12 +41,8 @@ export function lowerCommon(entry: Entry, variant: CommonVariant, signature: Sig
   return { ...entry, ...signature, icons: lowerIcons(variant), _meta, timeoutMs, configuration };
 }
 
-/** The provider that the front end named. Without one, it is a stand-in for what has been reported as missing. */
+/** The provider that the front end named. */
 export function lowerNamedProvider(variant: Variant): HandlerReference | UpstreamProvider {
-  const { provider, form } = variant.definition;
-  if (provider?.kind === 'handler') return provider;
-  const named = provider?.kind === 'upstream' ? provider : undefined;
-  const isOnlyChecked = form === 'sdk' && named?.upstream === undefined;
-  if (named && !isOnlyChecked) checkUpstream(variant, named.upstream);
-  return { kind: 'upstream', upstream: named?.upstream, remoteName: named?.remoteName ?? variant.values.id ?? '' };
+  const { provider } = variant.definition;
+  return provider?.kind === 'handler' ? provider : lowerUpstream(variant);
 }

@@ -1,11 +1,21 @@
 import { isObject } from '../../runtime/shared/json.js';
+import type { UpstreamProvider } from '../../runtime/shared/registry.js';
 import { changeValue, unsafe } from '../diagnostics/fixes.js';
 import { didYouMean, onlyNearest } from '../diagnostics/suggest.js';
 import { quoted } from '../diagnostics/wording.js';
 import { locate } from '../model/places.js';
 import type { Variant } from './variant.js';
 
-export function checkUpstream({ definition, config, report }: Variant, name: string | undefined): void {
+/** For a definition with no provider, this is a stand-in for what has been reported as missing. */
+export function lowerUpstream(variant: Variant): UpstreamProvider {
+  const { provider, form } = variant.definition;
+  const named = provider?.kind === 'upstream' ? provider : undefined;
+  const isOnlyChecked = form === 'sdk' && named?.upstream === undefined;
+  if (named && !isOnlyChecked) checkUpstream(variant, named.upstream);
+  return { kind: 'upstream', upstream: named?.upstream, remoteName: named?.remoteName ?? variant.values.id ?? '' };
+}
+
+function checkUpstream({ definition, config, report }: Variant, name: string | undefined): void {
   const names = config.upstreams.map((upstream) => upstream.name);
   if (name !== undefined && names.includes(name)) return;
   const sources = Array.isArray(config.written.sources) ? config.written.sources : [];

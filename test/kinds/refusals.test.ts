@@ -7,6 +7,8 @@ const HEAD = 'id: ID\ndescription: D.\ndefaultConfiguration: { enabled: true }\n
 const resourceYaml = (text) => ['resource.yml', `${HEAD}${text}\n`];
 const promptYaml = (text) => ['prompt.yml', `${HEAD}${text}\n`];
 const template = (text) => promptYaml(`arguments: [{ name: topic }]\ntemplate: ${text}`);
+const described = (property, more = '') =>
+  promptYaml(`inputSchema: { properties: { a: { type: string, ${property} } }, ${more} }\ntemplate: "{{a}}"`);
 const IMPORTS = "import { definePrompt, defineResource } from 'toolwright';\nimport { z } from 'zod';\n";
 
 /** The file, then the one diagnostic's code, the text that it marks, and words of its message or hint. */
@@ -178,6 +180,25 @@ const CASES = [
     'prompt-argument-invalid',
     'b',
     'not one of the prompt',
+  ],
+  [template(`"${'{{topic}}'.repeat(1001)}"`), 'limit-exceeded', `"${'{{topic}}'.repeat(1001)}"`, '1,000 tags'],
+  [template(`"{{topic ${'(a '.repeat(1000)}"`), 'limit-exceeded', `"{{topic ${'(a '.repeat(1000)}"`, '1,000 tags'],
+  [described('default: 10'), 'schema-default-invalid', '10', 'fails `type: "string"`'],
+  [described('default: abc, maxLength: 2'), 'schema-default-invalid', 'abc', 'fails `maxLength: 2`'],
+  [described('minLength: 5, maxLength: 2'), 'schema-bounds-crossed', '5', 'No string meets'],
+  [described('maxLenght: 2'), 'schema-keyword-unknown', 'maxLenght', 'Did you mean `maxLength`?'],
+  [described('title: A', 'required: [other]'), 'schema-required-unknown', 'other', 'no such property'],
+  [
+    described('title: A', 'allOf: [{ properties: { b: {} } }]'),
+    'prompt-argument-invalid',
+    '{ properties: { a: { type: string, title: A } }, allOf: [{ properties: { b: {} } }] }',
+    'one list of arguments',
+  ],
+  [
+    resourceYaml('uri: ID://{a}\nfile: ./{a}\ninputSchema: { properties: { a: { pattern: ^(a+)+$ } } }'),
+    'pattern-slow',
+    '^(a+)+$',
+    'exponentially',
   ],
   [promptYaml('messages: [{ role: system, template: a }]'), 'definition-invalid', 'system', '`user` or `assistant`'],
 ].map(([[ending, text], code, at, words], index) => ({

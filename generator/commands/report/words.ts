@@ -1,5 +1,5 @@
 import { catalogue, isCode } from '../../diagnostics/catalogue/index.js';
-import { count } from '../../diagnostics/count.js';
+import { count, grouped } from '../../diagnostics/count.js';
 import type { Diagnostic, Position, Verdict } from '../../diagnostics/diagnostic.js';
 import { makeVisible } from '../../diagnostics/invisible.js';
 
@@ -34,7 +34,7 @@ export function fixesLine({ diagnostics }: Verdict): string[] {
     (kind) => diagnostics.filter((it) => it.fixable === kind).length,
   );
   if (safe === 0) return unsafe > 0 ? [`\`toolwright check --fix-unsafe\` can mend ${count(unsafe, 'finding')}.`] : [];
-  const more = unsafe > 0 ? `, and \`--fix-unsafe\` ${unsafe.toLocaleString('en-US')} more` : '';
+  const more = unsafe > 0 ? `, and \`--fix-unsafe\` ${grouped(unsafe)} more` : '';
   return [`\`toolwright check --fix\` can mend ${count(safe, 'finding')}${more}.`];
 }
 

@@ -187,9 +187,9 @@ export const coreCodes = {
   },
   'limit-exceeded': {
     ...fatal,
-    summary: 'A file, a schema or the number of tools is past a limit.',
+    summary: 'A file, a schema, a template, a page or the number of entries is past a limit.',
     consequence: 'The build stops here, so that it cannot run out of time or memory.',
-    fix: 'Split or simplify it. The limits are 2 MB for a file, 20,000 tools, 64 levels of nesting, 1 MB for an expanded schema, and 10 million steps and 256 MB to compute a value.',
+    fix: 'Split or simplify it. The limits are 2 MB for a file, 20,000 entries, 64 levels of nesting, 1 MB for an expanded schema, and 10 million steps and 256 MB to compute a value.',
   },
   'no-tools': {
     ...fatal,

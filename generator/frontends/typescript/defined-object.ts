@@ -73,12 +73,7 @@ export function mayMeanHandler(key: string, method: string): boolean {
   return nearest(key, [method]) !== undefined || /^(handler|run|execute)$/.test(key);
 }
 
-/** Reports a missing handler, and returns the key that was most likely meant for it. */
-export function reportMissingHandler(
-  { members, keySpan }: DefinedObject,
-  kind: Kind,
-  { report }: Reader,
-): string | undefined {
+export function reportMissingHandler({ members, keySpan }: DefinedObject, kind: Kind, { report }: Reader): void {
   const method = METHODS[kind];
   const other = Object.keys(members).find((key) => mayMeanHandler(key, method));
   const addition = `Add \`${method}(input, gateway) { … }\`${kind === 'resource' ? ', or a `file`' : ''}.`;
@@ -89,7 +84,6 @@ export function reportMissingHandler(
     span: keySpan(other ?? method),
     ...(other && !(method in members) && renameKey(keySpan(other), other, method)),
   });
-  return other;
 }
 
 /** The handler's signature, or undefined if it has none. That is reported only where `needsInput`. */

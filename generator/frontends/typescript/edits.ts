@@ -7,7 +7,7 @@ import { forEachDescendant, spanOf } from './syntax.js';
 
 const METHOD = 'defaultConfiguration';
 
-export function insertAt(node: ts.Node, offset: number, text: string): Edit {
+function insertAt(node: ts.Node, offset: number, text: string): Edit {
   return { span: { file: node.getSourceFile().fileName, start: offset, end: offset }, text };
 }
 

@@ -1,13 +1,15 @@
 // A prompt's Handlebars template. Its arguments are strings, so it has only `{{name}}`, `{{#if}}` and `{{#unless}}`.
-import Handlebars from 'handlebars';
 import { messageOf } from '../../../runtime/shared/errors.js';
 import type { Finding, Report } from '../../diagnostics/finding.js';
 import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
+import { handlebars } from '../../emit/templates.js';
 import type { Span } from '../../model/places.js';
 import type { Workspace } from '../../source/workspace.js';
 import type { MessageTemplate, Prompt } from './prompt.js';
 
+// The library's parser and compiler recurse, and their time grows faster than the template.
+const MAX_TAGS = 1000;
 const BLOCKS = ['if', 'unless'];
 const SYNTAX =
   'A template has `{{name}}`, `{{#if name}}`, `{{#unless name}}` and `{{else}}`. For more, use a `handler`.';
@@ -16,7 +18,7 @@ const UNUSED_HELPERS = ['each', 'with', 'log', 'lookup', 'helperMissing', 'block
 
 export function precompile(template: string): string {
   const knownHelpers = Object.fromEntries(UNUSED_HELPERS.map((name) => [name, false]));
-  return String(Handlebars.precompile(template, { noEscape: true, knownHelpers, knownHelpersOnly: true }));
+  return String(handlebars.precompile(template, { noEscape: true, knownHelpers, knownHelpersOnly: true }));
 }
 
 export function checkTemplates(prompt: Prompt, report: Report, workspace: Workspace): void {
@@ -43,6 +45,12 @@ export function checkTemplates(prompt: Prompt, report: Report, workspace: Worksp
   }
 }
 
+/** A call in parentheses nests as a block does, so it counts as a tag too. */
+function tagsIn(template: string): number {
+  const tags = template.match(/\{\{.*?(?=\{\{|\}\}|$)/gs) ?? [];
+  return tags.reduce((sum, tag) => sum + tag.split('(').length, 0);
+}
+
 class TemplateCheck {
   readonly used: string[] = [];
 
@@ -55,9 +63,15 @@ class TemplateCheck {
   ) {}
 
   run(): void {
+    if (tagsIn(this.message.template) > MAX_TAGS) {
+      const message = 'This template is past the limit of 1,000 tags.';
+      const hint = 'Split it into several `messages`, or use a `handler`.';
+      this.report({ code: 'limit-exceeded', message, hint, span: this.message.span });
+      return;
+    }
     let program: hbs.AST.Program;
     try {
-      program = Handlebars.parse(this.message.template);
+      program = handlebars.parse(this.message.template);
     } catch (error) {
       const lines = messageOf(error).split('\n');
       const cause =

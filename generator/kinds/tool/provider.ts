@@ -6,7 +6,7 @@ import { authorizationHeaderIn, REPLACED_HEADER } from '../../config/auth.js';
 import { changeValue, unsafe } from '../../diagnostics/fixes.js';
 import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
-import { checkUpstream } from '../../lower/upstream.js';
+import { lowerUpstream } from '../../lower/upstream.js';
 import type { Fix } from '../../model/edits.js';
 import { fieldSpan } from '../../model/entry.js';
 import { locate, type Span } from '../../model/places.js';
@@ -15,7 +15,6 @@ import type { Tool, ToolVariant } from './tool.js';
 
 export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject): Tool['provider'] {
   const { provider } = variant.definition;
-  const id = variant.values.id ?? '';
   checkDelivery(variant);
   if (provider?.kind === 'handler') return provider;
   if (provider?.kind === 'http') {
@@ -24,9 +23,7 @@ export function lowerProvider(variant: ToolVariant, argumentSchema: JsonObject):
     const inHeaders = headerPlaceholders(variant, provider, argumentSchema);
     return lowerHttpPlan(variant, inHeaders.length > 0 ? { ...provider, inHeaders } : provider, argumentSchema);
   }
-  const isOnlyChecked = variant.definition.form === 'sdk' && provider?.upstream === undefined;
-  if (provider && !isOnlyChecked) checkUpstream(variant, provider.upstream);
-  return { kind: 'upstream', upstream: provider?.upstream, remoteName: provider?.remoteName ?? id };
+  return lowerUpstream(variant);
 }
 
 function checkDelivery(variant: ToolVariant): void {

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../runtime/shared/json.js';
 import type { Annotations, Delivery, HttpProvider, Icon, UpstreamProvider } from '../../../runtime/shared/registry.js';
+import type { SchemaNode } from '../../check/schema/node.js';
 import type { ValidatorRequest } from '../../emit/validators/index.js';
 import type { Variant } from '../../lower/variant.js';
 import type { HandlerReference } from '../../model/definition.js';
@@ -38,6 +39,10 @@ export interface Tool extends Entry {
   readonly provider: HandlerReference | HttpProvider | UpstreamProvider;
   /** What it adds to the tool list. */
   readonly listBytes: number;
+}
+
+export interface ToolNode extends SchemaNode {
+  readonly tool: Tool;
 }
 
 export function toolsOf(entries: readonly Entry[]): Tool[] {

@@ -1,16 +1,17 @@
 import { isObject, type Json } from '../../../../runtime/shared/json.js';
 import { EVERY_CLIENT, nameClients, type Rule } from '../../../check/rule.js';
+import { patternsOf } from '../../../check/schema/node.js';
 import { addMember, changeValue } from '../../../diagnostics/fixes.js';
 import { nearest } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { admitsType, listAt, mapAt, typesOf } from '../../../schema/accessors.js';
-import { patternsOf, type SchemaNode } from './schema-node.js';
+import type { ToolNode } from '../tool.js';
 
 export const PORTABLE_KEY = /^[a-zA-Z0-9_.-]{1,64}$/;
 
 const UNION_KEYWORDS = ['anyOf', 'oneOf', 'allOf'];
 
-export const clientSchemaRules: Rule<SchemaNode>[] = [
+export const clientSchemaRules: Rule<ToolNode>[] = [
   {
     code: 'client-property-key',
     clients: ['anthropic', 'bedrock'],

@@ -2,7 +2,7 @@ import { DEFAULT_DELIVERY_KEY } from '../../../../runtime/shared/contract.js';
 import { repeats } from '../../../check/conflicts.js';
 import { nameClients, type Rule } from '../../../check/rule.js';
 import type { Client } from '../../../config/config.js';
-import { count } from '../../../diagnostics/count.js';
+import { count, grouped } from '../../../diagnostics/count.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { fieldSpan, wireNameSpan } from '../../../model/entry.js';
 import { locate } from '../../../model/places.js';
@@ -25,8 +25,7 @@ function exceeded(
   if (passed.length === 0) return undefined;
   const ordered = [...new Set(passed)].sort((left, right) => left - right);
   const parts = ordered.map(
-    (limit) =>
-      `${limit.toLocaleString('en-US')} for ${nameClients(clients.filter((client) => limits[client] === limit))}`,
+    (limit) => `${grouped(limit)} for ${nameClients(clients.filter((client) => limits[client] === limit))}`,
   );
   return { least: Math.min(...passed), text: parts.join(', ') };
 }

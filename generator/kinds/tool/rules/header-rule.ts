@@ -2,7 +2,7 @@ import { EVERY_CLIENT, type Rule } from '../../../check/rule.js';
 import { describeValue, quoted } from '../../../diagnostics/wording.js';
 import { placeIn, type Span } from '../../../model/places.js';
 import { type SchemaKeys, walkSchema } from '../../../schema/walk.js';
-import type { SchemaNode } from './schema-node.js';
+import type { ToolNode } from '../tool.js';
 
 const KEYWORD = 'x-mcp-header';
 const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -10,7 +10,7 @@ const TYPES = ['string', 'integer', 'boolean'];
 
 const isThroughProperties = (keys: SchemaKeys): boolean => keys.every((key, at) => at % 2 > 0 || key === 'properties');
 
-export const headerRule: Rule<SchemaNode> = {
+export const headerRule: Rule<ToolNode> = {
   code: 'client-header-invalid',
   clients: EVERY_CLIENT,
   check({ schema, root, keys, side, tool, valueSpan }, { report }) {

@@ -1,21 +1,22 @@
-import { selectRules } from '../../../check/rule.js';
+import { type Rule, selectRules } from '../../../check/rule.js';
+import { keywordRules } from '../../../check/schema/keyword-rules.js';
+import { nodesOf } from '../../../check/schema/node.js';
+import { valueRules } from '../../../check/schema/value-rules.js';
 import type { Config } from '../../../config/config.js';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
-import { placeIn, type Span } from '../../../model/places.js';
-import { type SchemaKeys, walkSchema } from '../../../schema/walk.js';
-import type { Tool } from '../tool.js';
+import { placeIn } from '../../../model/places.js';
+import type { SchemaKeys } from '../../../schema/walk.js';
+import type { Tool, ToolNode } from '../tool.js';
 import { foldedNameRule, nameRules } from './client-name-rules.js';
 import { clientSchemaRules } from './client-schema-rules.js';
 import { listRules, toolRules } from './client-tool-rules.js';
 import { deviceRule } from './device-rule.js';
 import { headerRule } from './header-rule.js';
 import { invisibleRules } from './invisible-rules.js';
-import { keywordRules } from './keyword-rules.js';
-import { schemaRules } from './schema-rules.js';
 import { subsetRules } from './subset-rules.js';
 
-const NODE_RULES = [
-  ...schemaRules,
+const NODE_RULES: Rule<ToolNode>[] = [
+  ...valueRules,
   ...keywordRules,
   invisibleRules.node,
   ...clientSchemaRules,
@@ -42,15 +43,9 @@ export function checkTool(tool: Tool, config: Config, report: Report, earlier: r
     // As written and not as advertised, since the parts that delivery adds are sound and have no source.
     const root = side === 'input' ? tool.argumentSchema : tool.resultSchema;
     if (!root) continue;
-    for (const [schema, keys] of walkSchema(root)) {
-      const spanOf = (more: SchemaKeys, part: 'key' | 'value'): Span => {
-        const place = placeIn(tool.schemaPlaces[side], [...keys, ...more]) ?? tool.places[`${side}Schema`];
-        return place?.[part] ?? place?.value ?? tool.definition.span;
-      };
-      const valueSpan = (...more: SchemaKeys): Span => spanOf(more, 'value');
-      const keySpan = (...more: SchemaKeys): Span => spanOf(more, 'key');
-      checkNode({ schema, root, keys, side, tool, valueSpan, keySpan });
-    }
+    const isLibrary = tool.librarySchemas.includes(`${side}Schema`);
+    const placeAt = (keys: SchemaKeys) => placeIn(tool.schemaPlaces[side], keys) ?? tool.places[`${side}Schema`];
+    for (const node of nodesOf({ root, side, isLibrary, tool }, placeAt, tool.definition.span)) checkNode(node);
   }
 }
 

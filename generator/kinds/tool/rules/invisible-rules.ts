@@ -1,12 +1,12 @@
 import { isObject, type Json } from '../../../../runtime/shared/json.js';
 import { checkText } from '../../../check/invisible-text.js';
 import type { Rule } from '../../../check/rule.js';
+import type { SchemaNode } from '../../../check/schema/node.js';
 import { fieldSpan } from '../../../model/entry.js';
 import { locate } from '../../../model/places.js';
 import { mapAt } from '../../../schema/accessors.js';
 import type { SchemaKeys } from '../../../schema/walk.js';
 import type { Tool } from '../tool.js';
-import type { SchemaNode } from './schema-node.js';
 
 const code = 'text-invisible';
 const TEXT_KEYWORDS = ['title', 'description', '$comment', 'enum', 'const', 'default', 'examples'];

@@ -7,14 +7,14 @@ import { listAt, mapAt, typesOf } from '../../../schema/accessors.js';
 import { hasUnsaidExtras, isUnionOfObjects } from '../../../schema/subsets.js';
 import { type SchemaKeys, SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
 import { isTranslated } from '../listed-schema.js';
-import type { SchemaNode } from './schema-node.js';
+import type { ToolNode } from '../tool.js';
 
 const MAX_STRICT_LEVELS = 10;
 const MEMBER_KEYWORDS = ['properties', 'items', 'prefixItems'];
 /** Under any other keyword a schema is a condition, which needs no type. */
 const VALUE_KEYWORDS = [...MEMBER_KEYWORDS, 'anyOf', 'oneOf', '$defs'];
 
-export const subsetRules: Rule<SchemaNode>[] = [
+export const subsetRules: Rule<ToolNode>[] = [
   {
     code: 'client-gemini-schema',
     clients: ['gemini'],

@@ -1,15 +1,15 @@
 // Parts of a schema that validators pass over in silence, though their author meant them to count.
 
-import { isObject, type Json, type JsonObject } from '../../../../runtime/shared/json.js';
-import type { Rule } from '../../../check/rule.js';
-import { changeValue, freeKey, renameKey, unsafe } from '../../../diagnostics/fixes.js';
-import { nearest, onlyNearest } from '../../../diagnostics/suggest.js';
-import { oneOf, quoted } from '../../../diagnostics/wording.js';
-import { admitsType, typesOf } from '../../../schema/accessors.js';
-import { boundKeywords } from '../../../schema/bounds.js';
-import { keywordProblem } from '../../../schema/keywords.js';
-import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
-import type { SchemaNode } from './schema-node.js';
+import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
+import { changeValue, freeKey, renameKey, unsafe } from '../../diagnostics/fixes.js';
+import { nearest, onlyNearest } from '../../diagnostics/suggest.js';
+import { oneOf, quoted } from '../../diagnostics/wording.js';
+import { admitsType, typesOf } from '../../schema/accessors.js';
+import { boundKeywords } from '../../schema/bounds.js';
+import { keywordProblem } from '../../schema/keywords.js';
+import { ANNOTATION_KEYWORDS, SUBSCHEMA_KEYWORDS } from '../../schema/walk.js';
+import type { Rule } from '../rule.js';
+import type { SchemaNode } from './node.js';
 
 const KEYWORDS = new Set([
   ...`type enum const required format pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength

@@ -1,16 +1,16 @@
 // Schemas that are valid, but cannot do what their author meant.
 
-import { getOwn, type Json, type JsonObject } from '../../../../runtime/shared/json.js';
-import type { Rule } from '../../../check/rule.js';
-import { changeValue, freeKey, unquoted } from '../../../diagnostics/fixes.js';
-import { didYouMean, onlyNearest } from '../../../diagnostics/suggest.js';
-import { quoted } from '../../../diagnostics/wording.js';
-import { admitsType, listAt, mapAt } from '../../../schema/accessors.js';
-import { backtrackingPart, polynomialPart } from '../../../schema/backtracking.js';
-import { crossedBounds } from '../../../schema/bounds.js';
-import { isRejection, judgeValue, propertySchemas, type Rejection } from '../../../schema/judge-value.js';
-import { SUBSCHEMA_KEYWORDS } from '../../../schema/walk.js';
-import { patternsOf, type SchemaNode } from './schema-node.js';
+import { getOwn, type Json, type JsonObject } from '../../../runtime/shared/json.js';
+import { changeValue, freeKey, unquoted } from '../../diagnostics/fixes.js';
+import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
+import { quoted } from '../../diagnostics/wording.js';
+import { admitsType, listAt, mapAt } from '../../schema/accessors.js';
+import { backtrackingPart, polynomialPart } from '../../schema/backtracking.js';
+import { crossedBounds } from '../../schema/bounds.js';
+import { isRejection, judgeValue, propertySchemas, type Rejection } from '../../schema/judge-value.js';
+import { SUBSCHEMA_KEYWORDS } from '../../schema/walk.js';
+import type { Rule } from '../rule.js';
+import { patternsOf, type SchemaNode } from './node.js';
 
 /** Shorter names, such as `x` and `y`, resemble each other by chance. */
 const MIN_MISSPELT_LENGTH = 4;
@@ -26,7 +26,7 @@ const UPPER_BOUNDS = [
   ['object', 'maxProperties'],
 ] as const;
 
-export const schemaRules: Rule<SchemaNode>[] = [
+export const valueRules: Rule<SchemaNode>[] = [
   {
     code: 'schema-required-unknown',
     check({ schema, valueSpan }, { report }) {
@@ -116,8 +116,7 @@ export const schemaRules: Rule<SchemaNode>[] = [
 
 /** Only a caller chooses its text, and a `maxLength` that is small enough makes it harmless. */
 function polynomialFinding(pattern: string, node: SchemaNode): { message: string; hint: string } | undefined {
-  const { schema, side, tool } = node;
-  const isLibrary = tool.librarySchemas.includes('inputSchema');
+  const { schema, side, isLibrary } = node;
   // A library advertises its checks for a prefix, a suffix or a part as such patterns, and never runs them.
   if (side !== 'input' || (isLibrary && /^\.\*|\.\*$/.test(pattern))) return undefined;
   const slow = polynomialPart(pattern);
