@@ -4,17 +4,14 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Compiler } from '../../generator/compile.js';
-import { hasErrors } from '../../generator/diagnostics/diagnostic.js';
-import { formatVerdict } from '../../generator/index.js';
 import { BASICS, IMPORTS, LEAN } from '../support/compile.js';
 import { createProject, repository } from '../support/project.js';
+import { expectClearVerdict, filled, withSlips, words } from './support.js';
 
 const CASES = Number(process.env.FUZZ_CASES ?? 500);
 const BATCH = 250;
 const PATIENCE = 120_000 + CASES * 100;
 
-const words = (text) => fc.constantFrom(...text.split(' '));
-const filled = (template, ...parts) => fc.tuple(...parts).map((values) => template.replace(/§/g, () => values.shift()));
 const some = (part) => fc.array(part, { maxLength: 3 }).map((values) => values.join(', '));
 const key = words(
   'type properties items enum $ref $defs anyOf default required __proto__ constructor a length 0 shape',
@@ -86,29 +83,7 @@ const script = fc
     export default defineTool({ id: 'ID', ${BASICS}, ${field}: ${value}, execute(input: { it: ${input} }): Promise<${input}> {} });`,
   );
 
-/** A real file with a few slips of the keyboard. */
-function damaged(file) {
-  const text = readFileSync(join(repository, 'fixtures/cases/three-forms/input', file), 'utf8');
-  const insert = fc.oneof(
-    words('- : , [ ] { } " \' # &a *a << ! !!binary | > ? ~ null 1e999 __proto__ $ref --- % \\ \0 \ufeff \ud83d'),
-    fc.constantFrom('', '\n', '\t', '\r', '  '),
-  );
-  return fc
-    .array(fc.tuple(fc.noBias(fc.nat(text.length)), fc.nat(12), insert), { minLength: 1, maxLength: 3 })
-    .map((slips) =>
-      slips.reduce((result, [at, length, added]) => result.slice(0, at) + added + result.slice(at + length), text),
-    );
-}
-
-async function expectClearVerdict(compiler) {
-  compiler.refresh();
-  const verdict = await compiler.run('emit');
-  for (const { message, hint } of verdict.diagnostics)
-    expect(`${message} ${hint}`).not.toMatch(/\[object Object\]|No validator can be built|\n\s+at /);
-  expect(verdict.files.size > 0).toBe(!hasErrors(verdict));
-  expect(formatVerdict(verdict, 'pretty')).toMatch(/warnings?\.\n$/);
-  return verdict;
-}
+const damaged = (file) => withSlips(readFileSync(join(repository, 'fixtures/cases/three-forms/input', file), 'utf8'));
 
 test.each([
   ['TypeScript', 'ts', script],

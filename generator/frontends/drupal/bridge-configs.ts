@@ -5,6 +5,7 @@ import type { Report } from '../../diagnostics/finding.js';
 import { freeKey } from '../../diagnostics/fixes.js';
 import { didYouMean, onlyNearest } from '../../diagnostics/suggest.js';
 import { describeValue, quoted } from '../../diagnostics/wording.js';
+import { asText } from '../../helpers.js';
 import { placeOf, type Span } from '../../model/places.js';
 import { readDataFile } from '../../source/data-file.js';
 import type { SourceFile } from '../frontend.js';
@@ -97,7 +98,7 @@ export function readBridgeConfig(file: BridgeFile, { workspace, report }: Site):
   const { id, tool_id: toolId, status = true } = values;
   // `no` and `off` are text in YAML 1.2, and PHP takes text for TRUE.
   if (typeof status !== 'boolean' && status !== 0 && status !== 1) {
-    const meant = WORDS.get(String(status).toLowerCase());
+    const meant = WORDS.get(asText(status).toLowerCase());
     const fix = meant && (meant === 'true' ? turningOn : safe)(replace(spanOf('status'), meant));
     refuse('status', '`true` or `false`', 'Write `status: true` or `status: false`.', fix);
   }

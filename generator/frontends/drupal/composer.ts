@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { isObject, type Json, valueAt } from '../../../runtime/shared/json.js';
+import { asText } from '../../helpers.js';
 import type { Workspace } from '../../source/workspace.js';
 
 export const OLD_DIRECTORY = 'src/Plugin/Tool';
@@ -35,7 +36,7 @@ export class Composer {
     if (typeof version !== 'string') {
       // A module by itself has no lock. It may still ask for an early release, or for one commit.
       const wanted = valueAt(this.#json(join(folder, 'composer.json')), ['require', 'drupal/mcp_server']);
-      const mayBeOld = /#|(?<![\d.])1\.|2\.0\.0-(alpha|beta[1-3]\b)/.test(String(wanted));
+      const mayBeOld = /#|(?<![\d.])1\.|2\.0\.0-(alpha|beta[1-3]\b)/.test(asText(wanted));
       return { directories: mayBeOld ? [NEW_DIRECTORY, OLD_DIRECTORY] : [NEW_DIRECTORY], isFirst: false };
     }
     const isFirst = /^(dev-)?v?1\./.test(version);
@@ -55,9 +56,9 @@ export class Composer {
     const lock = this.#lock(folder);
     return (lock?.packages ?? []).flatMap((entry) => {
       const namespaces = valueAt(entry, ['autoload', 'psr-4']);
-      const home = join(lock?.folder ?? '', 'vendor', String(valueAt(entry, ['name'])));
+      const home = join(lock?.folder ?? '', 'vendor', asText(valueAt(entry, ['name'])));
       return Object.entries(isObject(namespaces) ? namespaces : {}).flatMap(([namespace, folders]) =>
-        [folders].flat().map((each): Root => [namespace.replace(/\\$/, ''), join(home, String(each))]),
+        [folders].flat().map((each): Root => [namespace.replace(/\\$/, ''), join(home, asText(each))]),
       );
     });
   }

@@ -2,6 +2,7 @@ import { isObject, type Json, type JsonObject } from '../../../../runtime/shared
 import type { Report } from '../../../diagnostics/finding.js';
 import { didYouMean } from '../../../diagnostics/suggest.js';
 import { oneOf, quoted } from '../../../diagnostics/wording.js';
+import { asText } from '../../../helpers.js';
 import { placeOf, type Span } from '../../../model/places.js';
 import { readDataFile } from '../../../source/data-file.js';
 import type { Workspace } from '../../../source/workspace.js';
@@ -22,11 +23,11 @@ export function checkPromptConfig(file: string, workspace: Workspace, report: Re
     report({
       code: 'definition-invalid',
       message,
-      hint: didYouMean(String(owner[key]), allowed),
+      hint: didYouMean(asText(owner[key]), allowed),
       span: spanOf(owner, key),
     });
   };
-  checkId(String(values.id ?? ''), PROMPT_FILE.exec(file)?.[1] ?? '', spanOf(values, 'id'), report);
+  checkId(asText(values.id ?? ''), PROMPT_FILE.exec(file)?.[1] ?? '', spanOf(values, 'id'), report);
   // `no` and `off` are text in YAML 1.2, and PHP takes text for TRUE.
   const slip = typeof values.status === 'string' ? 'status' : ['enabled', 'disabled'].find((key) => key in values);
   if (slip) {
@@ -52,9 +53,8 @@ export function checkPromptConfig(file: string, workspace: Workspace, report: Re
     for (const item of itemsOf(message.content)) {
       needOneOf(item, 'type', CONTENT_TYPES);
       // An attached document may well be about Twig, so only the prompt's own words are looked at.
-      const used = Array.from(String(item.type === 'text' && item.text).matchAll(/\{\{\s*(\w+)\s*\}\}/g), ([, name]) =>
-        String(name),
-      );
+      const words = item.type === 'text' ? asText(item.text) : '';
+      const used = Array.from(words.matchAll(/\{\{\s*(\w+)\s*\}\}/g), ([, name = '']) => name);
       for (const name of new Set(used.filter((each) => !names.includes(each)))) {
         const text = `The prompt has no argument ${quoted(name)}, so the site leaves its placeholder in the text.`;
         const hint = didYouMean(name, names) ?? 'Add it to `arguments`.';

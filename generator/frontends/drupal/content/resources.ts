@@ -3,6 +3,7 @@ import { valueAt } from '../../../../runtime/shared/json.js';
 import type { Report } from '../../../diagnostics/finding.js';
 import { didYouMean } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
+import { asText } from '../../../helpers.js';
 import type { Span } from '../../../model/places.js';
 import { readDataFile } from '../../../source/data-file.js';
 import { portablePath } from '../../../source/paths.js';
@@ -99,7 +100,7 @@ function checkEnabled(type: Type, id: string, span: Span, site: Site, report: Re
   const listed = itemsOf(valueAt(values, ['plugins']));
   // One that says `enabled: false` was switched off on purpose.
   if (listed.some((plugin) => plugin.id === id && plugin.enabled !== undefined)) return;
-  const others = listed.map((plugin) => String(plugin.id)).filter((other) => other !== id);
+  const others = listed.map((plugin) => asText(plugin.id)).filter((other) => other !== id);
   report({
     code: 'enabled-missing',
     message: `\`${portablePath(config.root, file)}\` does not enable ${quoted(id)}, so the site never lists it.`,
