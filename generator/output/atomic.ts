@@ -1,4 +1,4 @@
-import { chmodSync, chownSync, readdirSync, renameSync, rmdirSync, type Stats, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, renameSync, rmdirSync, type Stats, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../runtime/shared/errors.js';
 import { attempt } from '../helpers.js';
@@ -30,8 +30,9 @@ export function isAbandoned(name: string): boolean {
   }
 }
 
+/** `rmdir` itself refuses a folder that holds something, or that another run has just removed. */
 export function removeIfEmpty(folders: readonly string[]): void {
-  for (const folder of new Set(folders)) if (readdirSync(folder).length === 0) rmdirSync(folder);
+  for (const folder of new Set(folders)) attempt(() => rmdirSync(folder));
 }
 
 /** Turns a failure of the file system into a message that starts with `problem`. */

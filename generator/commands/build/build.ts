@@ -7,9 +7,9 @@ import type { Finding } from '../../diagnostics/finding.js';
 import { toolsOf } from '../../kinds/tool/tool.js';
 import { packageRoot } from '../../package-files.js';
 import { applyCompilation } from '../generate.js';
-import { type BuiltFile, writeDist } from './dist.js';
+import { type BuiltFile, writeDistInTurn } from './dist.js';
 import { resumeCompiler, saveRun } from './last-run.js';
-import { checkPlatforms, thisPlatform } from './native.js';
+import { checkPlatforms, otherPlatforms } from './native.js';
 import { type BundlePlan, OPTIONAL_MODULES, planBundle } from './plan.js';
 import { foldersModule, shipResourceFiles } from './resource-files.js';
 import { TARGETS, type TargetName } from './targets/index.js';
@@ -46,7 +46,6 @@ export async function build(options: BuildOptions): Promise<Build> {
   const tools = toolsOf(entries);
   if (!config || hasErrors(compilation) || diagnostics.length > (maxWarnings ?? Infinity)) return failed;
 
-  const otherPlatforms = platforms.filter((platform) => platform !== thisPlatform());
   const resourceFiles = shipResourceFiles(entries, config);
   const findings: Finding[] = [...resourceFiles.findings];
   const judge = async (): Promise<Build['diagnostics']> => [
@@ -55,7 +54,7 @@ export async function build(options: BuildOptions): Promise<Build> {
   ];
   const { plan, filesOf } = (await TARGETS[target]())(
     { config, entries, host, workspace, resourceFiles, platforms },
-    { ...planBundle(config, tools, compilation, otherPlatforms), folders: foldersModule(resourceFiles) },
+    { ...planBundle(config, tools, compilation, otherPlatforms(platforms)), folders: foldersModule(resourceFiles) },
     (finding) => findings.push(finding),
   );
   const early = await judge();
@@ -81,7 +80,7 @@ export async function build(options: BuildOptions): Promise<Build> {
   const files = filesOf(bundled);
   const all = await judge();
   if (hasErrors({ diagnostics: all }) || all.length > (maxWarnings ?? Infinity)) return { ...failed, diagnostics: all };
-  writeDist(join(root, 'dist'), files);
+  await writeDistInTurn(join(root, 'dist'), files);
   return { root, diagnostics: all, summary, files };
 }
 

@@ -1,10 +1,12 @@
-import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { tryLock } from '../../../runtime/operations/device/journal-lock.js';
 import { UsageError } from '../../../runtime/shared/errors.js';
 import { isObject, type JsonObject, tryParseJson } from '../../../runtime/shared/json.js';
 import { attempt, remember } from '../../helpers.js';
 import { onDisk, removeIfEmpty, writeAtomically } from '../../output/atomic.js';
+import { digest } from '../../source/workspace.js';
 
 export interface BuiltFile {
   readonly bytes: Uint8Array;
@@ -30,13 +32,31 @@ interface BuildRecord {
   readonly digests: readonly string[];
 }
 
+const LOCK_PATIENCE_MS = 30_000;
+
+/** Two builds that wrote at once would take each other's files for the user's, or leave a mix of two targets. */
+export async function writeDistInTurn(dist: string, files: ReadonlyMap<string, BuiltFile>): Promise<void> {
+  const deadline = Date.now() + LOCK_PATIENCE_MS;
+  // A build goes ahead where sockets are forbidden, and past one that has been suspended.
+  const lock = async (): Promise<(() => Promise<void>) | undefined> =>
+    (await tryLock(dist)) ?? (Date.now() < deadline ? sleep(20).then(lock) : undefined);
+  const unlock = await lock().catch(() => undefined);
+  try {
+    writeDist(dist, files);
+  } finally {
+    await unlock?.();
+  }
+}
+
 /** Brings `dist` up to date. It replaces and deletes only what an earlier build wrote. */
 export function writeDist(dist: string, files: ReadonlyMap<string, BuiltFile>): void {
   onDisk(`The folder ${dist} cannot be used`, () => {
     const before = readRecord(dist);
     const present = presenceIn(dist);
     const read = (name: string): Buffer => readFileSync(join(dist, name));
-    const due = [...files].filter(([name, { bytes }]) => !present(name) || !read(name).equals(bytes));
+    const isCurrent = (name: string, { bytes, isExecutable }: BuiltFile): boolean =>
+      present(name) && read(name).equals(bytes) && (isExecutable || !(statSync(join(dist, name)).mode & 0o100));
+    const due = [...files].filter(([name, file]) => !isCurrent(name, file));
     const stale = [...before.files].filter((name) => !files.has(name) && present(name));
     // On a disk that ignores case, a file that is not ours may stand where a new one goes, under another spelling.
     const leaving = new Set(stale.map((name) => name.toLowerCase()));
@@ -45,14 +65,14 @@ export function writeDist(dist: string, files: ReadonlyMap<string, BuiltFile>): 
     for (const name of [...due.map(([name]) => name).filter(isInTheWay), ...stale]) {
       const path = join(dist, name);
       if (!before.files.has(name)) throw new UsageError(`${path} was not built by Toolwright. Move or delete it.`);
-      if (isProjectFile(name) && !before.digests.includes(digestOf(read(name))))
+      if (isProjectFile(name) && !before.digests.includes(digest(read(name))))
         throw new UsageError(`${path} has changed since it was built, so it may hold data. Move or delete it.`);
     }
 
     for (const name of stale) rmSync(join(dist, name));
     removeIfEmpty(foldersOf(stale).map((folder) => join(dist, folder)));
     for (const folder of ['.', ...foldersOf(files.keys())]) mkdirSync(join(dist, folder), { recursive: true });
-    const digests = [...files].flatMap(([name, { bytes }]) => (isProjectFile(name) ? digestOf(bytes) : []));
+    const digests = [...files].flatMap(([name, { bytes }]) => (isProjectFile(name) ? digest(Buffer.from(bytes)) : []));
     const record = (known: readonly string[]): void => {
       const content = { format: FORMAT, files: [...files.keys()], digests: known.length > 0 ? known : undefined };
       writeAtomically(join(dist, RECORD), `${JSON.stringify(content, null, 2)}\n`);
@@ -100,10 +120,6 @@ function isBuiltName(name: string): boolean {
 
 function isProjectFile(name: string): boolean {
   return name.startsWith('files/');
-}
-
-function digestOf(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('base64url');
 }
 
 /** Every folder on the way to these files, each before its parent. */

@@ -11,7 +11,14 @@ const SCOPE = '@libsql/';
 const fromLibsql = createRequire(requireDependency.resolve('libsql'));
 
 export function thisPlatform(): string {
+  // On Linux, the general way makes a whole process report, which waits for each of the build's threads.
+  const isUsual = /64$/.test(process.arch) && process.platform === 'linux';
+  if (isUsual && fromLibsql('detect-libc').familySync() === 'glibc') return `linux-${process.arch}-gnu`;
   return fromLibsql('@neon-rs/load').currentTarget();
+}
+
+export function otherPlatforms(platforms: readonly string[]): string[] {
+  return platforms.filter((platform) => platform !== thisPlatform());
 }
 
 /** The version of each package that holds SQLite's binding for a matching platform. */

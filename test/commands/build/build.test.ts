@@ -1,9 +1,11 @@
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { writeDist } from '../../../generator/commands/build/dist.js';
+import { writeDist, writeDistInTurn } from '../../../generator/commands/build/dist.js';
 import { externalDependencies } from '../../../generator/commands/build/externals.js';
 import { Workspace } from '../../../generator/source/workspace.js';
+import { tryLock } from '../../../runtime/operations/device/journal-lock.js';
 import { LEAN } from '../../support/compile.js';
 import { createProject, repository, startNode, temporaryDirectory, writeFiles } from '../../support/project.js';
 import { manifest, shipped, snapshot, tool } from './support.js';
@@ -162,6 +164,27 @@ describe('writing dist/', () => {
     writeDist(dist, files('server.mjs', 'devices/lobby.mjs'));
     writeDist(dist, files('server.mjs'));
     expect(snapshot(dist)).toEqual({ ...own, 'server.mjs': 'built', '.toolwright-build.json': expect.any(String) });
+  });
+
+  test('it waits for another build that is writing', async () => {
+    const dist = temporaryDirectory();
+    const unlock = await tryLock(dist);
+    const writing = writeDistInTurn(dist, files('server.mjs'));
+    await sleep(50);
+    expect(readdirSync(dist)).toEqual([]);
+    writeDist(dist, files('worker.mjs'));
+    await unlock();
+    await writing;
+    expect(readdirSync(dist)).toEqual(['.toolwright-build.json', 'server.mjs']);
+  });
+
+  test('a file that is no longer executable loses that mode', () => {
+    const dist = temporaryDirectory();
+    const modes = [true, false].map((isExecutable) => {
+      writeDist(dist, new Map([['files/run.sh', { bytes: Buffer.from('built'), isExecutable }]]));
+      return statSync(join(dist, 'files/run.sh')).mode & 0o100;
+    });
+    expect(modes).toEqual([0o100, 0]);
   });
 
   test('a released dist/ is upgraded in place, and shipped files leave with their folders', () => {
