@@ -1,10 +1,10 @@
-import { createRequire, isBuiltin } from 'node:module';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { getOwn, isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import type { Config } from '../../config/config.js';
 import { portablePath } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
-import { packageNameOf } from './installed.js';
+import { findPackage, packageNameOf } from './installed.js';
 
 /** The `dependencies` that stand for what `build.external` left out. Undefined if that is nothing. */
 export function externalDependencies(
@@ -32,11 +32,9 @@ function specOf(name: string, root: string, workspace: Workspace): string {
   const declared = [dependencies, optionalDependencies, devDependencies]
     .map((list) => (isObject(list) ? getOwn(list, name) : undefined))
     .find((spec) => typeof spec === 'string');
-  const folder = (createRequire(join(root, 'package.json')).resolve.paths(name) ?? [])
-    .map((modules) => join(modules, name))
-    .find((path) => workspace.kindOf(path) === 'directory');
+  const folder = findPackage(name, root);
   if (declared && folder && /^(file:|link:|workspace:|\.|\/)/.test(declared))
-    return `file:${portablePath(join(root, 'dist'), workspace.realPath(folder))}`;
+    return `file:${portablePath(join(root, 'dist'), folder)}`;
   if (declared && /[:/]/.test(declared) && !declared.startsWith('catalog:'))
     return declared.replace(/(?<=https?:\/\/)[^/]*@/, '');
   return String((folder && manifestIn(folder).version) ?? declared ?? '*');

@@ -32,7 +32,7 @@ export async function typeCheck(check: TypeCheck): Promise<Finding[]> {
   // A tsconfig that cannot be read has failed the compilation already, if any tool is written in TypeScript.
   const { programs, files } = frontEnd.forTypeCheck(roots, { config, workspace, report: (): void => {} });
   const { options } = programs;
-  const from = join(String(options.configFilePath ?? join(config.root, 'tsconfig.json')));
+  const from = String(options.configFilePath ?? join(config.root, 'tsconfig.json'));
   const nodeTypes = attempt(() => nodeTypesFrom(createRequire(from))) ?? nodeTypesFrom(requireDependency);
   check.onFile(0, 1);
   if (await passesNatively({ root: config.root, options, files: [...files, nodeTypes] })) return [];

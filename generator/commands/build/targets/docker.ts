@@ -1,9 +1,9 @@
 // dist/ with a Dockerfile.
 import { UsageError } from '../../../../runtime/shared/errors.js';
 import { render } from '../../../emit/templates.js';
-import { bindingPackages, sqliteBindings, thisPlatform } from '../native.js';
+import { bindingPackages, otherPlatforms, sqliteBindings } from '../native.js';
 import { checkCommands, installableDependencies } from './elsewhere.js';
-import { jsonFile, type Target, textFile } from './target.js';
+import { jsonFile, type Target, textFile, topNames } from './target.js';
 
 export const dockerTarget: Target = (project, plan, report) => {
   const { config, platforms, resourceFiles } = project;
@@ -16,14 +16,14 @@ export const dockerTarget: Target = (project, plan, report) => {
   const likely = installsBinding ? [`linux-${process.arch}-gnu`] : platforms;
   checkCommands(project, report);
   return {
-    plan: { ...plan, otherPlatforms: likely.filter((platform) => platform !== thisPlatform()) },
+    plan: { ...plan, otherPlatforms: otherPlatforms(likely) },
     filesOf(bundled) {
       const files = new Map([...bindings, ...resourceFiles.files, ...bundled.files]);
       const dependencies = installableDependencies(project, bundled.imports, report);
       const optionalDependencies = installsBinding ? bindingPackages(/^linux-.*-gnu/) : undefined;
       const installs = Boolean(dependencies ?? optionalDependencies);
       if (installs) files.set('package.json', jsonFile({ private: true, dependencies, optionalDependencies }));
-      const copied = [...new Set(Array.from(files.keys(), (path) => path.split('/')[0]))].sort();
+      const copied = topNames(files);
       return files
         .set('Dockerfile', textFile(render('targets/dockerfile', { isAlpine, installs, installsBinding })))
         .set('.dockerignore', textFile(render('targets/dockerignore', { copied })));

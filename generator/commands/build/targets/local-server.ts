@@ -5,7 +5,7 @@ import type { Report } from '../../../diagnostics/finding.js';
 import { toolsOf } from '../../../kinds/tool/tool.js';
 import type { BuiltFile } from '../dist.js';
 import type { LocalSettings } from '../embedded/local-server.js';
-import { thisPlatform } from '../native.js';
+import { otherPlatforms } from '../native.js';
 import { type BundlePlan, withRuntime } from '../plan.js';
 import type { Files, Project } from './target.js';
 
@@ -27,7 +27,7 @@ export function localPlan(plan: BundlePlan, settings: LocalSettings, platforms: 
   return {
     ...withRuntime(plan, 'local-server', settings),
     unused: settings.hasStore ? plan.unused : [...plan.unused, ...NOT_FOR_STDIO],
-    otherPlatforms: platforms.filter((platform) => platform !== thisPlatform()),
+    otherPlatforms: otherPlatforms(platforms),
   };
 }
 

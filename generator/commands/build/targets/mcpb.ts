@@ -3,6 +3,7 @@ import { type Zippable, zipSync } from 'fflate';
 import { promptsOf } from '../../../kinds/prompt/prompt.js';
 import { toolsOf } from '../../../kinds/tool/tool.js';
 import { shortHash } from '../../../model/names.js';
+import { compareText } from '../../../source/workspace.js';
 import { sqliteBindings } from '../native.js';
 import { checkCommands, refuseExternals } from './elsewhere.js';
 import { checkNames, localPlan, needsStore, noticeFiles } from './local-server.js';
@@ -101,7 +102,7 @@ function argumentsSetting({ host }: Project): Record<string, object> {
 
 function zipOf(files: Files): Uint8Array {
   const members: Zippable = {};
-  for (const [name, { bytes, isExecutable }] of [...files].sort(([left], [right]) => (left < right ? -1 : 1)))
+  for (const [name, { bytes, isExecutable }] of [...files].sort(([left], [right]) => compareText(left, right)))
     members[name] = [bytes, { os: UNIX, attrs: (isExecutable ? 0o100755 : 0o100644) * 2 ** 16 }];
   // A zip holds local time, so this date is the same in every time zone.
   return zipSync(members, { mtime: new Date(2000, 0, 1, 12) });

@@ -5,7 +5,7 @@ import { checkCommands, installableDependencies } from './elsewhere.js';
 import { checkNames, localPlan, needsStore, noticeFiles } from './local-server.js';
 import { PackageFields, withoutScope } from './package-fields.js';
 import { serverJson } from './server-json.js';
-import { jsonFile, type Target } from './target.js';
+import { jsonFile, type Target, topNames } from './target.js';
 
 const USUAL_PLATFORMS = ['darwin-arm64', 'linux-x64-gnu', 'win32-x64-msvc'];
 const COPIED_FIELDS = [
@@ -43,7 +43,7 @@ export const npmTarget: Target = (project, plan, report) => {
         mcpName: listing?.name,
         bin: { [command]: 'server.mjs' },
         // dist/ may also hold the user's own files, which must not be published.
-        files: [...new Set(Array.from(files.keys(), (path) => path.split('/')[0]))].sort(),
+        files: topNames(files),
         engines: { node: '>=20.19' },
         dependencies: installableDependencies(project, bundled.imports, report),
         // Of these, npm installs only the one for its user's platform.

@@ -30,6 +30,11 @@ export interface Shipping {
 /** Adapts the plan of the `node` target. Both steps may report, and an error leaves dist/ as it was. */
 export type Target = (project: Project, plan: BundlePlan, report: Report) => Shipping;
 
+/** The files and folders directly in dist/. */
+export function topNames(files: Files): string[] {
+  return [...new Set(Array.from(files.keys(), (path) => path.replace(/\/.*/s, '')))].sort();
+}
+
 export function textFile(text: string): BuiltFile {
   return { bytes: Buffer.from(text) };
 }

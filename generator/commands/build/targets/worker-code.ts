@@ -1,15 +1,11 @@
 // How a Worker's code is bundled, and what in it would need Node.
 import { builtinModules } from 'node:module';
-import { join } from 'node:path';
 import type { BuildOptions } from 'esbuild';
 import type { Finding } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
-import type { Span } from '../../../model/places.js';
-import { packageRoot } from '../../../package-files.js';
-import { isInside } from '../../../source/paths.js';
 import { packageAround, packageNameOf } from '../installed.js';
 import type { Input, ProjectCode } from '../project-code.js';
-import { MODULE_FILE, readModule } from '../suspects.js';
+import { isOurs, MODULE_FILE, readModule, spanOfImport } from '../suspects.js';
 
 /** The rest of Node's modules are missing from a Worker, or are there only to throw. `fs` holds none of the project. */
 const WORKING_MODULES = new Set(
@@ -45,8 +41,7 @@ var require = __toolwrightRequire('/');`,
 } satisfies BuildOptions;
 
 export function nodeOnlyCode({ inputs, imports }: ProjectCode, out: string): Finding[] {
-  const isOurs = (file: string): boolean => isInside(out, file) || isInside(join(packageRoot, 'lib'), file);
-  const used = inputs.filter(({ file, isUsed }) => isUsed && MODULE_FILE.test(file) && !isOurs(file));
+  const used = inputs.filter(({ file, isUsed }) => isUsed && MODULE_FILE.test(file) && !isOurs(file, out));
   return used.flatMap(({ file, externals }): Finding[] => {
     const missing = [...new Set(externals)].filter(
       (specifier) => imports.includes(specifier) && !isInWorker(specifier),
@@ -94,11 +89,4 @@ function importerOf(target: string, inputs: readonly Input[]): { file: string; s
     }
   }
   return undefined;
-}
-
-function spanOfImport(file: string, specifier: string): Span {
-  const text = readModule(file);
-  const starts = ["'", '"', '`'].map((quote) => text.indexOf(quote + specifier + quote)).filter((at) => at >= 0);
-  const start = starts.length > 0 ? Math.min(...starts) : 0;
-  return { file, start, end: start + specifier.length + 2 };
 }

@@ -78,12 +78,9 @@ export function unwrap(node: ts.Node): ts.Node {
 
 /** Whether a node is only about types, so never runs. */
 export function isErased(node: ts.Node): boolean {
-  const isAmbient = ts.isVariableStatement(node) && hasModifier(node, ts.SyntaxKind.DeclareKeyword);
+  const isAmbient =
+    ts.isVariableStatement(node) && node.modifiers?.some(({ kind }) => kind === ts.SyntaxKind.DeclareKeyword);
   return isAmbient || ts.isInterfaceDeclaration(node) || ts.isPartOfTypeNode(node);
-}
-
-export function hasModifier(node: ts.VariableStatement, kind: ts.SyntaxKind): boolean {
-  return node.modifiers?.some((modifier) => modifier.kind === kind) === true;
 }
 
 /** Whether this is a name whose variable is read or assigned, as opposed to a declaration or a property's name. */

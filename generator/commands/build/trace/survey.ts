@@ -8,7 +8,7 @@ import { isInside } from '../../../source/paths.js';
 import { findPackage, packageAround, packageNameOf } from '../installed.js';
 import type { BundlePlan } from '../plan.js';
 import type { Input } from '../project-code.js';
-import { isSuspect, MODULE_FILE, readModule, withoutCommentLines } from '../suspects.js';
+import { isSuspect, MODULE_FILE, readModule, spanOfImport, withoutCommentLines } from '../suspects.js';
 import { dependenciesOf, installedName, manifestOf, namesIn } from './package-tree.js';
 import { findReferences, type ModuleReferences, type Reference } from './references.js';
 
@@ -83,11 +83,7 @@ export class Survey {
         const found = imports.find((edge) => this.packageOf(edge.file) === target);
         const importer = found && this.packageOf(file);
         if (importer) reached.add(importer);
-        else if (found) {
-          const text = readModule(file);
-          const start = Math.max(...["'", '"'].map((quote) => text.indexOf(quote + found.specifier + quote)), 0);
-          return { file, start, end: start + found.specifier.length + 2 };
-        }
+        else if (found) return spanOfImport(file, found.specifier);
       }
     }
     return undefined;
