@@ -1,3 +1,4 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { consoleFeature } from './console/index.js';
 import { Core } from './core/core.js';
 import type { Feature } from './core/feature.js';
@@ -16,14 +17,14 @@ import { tracingFeature } from './features/tracing/index.js';
 import { messageOf } from './shared/errors.js';
 import type { Registry } from './shared/registry.js';
 import { toFetch } from './transports/fetch-adapter.js';
-import { type Listener, toListener } from './transports/node-adapter.js';
+import { toListener } from './transports/node-adapter.js';
 import { createRouter } from './transports/router.js';
 
 export interface Gateway {
   /** Every route, as a web-standard handler. It needs no socket. */
   readonly fetch: (request: Request) => Promise<Response>;
   /** The same routes, for `node:http` and Express. */
-  readonly listener: Listener;
+  readonly listener: (request: IncomingMessage, response: ServerResponse) => void;
   /** Settles when the latest registry's host module has started, and rejects if it could not. */
   ready(): Promise<void>;
   /** Takes effect on the next request to this process or, with a host module, once that has started. */

@@ -11,10 +11,10 @@ import type {
 import { ToolError } from '../authoring/results.js';
 import { GatewayError } from '../shared/errors.js';
 import { getOwn, isObject, type Json, type JsonObject } from '../shared/json.js';
-import type { Question } from '../shared/listener.js';
-import type { Call, CallRequest } from './call.js';
+import type { Question } from '../shared/recipient.js';
+import type { Call } from './call.js';
 import { assertIsForm, assertIsLink, isAnswer, readAnswer } from './forms.js';
-import { unmetNeed } from './needs.js';
+import { declaredBy, whyNotAsk } from './needs.js';
 
 export function elicit(call: Call, key: string, request: ElicitRequest | ElicitUrlRequest): Promise<ElicitResult> {
   const { message } = request;
@@ -55,12 +55,6 @@ export function roots(call: Call, key: string): Promise<Root[]> {
   });
 }
 
-/** Undefined if this request's client can be asked the question. */
-async function whyNotAsk({ answers, capabilities }: CallRequest, asked: Question): Promise<string | undefined> {
-  const declared = typeof answers === 'string' ? answers : ((await capabilities?.()) ?? {});
-  return typeof declared === 'string' ? declared : unmetNeed(asked, declared)?.refusal;
-}
-
 /** `read` gives undefined for what is no answer at all, which is asked for again. */
 async function answerTo<Answer>(
   call: Call,
@@ -68,7 +62,7 @@ async function answerTo<Answer>(
   asked: Question,
   read: (answer: JsonObject) => Answer | undefined,
 ): Promise<Answer> {
-  const refusal = await whyNotAsk(call.request, asked);
+  const refusal = whyNotAsk(asked, await declaredBy(call.request));
   if (refusal) throw new ToolError(refusal);
   const given = getOwn(call.request.answers as JsonObject, key);
   try {

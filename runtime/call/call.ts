@@ -5,7 +5,7 @@ import type { Caller } from '../identity/caller.js';
 import { GatewayError, notFound } from '../shared/errors.js';
 import type { Json, JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
-import type { LogMessage, Question } from '../shared/listener.js';
+import type { LogMessage, Question } from '../shared/recipient.js';
 import { timerDelay } from '../shared/timers.js';
 import type { TraceContext } from '../shared/tracing.js';
 

@@ -1,6 +1,6 @@
 import type { LogLevel } from '../authoring/client-gateway.js';
 import { type Json, wellFormed } from '../shared/json.js';
-import type { LogMessage } from '../shared/listener.js';
+import type { LogMessage } from '../shared/recipient.js';
 
 const LEVELS: readonly unknown[] = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'];
 

@@ -1,5 +1,4 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
-import { UsageError } from '../shared/errors.js';
 import { canonicalJson, type Json, type JsonObject } from '../shared/json.js';
 import type { Store } from '../store/store.js';
 
@@ -20,9 +19,6 @@ export class RequestStates {
     { signingKey, store }: { signingKey?: string | Uint8Array; store?: Store },
     private readonly lifeSeconds: number,
   ) {
-    if (signingKey !== undefined && Buffer.byteLength(signingKey) < KEY_BYTES) {
-      throw new UsageError(`The signingKey must be at least ${KEY_BYTES} bytes long.`);
-    }
     this.#findKey = async () =>
       signingKey === undefined ? (store?.signingKey() ?? randomBytes(KEY_BYTES)) : Buffer.from(signingKey);
   }

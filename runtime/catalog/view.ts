@@ -12,7 +12,8 @@ const guardedIn = memoise((selection: Selection) => selection.filter((entry) => 
 export interface ViewRequest {
   readonly id: string;
   readonly transport: 'http' | 'stdio' | 'attach';
-  readonly headers?: Pick<Credentials, 'header'>;
+  /** Absent on a transport that has no headers. */
+  readonly credentials?: Credentials;
   /** True for an HTTP request that came before the gateway began to stop. */
   readonly isAccepted?: boolean;
 }

@@ -10,10 +10,9 @@ import type {
 } from '../authoring/client-gateway.js';
 import { GatewayError } from '../shared/errors.js';
 import { isObject, type Json, type JsonObject } from '../shared/json.js';
-import type { LogMessage, Question } from '../shared/listener.js';
+import { MAX_ROUNDS } from '../shared/protocol.js';
+import type { LogMessage, Question } from '../shared/recipient.js';
 import { type Answer, bodyOf } from './wire.js';
-
-const MAX_ROUNDS = 32;
 
 type Awaitable<Value> = Value | Promise<Value>;
 

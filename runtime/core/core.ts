@@ -2,7 +2,6 @@ import { setMaxListeners } from 'node:events';
 import { Admission } from '../call/admission.js';
 import { Chain } from '../call/chain.js';
 import { type Limits, resolveLimits } from '../call/limits.js';
-import { RequestStates } from '../call/request-state.js';
 import { accessStep, depthStep, logStep } from '../call/steps.js';
 import { Catalog } from '../catalog/catalog.js';
 import { View, type ViewRequest } from '../catalog/view.js';
@@ -28,7 +27,6 @@ export class Core {
   readonly limits: Limits;
   readonly log: Log;
   readonly authenticator: Authenticator;
-  readonly requestStates: RequestStates;
   readonly admission: Admission;
   readonly features: readonly Feature[];
   readonly chain: Chain;
@@ -68,11 +66,12 @@ export class Core {
           '`localAccount` to let every request in.',
       );
     }
+    if (options.signingKey !== undefined && Buffer.byteLength(options.signingKey) < 32)
+      throw new UsageError('The signingKey must be at least 32 bytes long.');
     const write = options.log ?? logToStderr;
     this.log = (entry) => write(this.redact ? redactEntry(entry, this.redact) : entry);
     this.#store = options.store;
     this.authenticator = new Authenticator(options, () => (this.#store ? Promise.resolve(this.#store) : this.#find()));
-    this.requestStates = new RequestStates(options, this.limits.elicitationSeconds);
     setMaxListeners(0, this.stopping);
     this.admission = new Admission(this.limits);
     this.features = makeFeatures(this);

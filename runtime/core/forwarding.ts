@@ -1,10 +1,11 @@
 // One round of a call whose provider passes on another server's questions and logs. See `held-call.ts`.
 
 import type { Call } from '../call/call.js';
+import { declaredBy } from '../call/needs.js';
 import { PROVIDER_STATE } from '../call/request-state.js';
 import { GatewayError } from '../shared/errors.js';
 import { getOwn, type Json, type JsonObject } from '../shared/json.js';
-import type { Listener } from '../shared/listener.js';
+import type { Recipient } from '../shared/recipient.js';
 import { timerDelay } from '../shared/timers.js';
 import type { Core } from './core.js';
 import { type Command, HeldCall, type Report } from './held-call.js';
@@ -20,14 +21,13 @@ const LOST =
 export async function forwarding<Result>(
   core: Core,
   call: Call,
-  work: (listener: Listener) => Promise<Result>,
+  work: (recipient: Recipient) => Promise<Result>,
 ): Promise<Result> {
-  const { answers, capabilities } = call.request;
-  const declared = typeof answers === 'string' ? answers : ((await capabilities?.()) ?? {});
+  const { answers } = call.request;
   const holder = typeof answers === 'string' ? undefined : getOwn(answers, PROVIDER_STATE);
   const round = new Round<Result>(core, call);
   if (typeof holder === 'string' && typeof answers !== 'string') round.resume(holder, answers);
-  else round.begin(declared, work);
+  else round.begin(await declaredBy(call.request), work);
   return round.outcome;
 }
 
@@ -52,7 +52,7 @@ class Round<Result> {
     });
   }
 
-  begin(declared: JsonObject | string, work: (listener: Listener) => Promise<Result>): void {
+  begin(declared: JsonObject | string, work: (recipient: Recipient) => Promise<Result>): void {
     const held = new HeldCall(this.core, this.#caller, declared, (report) => this.#hear(report));
     this.#onCancel(held.cancel);
     held.run(work);

@@ -4,14 +4,13 @@
 import { setMaxListeners } from 'node:events';
 import type { Progress } from '../authoring/client-gateway.js';
 import { isAnswer, isWebUrl, readAnswer } from '../call/forms.js';
-import { unmetNeed } from '../call/needs.js';
+import { whyNotAsk } from '../call/needs.js';
 import { asGatewayError, type ErrorBody, GatewayError } from '../shared/errors.js';
 import { getOwn, isObject, type Json, type JsonObject } from '../shared/json.js';
-import type { Listener, LogMessage, Question } from '../shared/listener.js';
-import { describeCause } from '../shared/log.js';
+import type { LogMessage, Question, Recipient } from '../shared/recipient.js';
 import type { Address } from '../store/inbox.js';
 import type { Core } from './core.js';
-import { inboxOf } from './relay.js';
+import { inboxOf, relayOf } from './relay.js';
 import { beginWait } from './waits.js';
 
 const MAX_OPEN_QUESTIONS = 32;
@@ -47,7 +46,7 @@ export class HeldCall {
     private round: ((report: Report) => void) | undefined,
   ) {}
 
-  run(work: (listener: Listener) => Promise<unknown>): void {
+  run(work: (recipient: Recipient) => Promise<unknown>): void {
     const { signal } = this.#controller;
     setMaxListeners(0, signal);
     work({
@@ -64,8 +63,7 @@ export class HeldCall {
   }
 
   async #ask(question: Question): Promise<JsonObject> {
-    const { declared } = this;
-    const refusal = typeof declared === 'string' ? declared : unmetNeed(question, declared)?.refusal;
+    const refusal = whyNotAsk(question, this.declared);
     if (refusal) throw new Error(refusal);
     if (question.params.mode === 'url' && !isWebUrl(question.params.url))
       throw new Error('A user is sent only to an http or https address.');
@@ -150,10 +148,7 @@ export class HeldCall {
       backlog++;
       sent = sent
         .then(() => inboxOf(core).send(address, caller, report as Json))
-        .then(
-          () => {},
-          (error) => core.log({ level: 'warn', event: 'relay_failed', cause: describeCause(error) }),
-        )
+        .then(() => {}, relayOf(core).onError)
         .finally(() => backlog--);
     };
   }

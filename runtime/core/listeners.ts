@@ -6,8 +6,8 @@ import type { Credentials } from '../identity/authenticator.js';
 import type { Caller } from '../identity/caller.js';
 import { asGatewayError, GatewayError } from '../shared/errors.js';
 import { memoise } from '../shared/lazy.js';
-import type { LogMessage } from '../shared/listener.js';
 import { describeCause } from '../shared/log.js';
+import type { LogMessage } from '../shared/recipient.js';
 import type { Core } from './core.js';
 import type { Subscriber, UpdateWatch } from './mcp.js';
 import { hasOwnLogs, type LogWatch, watchLogs } from './upstream-logs.js';
@@ -149,7 +149,13 @@ export class Listener {
     const updates = await this.#watch?.take(before);
     const logsFor = this.#logs?.take();
     try {
-      const view = this.core.viewOf(await this.#caller(isDue || !!updates?.length || !!logsFor), before.request);
+      const asksHost = isDue || !!updates?.length || !!logsFor;
+      const caller = await this.core.authenticator.again(
+        before.caller,
+        this.options.credentials,
+        asksHost ? Infinity : 0,
+      );
+      const view = this.core.viewOf(caller, before.request);
       if (isDue || view.catalog !== before.catalog || accessOf(view.caller) !== accessOf(before.caller))
         this.#announce(await this.#versionsIn(view));
       if (isDue) this.#askedAt = performance.now();
@@ -161,13 +167,6 @@ export class Listener {
       this.#watch?.putBack(updates ?? []);
       throw error;
     }
-  }
-
-  #caller(asksHost: boolean): Promise<Caller> {
-    const { authenticator } = this.core;
-    const { credentials } = this.options;
-    if (!credentials) return authenticator.ofCaller(undefined);
-    return authenticator.again(this.#view.caller, credentials, asksHost ? Number.POSITIVE_INFINITY : 0);
   }
 
   async #versionsIn(view: View): Promise<Versions> {

@@ -2,22 +2,23 @@
 
 import type { CallOutcome, CallRequest, Questions } from '../call/call.js';
 import { sendable } from '../call/log-messages.js';
-import { needRefusedBy } from '../call/needs.js';
-import { isUnderWay, PROVIDER_STATE } from '../call/request-state.js';
+import { knownCapabilities, needRefusedBy } from '../call/needs.js';
+import { isUnderWay, PROVIDER_STATE, RequestStates } from '../call/request-state.js';
 import type { View } from '../catalog/view.js';
 import { GatewayError, messageOf } from '../shared/errors.js';
 import { isObject, type Json, type JsonObject, wellFormed } from '../shared/json.js';
-import { lazy } from '../shared/lazy.js';
+import { lazy, memoise } from '../shared/lazy.js';
+import { INVALID_PARAMS, MISSING_CAPABILITY } from '../shared/protocol.js';
 import { checkArguments } from '../validation/index.js';
 import type { Core } from './core.js';
-import { ABANDON, INVALID_PARAMS, type InputRequired, type McpRequest, MISSING_CAPABILITY, RpcError } from './mcp.js';
-
-export type { InputRequired };
+import { ABANDON, type InputRequired, type McpRequest, RpcError } from './mcp.js';
 
 const NO_CHANNEL =
   'This tool needs to ask the client a question. Over HTTP, that needs MCP 2026-07-28 or later, or else a client that ' +
   'accepts an event stream and sends the Mcp-Session-Id that `initialize` gave it.';
 const NO_ANSWERS: JsonObject = Object.freeze({});
+
+const statesOf = memoise(({ options, limits }: Core) => new RequestStates(options, limits.elicitationSeconds));
 
 /** Runs one round of a call. It throws `RpcError` for what the protocol calls an error, and `GatewayError` otherwise. */
 export async function runRound<Result>(
@@ -60,7 +61,7 @@ export function callRequest(request: McpRequest, answers = NO_ANSWERS, redact?: 
     answers,
     capabilities: lazy(async () => {
       const declared = await request.clientCapabilities();
-      return isObject(declared) ? declared : NO_CHANNEL;
+      return isObject(declared) ? knownCapabilities(declared) : NO_CHANNEL;
     }),
     log: log && (async (message) => log(sendable(message, redact))),
     idempotencyKey: meta?.['toolwright/idempotencyKey'],
@@ -73,7 +74,7 @@ async function gatherAnswers(core: Core, view: View, request: McpRequest): Promi
   const sent = isObject(inputResponses) ? checkArguments(inputResponses, core.limits.maxArgumentDepth) : NO_ANSWERS;
   const { [PROVIDER_STATE]: _unsigned, ...latest } = sent;
   if (requestState === undefined) return latest;
-  const earlier = await core.requestStates.open(requestState, binding(core, view, request));
+  const earlier = await statesOf(core).open(requestState, binding(core, view, request));
   if (earlier) return { ...latest, ...earlier };
   const message =
     'The requestState is invalid, has expired or belongs to another call. Call the tool again without it.';
@@ -89,7 +90,7 @@ async function inputRequired(core: Core, view: View, request: McpRequest, asked:
   return {
     resultType: 'input_required',
     inputRequests: wellFormed(Object.fromEntries(asked.questions)),
-    requestState: await core.requestStates.seal(asked.answered, binding(core, view, request)),
+    requestState: await statesOf(core).seal(asked.answered, binding(core, view, request)),
     ...(asked.abandon && { [ABANDON]: asked.abandon }),
   };
 }

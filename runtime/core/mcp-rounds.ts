@@ -6,14 +6,13 @@ import { setMaxListeners } from 'node:events';
 import type { View } from '../catalog/view.js';
 import { errorLine, GatewayError, messageOf, shorten } from '../shared/errors.js';
 import type { Json, JsonObject } from '../shared/json.js';
-import type { Question } from '../shared/listener.js';
+import { INTERNAL_ERROR, MAX_ROUNDS } from '../shared/protocol.js';
+import type { Question } from '../shared/recipient.js';
 import { timerDelay } from '../shared/timers.js';
 import type { Core } from './core.js';
-import { ABANDON, INTERNAL_ERROR, type InputRequired, isInputRequired, type McpMethod, RpcError } from './mcp.js';
+import { ABANDON, type InputRequired, isInputRequired, type McpMethod, RpcError } from './mcp.js';
 import { afterDispatch } from './mcp-call.js';
 import { beginWait } from './waits.js';
-
-const MAX_ROUNDS = 32;
 
 /** Rejects if the client answers with an error, and when `signal` aborts. `timeout` overrides an SDK's own. */
 export type Ask = (question: Question, options: { signal: AbortSignal; timeout: number }) => Promise<Json>;
@@ -23,7 +22,7 @@ interface Conversation {
   /** Aborted when the client cancels its request. */
   readonly signal: AbortSignal;
   readonly ask: Ask;
-  again(round: { inputResponses: JsonObject; requestState: string }): Promise<object>;
+  again(view: View, round: { inputResponses: JsonObject; requestState: string }): Promise<object>;
 }
 
 /** Gives the result that follows `first` and any further rounds of questions. */
@@ -37,7 +36,9 @@ export async function finishRounds(
   try {
     for (let round = 1; round <= MAX_ROUNDS; round++) {
       const inputResponses = await askAll(core, view, asked, conversation);
-      const result = await conversation.again({ inputResponses, requestState: asked.requestState });
+      // The user may have taken minutes, and the key may have been revoked meanwhile.
+      const present = core.viewOf(await core.authenticator.again(view.caller, view.request.credentials), view.request);
+      const result = await conversation.again(present, { inputResponses, requestState: asked.requestState });
       if (!isInputRequired(result)) return result;
       asked = result;
     }
@@ -57,13 +58,14 @@ export async function finishRounds(
 async function askAll(
   core: Core,
   view: View,
-  { inputRequests }: InputRequired,
+  { inputRequests, [ABANDON]: isHeld }: InputRequired,
   conversation: Conversation,
 ): Promise<JsonObject> {
   const withdrawal = new AbortController();
   const { signal } = withdrawal;
   setMaxListeners(0, signal);
-  const endWait = beginWait(core, view.caller.identity.id, (reason) => withdrawal.abort(reason));
+  // A held call has counted its wait already.
+  const endWait = beginWait(core, isHeld ? undefined : view.caller.identity.id, (reason) => withdrawal.abort(reason));
   const cancel = (): void => withdrawal.abort(new GatewayError('tool_error', 'The call was cancelled.'));
   if (conversation.signal.aborted) cancel();
   conversation.signal.addEventListener('abort', cancel);

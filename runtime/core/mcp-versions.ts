@@ -12,7 +12,7 @@ export function versionOfRequest(header: string | null | undefined): string {
   return header ?? VERSION_WITHOUT_HEADER;
 }
 
-/** The same facts, in blocks that a client of this revision knows. Revisions are dates, so they compare as text. */
+/** The same facts, in blocks that a client of this revision knows. */
 export function contentFor(version: string | undefined, blocks: readonly ContentBlock[]): readonly ContentBlock[] {
   if (version === undefined || version >= FIRST_WITH_LINKS) return blocks;
   return blocks.map((block, index) => {

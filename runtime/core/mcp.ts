@@ -6,16 +6,8 @@ import type { Entry } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import type { GatewayError } from '../shared/errors.js';
 import type { Json, JsonObject } from '../shared/json.js';
-import type { LogMessage, Question } from '../shared/listener.js';
+import type { LogMessage, Question } from '../shared/recipient.js';
 import type { HttpRequest } from './http.js';
-
-export const INVALID_REQUEST = -32600;
-export const INVALID_PARAMS = -32602;
-export const INTERNAL_ERROR = -32603;
-/** Before 2026-07-28. */
-export const RESOURCE_NOT_FOUND = -32002;
-export const HEADER_MISMATCH = -32020;
-export const MISSING_CAPABILITY = -32021;
 
 export const MAX_SUBSCRIPTIONS = 1000;
 export const MAX_SUBSCRIBED_URI_LENGTH = 2048;

@@ -18,4 +18,4 @@ export const relayOf = memoise((core: Core): Relay => {
   );
 });
 
-export const inboxOf = memoise((core: Core) => new Inbox(relayOf(core)));
+export const inboxOf = memoise((core: Core) => new Inbox(relayOf(core), () => core.store !== undefined));

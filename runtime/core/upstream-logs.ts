@@ -5,15 +5,18 @@ import type { View } from '../catalog/view.js';
 import type { Caller } from '../identity/caller.js';
 import { valueAt } from '../shared/json.js';
 import { memoise } from '../shared/lazy.js';
-import type { LogMessage } from '../shared/listener.js';
+import type { LogMessage } from '../shared/recipient.js';
 import type { Registry } from '../shared/registry.js';
 import type { Core } from './core.js';
 import { relayOf } from './relay.js';
 
 const TOPIC = 'upstream logs';
-/** Past these, a message is dropped. */
+/** Past this, a stream drops messages. */
 const MAX_WAITING = 100;
-const MAX_LENGTH = 65_536;
+/** The relay keeps a message for a minute, so this bounds what one caller's upstreams hold there. */
+const MAX_LENGTH_PER_MINUTE = 256 * 1024;
+/** What a message counts for beside its text, since each is a row and a write. */
+const ROW_LENGTH = 256;
 
 type Logged = { readonly caller: string; readonly upstream: string; readonly message: LogMessage };
 
@@ -23,22 +26,26 @@ export interface LogWatch {
   stop(): void;
 }
 
-const writesOf = memoise((_core: Core) => ({ count: 0 }));
+const minuteOf = memoise((_core: Core) => ({ endsAt: 0, lengths: new Map<string, number>() }));
 
 export const hasOwnLogs = memoise(({ upstreams }: Registry) =>
   upstreams.some(({ perCaller, forward }) => perCaller && forward?.includes('logging')),
 );
 
 export async function publishLog(core: Core, caller: Caller, upstream: string, given: LogMessage): Promise<void> {
-  const writes = writesOf(core);
+  const minute = minuteOf(core);
+  if (performance.now() >= minute.endsAt) {
+    minute.endsAt = performance.now() + 60_000;
+    minute.lengths.clear();
+  }
   const message = sendable(given, core.redact);
-  if (core.stopping.aborted || writes.count >= MAX_WAITING || JSON.stringify(message).length > MAX_LENGTH) return;
-  writes.count++;
+  const length = (minute.lengths.get(caller.key) ?? 0) + ROW_LENGTH + JSON.stringify(message).length;
+  if (core.stopping.aborted || length > MAX_LENGTH_PER_MINUTE) return;
+  minute.lengths.set(caller.key, length);
   // Under an owner of their own, so that a talkative upstream cannot use up the rows that the caller's answers need.
   await relayOf(core)
     .publish(TOPIC, { caller: caller.key, upstream, message }, { owner: `${TOPIC} ${caller.key}` })
     .catch(() => {});
-  writes.count--;
 }
 
 export function watchLogs(core: Core, { key }: Caller, onLog: () => void): LogWatch {

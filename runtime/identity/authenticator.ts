@@ -83,8 +83,9 @@ export class Authenticator {
     return this.#ofKey(credentials);
   }
 
-  /** The same caller, after a wait for its request's body. */
-  again({ identity, isStoredKey, token }: Caller, credentials: Credentials, waitedMs: number): Promise<Caller> {
+  /** The same caller, after a wait. */
+  again({ identity, isStoredKey, token }: Caller, credentials?: Credentials, waitedMs = Infinity): Promise<Caller> {
+    if (!credentials) return this.ofCaller(undefined);
     if (token) return this.#ofBearer(credentials);
     if (isStoredKey) return this.#ofKey(credentials);
     return identity === this.#local || waitedMs < HOST_ANSWER_LASTS_MS

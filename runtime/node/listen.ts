@@ -10,7 +10,7 @@ interface Address {
   readonly keepAliveSeconds: number;
 }
 
-export interface Listening {
+interface Listening {
   readonly origin: string;
   /** Closes the port, and each connection once its last reply has left. */
   close(): Promise<void>;

@@ -5,11 +5,11 @@ import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type Listener, listenersOf, type Notice, notificationOf } from '../core/listeners.js';
 import { MAX_SUBSCRIPTIONS, type Subscriber } from '../core/mcp.js';
-import { valueAt } from '../shared/json.js';
-import type { LogMessage } from '../shared/listener.js';
+import { textIn, valueAt } from '../shared/json.js';
 import { markInexact } from '../shared/numbers.js';
+import type { LogMessage } from '../shared/recipient.js';
 import { timerDelay } from '../shared/timers.js';
-import { dropNullArguments, MAX_UNREAD_BYTES } from '../transports/mcp-messages.js';
+import { depthRefusal, dropNullArguments, MAX_UNREAD_BYTES } from '../transports/mcp-messages.js';
 import { createMcpServer } from '../transports/mcp-server.js';
 
 const RETRY_MS = 1000;
@@ -59,10 +59,15 @@ export async function serveOverStdio(core: Core, input: Readable, output: Writab
   );
   const deliver = transport.onmessage;
   transport.onmessage = (message) => {
+    const refusal = depthRefusal(message);
+    if (refusal && 'method' in message) {
+      const error = { code: refusal.code, message: refusal.message };
+      return void ('id' in message && transport.send({ jsonrpc: '2.0', id: message.id, error }).catch(() => {}));
+    }
     dropNullArguments(message);
     hasListened ||= 'method' in message && message.method === 'subscriptions/listen';
     const uris = valueAt(message, ['params', 'notifications', 'resourceSubscriptions']);
-    for (const uri of Array.isArray(uris) ? uris : []) if (listened.size < MAX_SUBSCRIPTIONS) listened.add(String(uri));
+    for (const uri of Array.isArray(uris) ? uris : []) if (listened.size < MAX_SUBSCRIPTIONS) listened.add(textIn(uri));
     deliver?.(message);
   };
   return {

@@ -8,7 +8,7 @@ interface Problem extends Pick<Check, 'group' | 'name'> {
   readonly message: string;
 }
 
-export interface Verification {
+interface Verification {
   /** How many things were checked, for each group. */
   readonly checked: Record<string, number>;
   readonly problems: Problem[];

@@ -134,7 +134,7 @@ async function execute(
 }
 
 /** What is pruned is never sent, so only the rest has to be something that JSON can carry. */
-function copyOf(value: unknown, prune?: Validators['prune']): Json | undefined {
+export function copyOf(value: unknown, prune?: Validators['prune']): Json | undefined {
   const { json: whole, losses } = toJson(value);
   const json = prune && whole !== undefined ? (prune(whole) as Json) : whole;
   const loss = losses.find(({ keys }) => valueAt(json, keys) !== undefined);

@@ -1,8 +1,8 @@
 import type { Progress } from '../authoring/client-gateway.js';
 import { GatewayError } from '../shared/errors.js';
 import type { JsonObject } from '../shared/json.js';
-import type { Listener } from '../shared/listener.js';
 import type { Log } from '../shared/log.js';
+import type { Recipient } from '../shared/recipient.js';
 import type { RegistryTool, Upstream, UpstreamProvider } from '../shared/registry.js';
 import type { ToolResult } from '../shared/results.js';
 import type { Environment } from '../shared/variables.js';
@@ -36,16 +36,16 @@ type Visitor = Pick<ToolCall, 'caller' | 'request' | 'signal' | 'progress' | 'tr
 
 interface VisitOptions {
   readonly credentials?: CredentialSource;
-  readonly listener?: Listener;
+  readonly recipient?: Recipient;
 }
 
 export interface UpstreamPool {
-  /** A `listener` takes over the call's signal and progress, since it may outlast the call's request. */
+  /** A `recipient` takes over the call's signal and progress, since it may outlast the call's request. */
   call(
     call: ToolCall,
     provider: UpstreamProvider,
     credentials?: CredentialSource,
-    listener?: Listener,
+    recipient?: Recipient,
   ): Promise<ToolResult>;
   visit<Result>(
     call: Visitor,
@@ -83,8 +83,8 @@ export function createUpstreamPool(upstreams: readonly Upstream[], options: Upst
   };
   return {
     visit,
-    call: (call, { upstream, remoteName }, credentials, listener) =>
-      visit(call, upstream, { credentials, listener }, async ({ ask, secrets }) =>
+    call: (call, { upstream, remoteName }, credentials, recipient) =>
+      visit(call, upstream, { credentials, recipient }, async ({ ask, secrets }) =>
         readAnswer(await ask('tools/call', { name: remoteName, arguments: call.input }), secrets),
       ),
     async follow(user, upstream, work): Promise<void> {
@@ -111,27 +111,27 @@ function rethrow(error: unknown, upstream: string | undefined): never {
 async function visitUpstream<Result>(
   connections: Connections,
   call: Visitor,
-  { credentials, listener }: VisitOptions,
+  { credentials, recipient }: VisitOptions,
   work: (visit: Visit) => Promise<Result>,
 ): Promise<Result> {
   const meta = passableMeta(call.request?.meta);
   // It travels as the arguments do, so it must not be too deep or hold a number that parsing has changed.
   if (meta) checkArguments({ _meta: meta }, MAX_META_DEPTH);
-  const deadline = new Deadline(call.entry.timeoutMs, (listener ?? call).signal);
+  const deadline = new Deadline(call.entry.timeoutMs, (recipient ?? call).signal);
   // A caller that has gone away cannot be told, and that is no reason to fail the call.
-  const onProgress = (update: Progress): void => void (listener ?? call).progress(update).catch(() => {});
+  const onProgress = (update: Progress): void => void (recipient ?? call).progress(update).catch(() => {});
   const remoteCall = {
     meta: call.trace ? { ...meta, ...call.trace } : meta,
     headerArguments: call.entry.headerArguments,
     onProgress,
-    listener: listener && pausing(deadline, listener),
+    recipient: recipient && pausing(deadline, recipient),
   };
   try {
     return await connections.use({ caller: call.caller, credentials }, deadline, (connection) =>
       work({
         ask: (method, params) =>
           connection.use(deadline, (session) => session.call({ ...remoteCall, method, params }, deadline)),
-        list: (name) => connection.use(deadline, (session) => session.list(name, deadline, remoteCall.listener)),
+        list: (name) => connection.use(deadline, (session) => session.list(name, deadline, remoteCall.recipient)),
         secrets: connection.secrets,
       }),
     );

@@ -1,7 +1,7 @@
 // What the compiler and the gateway must agree on about a host module's options.
 import type { HostOption, OptionValue } from '../authoring/host.js';
 
-export const TYPE_NAMES = {
+const TYPE_NAMES = {
   string: 'text',
   number: 'a number',
   integer: 'a whole number',

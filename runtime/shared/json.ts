@@ -19,6 +19,10 @@ export function setOwn<T>(object: Record<string, T>, key: string, value: T): voi
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+/** For another program's JSON, where `String` and `Number` throw for an object with a key named `toString`. */
+export const textIn = (value: unknown): string => (typeof value === 'object' ? '' : String(value ?? ''));
+export const numberIn = (value: unknown): number => (typeof value === 'object' ? Number.NaN : Number(value));
+
 /** Several times quicker than `structuredClone`. */
 export function cloneJson(value: Json): Json {
   if (typeof value !== 'object' || value === null) return value;

@@ -1,4 +1,5 @@
 // What the compiler, sign-in and the credentials of upstreams all know of OAuth. It uses web-standard APIs alone.
+import { cappedBody } from './capped-body.js';
 import { isObject, type JsonObject, tryParseJson } from './json.js';
 import type { Grant, OAuthClient } from './registry-auth.js';
 import { type Environment, expand } from './variables.js';
@@ -6,13 +7,14 @@ import { type Environment, expand } from './variables.js';
 /** Like `fetch`, but it follows no redirect. */
 export type Send = (url: URL, init: RequestInit) => Promise<Response>;
 
-export interface IssuerAnswer {
+interface IssuerAnswer {
   readonly status: number;
   /** Undefined unless it is a JSON object. */
   readonly body: JsonObject | undefined;
 }
 
-export const ISSUER_TIMEOUT_MS = 10_000;
+const ISSUER_TIMEOUT_MS = 10_000;
+const MAX_ANSWER_BYTES = 1024 * 1024;
 
 /** Tokens and secrets go to these addresses, so they may travel unencrypted only inside one machine. */
 export function isSecureUrl(text: unknown): text is string {
@@ -59,7 +61,12 @@ export function expandSettings<Settings>(settings: Settings, env: Environment): 
 export async function askIssuer(send: Send, url: string, init: RequestInit = {}): Promise<IssuerAnswer> {
   const headers = { accept: 'application/json', 'user-agent': 'toolwright', ...init.headers };
   const response = await send(new URL(url), { ...init, headers, signal: AbortSignal.timeout(ISSUER_TIMEOUT_MS) });
-  const body = tryParseJson(await response.text());
+  const tooLarge = (): Error => new RangeError(`The answer is larger than the limit of ${MAX_ANSWER_BYTES} bytes.`);
+  const decoder = new TextDecoder();
+  let text = '';
+  for await (const chunk of cappedBody(response, MAX_ANSWER_BYTES, tooLarge))
+    text += decoder.decode(chunk, { stream: true });
+  const body = tryParseJson(text);
   return { status: response.status, body: isObject(body) ? body : undefined };
 }
 

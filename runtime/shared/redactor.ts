@@ -1,6 +1,9 @@
 /** A shorter value, such as `1` or `eu`, turns up in innocent text. */
 export const DISTINCTIVE_LENGTH = 8;
 
+/** V8 refuses a pattern with a very long text in it, and its error would quote the secret. */
+const MAX_PATTERN_LENGTH = 4096;
+
 /** Takes known secrets out of text, also where JSON or a URL has escaped them. */
 export class Redactor {
   readonly #placeholders = new Map<string, string>();
@@ -17,14 +20,17 @@ export class Redactor {
 
   /** Puts its placeholder in place of each value; of a short value, only where it is a whole word. */
   redact(text: string, minLength = 1): string {
-    const patterns = [...this.#placeholders.keys()]
-      .filter((value) => value.length >= minLength)
-      .sort((left, right) => right.length - left.length)
+    const placeholderOf = (value: string): string => this.#placeholders.get(value) as string;
+    const values = [...this.#placeholders.keys()].sort((left, right) => right.length - left.length);
+    const rest = values
+      .filter(({ length }) => length > MAX_PATTERN_LENGTH)
+      .reduce((left, value) => left.replaceAll(value, placeholderOf), text);
+    const patterns = values
+      .filter(({ length }) => length >= minLength && length <= MAX_PATTERN_LENGTH)
       .map((value) => {
         const literal = value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
         return value.length < DISTINCTIVE_LENGTH ? `(?<![A-Za-z0-9])${literal}(?![A-Za-z0-9])` : literal;
       });
-    if (patterns.length === 0) return text;
-    return text.replace(new RegExp(patterns.join('|'), 'g'), (value) => this.#placeholders.get(value) as string);
+    return patterns.length === 0 ? rest : rest.replace(new RegExp(patterns.join('|'), 'g'), placeholderOf);
   }
 }

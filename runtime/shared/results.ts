@@ -1,6 +1,9 @@
 import type { ContentBlock } from '../authoring/results.js';
 import { isObject, type Json, type JsonObject } from './json.js';
 
+/** A result from elsewhere is not an argument, so it may nest as deep as can safely be walked. */
+export const MAX_RESULT_DEPTH = 1000;
+
 /** A success, or with `isError` a failure in the tool's own blocks. Other failures throw `GatewayError`. */
 export interface ToolResult {
   readonly content: readonly ContentBlock[];

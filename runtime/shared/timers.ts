@@ -1,5 +1,5 @@
 /** A timer set for longer fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function timerDelay(milliseconds: number): number {
   return Math.min(milliseconds, LONGEST_TIMER_MS);

@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, setOwn } from './json.js';
 
 /** A part of a value that `JSON.stringify` would send as `{}` or `null`, with its meaning lost. */
-export interface Loss {
+interface Loss {
   readonly keys: readonly (string | number)[];
   /** Such as `a Response` or `NaN`. */
   readonly what: string;

@@ -7,6 +7,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 export const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
+const MAX_FILE_BYTES = 1024 * 1024;
+
 /** One warning for each `${NAME}` that the registry needs and the environment lacks. The gateway logs them at start. */
 export function missingVariables(registry: Registry, env: Environment): string[] {
   const users = new Map<string, string[]>();
@@ -86,13 +88,30 @@ function readFileOf(env: Environment, name: string): string | undefined {
   if (!path) return undefined;
   let problem = 'is empty';
   try {
-    // Not imported, so that a runtime without files can load this module.
-    const bytes = process.getBuiltinModule('node:fs').readFileSync(path);
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/[\r\n]+$/, '');
-    if (text !== '') return text;
+    const bytes = startOfFile(path, MAX_FILE_BYTES + 1);
+    if (bytes.length > MAX_FILE_BYTES) problem = 'is larger than 1 MiB';
+    else {
+      const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/(?<![\r\n])[\r\n]+$/, '');
+      if (text !== '') return text;
+    }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     problem = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'is not UTF-8 text' : `cannot be read (${code})`;
   }
   throw new UsageError(`The file that ${name}_FILE names ${problem}.`);
+}
+
+/** A pipe or a device has no size to look at, and may have no end. */
+function startOfFile(path: string, maxBytes: number): Uint8Array {
+  // Not imported, so that a runtime without files can load this module.
+  const { closeSync, openSync, readSync } = process.getBuiltinModule('node:fs');
+  const bytes = new Uint8Array(maxBytes);
+  const file = openSync(path, 'r');
+  try {
+    let size = 0;
+    for (let read = -1; read !== 0; size += read) read = readSync(file, bytes, size, maxBytes - size, null);
+    return bytes.subarray(0, size);
+  } finally {
+    closeSync(file);
+  }
 }

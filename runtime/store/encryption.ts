@@ -4,7 +4,7 @@ import { type Compilable, sql } from 'kysely';
 import type { Driver } from './database.js';
 import { hasValuesUnder, reseal, SEALED_TABLES } from './reseal.js';
 import { ENCRYPTED_VERSION, FENCE } from './schema.js';
-import { blindWith, KEY_BYTES, type Keyring, missingKey, NO_SEALER, type Sealer } from './sealer.js';
+import { blindWith, KEY_BYTES, missingKey, NO_SEALER, type Sealer, type StoreKeys } from './sealer.js';
 
 const SETTINGS = 'toolwright_settings';
 const VALUE = `${SETTINGS}.value`;
@@ -24,34 +24,34 @@ interface Encryption {
 }
 
 /** The sealer for the store as it stands. It throws if the store needs a key that is not among these. */
-export async function sealerFor(driver: Driver, keyring: Keyring | undefined): Promise<Sealer> {
+export async function sealerFor(driver: Driver, keys: StoreKeys | undefined): Promise<Sealer> {
   const stored = await readEncryption(driver);
-  if (keyring && stored !== null) return createSealer(keyring, JSON.parse(stored));
+  if (keys && stored !== null) return createSealer(keys, JSON.parse(stored));
   NO_SEALER.follow(stored);
   return NO_SEALER;
 }
 
 /** What `encrypt` would do, in words. It throws where `encrypt` would, and changes nothing. */
-export async function pendingEncryption(driver: Driver, keyring: Keyring): Promise<string | undefined> {
+export async function pendingEncryption(driver: Driver, keys: StoreKeys): Promise<string | undefined> {
   const stored = await readEncryption(driver);
   if (stored === null) return 'encrypt it, which shuts out every process that lacks the store key';
   const state: Encryption = JSON.parse(stored);
-  if ((await nextState(driver, keyring, state)).current !== state.current) {
+  if ((await nextState(driver, keys, state)).current !== state.current) {
     return 'change its key, which shuts out every process that lacks the new one';
   }
   return state.isScrubbed ? undefined : 'finish encrypting it';
 }
 
 /** Brings the store under the newest of these keys. If a key is missing, it throws before it has changed anything. */
-export async function encrypt(driver: Driver, keyring: Keyring): Promise<void> {
+export async function encrypt(driver: Driver, keys: StoreKeys): Promise<void> {
   let stored: string;
   let state: Encryption;
   do {
-    stored = (await readEncryption(driver)) ?? (await begin(driver, keyring));
-    state = await nextState(driver, keyring, JSON.parse(stored));
+    stored = (await readEncryption(driver)) ?? (await begin(driver, keys));
+    state = await nextState(driver, keys, JSON.parse(stored));
   } while (!(await replace(driver, stored, state)));
 
-  const sealer = createSealer(keyring, state);
+  const sealer = createSealer(keys, state);
   if (!state.isScrubbed || state.older.length > 0) await reseal(driver, sealer, state.current);
   if (!state.isScrubbed) {
     await driver.scrub(SEALED_TABLES);
@@ -59,19 +59,19 @@ export async function encrypt(driver: Driver, keyring: Keyring): Promise<void> {
   }
 }
 
-function createSealer(keyring: Keyring, { current, blindingKey }: Encryption): Sealer {
-  const blinding = keyring.open(VALUE, 'encryption', blindingKey);
+function createSealer(keys: StoreKeys, { current, blindingKey }: Encryption): Sealer {
+  const blinding = keys.open(VALUE, 'encryption', blindingKey);
   let followed: string | undefined;
   return {
     isOn: true,
-    seal: (column, row, text) => keyring.seal(current, column, row, text),
-    open: (column, row, stored) => keyring.open(column, row, stored),
+    seal: (column, row, text) => keys.seal(current, column, row, text),
+    open: (column, row, stored) => keys.open(column, row, stored),
     blind: (hash) => blindWith(blinding, hash),
     follow(setting) {
       if (setting === followed) return;
       if (setting === null) throw new Error('it is no longer encrypted, so it was replaced. Restart this process');
       const state: Encryption = JSON.parse(setting);
-      if (!keyring.ids.includes(state.current)) throw missingKey(state.current);
+      if (!keys.ids.includes(state.current)) throw missingKey(state.current);
       current = state.current;
       followed = setting;
     },
@@ -84,10 +84,10 @@ export async function readEncryption({ build, rows }: Driver): Promise<string | 
 }
 
 /** From this transaction on, no process without the key can serve a request or write an operation. */
-async function begin(driver: Driver, keyring: Keyring): Promise<string> {
+async function begin(driver: Driver, keys: StoreKeys): Promise<string> {
   const { build } = driver;
-  const current = keyring.ids[0] as string;
-  const newKey = (name: string): string => keyring.seal(current, VALUE, name, randomBytes(KEY_BYTES).toString('hex'));
+  const current = keys.ids[0] as string;
+  const newKey = (name: string): string => keys.seal(current, VALUE, name, randomBytes(KEY_BYTES).toString('hex'));
   const state: Encryption = { current, older: [], retired: [], blindingKey: newKey('encryption'), isScrubbed: false };
   const value = JSON.stringify(state);
   try {
@@ -113,16 +113,16 @@ async function begin(driver: Driver, keyring: Keyring): Promise<string> {
   }
 }
 
-async function nextState(driver: Driver, keyring: Keyring, state: Encryption): Promise<Encryption> {
-  const { ids } = keyring;
-  const blinding = keyring.open(VALUE, 'encryption', state.blindingKey);
+async function nextState(driver: Driver, keys: StoreKeys, state: Encryption): Promise<Encryption> {
+  const { ids } = keys;
+  const blinding = keys.open(VALUE, 'encryption', state.blindingKey);
   const dropped = state.older.filter((id) => !ids.includes(id));
   for (const id of dropped) if (await hasValuesUnder(driver, id)) throw missingKey(id);
   const older = state.older.filter((id) => ids.includes(id));
   const retired = [...state.retired, ...dropped];
   const first = ids[0] as string;
   if ([state.current, ...older, ...retired].includes(first)) return { ...state, older, retired };
-  const blindingKey = keyring.seal(first, VALUE, 'encryption', blinding);
+  const blindingKey = keys.seal(first, VALUE, 'encryption', blinding);
   return { ...state, current: first, older: [...older, state.current], retired, blindingKey };
 }
 

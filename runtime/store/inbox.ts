@@ -16,7 +16,11 @@ export class Inbox {
   readonly #open = new Map<string, { readonly owner: string; hear(message: Json): void }>();
   #stopListening: (() => void) | undefined;
 
-  constructor(private readonly relay: Relay) {}
+  /** `isShared` is false while no other process can read the relay. */
+  constructor(
+    private readonly relay: Relay,
+    private readonly isShared = () => true,
+  ) {}
 
   /** The address hears only what is sent on behalf of the same `owner`, which is a caller's id. */
   open(owner: string, hear: (message: Json) => void): Address {
@@ -36,7 +40,7 @@ export class Inbox {
   /** False where the address is known to be closed. With `isOnly`, the store keeps one message for it at most. */
   async send(to: string, owner: string, message: Json, { isOnly = false } = {}): Promise<boolean> {
     const letter = { to, owner, message };
-    if (to.startsWith(`${this.#process}:`)) return this.#deliver(letter);
+    if (to.startsWith(`${this.#process}:`) || !this.isShared()) return this.#deliver(letter);
     await this.relay.publish(topicOf(to), letter, { owner, name: isOnly ? to : undefined });
     return true;
   }

@@ -2,7 +2,7 @@ import { UsageError } from '../shared/errors.js';
 import { connectionCode, connectionProblem } from '../shared/network.js';
 import { readSecret } from '../shared/variables.js';
 import type { Driver } from './database.js';
-import { Keyring } from './sealer.js';
+import { StoreKeys } from './sealer.js';
 import type { Store, StoreSettings } from './store.js';
 import { parseStoreKeys } from './store-key.js';
 
@@ -14,18 +14,18 @@ const NEEDS_OWNER =
 
 /** Opens, creates or migrates the store at a file path, at `:memory:` or at a `postgres://` URL. */
 export function openStore(location: string, settings: StoreSettings = {}): Promise<Store> {
-  return connect(location, settings, (driver, keyring, steps) => steps.upgrade(driver, keyring, 'always'));
+  return connect(location, settings, (driver, keys, steps) => steps.upgrade(driver, keys, 'always'));
 }
 
 /** For a command. Encrypting a store, or changing its key, would shut out the gateways that are using it. */
 export function openStoreUnderItsKey(location: string): Promise<Store> {
-  return connect(location, {}, (driver, keyring, steps) => steps.upgrade(driver, keyring, 'if new'));
+  return connect(location, {}, (driver, keys, steps) => steps.upgrade(driver, keys, 'if new'));
 }
 
 /** What `openStore` would change, in words. It throws if the store cannot be used, and changes nothing. */
 export function inspectStore(location: string): Promise<string[]> {
-  return connect(location, {}, async (driver, keyring, steps) => {
-    const changes = await steps.inspect(driver, keyring);
+  return connect(location, {}, async (driver, keys, steps) => {
+    const changes = await steps.inspect(driver, keys);
     await driver.close();
     return changes;
   });
@@ -34,7 +34,7 @@ export function inspectStore(location: string): Promise<string[]> {
 async function connect<Result>(
   location: string,
   settings: StoreSettings,
-  use: (driver: Driver, keyring: Keyring | undefined, steps: typeof import('./upgrade.js')) => Promise<Result>,
+  use: (driver: Driver, keys: StoreKeys | undefined, steps: typeof import('./upgrade.js')) => Promise<Result>,
 ): Promise<Result> {
   const scheme = /^\s*([a-z][\w+.:-]+):\/\//i.exec(location)?.[1];
   const isPostgres = /^postgres(ql)?:\/\//i.test(location);
@@ -51,13 +51,13 @@ async function connect<Result>(
   }
   const name = isPostgres ? withoutCredentials(location) : location;
   const key = settings.key ?? readSecret(process.env, 'TOOLWRIGHT_STORE_KEY');
-  const keyring = key === undefined ? undefined : new Keyring(parseStoreKeys(key));
+  const keys = key === undefined ? undefined : new StoreKeys(parseStoreKeys(key));
   let driver: Driver | undefined;
   try {
     driver = isPostgres
       ? await (await import('./postgres.js')).openPostgres(location)
       : await (await import('./sqlite.js')).openSqlite(location);
-    return await use(driver, keyring, await import('./upgrade.js'));
+    return await use(driver, keys, await import('./upgrade.js'));
   } catch (error) {
     await driver?.close();
     const fix = connectionCode(error) === INSUFFICIENT_PRIVILEGE ? ` ${NEEDS_OWNER}` : '';

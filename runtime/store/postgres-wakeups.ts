@@ -8,7 +8,7 @@ const POLL_MS = 50;
 const KEPT_ROWS = 2000;
 const PRUNE_EVERY = 200;
 
-export interface PostgresWakeups {
+interface PostgresWakeups {
   readonly wakeups: Wakeups;
   close(): Promise<void> | undefined;
 }

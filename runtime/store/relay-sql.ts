@@ -37,8 +37,7 @@ export function sqlTable(database: Database): RelayTable {
       });
     },
     async delete(topic, name) {
-      const query = build.deleteFrom(TABLE).where('topic', '=', topic);
-      await rows(name === undefined ? query : query.where('name', '=', name));
+      await rows(build.deleteFrom(TABLE).where('topic', '=', topic).where('name', '=', name));
     },
     async sweep(owners, keep) {
       await rows(build.deleteFrom(TABLE).where('expires_at', '<=', now));

@@ -14,7 +14,7 @@ export interface RelayTable {
   write(row: RelayRow, lifeMs: number): Promise<void>;
   /** The rows that have not expired, oldest first. */
   read(topic: string, only: { name?: string; maxAgeMs?: number }): Promise<RelayReading[]>;
-  delete(topic: string, name?: string): Promise<void>;
+  delete(topic: string, name: string): Promise<void>;
   /** Deletes what has expired, and all but the newest rows of each of these owners. */
   sweep(owners: readonly string[], keep: number): Promise<void>;
 }
@@ -25,9 +25,9 @@ type KeptRow = RelayRow & { readonly createdAt: number; readonly expiresAt: numb
 
 export function memoryTable(): RelayTable {
   const topics = new Map<string, Map<string, KeptRow>>();
-  const remove = (topic: string, name?: string): void => {
-    if (name !== undefined) topics.get(topic)?.delete(name);
-    if (name === undefined || topics.get(topic)?.size === 0) topics.delete(topic);
+  const remove = (topic: string, name: string): void => {
+    topics.get(topic)?.delete(name);
+    if (topics.get(topic)?.size === 0) topics.delete(topic);
   };
   return {
     wakeups: new Wakeups({ listen() {} }),

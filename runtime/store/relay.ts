@@ -7,7 +7,7 @@ import type { RelayTable } from './relay-table.js';
 
 const MESSAGE_LIFE_MS = 60_000;
 /** For messages and for state, each. */
-export const MAX_ROWS_PER_OWNER = 10_000;
+const MAX_ROWS_PER_OWNER = 10_000;
 const WRITES_PER_SWEEP = 100;
 const SWEEP_MS = 10_000;
 /** A wake-up may be lost. */
@@ -16,7 +16,7 @@ const POLL_MS = 1000;
 const COMMIT_MS = 5000;
 
 /** `ageMs` is how long ago the message was published, by the store's clock. */
-export type RelayListener = (message: Json, ageMs: number) => void;
+type RelayListener = (message: Json, ageMs: number) => void;
 
 interface Subscriber {
   readonly hear: RelayListener;
@@ -44,7 +44,7 @@ export class Relay {
   /** The table is looked up for each use, since a gateway may find its store after it has started. */
   constructor(
     private readonly table: () => Promise<RelayTable>,
-    private readonly onError: (error: unknown) => void,
+    readonly onError: (error: unknown) => void,
   ) {}
 
   /** Of the messages that share a topic and a `name`, each subscriber hears one. */
@@ -94,9 +94,8 @@ export class Relay {
     return (await (await this.table()).read(hash(topic), {})).map(({ value }) => JSON.parse(value));
   }
 
-  /** Without a name, it deletes the whole topic. */
-  async delete(topic: string, name?: string): Promise<void> {
-    await (await this.table()).delete(hash(topic), name === undefined ? undefined : hash(name));
+  async delete(topic: string, name: string): Promise<void> {
+    await (await this.table()).delete(hash(topic), hash(name));
   }
 
   async #write(topic: string, name: string, value: Json, owner: string, lifeMs: number): Promise<RelayTable> {

@@ -48,7 +48,7 @@ export function missingKey(keyId: string): Error {
 }
 
 /** The keys that a process was given, for AES-256-GCM. A key's id is public, and says nothing about the key. */
-export class Keyring {
+export class StoreKeys {
   readonly #keys: ReadonlyMap<string, Uint8Array>;
 
   constructor(secrets: readonly Uint8Array[]) {

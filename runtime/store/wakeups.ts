@@ -5,7 +5,7 @@ interface WakeupRelay {
   send?(topic: string): void;
 }
 
-export interface Watch {
+interface Watch {
   /** Resolves on a wake-up, at once if one came since the last call, and at the latest after `limitMs`. */
   next(limitMs: number): Promise<void>;
   stop(): void;

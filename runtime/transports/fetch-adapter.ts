@@ -1,4 +1,5 @@
 import { BodyTooLarge, type HttpHandler, headersOf } from '../core/http.js';
+import { readCapped } from '../shared/capped-body.js';
 
 export function toFetch(handle: HttpHandler): (request: Request) => Promise<Response> {
   return async (request) => {
@@ -21,12 +22,5 @@ export function toFetch(handle: HttpHandler): (request: Request) => Promise<Resp
 
 async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array> {
   if (Number(request.headers.get('content-length')) > maxBytes) throw new BodyTooLarge(maxBytes);
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body ?? []) {
-    size += chunk.byteLength;
-    if (size > maxBytes) throw new BodyTooLarge(maxBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return readCapped(request, maxBytes, () => new BodyTooLarge(maxBytes));
 }

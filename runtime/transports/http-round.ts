@@ -9,7 +9,7 @@ import { errorReply, type HttpBody, type HttpReply, type HttpRequest, jsonReply,
 import { isInputRequired, type McpRequest, RpcError } from '../core/mcp.js';
 import { runRound } from '../core/mcp-call.js';
 import { GatewayError, notFound } from '../shared/errors.js';
-import type { LogMessage } from '../shared/listener.js';
+import type { LogMessage } from '../shared/recipient.js';
 import { checkArguments } from '../validation/index.js';
 import { MAX_UNREAD_BYTES } from './mcp-messages.js';
 

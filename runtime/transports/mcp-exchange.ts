@@ -5,13 +5,12 @@ import type { Core } from '../core/core.js';
 import { type HttpReply, type HttpRequest, jsonReply, withHeaders } from '../core/http.js';
 import { isObject, type Json, valueAt } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
+import { REQUEST_CANCELLED } from '../shared/protocol.js';
 import { cancelElsewhere, requestKey, runningIn } from './mcp-cancellation.js';
 import type { Line } from './mcp-line.js';
 import { acceptsStream, isRequestId } from './mcp-messages.js';
 import { Outlet, STREAM_HEADERS } from './mcp-outlet.js';
 import { newSessionId, SESSION_HEADER, sessionOf } from './mcp-session.js';
-
-const REQUEST_CANCELLED = -32800;
 
 const loadLine = lazy(() => import('./mcp-line.js'));
 

@@ -6,25 +6,31 @@ import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import { type HttpBody, type HttpReply, type HttpRequest, JSON_HEADERS, jsonReply, parseBody } from '../core/http.js';
 import {
-  HEADER_MISMATCH,
   isInputRequired,
   type McpCapability,
   type McpMethod,
   type McpRequest,
-  MISSING_CAPABILITY,
   PRIVATE,
   RpcError,
 } from '../core/mcp.js';
 import { versionOfRequest } from '../core/mcp-versions.js';
 import { isObject, type Json, type JsonObject } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
+import {
+  HEADER_MISMATCH,
+  INVALID_PARAMS,
+  MISSING_CAPABILITY,
+  MODERN_VERSION,
+  PARSE_ERROR,
+} from '../shared/protocol.js';
 import { type Exchange, withSession } from './mcp-exchange.js';
-import { dropNullArguments, isRequestId, serverInfo } from './mcp-messages.js';
+import { depthRefusal, dropNullArguments, idOf, isRequestId, serverInfo } from './mcp-messages.js';
 
-const MODERN_VERSION = '2026-07-28';
 const LEGACY_VERSIONS: readonly unknown[] = [undefined, '2025-11-25', '2025-06-18', '2025-03-26'];
 const META = 'io.modelcontextprotocol/';
-const PARSE_ERROR = -32700;
+
+/** A stream keeps its request in memory for as long as it is open. */
+const MAX_LISTEN_BYTES = 256 * 1024;
 
 const loadSdk = lazy(() => import('./mcp-http-sdk.js'));
 
@@ -40,6 +46,10 @@ export async function serveMcp(core: Core, request: HttpRequest, view: View, sen
   const body = tryParseBody(sent);
   if (body === undefined)
     return rpcErrorReply(view, null, new RpcError(PARSE_ERROR, 'The request body is not valid JSON.'), 400);
+  if (isObject(body) && body.method === 'subscriptions/listen' && sizeOf(sent) > MAX_LISTEN_BYTES) {
+    const message = `A request that opens a stream can have at most ${MAX_LISTEN_BYTES} bytes. Use several streams.`;
+    return rpcErrorReply(view, idOf(body), new RpcError(INVALID_PARAMS, message), 200);
+  }
   dropNullArguments(body);
   return withSession(core, view, request, body, (exchange) => serveMessage(core, view, request, body, exchange));
 }
@@ -58,11 +68,12 @@ async function serveMessage(
       await challengeForScope(core, view, await method.entryOf?.(view, body.params), request);
     const isModern = request.header('mcp-protocol-version') === MODERN_VERSION;
     const problem = isModern && isObject(body.params) && (await method.checkHeaders?.(view, body.params, request));
-    if (problem)
-      return rpcErrorReply(view, isRequestId(body.id) ? body.id : null, new RpcError(HEADER_MISMATCH, problem), 400);
+    if (problem) return rpcErrorReply(view, idOf(body), new RpcError(HEADER_MISMATCH, problem), 400);
     const message = asUsual(request, body);
     if (message && method.isUsual?.(message.params)) return answer(method, view, message, exchange);
   }
+  const refusal = [body].flat().map(depthRefusal).find(Boolean);
+  if (refusal) return rpcErrorReply(view, idOf(body), refusal, 400);
   return (await loadSdk()).serveWithSdk(core, view, request, body, exchange);
 }
 
@@ -84,6 +95,10 @@ function tryParseBody(body: HttpBody): Json | undefined {
   } catch {
     return undefined;
   }
+}
+
+function sizeOf(body: HttpBody): number {
+  return 'parsed' in body ? JSON.stringify(body.parsed).length : body.length;
 }
 
 function methodOf(capabilities: readonly McpCapability[], name: Json | undefined): McpMethod | undefined {

@@ -11,7 +11,7 @@ import { type Ask, finishRounds } from '../core/mcp-rounds.js';
 import { inboxOf, relayOf } from '../core/relay.js';
 import { isDeeperThan, type Json, type JsonObject, valueAt } from '../shared/json.js';
 import { lazy } from '../shared/lazy.js';
-import type { LogMessage } from '../shared/listener.js';
+import type { LogMessage } from '../shared/recipient.js';
 import { acceptsStream, MAX_UNREAD_BYTES } from './mcp-messages.js';
 import type { Outlet } from './mcp-outlet.js';
 import { contentOf, levelTopic, type Session, sessionOf, signedToken } from './mcp-session.js';
@@ -71,16 +71,11 @@ export class Line {
 
   /** Asks the questions of `first` and of any later round, and gives the result that follows. */
   finish(method: McpMethod, request: McpRequest, first: InputRequired): Promise<object> {
-    const { core, view } = this;
-    return finishRounds(core, view, first, {
+    return finishRounds(this.core, this.view, first, {
       method,
       signal: request.signal(),
       ask: this.#ask,
-      again: async (round) => {
-        // The user may have taken minutes, and the key may have been revoked meanwhile.
-        const caller = await core.authenticator.again(view.caller, this.request, Number.POSITIVE_INFINITY);
-        return method.answer(core.viewOf(caller, view.request), { ...request, ...round });
-      },
+      again: (view, round) => method.answer(view, { ...request, ...round }),
     });
   }
 

@@ -5,9 +5,11 @@ import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import type { HttpRequest } from '../core/http.js';
 import { type Listener, listenersOf, type Notice } from '../core/listeners.js';
-import { INTERNAL_ERROR, INVALID_PARAMS, MAX_SUBSCRIBED_URI_LENGTH, MAX_SUBSCRIPTIONS } from '../core/mcp.js';
+import { MAX_SUBSCRIBED_URI_LENGTH, MAX_SUBSCRIPTIONS } from '../core/mcp.js';
 import { asGatewayError, errorLine } from '../shared/errors.js';
 import { type JsonObject, valueAt } from '../shared/json.js';
+import { INTERNAL_ERROR, INVALID_PARAMS } from '../shared/protocol.js';
+import { idOf } from './mcp-messages.js';
 
 interface ListenRequest {
   readonly view: View;
@@ -20,8 +22,9 @@ interface ListenRequest {
 
 export async function listen(core: Core, asked: ListenRequest): Promise<Response> {
   const { view, request, forwarded, body, createServer, mayNotify } = asked;
+  const id = idOf(body);
   const refusal = (code: number, message: string): Response =>
-    Response.json({ jsonrpc: '2.0', id: body.id ?? null, error: { code, message } });
+    Response.json({ jsonrpc: '2.0', id, error: { code, message } });
   const named = valueAt(body, ['params', 'notifications', 'resourceSubscriptions']);
   const uris = Array.isArray(named) ? named.filter((uri) => typeof uri === 'string') : [];
   if (uris.length > MAX_SUBSCRIPTIONS || uris.some(({ length }) => length > MAX_SUBSCRIBED_URI_LENGTH)) {
@@ -47,7 +50,7 @@ export async function listen(core: Core, asked: ListenRequest): Promise<Response
       subscriber: new Set(uris),
       notify(notice) {
         // A client that has stopped reading learns from the end of its stream that it has missed something.
-        if (mayNotify(JSON.stringify(notice).length)) hear?.(eventOf(notice));
+        if (mayNotify(JSON.stringify([id, notice]).length)) hear?.(eventOf(notice));
         else listener?.end();
       },
       onEnd() {

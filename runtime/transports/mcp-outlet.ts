@@ -1,5 +1,5 @@
 import type { HttpReply } from '../core/http.js';
-import { INTERNAL_ERROR } from '../core/mcp.js';
+import { INTERNAL_ERROR } from '../shared/protocol.js';
 
 export const STREAM_HEADERS = {
   'content-type': 'text/event-stream',

@@ -1,9 +1,10 @@
 import { CLIENT_CAPABILITIES_META_KEY, type RequestMethod, Server } from '@modelcontextprotocol/server';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
-import { isInputRequired, type McpCapability, type McpRequest, PRIVATE, RESOURCE_NOT_FOUND } from '../core/mcp.js';
+import { isInputRequired, type McpCapability, type McpRequest, PRIVATE } from '../core/mcp.js';
 import { finishRounds } from '../core/mcp-rounds.js';
 import { type Json, valueAt } from '../shared/json.js';
+import { RESOURCE_NOT_FOUND } from '../shared/protocol.js';
 import type { Line } from './mcp-line.js';
 import { serverInfo } from './mcp-messages.js';
 
@@ -81,7 +82,7 @@ export function createMcpServer(core: Core, setup: ServerSetup): Server {
         method,
         signal: mcpReq.signal,
         ask: (question, options) => mcpReq.send(question as never, options) as Promise<Json>,
-        again: async (round) => method.answer(await view(), { ...request, ...round }),
+        again: (present, round) => method.answer(present, { ...request, ...round }),
       }) as never;
     });
   }

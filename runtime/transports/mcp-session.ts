@@ -2,16 +2,14 @@
 // together with the caller, so nothing is stored and any process can read them.
 
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { knownCapabilities } from '../call/needs.js';
 import type { View } from '../catalog/view.js';
 import type { Core } from '../core/core.js';
 import type { HttpRequest } from '../core/http.js';
-import { isObject, type Json, type JsonObject, valueAt } from '../shared/json.js';
+import { isObject, type Json, type JsonObject, tryParseJson } from '../shared/json.js';
 import { lazy, memoise } from '../shared/lazy.js';
 
 export const SESSION_HEADER = 'mcp-session-id';
-
-/** All that the gateway needs to know of a client, which keeps the id short whatever else the client declares. */
-const KEPT = { elicitation: ['form', 'url'], sampling: ['tools', 'context'], roots: [] };
 
 export interface Session {
   /** Unique to the caller and the session. */
@@ -29,12 +27,7 @@ const keyOf = memoise(({ options }: Core) =>
 );
 
 export function newSessionId(core: Core, view: View, declared: Json | undefined): Promise<string> {
-  const capabilities = Object.entries(KEPT).flatMap(([name, parts]) => {
-    const capability = valueAt(declared, [name]);
-    if (!isObject(capability)) return [];
-    return [[name, Object.fromEntries(parts.filter((part) => capability[part]).map((part) => [part, {}]))]];
-  });
-  const content = Buffer.from(JSON.stringify(Object.fromEntries(capabilities))).toString('base64url');
+  const content = Buffer.from(JSON.stringify(knownCapabilities(declared))).toString('base64url');
   return signedToken(core, ['session', view.caller.identity.id], content);
 }
 
@@ -48,12 +41,8 @@ export async function sessionOf(
   const caller = view.caller.identity.id;
   const content = id ? await contentOf(core, ['session', caller], id) : undefined;
   if (content === undefined) return undefined;
-  try {
-    const capabilities: Json = JSON.parse(Buffer.from(content, 'base64url').toString());
-    return isObject(capabilities) ? { key: JSON.stringify([caller, id]), capabilities } : undefined;
-  } catch {
-    return undefined;
-  }
+  const capabilities = tryParseJson(Buffer.from(content, 'base64url').toString());
+  return isObject(capabilities) ? { key: JSON.stringify([caller, id]), capabilities } : undefined;
 }
 
 /** A unique token that holds `content`, which must have no dot, and is good only for `purpose`. */

@@ -12,12 +12,10 @@ import {
 } from '../core/http.js';
 import { GatewayError } from '../shared/errors.js';
 
-export type Listener = (request: IncomingMessage, response: ServerResponse) => void;
-
 /** A server that is handed its connections never listens, and is not closing for that. */
 const listened = new WeakSet<object>();
 
-export function toListener(handle: HttpHandler): Listener {
+export function toListener(handle: HttpHandler): (request: IncomingMessage, response: ServerResponse) => void {
   return (incoming, outgoing) => {
     handle(new NodeRequest(incoming, outgoing))
       .then((reply) => send(reply, outgoing))

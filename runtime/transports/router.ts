@@ -71,7 +71,7 @@ export function createRouter(core: Core): HttpHandler {
   return async (request) => {
     const requestId = requestIdFrom(request.header('x-request-id'));
     const isAccepted = !core.admission.isStopping;
-    const about: ViewRequest = { id: requestId, transport: 'http', headers: request, isAccepted };
+    const about: ViewRequest = { id: requestId, transport: 'http', credentials: request, isAccepted };
     if (isAccepted) core.admission.enter();
     let origin: string | undefined;
     let reply: HttpReply;

@@ -1,7 +1,7 @@
 // Objects of simple properties, for the two kinds of schema that have no generated validator: the control tools'
 // arguments and the forms that handlers ask users to fill in. Formats are not checked.
 import { describeExpected, MAX_ISSUES } from '../shared/expectations.js';
-import { getOwn, isObject, type Json, type JsonObject, setOwn } from '../shared/json.js';
+import { getOwn, isObject, type Json, type JsonObject, numberIn, setOwn } from '../shared/json.js';
 import type { JsonSchema, ValidationIssue } from '../shared/registry.js';
 import { hasType } from './problems.js';
 import { issue, stepTo } from './support/checks.js';
@@ -74,7 +74,7 @@ function checkRange(
   unit: string,
 ): ValidationIssue | undefined {
   const verb = unit ? 'have' : 'be';
-  if (size < Number(schema[low])) return issue(low, {}, `must ${verb} at least ${schema[low]}${unit}`);
-  if (size > Number(schema[high])) return issue(high, {}, `must ${verb} at most ${schema[high]}${unit}`);
+  if (size < numberIn(schema[low])) return issue(low, {}, `must ${verb} at least ${schema[low]}${unit}`);
+  if (size > numberIn(schema[high])) return issue(high, {}, `must ${verb} at most ${schema[high]}${unit}`);
   return undefined;
 }

@@ -1,7 +1,9 @@
 // `attach` on the servers of `@modelcontextprotocol/server`. The older SDK is in transports/embedding.test.ts.
+
 import { createMcpHandler, InMemoryTransport, McpServer, Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { openStore } from '../../runtime/index.js';
 import { gatewayOf, requestJson, rpc } from '../support/gateway.js';
 import { connect, connectHttp, ERAS, textOf } from '../support/mcp.js';
 import { objectSchema, toolAt } from '../support/registry.js';
@@ -107,6 +109,16 @@ describe.each(Object.entries(HOSTS))('on a %s', (_name, host) => {
     serveStdio(() => host(gatewayOf([toolAt('pick', { execute })]).gateway), { transport: far });
     const client = await connect(era, near, { onElicit: () => ({ action: 'accept', content: { id: 2 ** 60 } }) });
     expect(textOf(await client.call('pick', {}))).toContain('cannot be carried exactly');
+  });
+
+  test('a 2025 caller who loses access while it is asked gets no further', async () => {
+    const store = await openStore(':memory:');
+    onTestFinished(() => store.close());
+    const [near, far] = InMemoryTransport.createLinkedPair();
+    serveStdio(() => host(gatewayOf(tools, { store, localAccount: {} }).gateway), { transport: far });
+    const unmount = (question) => store.setMounted('ask', false).then(() => onElicit(question));
+    const client = await connect(LEGACY, near, { onElicit: unmount });
+    await expect(client.call('ask', {})).rejects.toThrow('Unknown tool');
   });
 
   test('the list is private, a forged state is refused, and headers must repeat their arguments', async () => {

@@ -1,12 +1,14 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ToolError } from '../../runtime/authoring/index.js';
 import { openStore } from '../../runtime/index.js';
+import { createUpstreamPool } from '../../runtime/providers/upstream.js';
 import { gatewayOf, keyWith } from '../support/gateway.js';
 import { startIssuer } from '../support/issuer.js';
 import { repository } from '../support/project.js';
 import { toolAt } from '../support/registry.js';
-import { startService, startSite } from './support/remote.js';
+import { startService, startSite, toolCall } from './support/remote.js';
 
 const remote = (path, remoteName = path) =>
   toolAt(path, { provider: { kind: 'upstream', upstream: 'crm', remoteName } });
@@ -141,9 +143,39 @@ describe('a session for each caller', () => {
     const ids = [];
     for (const sub of ['a', 'b', 'a', 'c', 'a', 'b']) ids.push((await as(sub)).sessionId);
     expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 1, 0, 3, 0, 5]);
-    await vi.waitFor(() => expect(site.sessions.size).toBe(2), 10_000);
+    expect(site.sessions.size).toBe(2);
     await gateway.close();
     expect(site.sessions.size).toBe(0);
+  });
+
+  test('a new session waits until the one that makes room has ended', async () => {
+    const counts = [];
+    const slowly = async ({ method }, _response, seen) => {
+      if (seen.method === 'DELETE') await sleep(50);
+      if (method === 'initialize') counts.push(site.sessions.size);
+    };
+    const site = await startSite({ intercept: slowly });
+    const upstream = { name: 'crm', url: site.url, perCaller: { maxSessions: 1 } };
+    const pool = createUpstreamPool([upstream], { env: {}, maxResponseBytes: 10_000, log() {} });
+    for (const key of ['a', 'b', 'c']) await pool.call(toolCall({}, { caller: { key } }), remote('who').provider);
+    await pool.close();
+    expect(counts).toEqual([0, 0, 0]);
+  });
+
+  test("credentials that arrive during a stop do not go out in the shared session's farewell", async () => {
+    // The farewell waits for this call's cancellation.
+    const cancelling = new AbortController();
+    const site = await startSite({ call: () => new Promise(() => cancelling.abort()) });
+    const pool = createUpstreamPool([{ name: 'crm', url: site.url }], { env: {}, maxResponseBytes: 10_000, log() {} });
+    const { provider } = remote('who');
+    await pool.call(toolCall({}, { signal: cancelling.signal }), provider).catch(() => {});
+    const late = async () => ({ headers: { authorization: 'Bearer ann' }, holder: 'ann' });
+    await Promise.all([
+      expect(pool.call(toolCall(), provider, late)).rejects.toMatchObject({ code: 'unavailable' }),
+      pool.close(),
+    ]);
+    expect(site.requests.at(-1).method).toBe('DELETE');
+    expect(site.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   });
 
   test('a session in use is never taken away, and an idle one ends', async () => {

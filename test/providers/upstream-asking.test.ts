@@ -138,6 +138,11 @@ test.each(ERAS)('a %s upstream sends only what `forward` lists and the client ha
   expect(await undeclared.run('ask')).toMatch(/sampling/);
 });
 
+test.each(ERAS)("a %s client's held call counts once against its key's limit", async (era) => {
+  const { run } = await front(await onHttp(LEGACY), { limits: { maxConcurrentCalls: 1 } }).client(era, 'ann');
+  expect(await run('ask')).toBe('ann: ann heard ann');
+});
+
 test("the user's time does not count against timeoutMs", async () => {
   const onElicit = () => sleep(1100, accept('slow'));
   const { run } = await front(await onHttp(LEGACY), { timeoutMs: 1000 }).client(MODERN, 'ann', { onElicit });

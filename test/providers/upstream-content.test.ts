@@ -1,9 +1,12 @@
 // Resources and prompts of an upstream, over HTTP and through the whole gateway.
+
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { createMcpHandler, inputRequired, Server } from '@modelcontextprotocol/server';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openStore } from '../../runtime/index.js';
+import { Subscriptions } from '../../runtime/providers/remote/subscriptions.js';
 import { verifyUpstream } from '../../runtime/providers/verify-upstream.js';
 import { hear } from '../features/content/notice-cases.js';
 import { afterFile } from '../support/clean-up.js';
@@ -104,6 +107,59 @@ test('streams share one subscription, which ends with the last of them', async (
   expect(site.sent('resources/unsubscribe')).toEqual([]);
   await clients[0].client.unsubscribeResource({ uri: page('a') });
   await eventually(() => expect(site.sent('resources/unsubscribe')).toHaveLength(1));
+});
+
+test.each(ERAS)('a %s upstream is asked for a bounded number of subscriptions for each caller', async (era) => {
+  const requests = [];
+  const request = async (method, params, deadline) => {
+    requests.push([method, params.uri ?? params.notifications.resourceSubscriptions.length, deadline]);
+    if (era === ERAS[1]) await new Promise(() => {});
+  };
+  const subscriptions = new Subscriptions(request, () => era === ERAS[1]);
+  const follow = (follower, start) =>
+    subscriptions.follow(follower, new Set(Array.from({ length: 600 }, (_, at) => page(start + at))));
+  const [first, second, other] = ['ann', 'ann', 'bob'].map((caller) => ({ caller }));
+  await follow(first, 'a');
+  await expect(follow(second, 'b')).rejects.toThrow('at most 1000 subscriptions');
+  await follow(other, 'c');
+  if (era === ERAS[0]) expect(requests).toHaveLength(1600);
+  subscriptions.release(first);
+  await follow(second, 'b');
+  if (era === ERAS[1]) {
+    const listens = requests.map(([, count, { signal }]) => `${count} ${signal.aborted ? 'ended' : 'open'}`);
+    expect(listens).toEqual(['600 ended', '400 open', '600 open', '200 open']);
+  }
+});
+
+test('a stream that ends while it is subscribing leaves no subscription behind', async () => {
+  const site = await startContentSite({
+    async 'resources/subscribe'() {
+      await (await listening).stream.close();
+      return sleep(50, {});
+    },
+    'resources/unsubscribe': () => ({}),
+  });
+  const listening = hear(ERAS[1], await inFrontOf(site).connect(ERAS[1]), [page('a'), page('b')]);
+  await eventually(() => expect(site.sent('resources/unsubscribe')).toHaveLength(2));
+  expect(site.requests.slice(-2)).toEqual(site.sent('resources/unsubscribe'));
+});
+
+test("what a caller's own session logs between calls reaches that caller alone, and only so much of it", async () => {
+  const site = await startContentSite({ 'resources/read': read });
+  const store = await openStore(':memory:');
+  afterFile(() => store.close());
+  const { connect } = inFrontOf(site, { perCaller: true, forward: ['logging'] }, { store });
+  const heard = [[], []];
+  const [ann] = await Promise.all(
+    heard.map(async (own) =>
+      connect(ERAS[0], { ...(await keyWith(store, ['**'])), onLog: ({ data }) => own.push(data) }),
+    ),
+  );
+  await ann.client.readResource({ uri: page('a') });
+  for (const data of [...Array(9).fill('x'.repeat(60_000)), 'last'])
+    site.notify('notifications/message', { level: 'info', data });
+  await eventually(() => expect(heard[0].at(-1)).toBe('last'));
+  expect(heard.map(({ length }) => length)).toEqual([5, 0]);
 });
 
 test('a subscription is made again in the session that replaces a lost one', async () => {

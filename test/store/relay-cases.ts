@@ -36,7 +36,7 @@ export function relayCases(openTables) {
     await one.set('session', 'b', 3, { owner, lifeMs: 1 });
     await until(async () => expect(await two.values('session')).toEqual([2]));
     expect(await two.get('session', 'a')).toBe(2);
-    await two.delete('session');
+    await two.delete('session', 'a');
     expect(await one.get('session', 'a')).toBeUndefined();
   });
 

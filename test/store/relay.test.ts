@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openStore } from '../../runtime/index.js';
+import { Inbox } from '../../runtime/store/inbox.js';
 import { Relay } from '../../runtime/store/relay.js';
 import { sqlTable } from '../../runtime/store/relay-sql.js';
 import { memoryTable } from '../../runtime/store/relay-table.js';
@@ -30,4 +31,9 @@ test('an encrypted store holds no message in the clear, and a row that was moved
   expect(JSON.stringify(stored)).not.toMatch(/hunter2|"ann"/);
   await rows(build.updateTable('toolwright_relay').set({ name: 'moved' }));
   expect(await relay.values('ann')).toEqual([]);
+});
+
+test('a letter for another process is not kept where no other can read it', async () => {
+  const relay = new Relay(expect.unreachable, expect.unreachable);
+  expect(await new Inbox(relay, () => false).send('elsewhere:1', 'ann', 'text')).toBe(false);
 });

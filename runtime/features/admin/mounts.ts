@@ -4,7 +4,7 @@ import type { Actor, Store } from '../../store/store.js';
 import { type AdminRequest, readFields } from './admin-request.js';
 import { type EntryName, unmatchedSubtree } from './unmatched.js';
 
-export interface MountChange {
+interface MountChange {
   readonly path: string;
   readonly changed: boolean;
   readonly unmounted: readonly string[];

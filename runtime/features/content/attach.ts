@@ -1,7 +1,9 @@
 // Answers a host server's requests for resources, prompts and completions, for both its own and the registry's.
+
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { INVALID_PARAMS, isInputRequired, type McpMethod, PRIVATE, RpcError } from '../../core/mcp.js';
+import { isInputRequired, type McpMethod, PRIVATE, RpcError } from '../../core/mcp.js';
+import { INVALID_PARAMS } from '../../shared/protocol.js';
 import { answerAttached, viewOf } from '../tools/attach-answers.js';
 import { type HostRequest, readRequest } from '../tools/attach-request.js';
 import type { Attachment, SdkHandler } from '../tools/sdk-server.js';

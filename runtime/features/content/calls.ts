@@ -1,9 +1,11 @@
 // How requests for resources and prompts enter the chain, and how their failures leave it over MCP.
+
 import { type CallRequest, Unanswered } from '../../call/call.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { INTERNAL_ERROR, INVALID_PARAMS, RpcError } from '../../core/mcp.js';
+import { RpcError } from '../../core/mcp.js';
 import { asGatewayError, errorLine, GatewayError } from '../../shared/errors.js';
+import { INTERNAL_ERROR, INVALID_PARAMS } from '../../shared/protocol.js';
 import type { ContentEntry, ContentRequest, ContentResult } from './types.js';
 
 export type Origin = Pick<CallRequest, 'via' | 'signal'>;

@@ -1,13 +1,11 @@
 // Runs the project's own code for a resource or a prompt, with all that a tool's handler has.
 import type { HandlerGateway } from '../../authoring/client-gateway.js';
 import { isMcpResult, ToolError } from '../../authoring/results.js';
-import { loadHandler, runHandler } from '../../providers/handler.js';
+import { copyOf, loadHandler, runHandler } from '../../providers/handler.js';
 import { GatewayError } from '../../shared/errors.js';
 import type { Json } from '../../shared/json.js';
 import type { CodeProvider } from '../../shared/registry-kinds.js';
 import { errorText } from '../../shared/results.js';
-import { toJson } from '../../shared/to-json.js';
-import { describeKeys } from '../../validation/problems.js';
 import type { ContentCall } from './types.js';
 
 export function loadCode<Loaded>(provider: CodeProvider<Loaded>): Promise<Loaded> {
@@ -32,13 +30,6 @@ export async function runCode<Result>(
   return result as Result;
 }
 
-export function jsonOf(returned: unknown): Json | undefined {
-  const { json, losses } = toJson(returned);
-  const [loss] = losses;
-  if (loss) throw new Error(`${describeKeys(loss.keys, 'The result')} is ${loss.what}, which JSON cannot carry.`);
-  return json;
-}
-
 /** MCP has no failed result for a read or a prompt, so one becomes an error. */
 export function throwIfFailed(returned: unknown): void {
   if (isMcpResult(returned) && returned.isError) throw new ToolError(errorText({ content: returned.content }));
@@ -47,5 +38,5 @@ export function throwIfFailed(returned: unknown): void {
 /** The data in what a handler or a middleware returned. It may be the result that `next()` gave, changed. */
 export function dataOf(returned: unknown): Json | undefined {
   throwIfFailed(returned);
-  return jsonOf(isMcpResult(returned) ? returned.structuredContent : returned);
+  return copyOf(isMcpResult(returned) ? returned.structuredContent : returned);
 }

@@ -1,10 +1,11 @@
 import type { Catalog } from '../../catalog/catalog.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { INVALID_PARAMS, type McpCapability, RpcError } from '../../core/mcp.js';
+import { type McpCapability, RpcError } from '../../core/mcp.js';
 import { GatewayError, shorten } from '../../shared/errors.js';
 import { getOwn, isObject, type JsonObject, valueAt } from '../../shared/json.js';
 import { memoise } from '../../shared/lazy.js';
+import { INVALID_PARAMS } from '../../shared/protocol.js';
 import type { CodeProvider, ResourceHandler } from '../../shared/registry-kinds.js';
 import { validateFlatInput } from '../../validation/validate.js';
 import { objectOf } from '../tools/control-tools.js';

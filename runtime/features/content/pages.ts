@@ -7,7 +7,7 @@ import { memoise } from '../../shared/lazy.js';
 import type { ContentEntry } from './types.js';
 
 /** Large, because some clients read only the first page. */
-export const PAGE_SIZE = 500;
+const PAGE_SIZE = 500;
 
 export const contentIn = memoise((selection: Selection) =>
   selection

@@ -1,15 +1,16 @@
 // The provider's step for a resource or a prompt that another MCP server serves.
+
 import type { Catalog } from '../../catalog/catalog.js';
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { INVALID_PARAMS, RESOURCE_NOT_FOUND } from '../../core/mcp.js';
 import { readBlock } from '../../providers/remote/answer.js';
 import { Failure } from '../../providers/remote/failure.js';
-import { METHOD_NOT_FOUND, passableMeta } from '../../providers/remote/protocol.js';
+import { passableMeta } from '../../providers/remote/protocol.js';
 import type { Visit } from '../../providers/upstream.js';
 import { notFound } from '../../shared/errors.js';
 import { isObject, type Json, type JsonObject, valueAt } from '../../shared/json.js';
 import { memoise } from '../../shared/lazy.js';
+import { INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND } from '../../shared/protocol.js';
 import type { UpstreamProvider } from '../../shared/registry.js';
 import { upstreamsOf } from '../tools/upstreams.js';
 import { contentIn, defined } from './pages.js';
@@ -143,7 +144,7 @@ function visit<Result>(core: Core, call: ContentCall, work: (visit: Visit) => Pr
   return upstreamsOf(core).use(
     call.view,
     upstream,
-    (pool, credentials, listener) => pool.visit(call, upstream, { credentials, listener }, work),
+    (pool, credentials, recipient) => pool.visit(call, upstream, { credentials, recipient }, work),
     call,
   );
 }

@@ -7,13 +7,11 @@ import { jsonRoute } from '../../core/json-route.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
 import { wellFormed } from '../../shared/json.js';
 import { lazy, memoise } from '../../shared/lazy.js';
+import { MAX_RESULT_DEPTH } from '../../shared/results.js';
 import { checkArguments } from '../../validation/index.js';
 import type { OffersControlTools } from '../tools/control-tools.js';
 import { isTool, providerStep, type ToolStep } from '../tools/entry.js';
 import type { GatewayMailbox } from './mailbox.js';
-
-/** A device's result is not an argument, so it may nest as deep as can safely be walked. */
-const MAX_RESULT_DEPTH = 1000;
 
 const loadMailbox = lazy(() => import('./mailbox.js'));
 

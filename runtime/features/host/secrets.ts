@@ -47,8 +47,8 @@ export class HostSecrets extends Redactor {
         typeof value === 'string' && key !== 'type' ? this.redact(value) : value;
       return { ...outcome, result: JSON.parse(JSON.stringify(outcome.result), clean) };
     } catch (thrown) {
-      const { code, message, cause, operationId } = asGatewayError(thrown);
-      throw new GatewayError(code, this.redact(message), { cause, operationId });
+      const error = asGatewayError(thrown);
+      throw new GatewayError(error.code, this.redact(error.message), error);
     }
   };
 }

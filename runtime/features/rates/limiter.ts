@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import type { Call, CallOutcome } from '../../call/call.js';
 import { isUnderWay } from '../../call/request-state.js';
 import type { Core } from '../../core/core.js';
-import { ownerOf } from '../../operations/mailbox/operation.js';
 import { GatewayError, messageOf } from '../../shared/errors.js';
 import { matchesGlob } from '../../shared/glob.js';
 import { lazy } from '../../shared/lazy.js';
@@ -77,7 +76,7 @@ function limitsOf({ view, path, caller }: Call): Limit[] {
 /** With the rate in the name, replicas that disagree about a limit during an upgrade never share a window. */
 function bucketOf({ caller }: Call, { glob, rate }: Limit): string {
   return createHash('sha256')
-    .update(JSON.stringify([ownerOf(caller), glob, rate]))
+    .update(JSON.stringify([caller.key, glob, rate]))
     .digest('base64url');
 }
 

@@ -2,11 +2,12 @@
 
 import type { View } from '../../catalog/view.js';
 import type { Core } from '../../core/core.js';
-import { HEADER_MISMATCH, INVALID_PARAMS, isInputRequired, type McpMethod, PRIVATE, RpcError } from '../../core/mcp.js';
+import { isInputRequired, type McpMethod, PRIVATE, RpcError } from '../../core/mcp.js';
 import { asGatewayError } from '../../shared/errors.js';
 import { isDeeperThan, type JsonObject } from '../../shared/json.js';
 import { describeCause } from '../../shared/log.js';
 import { markedJsonOf } from '../../shared/numbers.js';
+import { HEADER_MISMATCH, INVALID_PARAMS } from '../../shared/protocol.js';
 import { requestIdFrom } from '../../shared/request-id.js';
 import { type HostRequest, readRequest } from './attach-request.js';
 import { isTool } from './entry.js';
@@ -72,7 +73,7 @@ export async function viewOf(core: Core, { credentials }: HostRequest): Promise<
   const id = requestIdFrom(credentials?.header('x-request-id'));
   try {
     const caller = await core.authenticator.ofCaller(credentials);
-    return core.viewOf(caller, { id, transport: 'attach', headers: credentials });
+    return core.viewOf(caller, { id, transport: 'attach', credentials });
   } catch (error) {
     // Also during an outage: an error for the registry's names alone would show which of them exist.
     const { code, cause } = asGatewayError(error);
@@ -91,6 +92,6 @@ export async function answerAttached(core: Core, view: View, call: McpMethod, se
     method: call,
     signal: request.signal(),
     ask: request.ask,
-    again: (round) => call.answer(view, markedRequest(core, { ...request, ...round })),
+    again: (present, round) => call.answer(present, markedRequest(core, { ...request, ...round })),
   });
 }

@@ -6,10 +6,10 @@ import type { Ask } from '../../core/mcp-rounds.js';
 import { versionOfRequest } from '../../core/mcp-versions.js';
 import type { Credentials } from '../../identity/authenticator.js';
 import { isObject, type Json } from '../../shared/json.js';
-import type { LogMessage, Question } from '../../shared/listener.js';
+import { MODERN_VERSION } from '../../shared/protocol.js';
+import type { LogMessage, Question } from '../../shared/recipient.js';
 import type { Attachment, SdkHandler, SdkServer } from './sdk-server.js';
 
-const FIRST_MODERN_VERSION = '2026-07-28';
 const CLIENT_CAPABILITIES = 'io.modelcontextprotocol/clientCapabilities';
 
 type Context = Parameters<SdkHandler>[1];
@@ -27,7 +27,7 @@ export function readRequest(
   const { server } = attachment;
   const credentials = credentialsOf(context);
   const negotiated = server.getNegotiatedProtocolVersion?.() ?? attachment.protocolVersion;
-  const isModern = negotiated !== undefined && negotiated >= FIRST_MODERN_VERSION;
+  const isModern = negotiated !== undefined && negotiated >= MODERN_VERSION;
   const { id, signal, notify } =
     'mcpReq' in context
       ? context.mcpReq

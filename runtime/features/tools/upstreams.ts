@@ -4,12 +4,12 @@ import type { Core } from '../../core/core.js';
 import type { CredentialSource } from '../../providers/credentials/lease.js';
 import type { UpstreamPool } from '../../providers/upstream.js';
 import { lazy, memoise } from '../../shared/lazy.js';
-import type { Listener } from '../../shared/listener.js';
+import type { Recipient } from '../../shared/recipient.js';
 import type { Upstream } from '../../shared/registry.js';
 
 const loadForwarding = lazy(() => import('../../core/forwarding.js'));
 
-type Work<Result> = (pool: UpstreamPool, credentials?: CredentialSource, listener?: Listener) => Promise<Result>;
+type Work<Result> = (pool: UpstreamPool, credentials?: CredentialSource, recipient?: Recipient) => Promise<Result>;
 
 /** The gateway's one way to its upstreams, so that tools, resources and prompts share their sessions. */
 export const upstreamsOf = memoise((core: Core) => {
@@ -36,7 +36,7 @@ export const upstreamsOf = memoise((core: Core) => {
       const isSigned = view.catalog.credentialsOf || current.some(({ auth }) => auth);
       const calling = pool;
       const credentials = isSigned ? (await keyring()).forUpstream({ view }, name) : undefined;
-      const send = async (listener?: Listener) => work(await calling, credentials, listener);
+      const send = async (recipient?: Recipient) => work(await calling, credentials, recipient);
       const forwards = call && current.some((each) => each.name === name && each.forward?.length);
       return forwards ? (await loadForwarding()).forwarding(core, call, send) : send();
     },

@@ -1,4 +1,5 @@
 // The gateway's spans, by OpenTelemetry's conventions for MCP. They hold no argument, result or error message.
+
 import { hasSubscribers } from 'node:diagnostics_channel';
 import { type Attributes, type Span, trace } from '@opentelemetry/api';
 import type { Call, CallOutcome } from '../../call/call.js';
@@ -8,6 +9,14 @@ import { type McpMessage, RpcError } from '../../core/mcp.js';
 import { asGatewayError, shorten } from '../../shared/errors.js';
 import { getOwn } from '../../shared/json.js';
 import { withoutSecrets } from '../../shared/log.js';
+import {
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  METHOD_NOT_FOUND,
+  PARSE_ERROR,
+  RESOURCE_NOT_FOUND,
+} from '../../shared/protocol.js';
 import { contextToSend, inSpan, markFailed, SpanKind, type SpanSetup, toolAttributes } from '../../shared/spans.js';
 import { isControlName } from '../tools/control-names.js';
 import type { ToolEntry } from '../tools/entry.js';
@@ -15,7 +24,7 @@ import type { ToolEntry } from '../tools/entry.js';
 type Next = () => Promise<CallOutcome>;
 
 /** The conventions do not count these as errors of a server. */
-const CALLERS_MISTAKES = new Set([-32700, -32600, -32601, -32602, -32002]);
+const CALLERS_MISTAKES = new Set([PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, RESOURCE_NOT_FOUND]);
 
 /** The MCP method that a call over plain HTTP stands for, by its action or else by the kind of its entry. */
 const METHODS: Readonly<Record<string, string>> = {
@@ -46,7 +55,7 @@ export function traceMcp<Result>(
       if ((result as { isError?: boolean }).isError) markFailed(span, 'tool_error');
       return result;
     } catch (error) {
-      const code = error instanceof RpcError ? error.code : -32603;
+      const code = error instanceof RpcError ? error.code : INTERNAL_ERROR;
       span.setAttribute('rpc.response.status_code', `${code}`);
       if (!CALLERS_MISTAKES.has(code)) markFailed(span, `${code}`);
       throw error;
@@ -69,7 +78,7 @@ function serverSpan({ request }: View, method?: string, name?: string, more?: At
   const named =
     name !== undefined &&
     ((method === 'tools/call' && toolAttributes(name)) || (method === 'prompts/get' && { 'gen_ai.prompt.name': name }));
-  const { headers, transport, id } = request;
+  const { credentials, transport, id } = request;
   return {
     name: named ? `${method} ${name}` : (method ?? 'call'),
     kind: SpanKind.SERVER,
@@ -77,10 +86,10 @@ function serverSpan({ request }: View, method?: string, name?: string, more?: At
       'mcp.method.name': method,
       ...named,
       ...more,
-      'network.transport': headers ? 'tcp' : transport === 'stdio' ? 'pipe' : undefined,
+      'network.transport': credentials ? 'tcp' : transport === 'stdio' ? 'pipe' : undefined,
       'toolwright.request.id': id,
     },
-    header: (field) => headers?.header(field),
+    header: (field) => credentials?.header(field),
   };
 }
 

@@ -1,7 +1,7 @@
 import { type GatewayError, shorten } from '../../shared/errors.js';
-import { canonicalJson, type JsonObject } from '../../shared/json.js';
+import { canonicalJson, isDeeperThan, type JsonObject, numberIn } from '../../shared/json.js';
 import type { Access, Token, TokenIdentity } from '../token.js';
-import { BadToken, EXPIRED, NOT_FOR_ACCESS } from './claims.js';
+import { BadToken, EXPIRED, MALFORMED, MAX_DEPTH, NOT_FOR_ACCESS } from './claims.js';
 import type { ResourceServer } from './resource-server.js';
 
 const MAX_SUBJECT_LENGTH = 255;
@@ -23,7 +23,8 @@ export class CheckedToken implements Token {
   constructor(text: string, claims: JsonObject, server: ResourceServer) {
     this.#text = text;
     this.#server = server;
-    this.expiresAt = claims.exp === undefined ? undefined : Number(claims.exp) * 1000;
+    if (isDeeperThan(claims, MAX_DEPTH)) throw new BadToken(MALFORMED);
+    this.expiresAt = claims.exp === undefined ? undefined : numberIn(claims.exp) * 1000;
     if (!((this.expiresAt ?? Infinity) > Date.now())) throw new BadToken(EXPIRED);
     if (OTHER_USE.test(firstText(claims.typ, claims.token_use) ?? '')) throw new BadToken(NOT_FOR_ACCESS);
     if (claims.cnf !== undefined)

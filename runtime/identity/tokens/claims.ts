@@ -1,6 +1,6 @@
 // The two ways from a token to its claims. Both throw `BadToken` if the token is at fault, and anything else in an outage.
-import { errors, type JWTVerifyOptions, type JWTVerifyResult, jwtVerify } from 'jose';
-import type { JsonObject } from '../../shared/json.js';
+import { decodeProtectedHeader, errors, type JWTVerifyOptions, type JWTVerifyResult, jwtVerify } from 'jose';
+import { isDeeperThan, type JsonObject, numberIn, textIn } from '../../shared/json.js';
 import { describeRefusal, postAsClient } from '../../shared/oauth.js';
 import type { OAuthClient } from '../../shared/registry-auth.js';
 import type { Issuer } from './issuer.js';
@@ -9,10 +9,12 @@ import type { Issuer } from './issuer.js';
 export class BadToken extends Error {}
 
 export const EXPIRED = 'The token has expired.';
+export const MALFORMED = 'The token is malformed.';
 const OTHER_ISSUER = 'The token is from another issuer.';
 const OTHER_AUDIENCE = 'The token is not meant for this server: its audience is another, or is missing.';
 export const NOT_FOR_ACCESS = 'The token is not an access token.';
 
+export const MAX_DEPTH = 64;
 /** None uses a shared secret, with which a public key could be made to sign. */
 const ALGORITHMS = ['RS', 'PS', 'ES'].flatMap((family) => [256, 384, 512].map((bits) => family + bits));
 /** For an issuer whose clock is ahead. A token's expiry gets no such allowance. */
@@ -37,6 +39,7 @@ export async function claimsOfJwt(
   audience: string,
   algorithms: readonly string[] = [...ALGORITHMS, 'EdDSA', 'Ed25519'],
 ): Promise<JsonObject> {
+  if (!hasSoundHeader(token)) throw new BadToken(MALFORMED);
   const { payload, protectedHeader } = await verifyJwt(token, issuer, {
     issuer: issuer.url,
     audience,
@@ -46,8 +49,17 @@ export async function claimsOfJwt(
   }).catch((error) => {
     throw error instanceof errors.JOSEError ? new BadToken(reasonFor(error)) : error;
   });
-  if (!ACCESS_TYPE.test(String(protectedHeader.typ ?? 'jwt'))) throw new BadToken(NOT_FOR_ACCESS);
+  if (!ACCESS_TYPE.test(textIn(protectedHeader.typ ?? 'jwt'))) throw new BadToken(NOT_FOR_ACCESS);
   return payload as JsonObject;
+}
+
+/** jose runs out of stack on a header that nests too deep, which would pass for the issuer's outage. */
+function hasSoundHeader(token: string): boolean {
+  try {
+    return !isDeeperThan(decodeProtectedHeader(token), MAX_DEPTH);
+  } catch {
+    return false;
+  }
 }
 
 /** A token that names no key may be signed with any of the issuer's. */
@@ -74,7 +86,7 @@ function reasonFor(error: errors.JOSEError): string {
     return 'The token is not signed with a key of the issuer.';
   }
   const problem = error instanceof errors.JWTClaimValidationFailed ? CLAIM_PROBLEMS[error.claim] : undefined;
-  return problem ?? 'The token is malformed.';
+  return problem ?? MALFORMED;
 }
 
 export async function claimsByIntrospection(
@@ -90,11 +102,11 @@ export async function claimsByIntrospection(
   if (answer.status !== 200 || typeof answer.body?.active !== 'boolean') {
     throw new Error(`The issuer refused introspection (${describeRefusal(answer)}). Check \`auth.introspection\`.`);
   }
-  const { active, iss = issuer.url, aud, nbf = 0, token_type: type = 'bearer' } = answer.body;
+  const { active, iss = issuer.url, aud, nbf, token_type: type = 'bearer' } = answer.body;
   if (!active) throw new BadToken('The token is unknown, revoked or expired.');
   if (iss !== issuer.url) throw new BadToken(OTHER_ISSUER);
   if (![aud].flat().includes(audience)) throw new BadToken(OTHER_AUDIENCE);
-  if (!/^(?:bearer|access_token)$/i.test(String(type))) throw new BadToken(NOT_FOR_ACCESS);
-  if (!(Number(nbf) <= Date.now() / 1000 + CLOCK_TOLERANCE_SECONDS)) throw new BadToken(CLAIM_PROBLEMS.nbf);
+  if (!/^(?:bearer|access_token)$/i.test(textIn(type))) throw new BadToken(NOT_FOR_ACCESS);
+  if (!(numberIn(nbf ?? 0) <= Date.now() / 1000 + CLOCK_TOLERANCE_SECONDS)) throw new BadToken(CLAIM_PROBLEMS.nbf);
   return answer.body;
 }

@@ -1,9 +1,9 @@
 import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey } from 'jose';
 import { ExpiringCache } from '../../shared/expiring-cache.js';
 import type { JsonObject } from '../../shared/json.js';
-import { askIssuer, describeRefusal, ISSUER_TIMEOUT_MS, isSecureUrl, type Send } from '../../shared/oauth.js';
+import { askIssuer, describeRefusal, isSecureUrl, type Send } from '../../shared/oauth.js';
 
-export type Endpoint = 'jwks_uri' | 'introspection_endpoint' | 'token_endpoint';
+type Endpoint = 'jwks_uri' | 'introspection_endpoint' | 'token_endpoint';
 
 const METADATA_LASTS_MS = 60 * 60_000;
 const KEYS_LAST_MS = 10 * 60_000;
@@ -51,12 +51,15 @@ export class Issuer {
     return createRemoteJWKSet(new URL(url), {
       cacheMaxAge: KEYS_LAST_MS,
       cooldownDuration: 0,
-      timeoutDuration: ISSUER_TIMEOUT_MS,
-      [customFetch]: async (_url, init) => {
+      [customFetch]: async () => {
         const waitMs = this.#nextKeyFetchAt - performance.now();
         if (waitMs > 0) await new Promise((resolve) => setTimeout(resolve, waitMs));
         this.#nextKeyFetchAt = performance.now() + KEY_FETCH_GAP_MS;
-        return this.send(new URL(url), init);
+        const answer = await askIssuer(this.send, url, {
+          headers: { accept: 'application/json, application/jwk-set+json' },
+        });
+        if (answer.status !== 200) throw new Error(`${url} gave none (${describeRefusal(answer)}).`);
+        return Response.json(answer.body ?? null);
       },
     });
   }

@@ -4,7 +4,7 @@ import { GatewayError } from '../../shared/errors.js';
 import { canonicalJson } from '../../shared/json.js';
 import type { DeviceProvider } from '../../shared/registry.js';
 import { type NewOperation, operationTopic, type StoredOperation } from './ledger.js';
-import { ownerOf, storedError, toOperation } from './operation.js';
+import { storedError, toOperation } from './operation.js';
 import type { DeviceCall, DeviceOutcome, MailboxContext } from './types.js';
 
 const DEFAULT_TTL_SECONDS = 24 * 3600;
@@ -20,7 +20,7 @@ const RETRY_MS = 100;
 export async function dispatch(context: MailboxContext, call: DeviceCall): Promise<DeviceOutcome> {
   const deadline = performance.now() + call.entry.timeoutMs;
   const { device } = call.entry.provider as DeviceProvider;
-  const owner = ownerOf(call.caller);
+  const owner = call.caller.key;
   const ttlMs = readTtlSeconds(call.ttlSeconds) * 1000;
   const key = readIdempotencyKey(call.idempotencyKey);
   const idempotency = key === undefined ? null : digest([owner, key]);

@@ -5,7 +5,7 @@ import type { JsonObject } from '../../shared/json.js';
 import { isOperationId, readPoll, readReport } from './device-messages.js';
 import { dispatch } from './dispatch.js';
 import { Ledger, type StoredOperation } from './ledger.js';
-import { ownerOf, toOperation } from './operation.js';
+import { toOperation } from './operation.js';
 import { Presence } from './presence.js';
 import { acceptReport, answerPoll } from './serve-device.js';
 import { DEFAULT_TIMING } from './timing.js';
@@ -40,7 +40,7 @@ export function createMailbox(options: MailboxOptions): Mailbox {
     (caller.may('call', path) && (options.toolAt(path)?.permissions ?? []).every(caller.account.hasPermission));
   const findVisible = async (caller: Caller, id: string): Promise<StoredOperation | undefined> => {
     const row = isOperationId(id) ? await ledger.find('id', id) : undefined;
-    const isOwn = row?.owner === ownerOf(caller) && keepsOwn(caller, row.path);
+    const isOwn = row?.owner === caller.key && keepsOwn(caller, row.path);
     return row && (isOwn || caller.may('admin', row.path)) ? row : undefined;
   };
   const requireVisible = async (caller: Caller, id: string): Promise<StoredOperation> => {
@@ -81,7 +81,7 @@ export function createMailbox(options: MailboxOptions): Mailbox {
         await sweepLedger();
         const mayBeAdmin = caller.identity.scopes.some((scope) => scope.actions.includes('admin'));
         const paths = mayBeAdmin ? (await ledger.paths()).filter((path) => caller.may('admin', path)) : [];
-        const owner = ownerOf(caller);
+        const owner = caller.key;
         const exceptPaths = caller.token ? (await ledger.paths(owner)).filter((path) => !keepsOwn(caller, path)) : [];
         const rows = await ledger.list({ owner, orPaths: paths, exceptPaths }, cursor, PAGE_SIZE + 1);
         const operations = rows.slice(0, PAGE_SIZE).map(toOperation);

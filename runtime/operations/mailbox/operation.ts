@@ -1,4 +1,3 @@
-import type { Caller } from '../../identity/caller.js';
 import { type ErrorCode, GatewayError } from '../../shared/errors.js';
 import type { Operation } from '../../shared/operation.js';
 import { plainResult } from '../../shared/results.js';
@@ -23,10 +22,6 @@ export function toOperation(row: StoredOperation): Operation {
 export function storedError(text: string): GatewayError {
   const { code, message } = JSON.parse(text) as { code: ErrorCode; message: string };
   return new GatewayError(code, message);
-}
-
-export function ownerOf(caller: Caller): string {
-  return caller.key;
 }
 
 export function isOwnedByKey(owner: string): boolean {

@@ -1,4 +1,5 @@
 import type { Expiring } from '../../shared/expiring-cache.js';
+import { numberIn, textIn } from '../../shared/json.js';
 import { describeRefusal, isSecureUrl, postAsClient } from '../../shared/oauth.js';
 import type { TokenRequest } from '../../shared/registry-auth.js';
 import type { Environment } from '../../shared/variables.js';
@@ -27,13 +28,14 @@ export async function requestToken(
   const start = Date.now();
   const fields = { ...grant, scope, resource, audience };
   const answer = await postAsClient((to, init) => fetchVia(env, to, init), url, client, fields).catch((error) => {
+    if (error instanceof RangeError) throw noToken('the answer of the issuer is too large', error);
     throw noToken(`the issuer ${error?.name === 'TimeoutError' ? 'did not answer' : networkFailure(error).message}`);
   });
   if (answer.status !== 200) throw noToken(`the issuer refused to give one (${describeRefusal(answer)})`);
   const { access_token: token, token_type: type = 'bearer', expires_in: lifetime } = answer.body ?? {};
-  if (typeof token !== 'string' || !/^[!-~]+$/.test(token) || String(type).toLowerCase() !== 'bearer') {
+  if (typeof token !== 'string' || !/^[!-~]+$/.test(token) || textIn(type).toLowerCase() !== 'bearer') {
     throw noToken('the answer of the issuer holds no bearer token');
   }
-  const seconds = Number(lifetime ?? DEFAULT_SECONDS) || 0;
+  const seconds = numberIn(lifetime ?? DEFAULT_SECONDS) || 0;
   return { value: token, until: start + (seconds - Math.min(MARGIN_SECONDS, seconds / 2)) * 1000 };
 }

@@ -10,6 +10,10 @@ import { Session } from './session.js';
 const MAX_BUSY_RETRIES = 5;
 const JITTER_MS = 200;
 
+export function disconnected(): Failure {
+  return new Failure('unavailable', 'was disconnected, since the gateway is stopping or reloading');
+}
+
 /** The way to one upstream: a session opened on first use, shared by all calls, and replaced when it is lost. */
 export class Connection {
   readonly secrets: Secrets;
@@ -57,8 +61,7 @@ export class Connection {
   }
 
   async #attempt<T>(deadline: Deadline, work: (session: Session) => Promise<T>): Promise<T> {
-    if (this.#isClosed)
-      throw new Failure('unavailable', 'was disconnected, since the gateway is stopping or reloading');
+    if (this.#isClosed) throw disconnected();
     if (deadline.signal.aborted) throw deadline.failure('unavailable');
     const session = this.#usableSession();
     this.#count(session, 1);

@@ -2,7 +2,7 @@ import type { Caller } from '../../identity/caller.js';
 import type { Upstream } from '../../shared/registry.js';
 import { timerDelay } from '../../shared/timers.js';
 import type { CredentialSource, Lease } from '../credentials/lease.js';
-import { Connection } from './connection.js';
+import { Connection, disconnected } from './connection.js';
 import type { Deadline } from './deadline.js';
 import { Failure } from './failure.js';
 import type { LinkOptions } from './link.js';
@@ -17,6 +17,8 @@ export interface User {
 /** One caller's connection. */
 interface Held {
   readonly connection: Connection;
+  /** Settles when the sessions that made room for this one have ended. */
+  readonly room: Promise<unknown> | undefined;
   calls: number;
   idleTimer?: NodeJS.Timeout;
 }
@@ -46,11 +48,14 @@ export class Connections {
   ): Promise<T> {
     for (let isFirst = true; ; isFirst = false) {
       const lease = credentials ? await deadline.beforeDispatch(credentials()) : {};
+      // A caller's credentials must not reach the shared session, whose farewell would carry them.
+      if (this.#isClosed) throw disconnected();
       const holder = lease.holder ?? (this.upstream.perCaller ? caller?.key : undefined);
-      const held = holder === undefined || this.#isClosed ? undefined : this.#take(holder, lease, caller);
+      const held = holder === undefined ? undefined : this.#take(holder, lease, caller);
       const connection = held?.connection ?? this.#shared;
       if (lease.headers) connection.adopt(lease);
       try {
+        if (held?.room) await deadline.beforeDispatch(held.room);
         return await work(connection);
       } catch (error) {
         if (!(error instanceof Failure && error.options.isUnauthorized && lease.discard)) throw error;
@@ -89,15 +94,16 @@ export class Connections {
       if (!idle) throw new Failure('unavailable', `has all of its ${maxSessions} sessions in use (maxSessions)`);
       this.#end(idle[0]);
     }
+    const room = this.#held.size + this.#closing.size >= maxSessions ? Promise.all(this.#closing) : undefined;
     const { upstream } = this;
     const options = { ...this.options, owner: upstream.perCaller ? caller : undefined };
-    if ('url' in upstream) return { connection: new Connection(upstream, options), calls: 0 };
+    if ('url' in upstream) return { connection: new Connection(upstream, options), room, calls: 0 };
     // As variables of their own, so that the values are redacted, and are never searched for `${NAME}`.
     const names = Object.keys(env);
     const settings = Object.fromEntries(names.map((name) => [name, `\${CALLER_${name}}`]));
     const values = Object.fromEntries(names.map((name) => [`CALLER_${name}`, env[name]]));
     const own = { ...upstream, env: { ...upstream.env, ...settings } };
-    return { connection: new Connection(own, { ...options, env: { ...options.env, ...values } }), calls: 0 };
+    return { connection: new Connection(own, { ...options, env: { ...options.env, ...values } }), room, calls: 0 };
   }
 
   #end(holder: string): void {

@@ -1,4 +1,4 @@
-import type { Listener } from '../../shared/listener.js';
+import type { Recipient } from '../../shared/recipient.js';
 import { timerDelay } from '../../shared/timers.js';
 import { Failure } from './failure.js';
 
@@ -16,9 +16,9 @@ export function briefly(courtesy: Promise<unknown>): Promise<void> {
   });
 }
 
-/** The same listener, whose questions stop the deadline's clock. */
-export function pausing(deadline: Deadline, listener: Listener): Listener {
-  return { ...listener, ask: (question) => deadline.pausedFor(listener.ask(question)) };
+/** The same recipient, whose questions stop the deadline's clock. */
+export function pausing(deadline: Deadline, recipient: Recipient): Recipient {
+  return { ...recipient, ask: (question) => deadline.pausedFor(recipient.ask(question)) };
 }
 
 /** Ends one call when its time is up or its caller cancels. Once released it never fires. */

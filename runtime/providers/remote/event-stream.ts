@@ -1,7 +1,8 @@
 import { createParser, type ParserCallbacks } from 'eventsource-parser';
+import { cappedBody } from '../../shared/capped-body.js';
 import { timerDelay } from '../../shared/timers.js';
-import { Failure } from './failure.js';
-import { cappedBody, mediaTypeOf } from './network.js';
+import { Failure, tooLarge } from './failure.js';
+import { mediaTypeOf } from './network.js';
 
 // Keeps a server that says `retry: 0` from being asked in a tight loop.
 const MIN_RETRY_MS = 20;
@@ -34,7 +35,7 @@ export class EventStream {
       },
     });
     try {
-      for await (const chunk of cappedBody(response, this.maxBytes)) feed(chunk);
+      for await (const chunk of cappedBody(response, this.maxBytes, tooLarge)) feed(chunk);
     } catch (error) {
       if (error instanceof Failure) throw error;
     }
@@ -52,7 +53,7 @@ export function messagesIn(stream: string): string[] {
 export async function opensWithEndpoint(response: Response): Promise<boolean> {
   const names: (string | undefined)[] = [];
   const feed = feeder({ onEvent: ({ event }) => void names.push(event) });
-  for await (const chunk of cappedBody(response, MAX_OPENING_BYTES)) {
+  for await (const chunk of cappedBody(response, MAX_OPENING_BYTES, tooLarge)) {
     feed(chunk);
     if (names.length > 0) break;
   }

@@ -2,7 +2,7 @@
 
 import { messageOf } from '../../shared/errors.js';
 import { isDeeperThan, isObject, type Json, type JsonObject, valueAt } from '../../shared/json.js';
-import type { Listener, LogMessage } from '../../shared/listener.js';
+import type { LogMessage, Recipient } from '../../shared/recipient.js';
 import type { Forwarded, Upstream } from '../../shared/registry.js';
 import { Failure } from './failure.js';
 import type { LinkOptions } from './link.js';
@@ -22,11 +22,11 @@ export class Forwarder {
   #onlyCaller: string | null | undefined;
   #hasWarned = false;
 
-  /** `running` gives the listeners of the requests that await their answers. */
+  /** `running` gives the recipients of the requests that await their answers. */
   constructor(
     private readonly upstream: Upstream,
     private readonly options: LinkOptions,
-    private readonly running: () => Iterable<Listener | undefined>,
+    private readonly running: () => Iterable<Recipient | undefined>,
   ) {}
 
   forwards(kind: Forwarded): boolean {
@@ -44,13 +44,13 @@ export class Forwarder {
   }
 
   /** What the `_meta` of a 2026-07-28 request says of its caller. */
-  envelopeFor(listener: Listener | undefined): JsonObject {
-    const declared = Object.entries(listener?.capabilities ?? this.sessionCapabilities);
-    const forwarded = declared.filter(([name]) => name !== 'logging' && this.forwards(name as Forwarded));
+  envelopeFor(recipient: Recipient | undefined): JsonObject {
+    const declared = Object.entries(recipient?.capabilities ?? this.sessionCapabilities);
+    const forwarded = declared.filter(([name]) => this.forwards(name as Forwarded));
     return {
       'io.modelcontextprotocol/clientCapabilities': Object.fromEntries(forwarded),
       // The caller's own level is applied on the way out.
-      ...(listener && this.forwards('logging') && { 'io.modelcontextprotocol/logLevel': 'debug' }),
+      ...(recipient && this.forwards('logging') && { 'io.modelcontextprotocol/logLevel': 'debug' }),
     };
   }
 
@@ -60,39 +60,40 @@ export class Forwarder {
     this.#onlyCaller = isSame ? caller : null;
   }
 
-  /** `origin` is the listener of the request on whose stream the message came, if it came on one. */
-  log(params: Json | undefined, origin: Listener | undefined): void {
+  /** `origin` is the recipient of the request on whose stream the message came, if it came on one. */
+  log(params: Json | undefined, origin: Recipient | undefined): void {
     if (!this.forwards('logging') || !isObject(params) || isDeeperThan(params, MAX_DEPTH)) return;
     const { level, data = null, logger } = this.#redacted(params);
     const message = { level, data, ...(typeof logger === 'string' && { logger }) } as LogMessage;
     const { owner, onOwnLog } = this.options;
     const isBetweenCalls = !origin && ![...this.running()].some(Boolean);
     if (owner && isBetweenCalls && this.#onlyCaller !== null) onOwnLog?.(owner, this.upstream.name, message);
-    else (origin ?? this.#soleListener())?.log(message);
+    else (origin ?? this.#soleRecipient())?.log(message);
   }
 
-  /** Rejects with what to tell the upstream. `origin` is null for a request that is known to have no listener. */
-  async ask({ method, params }: JsonObject, origin: Listener | null | undefined): Promise<JsonObject> {
+  /** Rejects with what to tell the upstream. `origin` is null for a request that is known to have no recipient. */
+  async ask({ method, params }: JsonObject, origin: Recipient | null | undefined): Promise<JsonObject> {
     const kind = KINDS.get(method);
     if (!kind) throw new Error('Method not found');
     if (!this.forwards(kind) || (kind === 'roots' && !this.upstream.perCaller))
       throw new Error(`The gateway passes on no ${kind} request, since the upstream's \`forward\` does not list it.`);
-    const listener = origin === undefined ? this.#soleListener() : origin;
-    if (!listener)
+    const recipient = origin === undefined ? this.#soleRecipient() : origin;
+    if (isDeeperThan(params, MAX_DEPTH)) throw new Error(`The request nests deeper than ${MAX_DEPTH} levels.`);
+    if (!recipient)
       throw new Error('The gateway cannot tell which call this request belongs to, so it has asked nobody.');
     // These belong to one hop alone.
     const { _meta, task: _task, elicitationId: _id, ...rest } = this.#redacted(isObject(params) ? params : {});
-    const answer = await listener.ask({ method: String(method), params: rest });
+    const answer = await recipient.ask({ method: String(method), params: rest });
     const task = valueAt(_meta, [RELATED_TASK]);
     return task ? { ...answer, _meta: { [RELATED_TASK]: task } } : answer;
   }
 
   /** For the questions in a request's own result or error. Rejects with a `Failure`. */
-  async askAll(questions: JsonObject, listener: Listener | undefined): Promise<JsonObject> {
+  async askAll(questions: JsonObject, recipient: Recipient | undefined): Promise<JsonObject> {
     try {
       const answers = Object.entries(questions).map(async ([key, question]) => [
         key,
-        await this.ask(isObject(question) ? question : {}, listener ?? null),
+        await this.ask(isObject(question) ? question : {}, recipient ?? null),
       ]);
       return Object.fromEntries(await Promise.all(answers));
     } catch (error) {
@@ -101,9 +102,9 @@ export class Forwarder {
   }
 
   /** One running call is not proof enough, since the message may come of what another caller began earlier. */
-  #soleListener(): Listener | undefined {
-    const [listener, another] = [...new Set(this.running())].filter(Boolean);
-    if (!listener || (!another && this.#onlyCaller)) return listener;
+  #soleRecipient(): Recipient | undefined {
+    const [recipient, another] = [...new Set(this.running())].filter(Boolean);
+    if (!recipient || (!another && this.#onlyCaller)) return recipient;
     if (!this.#hasWarned) {
       const message = another
         ? 'It sent a question or a log message while several calls were running, so none of them got it.'

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isObject, type Json, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
+import { MODERN_VERSION } from '../../shared/protocol.js';
 import type { Upstream } from '../../shared/registry.js';
 import { expand } from '../../shared/variables.js';
 import { briefly, FAREWELL_MS } from './deadline.js';
@@ -16,7 +17,6 @@ import {
   readBody,
   readErrorText,
 } from './network.js';
-import { MODERN_VERSION } from './protocol.js';
 import { fetchVia } from './proxy.js';
 
 const MAX_REDIRECTS = 5;

@@ -1,7 +1,7 @@
 import type { Caller } from '../../identity/caller.js';
 import type { JsonObject } from '../../shared/json.js';
-import type { Listener, LogMessage } from '../../shared/listener.js';
 import type { Log } from '../../shared/log.js';
+import type { LogMessage, Recipient } from '../../shared/recipient.js';
 import type { Environment } from '../../shared/variables.js';
 import type { Failure } from './failure.js';
 import type { Secrets } from './secrets.js';
@@ -34,7 +34,7 @@ export interface Exchange {
   readonly signal: AbortSignal;
   readonly headers?: Readonly<Record<string, string>>;
   /** Set where the upstream may speak to the request's caller. */
-  readonly listener?: Listener;
+  readonly recipient?: Recipient;
   isWaiting(): boolean;
 }
 

@@ -1,5 +1,6 @@
 // What the http provider and HTTP upstreams share. Node's own errors quote URLs and header values, so none is passed on.
 
+import { readCapped } from '../../shared/capped-body.js';
 import { connectionCode, trustAdvice, wasNeverSent } from '../../shared/network.js';
 import { type Environment, expand } from '../../shared/variables.js';
 import { Failure, tooLarge } from './failure.js';
@@ -44,20 +45,8 @@ export function networkFailure(error: unknown): Failure {
   );
 }
 
-/** The body as it arrives, counted after decompression. */
-export async function* cappedBody(response: Response, maxBytes: number): AsyncGenerator<Uint8Array> {
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.byteLength;
-    if (bytes > maxBytes) throw tooLarge(maxBytes);
-    yield chunk;
-  }
-}
-
-export async function readBody(response: Response, maxBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  for await (const chunk of cappedBody(response, maxBytes)) chunks.push(chunk);
-  return Buffer.concat(chunks);
+export function readBody(response: Response, maxBytes: number): Promise<Buffer> {
+  return readCapped(response, maxBytes, tooLarge);
 }
 
 /** Empty if it is huge or broken, since the status already tells what happened. */

@@ -1,20 +1,30 @@
 import type { Progress } from '../../authoring/client-gateway.js';
 import { messageOf } from '../../shared/errors.js';
-import { isObject, type Json, type JsonObject, tryParseJson, valueAt } from '../../shared/json.js';
+import {
+  isDeeperThan,
+  isObject,
+  type Json,
+  type JsonObject,
+  numberIn,
+  textIn,
+  tryParseJson,
+  valueAt,
+} from '../../shared/json.js';
+import { INVALID_PARAMS, METHOD_NOT_FOUND, MODERN_VERSION } from '../../shared/protocol.js';
 import type { Upstream } from '../../shared/registry.js';
+import { MAX_RESULT_DEPTH } from '../../shared/results.js';
 import { briefly, type Deadline } from './deadline.js';
 import { quoteLargeNumbers } from './exact-json.js';
 import { Failure } from './failure.js';
 import { Forwarder } from './forwarder.js';
 import { HttpLink } from './http-link.js';
 import type { Exchange, Link, LinkOptions, Receiver } from './link.js';
-import { METHOD_NOT_FOUND, MODERN_VERSION } from './protocol.js';
 import { StdioLink } from './stdio-link.js';
 
-export interface RequestOptions extends Pick<Exchange, 'headers' | 'listener'> {
+export interface RequestOptions extends Pick<Exchange, 'headers' | 'recipient'> {
   /** Keeps large integers, as text. Not for a list of tools, where they are the bounds of schemas. */
   readonly isExact?: boolean;
-  /** Who caused a request that has no listener. */
+  /** Who caused a request that has no recipient. */
   readonly caller?: string;
 }
 
@@ -23,8 +33,6 @@ interface Pending extends RequestOptions {
   resolve(result: JsonObject): void;
   reject(failure: Failure): void;
 }
-
-const INVALID_PARAMS = -32602;
 
 /** JSON-RPC with one upstream: it matches answers to requests, and every rejection is a `Failure`. */
 export class Peer implements Receiver {
@@ -42,7 +50,7 @@ export class Peer implements Receiver {
     private readonly onResourceUpdated: (params: Json | undefined) => void,
   ) {
     this.forwarder = new Forwarder(upstream, options, () =>
-      [...this.#pending.values()].map(({ listener }) => listener),
+      [...this.#pending.values()].map(({ recipient }) => recipient),
     );
     this.link = 'url' in upstream ? new HttpLink(upstream, options, this) : new StdioLink(upstream, options, this);
   }
@@ -57,8 +65,8 @@ export class Peer implements Receiver {
     const { loss } = this.link;
     if (loss) throw new Failure('unavailable', loss.message, { isSessionExpired: true });
     const id = this.#nextId++;
-    const { headers, listener } = options;
-    this.forwarder.noteRequest(method, listener?.caller ?? options.caller);
+    const { headers, recipient } = options;
+    this.forwarder.noteRequest(method, recipient?.caller ?? options.caller);
     const connection = new AbortController();
     const hangUp = (): void => connection.abort();
     const giveUp = (): void => {
@@ -69,7 +77,7 @@ export class Peer implements Receiver {
     const answer = new Promise<JsonObject>((resolve, reject) =>
       this.#pending.set(id, { ...options, method, resolve, reject }),
     );
-    const exchange = { signal: connection.signal, headers, listener, isWaiting: () => this.#pending.has(id) };
+    const exchange = { signal: connection.signal, headers, recipient, isWaiting: () => this.#pending.has(id) };
     const sending = this.link
       .send({ jsonrpc: '2.0', id, method, params }, exchange)
       .catch((failure) => this.#pending.get(id)?.reject(failure));
@@ -120,7 +128,7 @@ export class Peer implements Receiver {
   #hear(heard: JsonObject, exchange: Exchange | undefined): void {
     const { id, method, params } = heard;
     if (id !== undefined && id !== null) {
-      const answer = method === 'ping' ? Promise.resolve({}) : this.forwarder.ask(heard, exchange?.listener);
+      const answer = method === 'ping' ? Promise.resolve({}) : this.forwarder.ask(heard, exchange?.recipient);
       answer
         .then(
           (result) => this.link.send({ jsonrpc: '2.0', id, result }),
@@ -129,12 +137,12 @@ export class Peer implements Receiver {
         )
         .catch(() => {});
     }
-    if (method === 'notifications/message') this.forwarder.log(params, exchange?.listener);
+    if (method === 'notifications/message') this.forwarder.log(params, exchange?.recipient);
     if (method === 'notifications/resources/updated') this.onResourceUpdated(params);
     if (method !== 'notifications/progress' || !isObject(params)) return;
     const { progressToken, progress, total, message } = params;
     if (typeof progress !== 'number') return;
-    this.progressListeners.get(Number(progressToken))?.({
+    this.progressListeners.get(numberIn(progressToken))?.({
       progress,
       ...(typeof total === 'number' && { total }),
       ...(typeof message === 'string' && { message }),
@@ -142,18 +150,20 @@ export class Peer implements Receiver {
   }
 
   #settle({ id, result, error }: JsonObject, exactly: () => JsonObject): void {
-    const key = Number(id ?? undefined);
+    const key = numberIn(id);
     const pending = this.#pending.get(key);
     if (!pending) return;
     this.#pending.delete(key);
-    if (isObject(error)) pending.reject(this.#refusal(error, pending.method));
+    if (isDeeperThan(result, MAX_RESULT_DEPTH))
+      pending.reject(new Failure('result_unknown', `sent a result that nests deeper than ${MAX_RESULT_DEPTH} levels`));
+    else if (isObject(error)) pending.reject(this.#refusal(error, pending.method));
     else if (isObject(result)) pending.resolve(pending.isExact ? (exactly().result as JsonObject) : result);
     else pending.reject(new Failure('result_unknown', 'sent an answer that is not valid MCP: it holds no result'));
   }
 
   #refusal(error: JsonObject, method: string): Failure {
-    const code = Number(error.code);
-    const words = this.options.secrets.quote(String(error.message ?? '').replace(/^(?:MCP error -?\d+: )+/, ''));
+    const code = numberIn(error.code);
+    const words = this.options.secrets.quote(textIn(error.message).replace(/^(?:MCP error -?\d+: )+/, ''));
     const hint =
       code === INVALID_PARAMS && method === 'tools/call' ? ' (the tool may be missing, denied or changed there)' : '';
     const versions = valueAt(error, ['data', 'supported']);

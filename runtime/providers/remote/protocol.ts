@@ -2,12 +2,9 @@
 
 import { CONTRACT } from '../../shared/contract.js';
 import { isObject, type JsonObject, valueAt } from '../../shared/json.js';
+import { MODERN_VERSION } from '../../shared/protocol.js';
 import type { RegistryTool } from '../../shared/registry.js';
 
-export const MODERN_VERSION = '2026-07-28';
-export const METHOD_NOT_FOUND = -32601;
-export const UNSUPPORTED_VERSION = -32022;
-export const URL_REQUIRED = -32042;
 export const CLIENT_INFO = { name: 'toolwright', version: String(CONTRACT) };
 
 /** Stands in for the handshake, in the `_meta` of every request. */

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LATEST_PROTOCOL_VERSION, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 import type { Progress } from '../../authoring/client-gateway.js';
-import { isObject, type Json, type JsonObject, valueAt } from '../../shared/json.js';
-import type { Listener } from '../../shared/listener.js';
+import { isObject, type Json, type JsonObject, textIn, valueAt } from '../../shared/json.js';
+import { METHOD_NOT_FOUND, MODERN_VERSION, UNSUPPORTED_VERSION, URL_REQUIRED } from '../../shared/protocol.js';
+import type { Recipient } from '../../shared/recipient.js';
 import type { RegistryTool, Upstream } from '../../shared/registry.js';
 import { timerDelay } from '../../shared/timers.js';
 import { briefly, Deadline } from './deadline.js';
@@ -10,23 +11,15 @@ import { Failure, requireVariables } from './failure.js';
 import type { LinkOptions } from './link.js';
 import { LISTS, type ListName, listAll } from './lists.js';
 import { Peer, type RequestOptions } from './peer.js';
-import {
-  CLIENT_INFO,
-  callHeaders,
-  ENVELOPE,
-  METHOD_NOT_FOUND,
-  MODERN_VERSION,
-  UNSUPPORTED_VERSION,
-  URL_REQUIRED,
-} from './protocol.js';
+import { CLIENT_INFO, callHeaders, ENVELOPE } from './protocol.js';
 import { type Follower, Subscriptions } from './subscriptions.js';
 
-export interface RemoteCall extends Pick<RegistryTool, 'headerArguments'> {
+interface RemoteCall extends Pick<RegistryTool, 'headerArguments'> {
   readonly method: string;
   readonly params: JsonObject;
   readonly meta: JsonObject | undefined;
   readonly onProgress: (update: Progress) => void;
-  readonly listener?: Listener;
+  readonly recipient?: Recipient;
 }
 
 // Longer than most calls wait, so that a slow starter is ready for the next one.
@@ -72,10 +65,10 @@ export class Session {
   }
 
   /** Empty where the server has no such list. Some serve tools without declaring them, so those are always asked for. */
-  async list(name: ListName, deadline: Deadline, listener?: Listener): Promise<JsonObject[]> {
+  async list(name: ListName, deadline: Deadline, recipient?: Recipient): Promise<JsonObject[]> {
     const isOffered = this.offers(LISTS[name].capability);
     if (!isOffered && name !== 'tools') return [];
-    const ask = (method: string, params: JsonObject) => this.#request(method, params, deadline, { listener });
+    const ask = (method: string, params: JsonObject) => this.#request(method, params, deadline, { recipient });
     return listAll(name, ask).catch((failure: Failure) => {
       const { rpcCode } = failure.options;
       const hasOthers = this.offers('resources') || this.offers('prompts');
@@ -103,8 +96,8 @@ export class Session {
 
   async call(call: RemoteCall, deadline: Deadline): Promise<JsonObject> {
     if (this.#isSilent) throw new Failure('unavailable', 'has stopped answering', { isSessionExpired: true });
-    const { method, meta, listener } = call;
-    const options = { listener, isExact: true };
+    const { method, meta, recipient } = call;
+    const options = { recipient, isExact: true };
     const progressToken = this.#nextProgressToken++;
     const params = { ...call.params, _meta: { ...meta, progressToken } };
     const { name, uri, arguments: input } = call.params;
@@ -182,7 +175,7 @@ export class Session {
   }
 
   #noCommonVersion(versions: readonly unknown[]): Failure {
-    const theirs = this.options.secrets.quote(versions.join(', ')) || 'no version that it names';
+    const theirs = this.options.secrets.quote(versions.map(textIn).join(', ')) || 'no version that it names';
     return new Failure('unavailable', `speaks no version of MCP that the gateway does, but ${theirs}`);
   }
 
@@ -199,7 +192,7 @@ export class Session {
       if (resultType !== 'input_required') throw new Failure('result_unknown', 'sent a result of an unknown type');
       const round: JsonObject = typeof requestState === 'string' ? { requestState } : {};
       if (isObject(inputRequests) && Object.keys(inputRequests).length > 0)
-        round.inputResponses = await this.#peer.forwarder.askAll(inputRequests, options.listener);
+        round.inputResponses = await this.#peer.forwarder.askAll(inputRequests, options.recipient);
       else if (typeof requestState === 'string')
         await sleep(Math.min(ROUND_PAUSE_MS, Math.max(0, deadline.remainingMs)));
       else throw new Failure('tool_error', 'needs an answer, but sent no question');
@@ -231,7 +224,7 @@ export class Session {
         )
           throw error;
         const questions = pages.map((page, at) => [at, { method: 'elicitation/create', params: page }]);
-        const answers = await forwarder.askAll(Object.fromEntries(questions), options.listener);
+        const answers = await forwarder.askAll(Object.fromEntries(questions), options.recipient);
         if (Object.values(answers).some((answer) => valueAt(answer, ['action']) !== 'accept')) throw error;
       }
     }
@@ -281,7 +274,7 @@ export class Session {
     const own = isObject(params._meta) ? params._meta : {};
     const { forwarder } = this.#peer;
     const sent = this.#isModern
-      ? { ...params, _meta: { ...own, ...ENVELOPE, ...forwarder.envelopeFor(options?.listener) } }
+      ? { ...params, _meta: { ...own, ...ENVELOPE, ...forwarder.envelopeFor(options?.recipient) } }
       : params;
     try {
       return await this.#peer.request(method, sent, deadline, options);

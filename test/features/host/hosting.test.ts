@@ -150,6 +150,13 @@ describe('secrets', () => {
   const leak = `${token} ${JSON.stringify(token)} ${encodeURIComponent(token)} sesame-42`;
   const LEAK = /word|sesame/;
 
+  test('do not cost a refusal its time to wait', async () => {
+    const registry = { rateLimits: [{ glob: '**', rate: '1/h' }] };
+    const { call } = hosted([toolAt('a')], { options }, { host, registry });
+    await call('a');
+    expect(Number((await call('a')).headers.get('retry-after'))).toBeGreaterThan(3000);
+  });
+
   test.each(['start', 'configure'])('stay out of a failure of %s', async (hook) => {
     const { gateway, logs } = hosted(
       [show],

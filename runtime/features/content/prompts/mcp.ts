@@ -1,9 +1,10 @@
 import type { View } from '../../../catalog/view.js';
 import type { Core } from '../../../core/core.js';
-import { INVALID_PARAMS, type McpCapability, type McpRequest, RpcError } from '../../../core/mcp.js';
+import { type McpCapability, type McpRequest, RpcError } from '../../../core/mcp.js';
 import { runRound } from '../../../core/mcp-call.js';
 import { contentFor } from '../../../core/mcp-versions.js';
 import { shorten } from '../../../shared/errors.js';
+import { INVALID_PARAMS } from '../../../shared/protocol.js';
 import { refuse, throwAsRpcError } from '../calls.js';
 import { contentIn, defined, pageOf, versionsBy } from '../pages.js';
 import type { ContentResult, PromptEntry } from '../types.js';

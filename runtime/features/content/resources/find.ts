@@ -7,7 +7,7 @@ import { contentIn } from '../pages.js';
 import type { ResourceEntry } from '../types.js';
 import { variablesIn } from './uri.js';
 
-/** A template's pattern may need time that grows faster than the URI's length. */
+/** A longer URI matches no template. */
 export const MAX_URI_LENGTH = 8192;
 
 const indexOf = memoise(({ entries }: Catalog) => {

@@ -44,6 +44,8 @@ export class Following {
 
   stop(): void {
     this.#hasStopped = true;
+    // A renewal that is under way would subscribe again, so it stops them when it ends.
+    if (this.#isBusy) return;
     for (const name of this.#releases.keys()) this.#replace(name, undefined);
   }
 

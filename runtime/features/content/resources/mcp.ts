@@ -1,14 +1,9 @@
 import type { View } from '../../../catalog/view.js';
 import type { Core } from '../../../core/core.js';
-import {
-  INVALID_PARAMS,
-  type McpCapability,
-  type McpRequest,
-  RESOURCE_NOT_FOUND,
-  RpcError,
-} from '../../../core/mcp.js';
+import { type McpCapability, type McpRequest, RpcError } from '../../../core/mcp.js';
 import { runRound } from '../../../core/mcp-call.js';
 import { shorten } from '../../../shared/errors.js';
+import { INVALID_PARAMS, RESOURCE_NOT_FOUND } from '../../../shared/protocol.js';
 import { refuse, throwAsRpcError } from '../calls.js';
 import type { ContentRequest, ContentResult } from '../types.js';
 import { findResource, MAX_URI_LENGTH } from './find.js';

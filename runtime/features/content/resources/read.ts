@@ -2,8 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { type ContentBlock, isContent, isMcpResult } from '../../../authoring/results.js';
 import type { Core } from '../../../core/core.js';
 import { checkedBlocks } from '../../../providers/content-blocks.js';
+import { copyOf } from '../../../providers/handler.js';
 import { notFound } from '../../../shared/errors.js';
-import { jsonOf, loadCode, runCode, throwIfFailed } from '../code.js';
+import { loadCode, runCode, throwIfFailed } from '../code.js';
 import { defined } from '../pages.js';
 import type { ContentCall, ContentResult, ResourceEntry } from '../types.js';
 import { readFile } from './file.js';
@@ -53,7 +54,7 @@ export function readResult({ mimeType, _meta }: ResourceEntry, uri: string, retu
 }
 
 function resourcesIn(blocks: readonly ContentBlock[]): Contents[] {
-  return checkedBlocks(jsonOf(blocks)).map((block, at) => {
+  return checkedBlocks(copyOf(blocks)).map((block, at) => {
     if (block.type !== 'resource')
       throw new Error(`Block ${at} of a resource's content must have the type "resource".`);
     return block.resource;
@@ -66,7 +67,7 @@ function bodyOf(
 ): { mimeType: string } & ({ text: string } | { blob: string }) {
   if (typeof value === 'string') return { mimeType: mimeType ?? 'text/plain', text: value };
   if (!ArrayBuffer.isView(value) && !(value instanceof ArrayBuffer)) {
-    const json = jsonOf(value);
+    const json = copyOf(value);
     if (json === undefined) throw new Error('A resource must be text, bytes or data that JSON can carry.');
     return { mimeType: mimeType ?? 'application/json', text: JSON.stringify(json) };
   }

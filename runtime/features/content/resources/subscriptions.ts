@@ -1,10 +1,9 @@
 // An update, a subscription and a stream may each reach a different replica. So updates go through the relay, and a
 // session's subscriptions are kept there.
+
 import type { View } from '../../../catalog/view.js';
 import type { Core } from '../../../core/core.js';
 import {
-  INVALID_PARAMS,
-  INVALID_REQUEST,
   MAX_SUBSCRIBED_URI_LENGTH,
   MAX_SUBSCRIPTIONS,
   type McpRequest,
@@ -14,7 +13,7 @@ import {
 } from '../../../core/mcp.js';
 import { relayOf } from '../../../core/relay.js';
 import { memoise } from '../../../shared/lazy.js';
-import { describeCause } from '../../../shared/log.js';
+import { INVALID_PARAMS, INVALID_REQUEST } from '../../../shared/protocol.js';
 import type { Registry } from '../../../shared/registry.js';
 import { FileChanges } from './file-changes.js';
 import { findResource } from './find.js';
@@ -36,9 +35,8 @@ const topicOf = (session: string): string => `subscriptions ${session}`;
 /** A notice is a courtesy, so a failure is logged and never fails the handler. */
 export async function announceUpdate(core: Core, uri: string, owner: string): Promise<void> {
   if (String(uri).length > MAX_SUBSCRIBED_URI_LENGTH) return;
-  await relayOf(core)
-    .publish(UPDATES, { uri: String(uri) }, { owner })
-    .catch((error) => core.log({ level: 'warn', event: 'relay_failed', cause: describeCause(error) }));
+  const relay = relayOf(core);
+  await relay.publish(UPDATES, { uri: String(uri) }, { owner }).catch(relay.onError);
 }
 
 export async function setSubscribed(core: Core, view: View, request: McpRequest, isWanted: boolean): Promise<object> {

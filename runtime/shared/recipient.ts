@@ -6,7 +6,7 @@ import type { Json, JsonObject } from './json.js';
 export type Question = { readonly method: string; readonly params: JsonObject };
 export type LogMessage<Data = Json> = { readonly level: LogLevel; readonly data: Data; readonly logger?: string };
 
-export interface Listener {
+export interface Recipient {
   /** The id of the caller's identity. */
   readonly caller: string;
   /** What the caller's client has declared. */
