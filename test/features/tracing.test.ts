@@ -4,8 +4,10 @@ import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { context, propagation, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
+import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { openStore, runDevice } from '../../runtime/index.js';
+import { damaged, forAll, odd, PATIENCE } from '../fuzz/requests.js';
 import { promptAt, resourceAt } from '../support/content.js';
 import { gatewayOf, keyWith, listen, rpc } from '../support/gateway.js';
 import { connect, ERAS } from '../support/mcp.js';
@@ -42,6 +44,23 @@ const send = (era, method, params, more) => {
   const { headers, body } = rpc(era, method, params);
   return served.http('~mcp', { body, headers: { ...headers, ...more } });
 };
+
+test(
+  'a call is served whatever its trace context and its request id hold, and keeps only valid ones',
+  PATIENCE,
+  async () => {
+    const text = fc.oneof(damaged(traceparent), fc.string(), fc.constant('a=b,'.repeat(3000)));
+    await forAll(1 / 64, fc.tuple(text, fc.oneof(text, odd)), async ([header, member]) => {
+      exporter.reset();
+      const _meta = { traceparent: member, tracestate: member, baggage: member };
+      const headers = { traceparent: header, tracestate: header, baggage: header, 'x-request-id': header };
+      const reply = await send(ERAS[0], 'tools/call', { name: 'shop__pay', _meta }, headers);
+      expect(reply.body.result.content).toEqual([]);
+      expect(reply.headers.get('x-request-id')).toMatch(/^[\w.:=+/-]{1,128}$/);
+      expect(spans().map((span) => trace.isSpanContextValid(span.spanContext()))).toEqual([true, true]);
+    });
+  },
+);
 
 // A progress token sends a call through the SDK.
 test.each(ERAS.flatMap((era) => [{}, { progressToken: 1 }].map((meta) => [era, meta])))(

@@ -1,4 +1,5 @@
-// Every request must end in a result or a clear refusal. FUZZ_CASES sets how many there are.
+// Every request must end in a result or a clear refusal.
+
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { ToolError } from '../../runtime/authoring/index.js';
@@ -7,18 +8,9 @@ import { matchesGlob } from '../../runtime/shared/glob.js';
 import { gatewayOf, keyWith, rpc } from '../support/gateway.js';
 import { ERAS } from '../support/mcp.js';
 import { objectSchema, toolAt } from '../support/registry.js';
+import { DEEP, forAll, HIDDEN, joined, mostly, PATIENCE, senderTo, share, withField, words } from './requests.js';
 
-const CASES = Number(process.env.FUZZ_CASES ?? 4000);
-const PATIENCE = 120_000 + CASES * 10;
-const HANG_MS = 20_000;
-const HIDDEN = 'Only the vault knows this.';
-const DEEP = `${'['.repeat(20_000)}${']'.repeat(20_000)}`;
 const META = 'io.modelcontextprotocol/';
-
-const share = (part) => ({ seed: 8, numRuns: Math.ceil(CASES * part) });
-const words = (text) => fc.constantFrom(...text.split(' '));
-const joined = (part, separator, maxLength) => fc.array(part, { maxLength }).map((parts) => parts.join(separator));
-const mostly = (usual, unusual) => fc.oneof({ arbitrary: usual, weight: 3 }, unusual);
 
 function referenceMatch([part, ...parts], segments) {
   if (part === undefined) return segments.length === 0;
@@ -30,7 +22,7 @@ function referenceMatch([part, ...parts], segments) {
   return segment !== undefined && pattern.test(segment) && referenceMatch(parts, rest);
 }
 
-test('globs agree with a naive reference', { timeout: PATIENCE }, () => {
+test('globs agree with a naive reference', PATIENCE, () => {
   const segmentOf = (letters) => fc.string({ unit: words(letters), minLength: 1, maxLength: 3 });
   const globs = fc.array(fc.oneof(words('* **'), segmentOf('a b . * *')), { minLength: 1, maxLength: 4 });
   const paths = fc.array(segmentOf('a a b .'), { minLength: 1, maxLength: 4 });
@@ -85,22 +77,7 @@ const { gateway, logs } = gatewayOf(
 afterAll(() => gateway.close().then(store.close));
 const { key } = await keyWith(store, ['**', '!vault/**']);
 
-/** Sends a request, checks what must hold for any reply, and gives its status and its JSON messages. */
-async function send(target, { headers, ...init }) {
-  logs.length = 0;
-  const given = Object.entries({ 'content-type': 'application/json', authorization: `Bearer ${key}`, ...headers });
-  const request = new Request(`http://localhost/${target}`, { ...init, headers: given.filter(([, value]) => value) });
-  const response = await gateway.fetch(request);
-  const text = await response.text();
-  expect(response.status, text).toBeLessThan(500);
-  expect(logs.filter(({ level }) => level === 'error')).toEqual([]);
-  expect(text).not.toMatch(/\bat .*:\d+:\d+|node_modules|"internal[":]|-32603|Cannot read prop|is not a function/);
-  expect(text).not.toContain(HIDDEN);
-  expect({}.polluted).toBeUndefined();
-  const isStream = response.headers.get('content-type')?.startsWith('text/event-stream');
-  const bodies = isStream ? Array.from(text.matchAll(/^data: (.+)$/gm), ([, data]) => data) : [text].filter(Boolean);
-  return { status: response.status, messages: bodies.flatMap((body) => JSON.parse(body)) };
-}
+const send = senderTo({ gateway, logs }, key);
 
 const keys = words(
   `text count tags either free path depth query limit arguments action operationId cursor ~delivery name id _meta
@@ -144,7 +121,7 @@ function textOf(json) {
   );
 }
 
-test('any route gives a result or a refusal with a code and a message', { timeout: PATIENCE }, async () => {
+test('any route gives a result or a refusal with a code and a message', PATIENCE, async () => {
   const routes = words(
     'echo shop/slow shop/ask shop/refuse door vault/open ~help shop/~help vault/~help ~tree ~describe ~search ' +
       '~operations ~operations/dop_1 ~operations/%00/cancel ~device/poll ~health',
@@ -183,7 +160,7 @@ test('any route gives a result or a refusal with a code and a message', { timeou
       },
     ]);
   };
-  await fc.assert(fc.asyncProperty(requests, endsClearly), { ...share(1 / 4), timeout: HANG_MS });
+  await forAll(1 / 4, requests, endsClearly);
   expect([...statuses]).toEqual(expect.arrayContaining([200, 400, 401, 404, 405, 422]));
 });
 
@@ -208,11 +185,7 @@ const FIELDS = [
   ]),
 ];
 
-function withField(target, [name, ...rest], replacement) {
-  return name === undefined ? replacement : { ...target, [name]: withField(target?.[name], rest, replacement) };
-}
-
-test('any JSON-RPC body gives a result or an error with a code and a message', { timeout: PATIENCE }, async () => {
+test('any JSON-RPC body gives a result or an error with a code and a message', PATIENCE, async () => {
   const names = words(
     'echo echo shop__slow shop__ask shop__refuse door vault__open tb_help tb_list_nodes tb_search tb_call ' +
       'tb_device_operations constructor',
@@ -263,6 +236,6 @@ test('any JSON-RPC body gives a result or an error with a code and a message', {
       endings.add(error?.code ?? (result.isError ? 'failed' : 'result'));
     }
   };
-  await fc.assert(fc.asyncProperty(requests, endsClearly), { ...share(1 / 2), timeout: HANG_MS });
+  await forAll(1 / 2, requests, endsClearly);
   expect([...endings]).toEqual(expect.arrayContaining(['result', 'failed', -32700, -32600, -32601, -32602]));
 });

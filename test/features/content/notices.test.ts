@@ -221,7 +221,7 @@ test('a subscription is refused without a session, for what is missing, and over
   const many = await open(MODERN, gateway.fetch, { uris: Array.from({ length: 1001 }, (_, at) => `docs://${at}`) });
   await many.ended;
   expect(many.text()).toContain('at most 1000 URIs');
-const large = await open(MODERN, gateway.fetch, { uris: Array(200).fill(`docs://${'x'.repeat(2000)}`) });
-await large.ended;
-expect(large.text()).toContain('at most 262144 bytes');
+  const large = await open(MODERN, gateway.fetch, { uris: Array(200).fill(`docs://${'x'.repeat(2000)}`) });
+  await large.ended;
+  expect(large.text()).toContain('at most 262144 bytes');
 });
