@@ -9,6 +9,7 @@ import type { Input } from './parameters.js';
 import { type InputSchema, type InputWriter, writeWithin } from './schemas/input.js';
 import { mayBeLong } from './schemas/keywords.js';
 import type { SchemaNode, Schemas } from './schemas/schemas.js';
+import { proseOf, withoutAccents } from './text.js';
 
 export interface Argument extends Input {
   readonly key: string;
@@ -41,7 +42,9 @@ export function nameArguments(inputs: readonly Input[]): Argument[] {
 }
 
 function portableKey(name: string): string {
-  const words = name.replace(/[<>!]=?/g, (sign) => ` ${SIGNS[sign]} `).split(/[^\w.-]+/);
+  const words = withoutAccents(name)
+    .replace(/[<>!]=?/g, (sign) => ` ${SIGNS[sign]} `)
+    .split(/[^\w.-]+/);
   return words.filter(Boolean).join('_').slice(0, MAX_KEY_LENGTH) || 'value';
 }
 
@@ -77,6 +80,10 @@ function argumentSchema(schemas: Schemas, writer: InputWriter, argument: Argumen
   if (!isInBody && argument.style !== 'json') {
     admitDigits(schema, node);
     if (node.items && isObject(schema.items)) admitDigits(schema.items, schemas.nodeOf(node.items));
+  }
+  // A key keeps nothing of a name in another script.
+  if (/(?![a-z])\p{L}/iu.test(withoutAccents(argument.name))) {
+    schema.description = `Sent as ${proseOf(argument.name, MAX_KEY_LENGTH)}. ${schema.description ?? ''}`.trim();
   }
   // A required parameter with only one possible value, such as a version, is no business of the caller's.
   const [only, other] = listAt(schema, 'enum');

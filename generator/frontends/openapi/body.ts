@@ -5,7 +5,7 @@ import type { HttpBody, HttpField } from '../../../runtime/shared/registry-http.
 import { bodyFormatOf, isMediaType } from '../../config/http.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { placeOf, setMember } from '../../model/places.js';
-import { listAt, mapAt } from '../../schema/accessors.js';
+import { mapAt } from '../../schema/accessors.js';
 import { type Document, Unsupported } from './document.js';
 import type { Operation } from './operations.js';
 import { type Input, readStyle } from './parameters.js';
@@ -138,9 +138,7 @@ function filesOf(schemas: Schemas, root: SchemaNode): Set<string> {
 
 /** Swagger's `body` or `formData` parameters, as OpenAPI 3's `requestBody`. */
 function swaggerBody(document: Document, operation: JsonObject, parameters: readonly JsonObject[]): JsonObject {
-  const consumes = listAt('consumes' in operation ? operation : document.root, 'consumes').filter(
-    (it) => typeof it === 'string',
-  );
+  const consumes = document.inheritedList(operation, 'consumes').filter((it) => typeof it === 'string');
   const whole = parameters.find((parameter) => parameter.in === 'body');
   if (whole) {
     const types = consumes.length > 0 ? consumes : ['application/json'];

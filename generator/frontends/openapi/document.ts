@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { getOwn, isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../../runtime/shared/json.js';
 import { Refusal, unlessRefused } from '../../diagnostics/finding.js';
@@ -5,10 +6,11 @@ import { quoted } from '../../diagnostics/wording.js';
 import { attempt, remember } from '../../helpers.js';
 import { MAX_DOCUMENT_BYTES } from '../../model/limits.js';
 import { mergeMembers, placeOf, type Span } from '../../model/places.js';
+import { listAt } from '../../schema/accessors.js';
 import { isInside } from '../../source/paths.js';
-import { readSource } from '../../source/read-source.js';
+import { notUtf8, readSource } from '../../source/read-source.js';
 import type { FrontEndContext } from '../frontend.js';
-import { parseDocument } from './parse.js';
+import { parseDocument, SPLIT_HINT } from './parse.js';
 
 const MAX_HOPS = 64;
 /** References multiply, so the size of a document does not bound the work that it asks for. */
@@ -22,6 +24,16 @@ export class Unsupported {
     readonly span?: Span,
     readonly hint?: string,
   ) {}
+}
+
+/** For a part of the document that an operation can do without. */
+export function unlessUnsupported<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unsupported) return undefined;
+    throw error;
+  }
 }
 
 /** An OpenAPI document and the files that it refers to. It throws a `Refusal` where none of it can be used. */
@@ -86,6 +98,13 @@ export class Document {
     if (typeof value !== 'number' && typeof value !== 'boolean') return typeof value === 'string' ? value : undefined;
     const span = placeOf(container, key)?.value;
     return span ? this.texts.get(span.file)?.slice(span.start, span.end) : String(value);
+  }
+
+  /** An operation's own list, or else the one that the document gives for all. */
+  inheritedList(operation: JsonObject, key: 'consumes' | 'produces' | 'security'): Json[] {
+    const list = listAt(key in operation ? operation : this.root, key);
+    this.spend(list.length);
+    return list;
   }
 
   /** A path item, a parameter, a body or a response, with its `$ref` followed. Anything but an object gives `{}`. */
@@ -165,10 +184,18 @@ export class Document {
         refusal = new Refusal(finding);
       };
       this.texts.set(file, workspace.read(file));
-      const text = readSource(workspace, file, refuse, MAX_DOCUMENT_BYTES);
-      const value = text === undefined ? null : unlessRefused(() => parseDocument(file, text), refuse);
+      const text = readSource(workspace, file, (it) => refuse({ hint: SPLIT_HINT, ...it }), MAX_DOCUMENT_BYTES);
+      const value = text === undefined ? null : unlessRefused(() => this.#parse(file, text), refuse);
       return refusal ?? value ?? null;
     });
+  }
+
+  #parse(file: string, text: string): Json {
+    // Published documents do hold U+FFFD, so only the bytes can tell that the file is in another encoding.
+    const start = text.indexOf('\ufffd');
+    const bytes = start >= 0 && this.context.workspace.readBytes(file);
+    if (bytes && !isUtf8(bytes)) throw new Refusal(notUtf8({ file, start, end: start + 1 }));
+    return parseDocument(file, text);
   }
 }
 

@@ -4,11 +4,14 @@ import { matchesGlob } from '../../../runtime/shared/glob.js';
 import { isObject, type JsonObject } from '../../../runtime/shared/json.js';
 import type { Config, Source } from '../../config/config.js';
 import { MAX_ID_LENGTH } from '../../config/ids.js';
+import { quoted } from '../../diagnostics/wording.js';
 import { remember } from '../../helpers.js';
 import { encodeWireName, isReserved, pathOf, shortHash } from '../../model/names.js';
 import { placeOf, type Span } from '../../model/places.js';
 import { listAt, mapAt } from '../../schema/accessors.js';
 import { type Document, Unsupported } from './document.js';
+import { overwrittenIn } from './parse.js';
+import { withoutAccents } from './text.js';
 
 const METHODS = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace'];
 /** The longest name that every default client takes. */
@@ -24,15 +27,16 @@ export interface Operation {
   readonly span: Span;
 }
 
-export function listOperations(
-  document: Document,
-  onUnreadable: (path: string, why: Unsupported) => void,
-): Operation[] {
+type OnLeftOut = (subject: string, why: Unsupported) => void;
+
+export function listOperations(document: Document, onLeftOut: OnLeftOut): Operation[] {
   const paths = mapAt(document.root, 'paths');
+  for (const [path, span] of overwrittenIn(paths)) onLeftOut(`The path ${quoted(path)}`, writtenTwice(span));
   const operations = Object.entries(paths).flatMap(([path, item]) => {
     if (path.startsWith('x-')) return [];
     try {
       const pathItem = document.resolve(item);
+      reportLostMethods(path, pathItem, onLeftOut);
       return METHODS.flatMap((key): Operation[] => {
         const written = pathItem[key];
         if (!isObject(written)) return [];
@@ -43,17 +47,30 @@ export function listOperations(
       });
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
-      onUnreadable(path, error);
+      onLeftOut(`The path ${quoted(path)}`, error);
       return [];
     }
   });
   return withDistinctIds(operations);
 }
 
+/** These slips in a hand-written document would otherwise drop an operation without a word. */
+function reportLostMethods(path: string, pathItem: JsonObject, onLeftOut: OnLeftOut): void {
+  for (const key of METHODS) {
+    const method = key.toUpperCase();
+    const [replaced, inCapitals] = [overwrittenIn(pathItem).get(key), placeOf(pathItem, method)?.key];
+    const leaveOut = (why: Unsupported): void => onLeftOut(quoted(`${method} ${path}`), why);
+    if (replaced) leaveOut(writtenTwice(replaced));
+    if (inCapitals) leaveOut(new Unsupported('its method is in capitals', inCapitals, 'Write it in lower case.'));
+  }
+}
+
+function writtenTwice(span: Span): Unsupported {
+  return new Unsupported('the same key follows, and replaces it', span, 'Join the two, or remove one.');
+}
+
 function idOf(text: string): string {
-  const id = text
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
+  const id = withoutAccents(text)
     .split('/')
     .map((segment) =>
       segment

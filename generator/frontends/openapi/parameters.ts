@@ -14,7 +14,7 @@ import {
 import { quoted } from '../../diagnostics/wording.js';
 import { type Place, placeOf } from '../../model/places.js';
 import { listAt, mapAt } from '../../schema/accessors.js';
-import { type Document, Unsupported } from './document.js';
+import { type Document, Unsupported, unlessUnsupported } from './document.js';
 import type { Operation } from './operations.js';
 import { hasDotSegment } from './servers.js';
 
@@ -75,13 +75,8 @@ export function reservedParameters(document: Document, { headers = {}, query = {
     ...mapAt(mapAt(root, 'components'), 'securitySchemes'),
   });
   const keys = schemes.flatMap((written) => {
-    try {
-      const scheme = document.resolve(written);
-      return scheme.type === 'apiKey' ? writtenIdentity(document, scheme) : [];
-    } catch (error) {
-      if (error instanceof Unsupported) return [];
-      throw error;
-    }
+    const scheme = unlessUnsupported(() => document.resolve(written));
+    return scheme?.type === 'apiKey' ? writtenIdentity(document, scheme) : [];
   });
   const cookies = Object.entries(headers).flatMap(([name, value]) => (/^cookie$/i.test(name) ? value.split(';') : []));
   const identities = [

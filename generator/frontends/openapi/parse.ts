@@ -3,13 +3,20 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
 import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import { Refusal } from '../../diagnostics/finding.js';
-import { placeOf, type Span, setMember } from '../../model/places.js';
+import { attempt, remember } from '../../helpers.js';
+import { type Place, placeOf, type Span, setMember } from '../../model/places.js';
 import { blankJsonExtras } from '../../source/data-file.js';
 
 const MAX_DEPTH = 200;
 /** What aliases may add to a file, counting a value as one and a text as its length. */
 const MAX_ALIASED_SIZE = 50_000_000;
+/** A merge copies members, and a copy takes about as much memory as so many characters. */
+const MERGED_MEMBER_SIZE = 50;
+/** Memory grows with the number of values, and not with the length. Microsoft Graph's document has 3.2 million. */
+const MAX_EVENTS = 3_500_000;
 const NUMBER = /^([-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
+
+export const SPLIT_HINT = 'Move parts of it to other files, and refer to them with `$ref`.';
 
 interface Parsed {
   readonly value: Json;
@@ -24,18 +31,37 @@ interface Frame extends Parsed {
   key?: { readonly name: string; readonly span: Span; readonly isMerge: boolean };
 }
 
+const overwritten = new WeakMap<JsonObject, Map<string, Span>>();
+
+/** The keys of the members that an object has lost, because a later member has the same key. */
+export function overwrittenIn(object: JsonObject): ReadonlyMap<string, Span> {
+  return overwritten.get(object) ?? new Map();
+}
+
 /** The first document of a YAML or JSON file, with places. An alias shares its anchor's value. */
 export function parseDocument(file: string, written: string): Json {
   const isJson = /\.json$/i.test(file);
-  const text = isJson ? blankJsonExtras(written) : written;
+  // The search for comments overflows the stack in a string of several megabytes, which only a program writes.
+  const text = (isJson && attempt(() => blankJsonExtras(written))) || written;
   try {
-    return new Builder(file, text).build(parseEvents(text, { maxDepth: MAX_DEPTH }));
+    return new Builder(file, text).build(eventsOf(file, text));
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const start = error.mark?.position ?? 0;
     const message = `This is not valid ${isJson ? 'JSON' : 'YAML'}: ${error.reason}.`;
     throw new Refusal({ code: 'syntax-error', message, span: { file, start, end: start } });
   }
+}
+
+function eventsOf(file: string, text: string): Event[] {
+  // The parser cannot be stopped before it has used up the memory, so the marks that bring in a value are counted first.
+  const mark = /[,:[{?]|-\s|\.\.\.\s/g;
+  let marks = 0;
+  while (marks <= MAX_EVENTS && mark.test(text)) marks++;
+  const events = marks <= MAX_EVENTS && parseEvents(text, { maxDepth: MAX_DEPTH });
+  if (events && events.length <= MAX_EVENTS) return events;
+  const message = 'This file is past the limit of about 3.5 million keys and values.';
+  throw new Refusal({ code: 'limit-exceeded', message, hint: SPLIT_HINT, span: { file, start: 0, end: 0 } });
 }
 
 class Builder {
@@ -48,8 +74,10 @@ class Builder {
     private readonly text: string,
   ) {}
 
-  build(events: readonly Event[]): Json {
-    for (const event of events) {
+  /** It empties the list as it goes, so that the events and the values are not both in memory. */
+  build(events: Event[]): Json {
+    events.reverse();
+    for (let event = events.pop(); event; event = events.pop()) {
       const finished = this.#step(event);
       if (!finished) continue;
       const parent = this.#open.at(-1);
@@ -84,14 +112,17 @@ class Builder {
 
   #alias(name: string, span: Span): Parsed {
     const target = this.#anchors.get(name);
-    if (!target)
-      throw new Refusal({
-        code: 'syntax-error',
-        message: 'This alias does not refer to an anchor that is complete before it.',
-        span,
-      });
-    this.#aliasedSize += target.size;
-    if (this.#aliasedSize <= MAX_ALIASED_SIZE && this.#open.length + target.height <= MAX_DEPTH) return target;
+    if (!target) {
+      const message = 'This alias does not refer to an anchor that is complete before it.';
+      throw new Refusal({ code: 'syntax-error', message, span });
+    }
+    this.#expand(target.size, target.height, span);
+    return target;
+  }
+
+  #expand(size: number, height: number, span: Span): void {
+    this.#aliasedSize += size;
+    if (this.#aliasedSize <= MAX_ALIASED_SIZE && this.#open.length + height <= MAX_DEPTH) return;
     const message = `The aliases in this file expand past the limit of 50 MB or ${MAX_DEPTH} levels.`;
     throw new Refusal({ code: 'limit-exceeded', message, hint: 'Use `$ref` in place of the aliases.', span });
   }
@@ -108,8 +139,25 @@ class Builder {
       parent.key = { name, span, isMerge: name === '<<' && 'style' in event && event.style === SCALAR_STYLE.PLAIN };
     } else {
       parent.key = undefined;
-      if (key.isMerge) addMissing(container as JsonObject, value);
-      else setMember(container as JsonObject, key.name, value, { key: key.span, value: span.end ? span : key.span });
+      const place = { key: key.span, value: span.end ? span : key.span };
+      if (key.isMerge) this.#merge(container as JsonObject, value, key.span);
+      else this.#set(container as JsonObject, parent.span, key.name, value, place);
+    }
+  }
+
+  #set(object: JsonObject, { start }: Span, name: string, value: Json, place: Place): void {
+    const earlier = placeOf(object, name)?.key;
+    // A member that was merged in is meant to be overwritten.
+    if (earlier && earlier.start >= start) remember(overwritten, object, () => new Map()).set(name, earlier);
+    setMember(object, name, value, place);
+  }
+
+  #merge(object: JsonObject, merged: Json, span: Span): void {
+    for (const defaults of [merged].flat().filter(isObject)) {
+      for (const [name, value] of Object.entries(defaults)) {
+        this.#expand(MERGED_MEMBER_SIZE, 0, span);
+        if (!Object.hasOwn(object, name)) setMember(object, name, value, placeOf(defaults, name));
+      }
     }
   }
 
@@ -122,12 +170,4 @@ function plainValue(text: string): Json {
   if (/^(|~|null|Null|NULL)$/.test(text)) return null;
   if (/^(true|True|TRUE|false|False|FALSE)$/.test(text)) return text.length === 4;
   return NUMBER.test(text) && Number.isFinite(Number(text)) ? Number(text) : text;
-}
-
-function addMissing(object: JsonObject, merged: Json): void {
-  for (const defaults of [merged].flat().filter(isObject)) {
-    for (const [name, value] of Object.entries(defaults)) {
-      if (!Object.hasOwn(object, name)) setMember(object, name, value, placeOf(defaults, name));
-    }
-  }
 }

@@ -2,8 +2,8 @@
 
 import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import { bodyFormatOf, isMediaType, isShowableHeader } from '../../config/http.js';
-import { listAt, mapAt } from '../../schema/accessors.js';
-import { Unsupported } from './document.js';
+import { mapAt } from '../../schema/accessors.js';
+import { unlessUnsupported } from './document.js';
 import type { Operation } from './operations.js';
 import { outlineOf } from './schemas/outline.js';
 import type { Schemas } from './schemas/schemas.js';
@@ -22,7 +22,7 @@ const MAX_HEADERS = 40;
 
 export function readAnswer(schemas: Schemas, operation: Operation, maxProperties: number): Answer {
   const usual = [...USUAL_HEADERS, ...(operation.method === 'HEAD' ? ['content-type', 'content-length'] : [])];
-  try {
+  const answer = unlessUnsupported(() => {
     const responses = successesOf(schemas, operation);
     const declared = responses.flatMap((response) => Object.keys(mapAt(response, 'headers'))).filter(isShowableHeader);
     const headers = [...new Set([...usual, ...declared.map((name) => name.toLowerCase())])].slice(0, MAX_HEADERS);
@@ -33,11 +33,9 @@ export function readAnswer(schemas: Schemas, operation: Operation, maxProperties
     const isPlain = asked.length === 0 || asked.some((type) => /^application\/json\b(?!-)/.test(type));
     const accept = isPlain ? undefined : `${asked.slice(0, 5).join(', ')}, */*;q=0.8`;
     return { accept, headers, outputSchema: resultSchema(schemas, chosen, maxProperties) };
-  } catch (error) {
-    // A request can be sent without knowing what comes back.
-    if (error instanceof Unsupported) return { headers: usual };
-    throw error;
-  }
+  });
+  // A request can be sent without knowing what comes back.
+  return answer ?? { headers: usual };
 }
 
 function isJson(type: string): boolean {
@@ -58,10 +56,7 @@ function contentOf({ document }: Schemas, { written }: Operation, response: Json
     return Object.entries(mapAt(response, 'content')).map(([type, it]) => [type, (isObject(it) && it.schema) || {}]);
   }
   const { schema } = response;
-  const produces = listAt('produces' in written ? written : document.root, 'produces').filter(
-    (it) => typeof it === 'string',
-  );
-  document.spend(produces.length);
+  const produces = document.inheritedList(written, 'produces').filter((it) => typeof it === 'string');
   return schema ? (produces.length > 0 ? produces : ['*/*']).map((type) => [type, schema]) : [];
 }
 

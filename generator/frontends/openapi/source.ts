@@ -48,7 +48,7 @@ function writtenSource({ path, include }: Source, { root, written }: Config): Js
 
 function readDocument(document: Document, source: Source, written: JsonObject, context: FrontEndContext): Definition[] {
   const { config, report } = context;
-  const all = listOperations(document, (path, why) => report(unsupported(`The path ${quoted(path)}`, why)));
+  const all = listOperations(document, (subject, why) => report(unsupported(subject, why)));
   const included = new Set(all.filter((operation) => isIncluded(operation, source, report)));
   if (included.size > MAX_ENTRIES) throw document.tooLarge();
   checkSelectors(all, source, written, report);
@@ -144,7 +144,7 @@ function checkSecurity(
 ): void {
   if (source.headers || source.query || source.auth) return;
   const guarded = included.find(({ written }) => {
-    const choices = listAt('security' in written ? written : document.root, 'security');
+    const choices = document.inheritedList(written, 'security');
     return choices.length > 0 && choices.every((choice) => isObject(choice) && Object.keys(choice).length > 0);
   });
   if (!guarded) return;

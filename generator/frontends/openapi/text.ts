@@ -10,3 +10,8 @@ export function proseOf(value: Json | undefined, maxLength: number): string {
   const visible = invisible.size === 0 ? text : text.replace(/[^\n -~]/gu, (it, at) => (invisible.has(at) ? '' : it));
   return shorten(visible.trim(), maxLength);
 }
+
+/** For a name that must be ASCII, in which `é` is better kept as `e` than dropped. */
+export function withoutAccents(text: string): string {
+  return text.normalize('NFKD').replace(/\p{M}/gu, '');
+}

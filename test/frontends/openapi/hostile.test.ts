@@ -33,8 +33,13 @@ test.each([
   expect(isUsablePattern(pattern)).toBe(true);
 });
 
-test('an operation whose references multiply fails no other', async () => {
-  const Wide = { required: range(20_000).map(() => 'a'), anyOf: range(20_000).map(() => true) };
+test.each([
+  ['anyOf', Array(20_000).fill(true)],
+  ['allOf', Array(20_000).fill(true)],
+  ['required', Array(20_000).fill('a')],
+  ['default', ['a'.repeat(400_000)]],
+])('an operation whose references multiply a long `%s` fails no other', async (keyword, value) => {
+  const Wide = { [keyword]: value };
   const bomb = { properties: Object.fromEntries(range(1000).map((at) => [`p${at}`, ref('Wide')])) };
   const paths = { '/a': posting('bomb', bomb), '/b': posting('good', text, { responses: { 200: json(text) } }) };
   const compiled = await compileApi({ components: { schemas: { Wide } }, paths });

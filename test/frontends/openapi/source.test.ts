@@ -42,6 +42,13 @@ describe('names and choices', () => {
     expect(new Set(compiled.tools.map(({ wireName }) => wireName)).size).toBe(5);
   });
 
+  test('an argument loses its accents, and tells of a name that its key cannot show', async () => {
+    const parameters = ['année', 'durée'.normalize('NFD'), '名前'].map((name) => ({ name, in: 'query', schema: text }));
+    const { tool } = await compileApi({ paths: { '/a': get('a', { parameters }) } });
+    const value = { ...text, description: 'Sent as 名前.' };
+    expect(tool('a').inputSchema.properties).toEqual({ annee: text, duree: text, value });
+  });
+
   test('two sources give parts of one document their own permissions, also when a folder is checked', async () => {
     const source = { path: 'api/main.json', reads: 'openapi' };
     const sources = [
@@ -226,9 +233,36 @@ describe('files', () => {
     expect(shown(await compileFiles(commented))).toEqual(shown(clean));
   });
 
+  test('a JSON string of many megabytes is read', async () => {
+    const document = { paths: { '/a': get('a') }, 'x-logo': 'a'.repeat(9_000_000) };
+    expect(paths(await compileApi(document))).toEqual(['a']);
+  });
+
+  test('a file in another encoding is refused, but U+FFFD in UTF-8 is only text', async () => {
+    const document = (summary) => yaml(`paths: { /a: { get: { summary: ${summary} } } }`);
+    const latin1 = await compileFiles({ ...apiFiles(''), 'api/main.yaml': Buffer.from(document('Café'), 'latin1') });
+    expect(latin1.diagnostics).toMatchObject([{ message: 'This is not UTF-8 text.', line: 3 }]);
+    expect(found(await compileApi(document('Caf\ufffd')))).toEqual([]);
+  });
+
+  test('an operation that a repeated key or a method in capitals hides is reported', async () => {
+    const compiled = await compileApi(
+      yaml(`x-shared: &it { get: {} }
+paths:
+  /a: { get: {} }
+  /a: { put: {}, put: {}, POST: {} }
+  /b: { <<: *it, get: {} }`),
+    );
+    expect(paths(compiled)).toEqual(['get_b', 'put_a']);
+    expect(found(compiled)).toEqual(['/a', 'put', 'POST'].map((at) => `operation-unsupported ${at}`));
+  });
+
+  const many = Array.from({ length: 1000 }, (_, at) => `k${at}`);
   const laughs = Array.from({ length: 30 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`).join('\n');
   test.each([
     ['aliases that multiply', yaml(`a0: &a0 [x]\n${laughs}`), 'limit-exceeded'],
+    ['merges that multiply', yaml(`a: &a {${many}}\nb: [${'{ <<: *a },'.repeat(1000)}]`), 'limit-exceeded'],
+    ['too many values', yaml(`a: [${'0,'.repeat(3_500_000)}]`), 'limit-exceeded'],
     ['an alias inside its anchor', yaml('a: &a [*a]'), 'syntax-error'],
     ['endless brackets', yaml(`a: ${'['.repeat(100_000)}`), 'syntax-error'],
     ['a mistake in the syntax', yaml('a: b: c'), 'syntax-error'],

@@ -28,6 +28,7 @@ export const TAG_VALUES = 'discriminator values';
 
 const FORMATS = new Set('date-time date time duration email hostname ipv4 ipv6 uri uri-reference uuid'.split(' '));
 const MAX_REMARK_LENGTH = 300;
+const CHARACTERS_OF_A_STEP = 64;
 
 export function mergeValues(parts: readonly JsonObject[], document: Document): Values {
   const first = (keyword: string): Json | undefined => parts.find((part) => part[keyword] !== undefined)?.[keyword];
@@ -69,6 +70,7 @@ export function mergeValues(parts: readonly JsonObject[], document: Document): V
   if (fitting.length > 0) copy('enum', isNullable && !fitting.includes(null) ? [...fitting, null] : fitting);
   // It says what the API assumes. As a keyword, the gateway would send it, and overwrite a value in an update.
   const fallback = defaultOf(parts, stated, document);
+  document.spend((fallback?.length ?? 0) / CHARACTERS_OF_A_STEP);
   if (fallback) remark('Default', fallback);
   return { types, isNullable, isBinary, keywords, remarks };
 }
@@ -114,7 +116,7 @@ function enumOf(parts: readonly JsonObject[], types: string[] | undefined, docum
     // Parsing has rounded such a member, and the caller could not send it either.
     if (values.some((value) => typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)) continue;
     const own = new Map(values.map((value) => [canonicalJson(value), value]));
-    for (const key of own.keys()) document.spend(1 + key.length / 64);
+    for (const key of own.keys()) document.spend(1 + key.length / CHARACTERS_OF_A_STEP);
     const shared = [...(members ?? own)].filter(([key]) => own.has(key));
     if (shared.length > 0) members = new Map(shared);
   }

@@ -92,7 +92,7 @@ export class Schemas {
       additional.includes(false) && unions.length === 0 && [...required].every((it) => properties.has(it));
     const open = additional.filter((it) => it !== false);
     const items = under('items');
-    this.document.spend(parts.length + required.size + unions.flat().length);
+    this.document.spend(parts.length + unions.flat().length);
     return {
       ...mergeValues(parts, this.document),
       identity: this.#keyOf(parts.filter((part) => !Object.keys(part).every((key) => ANNOTATION.test(key)))),
@@ -117,7 +117,7 @@ export class Schemas {
       const isReference = typeof schema.$ref === 'string';
       const part = isReference && this.document.version !== '3.1' ? this.#siblingsOf(schema) : schema;
       parts.push(part);
-      this.document.spend(Object.keys(part).length + listAt(part, 'allOf').length);
+      for (const value of Object.values(part)) this.document.spend(Array.isArray(value) ? 1 + value.length : 1);
       const inner = [isReference ? this.document.targetOf(schema) : null, ...listAt(part, 'allOf')];
       for (const next of inner) if (isObject(next)) seen.add(next);
     }

@@ -3,7 +3,7 @@
 import { getOwn, isObject, type Json, type JsonObject } from '../../../../runtime/shared/json.js';
 import { remember } from '../../../helpers.js';
 import { listAt, mapAt } from '../../../schema/accessors.js';
-import { type Document, Unsupported } from '../document.js';
+import { type Document, unlessUnsupported } from '../document.js';
 import { TAG_VALUES } from './keywords.js';
 
 interface Branch {
@@ -93,15 +93,5 @@ export class Unions {
     const found = new Set<Json>([parent]);
     for (const schema of found) for (const child of this.#children.get(schema) ?? []) found.add(child);
     return found;
-  }
-}
-
-/** A broken reference in a schema that the operation does not use is no reason to leave the operation out. */
-function unlessUnsupported<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof Unsupported) return undefined;
-    throw error;
   }
 }
