@@ -1,6 +1,6 @@
 import { basename, join, resolve, sep } from 'node:path';
 import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/contract.js';
-import { isObject, type JsonObject } from '../../runtime/shared/json.js';
+import { isObject, type JsonObject, tryParseJson } from '../../runtime/shared/json.js';
 import { trimSlashes } from '../../runtime/shared/paths.js';
 import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
@@ -149,6 +149,8 @@ function defaultSources({ upstreams }: WrittenConfig, { root, workspace, paths }
 }
 
 function readPackageManifest(workspace: Workspace, root: string): JsonObject {
-  const manifest = readDataFile(workspace, join(root, 'package.json'), () => {})?.[0]?.value;
+  const file = join(root, 'package.json');
+  // Loading the lenient parser would take a twentieth of a small build.
+  const manifest = tryParseJson(workspace.read(file) ?? '') ?? readDataFile(workspace, file, () => {})?.[0]?.value;
   return isObject(manifest) ? manifest : {};
 }
