@@ -29,7 +29,9 @@ export async function listen(listener: RequestListener, address: Address, portFl
   return {
     origin: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close(): Promise<void> {
-      const closed = once(server.close(), 'close');
+      // On Bun, `close` does not return the server.
+      const closed = once(server, 'close');
+      server.close();
       const sweep = setInterval(() => server.closeIdleConnections(), 10);
       const deadline = setTimeout(() => server.closeAllConnections(), FLUSH_MS);
       await closed;

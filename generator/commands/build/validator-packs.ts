@@ -13,9 +13,12 @@ export function packedValidators({ out, validators }: BundlePlan): string {
   const lines = [`import { unpack } from ${JSON.stringify(embedded('unpack'))};`];
   for (let start = 0; start < validators.length; start += PACK_SIZE) {
     const members = validators.slice(start, start + PACK_SIZE);
-    const modules = members.map(({ validatorFile }) => readOutput(out, validatorFile));
+    // As templates/validator.hbs writes it, a module has one export and no imports.
+    const bodies = members.map(({ validatorFile }) =>
+      readOutput(out, validatorFile).replace('\nexport default ', "\n'use strict'; return "),
+    );
     lines.push(
-      `const pack${start} = '${packOf(modules)}';`,
+      `const pack${start} = '${packOf(bodies)}';`,
       ...members.map(
         ({ identifier }, index) => `export const ${identifier} = /* @__PURE__ */ unpack(pack${start}, ${index});`,
       ),

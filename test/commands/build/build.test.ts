@@ -28,6 +28,8 @@ describe('a project with nothing installed, and no tsconfig', () => {
   test('gets a small gateway without the parts that it does not use', async () => {
     expect(state.files['server.mjs'].length).toBeLessThan(1_000_000);
     expect(state.files['server.mjs']).not.toMatch(/Handlebars|MiniSearch|StdioClientTransport/);
+    // Bun refuses a long one.
+    expect(state.files['server.mjs'].includes('data:text/javascript')).toBe(false);
     const gateway = startNode(['server.mjs', 'serve', '--no-auth', '--port', '0'], { cwd: shipped(project.root) });
     const url = await gateway.listening();
     const post = (path, body) =>

@@ -1,3 +1,4 @@
+import { compileFunction } from 'node:vm';
 import { brotliDecompressSync } from 'node:zlib';
 import type { ValidatorsLoader } from '../../../../runtime/shared/registry.js';
 
@@ -12,12 +13,10 @@ export function unpackTools(pack: string): Record<string, unknown>[] {
   return tools;
 }
 
-/** Loads one of the validator modules in a pack. */
+/** Loads one of the validators in a pack. Not as a `data:` module, whose length Bun limits. */
 export function unpack(pack: string, index: number): ValidatorsLoader {
-  return () => {
-    const modules = unpackJson(pack) as string[];
-    // Without a name, a stack trace would quote the whole module.
-    const source = Buffer.from(`${modules[index]}\n//# sourceURL=validator`).toString('base64');
-    return import(`data:text/javascript;base64,${source}`);
+  return async () => {
+    const body = (unpackJson(pack) as string[])[index] as string;
+    return { default: compileFunction(body, [], { filename: 'validator' })() };
   };
 }
