@@ -147,8 +147,8 @@ export class TypeScriptFrontEnd implements FrontEnd {
     if (units.length === 0) return;
     // Without strict null checks, `string | null` would be read as `string`.
     const roots = [...this.#ambientFiles, ...globalFiles, ...units.map(({ path }) => path)];
-    const lean = programs.addsOnlyNodeTypes() && programs.create(roots, { strictNullChecks: true, types: [] });
-    const program = lean && isSelfContained(lean) ? lean : programs.create(roots, { strictNullChecks: true });
+    const lean = programs.addsOnlyNodeTypes() && programs.createStable(roots, { strictNullChecks: true, types: [] });
+    const program = lean && isSelfContained(lean) ? lean : programs.createStable(roots, { strictNullChecks: true });
     const checker = program.getTypeChecker();
     const evaluator = new Evaluator(program, programs);
     for (const { key, path, mount } of units) {

@@ -2,7 +2,8 @@ import { basename, join } from 'node:path';
 import { getLibFiles } from '#typescript';
 import type { Finding } from '../../diagnostics/finding.js';
 import { OWN_ENTRY_POINTS, packageRoot } from '../../package-files.js';
-import type { Workspace } from '../../source/workspace.js';
+import { portablePath } from '../../source/paths.js';
+import { compareText, type Workspace } from '../../source/workspace.js';
 import ts from './compiler.js';
 import { emptyGraph, type ImportGraph, noteParsed } from './import-graph.js';
 import { isForeign } from './syntax.js';
@@ -85,6 +86,23 @@ export class Programs {
 
   create(rootNames: readonly string[], overrides: ts.CompilerOptions = {}): ts.Program {
     return ts.createProgram({ rootNames, options: { ...this.options, ...overrides }, host: this.#host });
+  }
+
+  /**
+   * A program in which a type's members have one order, whatever else is compiled with it. TypeScript would order them
+   * as it came upon them, so reading only the files that changed would give other schemas than reading them all.
+   */
+  createStable(rootNames: readonly string[], overrides: ts.CompilerOptions): ts.Program {
+    const program = this.create(rootNames, { ...overrides, stableTypeOrdering: true });
+    // That option goes by the order of this list. Libraries of globals keep theirs, which says whose declaration wins.
+    const files = program.getSourceFiles() as ts.SourceFile[];
+    const keyOf = ({ fileName, isDeclarationFile }: ts.SourceFile): string =>
+      isDeclarationFile && this.graph.globalFiles.has(fileName)
+        ? ''
+        : portablePath(program.getCurrentDirectory(), fileName);
+    const keys = new Map(files.map((file) => [file, keyOf(file)]));
+    files.sort((left, right) => compareText(keys.get(left) as string, keys.get(right) as string));
+    return program;
   }
 
   /** Whether Node's are the only types that the options add to every program. */

@@ -46,6 +46,29 @@ test('a record that is damaged, and can still be read, is not used', async () =>
   expect((await (await resumeCompiler(root)).run('emit')).files).toEqual(files);
 });
 
+test.each(["Omit<first.Item | second.Item, 'other'>", 'Merged'])(
+  'the schema of %s does not depend on the files that are read with it',
+  async (type) => {
+    const shared = (name) => `export interface Item { /** Of ${name}. */ kind: '${name}' | 'any' }
+declare global { interface Merged { /** Of ${name}. */ kind: string } }`;
+    const imports = (...names) => names.map((name) => `import type * as ${name} from '../lib/${name}.js';`).join('\n');
+    const edited = taking('b', type, imports('first', 'second'));
+    const { root, write } = createProject({
+      'tsconfig.json': { ...LEAN['tsconfig.json'], include: ['tools'] },
+      'lib/first.ts': shared('first'),
+      'lib/second.ts': shared('second'),
+      'tools/a.ts': taking('a', 'second.Item', imports('second', 'first')),
+      'tools/b.ts': edited,
+    });
+    const first = await resumeCompiler(root);
+    const { files } = await first.run('emit');
+    saveRun(first);
+    write({ 'tools/b.ts': `${edited}// A comment.` });
+    expect(files.size).toBeGreaterThan(0);
+    expect((await (await resumeCompiler(root)).run('emit')).files).toEqual(files);
+  },
+);
+
 test('a resumed compiler gives what a new one gives, and reads only what an edit can reach', async () => {
   const { root, write } = createProject({
     ...LEAN,
