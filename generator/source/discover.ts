@@ -24,7 +24,8 @@ export function isManifest(workspace: Workspace, path: string): boolean {
 
 /** Other programs' resources and prompts have keys such as `id` and `template` too. Only this one is Toolwright's own. */
 function statesConfiguration(text: string): boolean {
-  const content = text.replace(/^[ \t]*#.*|^---/gm, '');
+  // A manifest that was saved as UTF-16 must be recognised, so that it can be refused.
+  const content = text.replace(/\0|\ufffd/g, '').replace(/^[ \t]*#.*|^---/gm, '');
   // In a plain mapping, an indented key belongs to something else, such as the text of a prompt.
   const isMapping = /^(\s*[\r\n])?[\w$"']/.test(content);
   return (isMapping ? /^["']?defaultConfiguration["']?\s*:/m : /\bdefaultConfiguration["']?\s*:/).test(content);

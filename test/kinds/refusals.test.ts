@@ -284,6 +284,12 @@ describe("other programs' files with the same endings", () => {
     expect([diagnostics, [...files]]).toEqual([[], [...(await compileFiles(TOOL)).files]]);
   });
 
+  it('do not hide one of ours that was saved as UTF-16', async () => {
+    const saved = Buffer.from(`\ufeff${HEAD}template: Hello\n`, 'utf16le');
+    const { problems } = await compileFiles({ ...TOOL, 'tools/b.prompt.yml': saved });
+    expect(problems()).toMatchObject([{ code: 'syntax-error', hint: 'Save it as UTF-8.' }]);
+  });
+
   it('draw only a warning where they could be ours', async () => {
     const { problems } = await compileFiles({
       ...TOOL,
