@@ -27,3 +27,8 @@ export function freeName(stem: string, taken: readonly string[]): string {
   for (let count = 2; taken.includes(name); count++) name = `${stem}${count}`;
   return name;
 }
+
+/** Without the items whose JSON repeats another's. */
+export function distinct<Item>(items: readonly Item[]): Item[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}

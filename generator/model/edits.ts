@@ -25,3 +25,13 @@ export interface Fix {
   /** Whether it turns a tool on, or changes what runs or what is checked, and so is applied only on request. */
   readonly isUnsafe?: boolean;
 }
+
+/** An edit inside a part that another replaces is dropped. */
+export function applyEdits(text: string, edits: readonly Edit[]): string {
+  let [result, offset] = ['', 0];
+  const sorted = edits.toSorted((left, right) => left.span.start - right.span.start || left.span.end - right.span.end);
+  for (const { span, text: replacement } of sorted) {
+    if (span.start >= offset) [result, offset] = [result + text.slice(offset, span.start) + replacement, span.end];
+  }
+  return result + text.slice(offset);
+}

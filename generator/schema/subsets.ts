@@ -3,6 +3,7 @@
 
 import { isObject, type Json, type JsonObject } from '../../runtime/shared/json.js';
 import type { SchemaSubset } from '../../runtime/shared/registry.js';
+import { distinct } from '../helpers.js';
 import { listAt, typeOfValue, typesOf } from './accessors.js';
 import { ANNOTATION_KEYWORDS, mapSubschemas } from './walk.js';
 
@@ -172,8 +173,4 @@ function withBareReference(schema: JsonObject): JsonObject {
   if (siblings.anyOf === undefined) return { ...siblings, anyOf: [{ $ref }] };
   const annotations = Object.entries(siblings).filter(([keyword]) => ANNOTATION_KEYWORDS.has(keyword));
   return { ...Object.fromEntries(annotations), anyOf: [{ $ref }] };
-}
-
-function distinct<Value extends Json>(values: readonly Value[]): Value[] {
-  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
 }

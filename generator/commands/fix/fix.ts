@@ -5,12 +5,12 @@ import { Compiler } from '../../compile.js';
 import type { ProjectOptions } from '../../config/project.js';
 import type { Diagnostic, Verdict } from '../../diagnostics/diagnostic.js';
 import { attempt, remember } from '../../helpers.js';
-import type { Edit } from '../../model/edits.js';
+import { applyEdits, type Edit } from '../../model/edits.js';
 import { onDisk, writeAtomically } from '../../output/atomic.js';
 import { portablePath } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
 import { verdictOf } from '../generate.js';
-import { applyEdits, selectEdits } from './apply.js';
+import { selectEdits } from './select.js';
 
 /** One fix often uncovers another. Only fixes that undo each other could need this many rounds. */
 const MAX_ROUNDS = 20;

@@ -1,9 +1,9 @@
 import { normalize } from 'node:path';
 import { type Compilation, Compiler } from '../../compile.js';
 import { Collector } from '../../frontends/collect.js';
+import { ancestorsOf } from '../../source/paths.js';
 import { concerns, FolderWatchers } from '../watch/folders.js';
 import { type EditorFiles, realPathOf } from './editor-files.js';
-import { ancestorsOf } from './roots.js';
 import { Snapshot } from './snapshot.js';
 
 // Installed packages are not watched, but an install ends by writing one of these.

@@ -1,8 +1,8 @@
 // A project's root is the folder in which its author would run `toolwright check`.
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { CONFIG_FILES, loadConfig } from '../../config/load.js';
 import { filesUnder, isManifest, MANIFEST_FILE } from '../../source/discover.js';
-import { isInside } from '../../source/paths.js';
+import { ancestorsOf, isInside } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
 
 const MAX_DEPTH = 4;
@@ -43,11 +43,6 @@ export function rootOf(workspace: Workspace, path: string, editorFolders: readon
     const sources = defaultSources(workspace, folder);
     return sources.some((source) => isInside(source, path)) && holdsTools(workspace, sources);
   });
-}
-
-/** The path itself, and each folder above it. */
-export function ancestorsOf(path: string): string[] {
-  return dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];
 }
 
 function defaultSources(workspace: Workspace, root: string): string[] {

@@ -12,12 +12,13 @@ import {
 } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { messageOf } from '../../../runtime/shared/errors.js';
+import { distinct } from '../../helpers.js';
 import { readPackageFile } from '../../package-files.js';
 import { hoverAt } from './hover.js';
 import { definitionsAt, symbolsMatching } from './navigation.js';
 import { quickFixes } from './quick-fixes.js';
 import { Session } from './session.js';
-import { distinct, type Snapshot } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
 
 const CAPABILITIES: InitializeResult['capabilities'] = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
@@ -70,6 +71,7 @@ export function serveEditor(connection: Connection): void {
   documents.onDidClose(() => session.schedule());
 
   const askEach = async <Answer>(ask: (snapshot: Snapshot) => Answer[]): Promise<Answer[]> =>
+    // Two projects that share a source say the same about it.
     distinct((await session.snapshots()).flatMap(ask));
   connection.onCodeAction(({ textDocument, range, context }) =>
     context.only?.includes(CodeActionKind.QuickFix) === false

@@ -2,13 +2,13 @@ import { basename } from 'node:path';
 import type { Diagnostic, PublishDiagnosticsParams, TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { CONFIG_FILES } from '../../config/load.js';
-import { attempt, remember } from '../../helpers.js';
+import { attempt, distinct, remember } from '../../helpers.js';
 import { Workspace } from '../../source/workspace.js';
 import { shownDiagnostics } from './diagnostics.js';
 import { EditorFiles, pathOfUri } from './editor-files.js';
 import { Project } from './project.js';
 import { rootOf, rootsIn } from './roots.js';
-import { distinct, type Snapshot } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
 
 // Keystrokes that arrived during a check, and the several events of one save, are taken together.
 const QUIET_MS = 5;

@@ -67,8 +67,3 @@ export class Snapshot {
     return remember(this.#documents, file, () => TextDocument.create(file, '', 0, this.workspace.read(file) ?? ''));
   }
 }
-
-/** Two projects that share a source say the same about it. */
-export function distinct<Item>(items: readonly Item[]): Item[] {
-  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
-}

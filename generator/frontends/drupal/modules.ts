@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { ancestorsOf } from '../../source/paths.js';
 import type { Workspace } from '../../source/workspace.js';
 import type { FrontEndContext } from '../frontend.js';
 
@@ -13,11 +14,6 @@ const CONTAINERS = new Set(['modules', 'profiles']);
 const NEVER_HOLD_MODULES = new Set(
   'src lib vendor assets css files images js misc templates includes fixtures tests config node_modules'.split(' '),
 );
-
-function ancestorsOf(path: string): string[] {
-  const parent = dirname(path);
-  return parent === path ? [] : [parent, ...ancestorsOf(parent)];
-}
 
 /** The modules under the sources and, only once something is missed there, those of the site around them. */
 export class Modules {
@@ -60,7 +56,7 @@ export class Modules {
 
   /** The folders whose `modules` or `profiles` holds one of the sources' modules. Told by name, not by searching. */
   get siteRoots(): string[] {
-    const containers = this.own.flatMap((module) => ancestorsOf(module.directory));
+    const containers = this.own.flatMap((module) => ancestorsOf(module.directory).slice(1));
     return [...new Set(containers.filter((folder) => CONTAINERS.has(basename(folder))).map(dirname))];
   }
 
@@ -71,7 +67,7 @@ export class Modules {
 
   /** The nearest module above a file of the sources, which may be above the source itself. */
   adopt(file: string, namespace: string): Module | undefined {
-    for (const directory of ancestorsOf(file)) {
+    for (const directory of ancestorsOf(file).slice(1)) {
       const declared = this.#declaredIn(directory);
       const module = declared.find(({ name }) => namespace.split('\\')[1] === name) ?? declared[0];
       if (!module) continue;

@@ -7,7 +7,7 @@ import ts from './compiler.js';
 import { addImport, importedFromToolwright } from './edits.js';
 import type { Reader } from './fields.js';
 import { isOurs } from './symbols.js';
-import { forEachDescendant, isForeign, spanOf, unwrap } from './syntax.js';
+import { forEachDescendant, isForeign, returnedBy, spanOf, unwrap } from './syntax.js';
 import { checkSendable } from './unsendable-result.js';
 
 const MEMBERS = ['content', 'structuredContent', 'isError', '_meta'];
@@ -17,7 +17,7 @@ const BLOCK_TYPES = ['text', 'image', 'audio', 'resource', 'resource_link'];
 export function checkResultShape(handler: ts.Node | undefined, written: object, fallback: Span, reader: Reader): void {
   const { checker, report } = reader;
   if (!handler || !ts.isFunctionLike(handler)) return;
-  const returned = returnedBy(handler);
+  const returned = resultsOf(handler);
   if (!handler.type) checkSendable(returned, 'outputSchema' in written, fallback, reader);
   if (valueAt(written, ['outputSchema', 'properties', 'content'])) return;
   const isAmbiguous = (node: ts.Node): boolean => hasResultShape(checker, checker.getTypeAtLocation(node));
@@ -43,7 +43,7 @@ export function checkResultShape(handler: ts.Node | undefined, written: object, 
 export function checkContentsShape(handler: ts.Node | undefined, fallback: Span, reader: Reader): void {
   if (!handler || !ts.isFunctionLike(handler) || isForeign(handler)) return;
   const { checker, report } = reader;
-  const returned = returnedBy(handler);
+  const returned = resultsOf(handler);
   const isBytes = (value: ts.Expression): boolean =>
     checker.getAwaitedType(checker.getTypeAtLocation(value).getNonNullableType())?.symbol?.name === 'ArrayBuffer';
   checkSendable(
@@ -66,22 +66,15 @@ export function checkContentsShape(handler: ts.Node | undefined, fallback: Span,
 
 /** Whether `checkResultShape` asks for the type of anything in the handler's body. */
 export function looksAtResults(handler: ts.SignatureDeclaration): boolean {
-  return !handler.type || returnedBy(handler).some(mayBeResult);
+  return !handler.type || resultsOf(handler).some(mayBeResult);
 }
 
-function returnedBy(handler: ts.SignatureDeclaration): ts.Expression[] {
-  const { body } = handler as ts.FunctionLikeDeclaration;
+function resultsOf(handler: ts.SignatureDeclaration): ts.Expression[] {
   const branches = (value: ts.Expression): ts.Expression[] => {
     const inner = unwrap(value);
     return ts.isConditionalExpression(inner) ? [inner.whenTrue, inner.whenFalse].flatMap(branches) : [value];
   };
-  if (!body || !ts.isBlock(body)) return body ? branches(body) : [];
-  const values: ts.Expression[] = [];
-  forEachDescendant(body, (node) => {
-    const isOwn = ts.isReturnStatement(node) && ts.findAncestor(node, ts.isFunctionLike) === handler;
-    if (isOwn && node.expression) values.push(...branches(node.expression));
-  });
-  return values;
+  return returnedBy(handler as ts.FunctionLikeDeclaration).flatMap(branches);
 }
 
 /** Asking for a type can mean checking the whole definition, so the syntax answers where it can. */

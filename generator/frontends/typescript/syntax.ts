@@ -42,3 +42,14 @@ export function forEachDescendant(root: ts.Node, visit: (node: ts.Node) => void)
     ts.forEachChild(node, enqueue);
   }
 }
+
+export function returnedBy({ body }: ts.FunctionLikeDeclaration): ts.Expression[] {
+  if (!body || !ts.isBlock(body)) return body ? [body] : [];
+  const returned: ts.Expression[] = [];
+  const visit = (node: ts.Node): void => {
+    if (ts.isReturnStatement(node) && node.expression) returned.push(node.expression);
+    else if (!ts.isFunctionLike(node) && !ts.isExpression(node)) ts.forEachChild(node, visit);
+  };
+  visit(body);
+  return returned;
+}

@@ -2,11 +2,12 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync 
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyEdits, selectEdits } from '../../../generator/commands/fix/apply.js';
 import { fix } from '../../../generator/commands/fix/fix.js';
+import { selectEdits } from '../../../generator/commands/fix/select.js';
 import { Compiler } from '../../../generator/compile.js';
 import { catalogue } from '../../../generator/diagnostics/catalogue/index.js';
 import { check } from '../../../generator/index.js';
+import { applyEdits } from '../../../generator/model/edits.js';
 import { diagnose, mutants } from '../../frontends/drupal/mutants.js';
 import { LEAN, typecheck } from '../../support/compile.js';
 import { createProject } from '../../support/project.js';

@@ -1,4 +1,5 @@
 // Reads what a build must know of the host module: its options, its arguments and which hooks it has.
+
 import type { JsonObject } from '../../../../runtime/shared/json.js';
 import type { HostInterface } from '../../../../runtime/shared/registry.js';
 import type { Finding } from '../../../diagnostics/finding.js';
@@ -6,8 +7,9 @@ import { didYouMean } from '../../../diagnostics/suggest.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { placeOf, setMember } from '../../../model/places.js';
 import ts from '../compiler.js';
+import { mayBeFunction } from '../defined-object.js';
 import { notStatic, toJson } from '../evaluate/to-json.js';
-import { Deferred, force, nodeOf, Unknown, type Value } from '../evaluate/values.js';
+import { force, nodeOf, Unknown, type Value } from '../evaluate/values.js';
 import { isMembers, type Reader } from '../fields.js';
 import { initialValue, isCallTo, resolveSymbol } from '../symbols.js';
 import { spanOf } from '../syntax.js';
@@ -74,7 +76,6 @@ function memberProblem(
   value: Value,
   present: readonly string[],
 ): Pick<Finding, 'message' | 'hint'> | undefined {
-  const mayBeFunction = (each: Value): boolean => each instanceof Unknown || each instanceof Deferred;
   if (!MEMBERS.includes(key)) {
     const hint = didYouMean(key, MEMBERS) ?? `Remove it, or use one of: ${MEMBERS.join(', ')}.`;
     return { message: `${quoted(key)} is not a member of the host module.`, hint };

@@ -15,7 +15,7 @@ import {
 import { isMembers } from '../fields.js';
 import type { Bindings } from '../slice/bindings.js';
 import { declarationOf, keyOf, memberNode } from '../slice/scopes.js';
-import { unwrap } from '../syntax.js';
+import { returnedBy, unwrap } from '../syntax.js';
 import { constantBehind, type PartialShape, partialShape } from './partial.js';
 import type { Site } from './sites.js';
 import type { Unfolder } from './unfold.js';
@@ -241,14 +241,8 @@ function membersOf({ value, node }: Given): Given[] {
 
 /** The list in each result of a handler such as that of `tools/list`, or else the whole result. */
 function listsReturnedBy(handler: ts.Expression, key: string): ts.Expression[] {
-  const results: ts.Expression[] = [];
-  const collect = (node: ts.Node): void => {
-    if (ts.isReturnStatement(node) && node.expression) results.push(node.expression);
-    else if (!ts.isFunctionLike(node)) ts.forEachChild(node, collect);
-  };
-  const { body } = unwrap(handler) as Partial<ts.ArrowFunction>;
-  if (body && ts.isBlock(body)) collect(body);
-  else results.push((body as ts.Expression | undefined) ?? handler);
+  const node = unwrap(handler);
+  const results = ts.isArrowFunction(node) || ts.isFunctionExpression(node) ? returnedBy(node) : [handler];
   return results.map(unwrap).map((result) => {
     const member = ts.isObjectLiteralExpression(result) ? memberNode(result, key) : undefined;
     if (member && ts.isShorthandPropertyAssignment(member)) return member.name;

@@ -1,8 +1,8 @@
 // Works backwards from an expression to the declarations and literals whose object it may be, or be a part of.
 import { remember } from '../../../helpers.js';
 import ts from '../compiler.js';
-import { isForeign, unwrap } from '../syntax.js';
-import { baseOf, calleeOf, constructorOf, isOwnFunction, parameterFields, returnedBy, rootOf } from './calls.js';
+import { isForeign, returnedBy, unwrap } from '../syntax.js';
+import { baseOf, calleeOf, constructorOf, isOwnFunction, parameterFields, rootOf } from './calls.js';
 import type { Modules, Target } from './modules.js';
 import { mayHoldObject } from './primitives.js';
 import { declarationOf, keyOf } from './scopes.js';

@@ -32,14 +32,3 @@ export function rootOf(callee: ts.Expression): ts.Expression {
   while (ts.isPropertyAccessExpression(root) || ts.isCallExpression(root)) root = unwrap(root.expression);
   return root;
 }
-
-export function returnedBy({ body }: ts.FunctionLikeDeclaration): ts.Expression[] {
-  if (!body || !ts.isBlock(body)) return body ? [body] : [];
-  const returned: ts.Expression[] = [];
-  const visit = (node: ts.Node): void => {
-    if (ts.isReturnStatement(node) && node.expression) returned.push(node.expression);
-    else if (!ts.isFunctionLike(node) && !ts.isExpression(node)) ts.forEachChild(node, visit);
-  };
-  visit(body);
-  return returned;
-}

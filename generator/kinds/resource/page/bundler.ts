@@ -14,7 +14,7 @@ import { lookup } from 'mrmime';
 import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { MAX_PAGE_BYTES } from '../../../model/limits.js';
 import type { Span } from '../../../model/places.js';
-import { isInside } from '../../../source/paths.js';
+import { ancestorsOf, isInside } from '../../../source/paths.js';
 import { notUtf8 } from '../../../source/read-source.js';
 import type { Workspace } from '../../../source/workspace.js';
 
@@ -92,11 +92,7 @@ export class PageBundler {
 
   async #run(options: BuildOptions): Promise<BuildResult | undefined> {
     // esbuild reads these by itself.
-    for (
-      let folder = dirname(this.page);
-      isInside(this.root, folder) && folder !== dirname(folder);
-      folder = dirname(folder)
-    ) {
+    for (const folder of ancestorsOf(dirname(this.page)).filter((each) => isInside(this.root, each))) {
       this.workspace.read(this.#noted(join(folder, 'tsconfig.json')));
     }
     try {

@@ -1,9 +1,11 @@
 // Makes an App's page into one document. A host shows it in a frame that has no address, so it could load no local file.
+
 import { dirname, join } from 'node:path';
 import { isObject, tryParseJson } from '../../../../runtime/shared/json.js';
 import { Refusal, type Report } from '../../../diagnostics/finding.js';
 import { quoted } from '../../../diagnostics/wording.js';
 import { attempt } from '../../../helpers.js';
+import { applyEdits, type Edit } from '../../../model/edits.js';
 import { MAX_PAGE_BYTES } from '../../../model/limits.js';
 import type { Span } from '../../../model/places.js';
 import type { Bundle, PageBundler, Piece } from './bundler.js';
@@ -29,7 +31,7 @@ const CLASSIC_SCRIPT = /^((text|application)\/(java|ecma|type)script)?$/;
 const LOADING_ATTRIBUTE = /^(src|href|rel|type|async|defer|integrity|crossorigin)$/;
 
 export class Inliner {
-  readonly #edits: { start: number; end: number; text: string }[] = [];
+  readonly #edits: Edit[] = [];
   readonly #remote: Page['remote'][number][] = [];
   readonly #modules: { element: Element; piece: Piece }[] = [];
   readonly #mappedImports: string[] = [];
@@ -56,17 +58,8 @@ export class Inliner {
     await this.#joinModules();
     const body = elements.find(({ tagName }) => tagName === 'body');
     const end = body?.sourceCodeLocation.endTag?.startOffset ?? this.html.length;
-    this.#edits.push({ start: end, end, text: this.#deferred });
-    return { html: this.#edited().replace(/\r\n?/g, '\n'), remote: this.#remote };
-  }
-
-  /** An edit inside a part that is replaced as a whole is dropped. */
-  #edited(): string {
-    let [html, done] = ['', 0];
-    for (const { start, end, text } of this.#edits.sort((left, right) => left.start - right.start)) {
-      if (start >= done) [html, done] = [html + this.html.slice(done, start) + text, end];
-    }
-    return html + this.html.slice(done);
+    this.#edits.push({ span: { file: this.file, start: end, end }, text: this.#deferred });
+    return { html: applyEdits(this.html, this.#edits).replace(/\r\n?/g, '\n'), remote: this.#remote };
   }
 
   /** Counts text that the page gains. */
@@ -122,10 +115,9 @@ export class Inliner {
   }
 
   async #style(element: Element): Promise<void> {
-    const content = contentOf(element);
-    if (!/@import|url\(/i.test(this.html.slice(content.start, content.end))) return;
-    const text = this.#added(await this.bundler.style(content), { file: this.file, ...content });
-    this.#edits.push({ ...content, text });
+    const span = { file: this.file, ...contentOf(element) };
+    if (!/@import|url\(/i.test(this.html.slice(span.start, span.end))) return;
+    this.#edits.push({ span, text: this.#added(await this.bundler.style(span), span) });
   }
 
   #media(element: Element, name: string): void {
@@ -141,7 +133,7 @@ export class Inliner {
         ? written.replace(/([^\s,]\S*?)(,+\s|,*$|\s[^,]*)/g, (_, address, rest) => embed(address) + rest)
         : embed(written);
     const text = `${name}="${value.replaceAll('&', '&amp;').replaceAll('"', '&quot;')}"`;
-    if (value !== written) this.#edits.push({ ...this.#spanOf(element, name), text });
+    if (value !== written) this.#edits.push({ span: this.#spanOf(element, name), text });
   }
 
   /** Undefined for an address that is not local, and once a missing file has been reported. */
@@ -172,7 +164,7 @@ export class Inliner {
   }
 
   #replace({ sourceCodeLocation: { startOffset: start, endOffset: end } }: Element, text: string): void {
-    this.#edits.push({ start, end, text });
+    this.#edits.push({ span: { file: this.file, start, end }, text });
   }
 }
 

@@ -23,14 +23,3 @@ export function selectEdits(fixes: readonly (readonly Edit[])[]): { edits: Map<s
   }
   return { edits: new Map(Array.from(chosen, ([file, edits]) => [file, [...edits.values()]])), taken };
 }
-
-export function applyEdits(text: string, edits: readonly Edit[]): string {
-  let [result, offset] = ['', 0];
-  for (const { span, text: replacement } of edits.toSorted(
-    (a, b) => a.span.start - b.span.start || a.span.end - b.span.end,
-  )) {
-    result += text.slice(offset, span.start) + replacement;
-    offset = span.end;
-  }
-  return result + text.slice(offset);
-}
