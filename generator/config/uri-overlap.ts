@@ -37,10 +37,22 @@ export class UriIndex<Owner> {
 
   /** A template that matches this URI, or that overlaps this template. */
   templateOver(uri: string): Overlap<Owner> | undefined {
+    if (!mayBegin(this.#templates, uri.split('{', 1)[0] ?? '')) return undefined;
     const alone: Node<true> = { step: '', next: [] };
     insert(alone, uri, true);
     return search(alone, this.#templates);
   }
+}
+
+/** Most templates are told apart by the text before their first variable, which needs no search. */
+function mayBegin(root: Node<unknown>, text: string): boolean {
+  let node: Node<unknown> | undefined = root;
+  for (const character of text) {
+    if (node.next.some(({ step }) => typeof step !== 'string')) return true;
+    node = node.next.find(({ step }) => step === character);
+    if (!node) return false;
+  }
+  return true;
 }
 
 function insert<Owner>(root: Node<Owner>, uri: string, owner: Owner): void {
@@ -50,7 +62,8 @@ function insert<Owner>(root: Node<Owner>, uri: string, owner: Owner): void {
 }
 
 function formsOf({ parts, query }: UriTemplate): Step[][] {
-  const path = parts.flatMap((part): Step[] => (typeof part === 'string' ? [...part] : [part]));
+  const path: Step[] = [];
+  for (const part of parts) for (const step of typeof part === 'string' ? part : [part]) path.push(step);
   return query.length > 0 ? [path, [...path, '?', { stops: '' }]] : [path];
 }
 
@@ -61,7 +74,7 @@ function childOf<Owner>(parent: Node<Owner>, step: Step): Node<Owner> {
   if (known) return known;
   const child: Node<Owner> = { step, next: [] };
   if (typeof step !== 'string') child.next = [child];
-  parent.next = parent.next.concat(child);
+  parent.next = [...parent.next, child];
   return child;
 }
 

@@ -72,7 +72,8 @@ export function lowerArguments(variant: CommonVariant, kind: keyof typeof WORDIN
     };
   });
   // Whatever its schema allows, a prompt is sent only the arguments that it lists.
-  if (isSound) checkSchema(kind === 'prompt' ? mergeMembers(schema, { additionalProperties: false }) : schema, variant);
+  if (isSound && values.inputSchema)
+    checkSchema(kind === 'prompt' ? mergeMembers(schema, { additionalProperties: false }) : schema, variant);
   const schemaOrigin = originOf(variant, 'inputSchema');
   const others = schema.additionalProperties;
   const saysMore =

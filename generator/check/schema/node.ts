@@ -17,19 +17,19 @@ export interface SchemaNode {
 }
 
 /** `placeAt` finds a member of the root by its keys, and `fallback` stands in for a place that it does not know. */
-export function nodesOf<Whole extends Pick<SchemaNode, 'root' | 'side' | 'isLibrary'>>(
-  whole: Whole,
+export function nodesOf(
+  { root, side, isLibrary }: Pick<SchemaNode, 'root' | 'side' | 'isLibrary'>,
   placeAt: (keys: SchemaKeys) => Place | undefined,
   fallback: Span,
-): (Whole & SchemaNode)[] {
-  return walkSchema(whole.root).map(([schema, keys]) => {
+): SchemaNode[] {
+  return walkSchema(root).map(([schema, keys]) => {
     const spanOf = (more: SchemaKeys, part: 'key' | 'value'): Span => {
       const place = placeAt([...keys, ...more]);
       return place?.[part] ?? place?.value ?? fallback;
     };
     const valueSpan = (...more: SchemaKeys): Span => spanOf(more, 'value');
     const keySpan = (...more: SchemaKeys): Span => spanOf(more, 'key');
-    return { ...whole, schema, keys, valueSpan, keySpan };
+    return { schema, root, keys, side, isLibrary, valueSpan, keySpan };
   });
 }
 

@@ -45,7 +45,9 @@ export function checkTool(tool: Tool, config: Config, report: Report, earlier: r
     if (!root) continue;
     const isLibrary = tool.librarySchemas.includes(`${side}Schema`);
     const placeAt = (keys: SchemaKeys) => placeIn(tool.schemaPlaces[side], keys) ?? tool.places[`${side}Schema`];
-    for (const node of nodesOf({ root, side, isLibrary, tool }, placeAt, tool.definition.span)) checkNode(node);
+    for (const node of nodesOf({ root, side, isLibrary }, placeAt, tool.definition.span)) {
+      checkNode(Object.assign(node, { tool }));
+    }
   }
 }
 
