@@ -2,6 +2,7 @@ import { basename, join, resolve, sep } from 'node:path';
 import { DEFAULT_DELIVERY_KEY } from '../../runtime/shared/contract.js';
 import { isObject, type JsonObject, tryParseJson } from '../../runtime/shared/json.js';
 import { trimSlashes } from '../../runtime/shared/paths.js';
+import { catalogue } from '../diagnostics/catalogue/index.js';
 import type { Report } from '../diagnostics/finding.js';
 import { describeValue } from '../diagnostics/wording.js';
 import { loadSchema, mismatches } from '../schema/mismatches.js';
@@ -26,7 +27,7 @@ interface LoadOptions extends ProjectOptions {
 export function loadConfig(options: LoadOptions): Config | undefined {
   let isValid = true;
   const report: Report = (finding) => {
-    isValid = false;
+    if (catalogue[finding.code].severity === 'error') isValid = false;
     options.report(finding);
   };
   const written = readConfigFile({ ...options, report });

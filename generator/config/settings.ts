@@ -84,19 +84,26 @@ export function checkSettings(settings: WrittenConfig, { written, exists, isFold
   }
   checkRules(settings, written, refuse);
   checkUpstreams(settings, refuse);
-  for (const key of ['auth', 'credentials', 'upstreams'] as const) checkVariables(settings[key], [key], refuse);
+  for (const key of ['auth', 'credentials', 'upstreams'] as const)
+    checkVariables(settings[key], [key], written, report);
   checkAuthSettings(settings, written, refuse);
 }
 
 /** Other programs have more forms of variable. The gateway would send such a one as it stands, in place of the secret. */
-function checkVariables(value: unknown, keys: string[], refuse: Refuse): void {
+function checkVariables(value: unknown, keys: string[], written: JsonObject, report: Report): void {
+  const ofUpstream = keys[0] === 'upstreams' ? keys[2] : undefined;
   // A shell may give them a meaning.
-  if (keys[0] === 'upstreams' && (keys[2] === 'command' || keys[2] === 'env')) return;
+  if (ofUpstream === 'command' || ofUpstream === 'env') return;
   if (typeof value === 'object' && value !== null) {
-    for (const [key, member] of Object.entries(value)) checkVariables(member, [...keys, key], refuse);
+    for (const [key, member] of Object.entries(value)) checkVariables(member, [...keys, key], written, report);
   } else if (typeof value === 'string' && value.replace(VARIABLE, ' ').includes('${')) {
-    const hint = 'Write `${NAME}`, with only letters, digits and `_` in the name, and no prefix or default.';
-    refuse(keys, 'This value has a `${` that does not start a variable, so nothing would be filled in.', hint);
+    report({
+      // An upstream may expect just this text in its address or a header.
+      code: ofUpstream === 'url' || ofUpstream === 'headers' ? 'variable-malformed' : 'config-invalid',
+      message: 'This value has a `${` that does not start a variable, so nothing would be filled in.',
+      hint: 'Write `${NAME}`, with only letters, digits and `_` in the name, and no prefix or default.',
+      span: locate(written, keys)?.value,
+    });
   }
 }
 

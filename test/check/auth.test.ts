@@ -66,7 +66,6 @@ test.each([
     '12345',
     'it is a number',
   ],
-  [upstream('url: "https://c.example", headers: { A: "${env:B}" }'), 'config-invalid', '"${env:B}"', 'no prefix'],
   [`credentials: { api: ${OWN.replace('${B}', '${B:-x}')} }`, 'config-invalid', '"${B:-x}"', 'not start a variable'],
   [signIn('{ claims: { g: ["${A}${B"] }, deny: ["**"] }'), 'config-invalid', '"${A}${B"', 'not start a variable'],
   [ALL.replace('https://id', 'http://id'), 'config-invalid', '"http://id.example"', 'https'],
@@ -184,4 +183,11 @@ test('`verify` asks for no place for a store that sign-in does not need', async 
   const { checked, problems } = await verify();
   expect([checked.issuers, checked.stores, problems]).toEqual([1, undefined, []]);
   expect((await verify('--store', 'toolwright.config.yml/store.db')).problems).toMatchObject([{ group: 'stores' }]);
+});
+
+test("another program's form of variable in an upstream's header is a warning, and the project still builds", async () => {
+  const config = upstream('url: "https://c.example", headers: { A: "${env:B}" }');
+  const { problems, files } = await compileFiles({ ...TOOLS, 'toolwright.config.yml': config });
+  expect(problems()).toMatchObject([{ code: 'variable-malformed', severity: 'warning', at: '"${env:B}"' }]);
+  expect(files.get('registry.ts')).toContain('${env:B}');
 });

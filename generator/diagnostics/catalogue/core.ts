@@ -248,6 +248,12 @@ export const coreCodes = {
     fix: 'Correct the glob, or remove the limit. `*` stays within one segment of a path, and `**` crosses segments.',
     example: { language: 'yaml', wrong: '{ glob: mail, rate: 10/min }', right: '{ glob: mail/**, rate: 10/min }' },
   },
+  'variable-malformed': {
+    severity: 'warning',
+    summary: "An upstream's `url` or header has another program's form of variable, such as `${env:TOKEN}`.",
+    consequence: 'The gateway sends that text as it stands, and not the value of the variable.',
+    fix: 'Write `${NAME}`, with no prefix and no default.',
+  },
   'upstream-missing': {
     severity: 'warning',
     fixable: 'unsafe',
