@@ -23,7 +23,7 @@ interface Choice extends Pick<HttpBody, 'format' | 'contentType'> {
   readonly node: SchemaNode;
 }
 
-const PREFERENCE: readonly HttpBody['format'][] = ['json', 'form', 'multipart', 'text', 'base64'];
+const PREFERENCE = ['plain json', 'json', 'files', 'form', 'multipart', 'text', 'base64'] as const;
 
 export function readBody(schemas: Schemas, operation: Operation, parameters: readonly JsonObject[]): Body | undefined {
   const { document } = schemas;
@@ -70,12 +70,16 @@ function choose(schemas: Schemas, offered: [string, Json][]): Choice | undefined
     const sentType = format === 'base64' ? contentType : contentType.replace(/(?<=charset=)(?!"?utf-8)[^;]*/i, 'utf-8');
     return [{ format, contentType: sentType, media, node }];
   });
-  const rank = (choice: Choice): number => {
-    const hasFiles = choice.format === 'multipart' && filesOf(schemas, choice.node).size > 0;
-    if (hasFiles) return 0.75;
-    return PREFERENCE.indexOf(choice.format) + (/^application\/json\b(?!-)/.test(choice.contentType) ? 0 : 0.5);
+  const rank = ({ format, contentType, node }: Choice): number => {
+    if (format === 'json' && isPlainJson(contentType)) return PREFERENCE.indexOf('plain json');
+    return PREFERENCE.indexOf(format === 'multipart' && filesOf(schemas, node).size > 0 ? 'files' : format);
   };
   return choices.sort((left, right) => rank(left) - rank(right))[0];
+}
+
+/** As opposed to a kind of JSON, such as `application/json-patch+json`. */
+export function isPlainJson(type: string): boolean {
+  return /^application\/json\b(?!-)/.test(type);
 }
 
 function concreteType(type: string, node: SchemaNode): string {

@@ -3,6 +3,7 @@
 import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import { bodyFormatOf, isMediaType, isShowableHeader } from '../../config/http.js';
 import { mapAt } from '../../schema/accessors.js';
+import { isPlainJson } from './body.js';
 import { unlessUnsupported } from './document.js';
 import type { Operation } from './operations.js';
 import { outlineOf } from './schemas/outline.js';
@@ -30,7 +31,7 @@ export function readAnswer(schemas: Schemas, operation: Operation, maxProperties
     const chosen = contents.map((offered) => offered.find(([type]) => isJson(type)) ?? (offered[0] as [string, Json]));
     const types = [...new Set(contents.flat().map(([type]) => type))].filter(isMediaType);
     const asked = types.some(isJson) ? types.filter(isJson) : types;
-    const isPlain = asked.length === 0 || asked.some((type) => /^application\/json\b(?!-)/.test(type));
+    const isPlain = asked.length === 0 || asked.some(isPlainJson);
     const accept = isPlain ? undefined : `${asked.slice(0, 5).join(', ')}, */*;q=0.8`;
     return { accept, headers, outputSchema: resultSchema(schemas, chosen, maxProperties) };
   });

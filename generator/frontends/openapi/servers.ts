@@ -14,7 +14,7 @@ export class Servers {
   /** The document's first server, which may be relative. */
   readonly first: string;
   /** Undefined if neither the source nor the document gives a whole address. */
-  readonly base: string | undefined;
+  private readonly base: string | undefined;
 
   constructor(
     private readonly document: Document,

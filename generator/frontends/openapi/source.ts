@@ -5,7 +5,7 @@ import { type Finding, Refusal, type Report, unlessRefused } from '../../diagnos
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { quoted } from '../../diagnostics/wording.js';
 import { createDefinition, type Definition } from '../../model/definition.js';
-import { MAX_ENTRIES } from '../../model/limits.js';
+import { MAX_ENTRIES, NODE_BYTES } from '../../model/limits.js';
 import { pathOf } from '../../model/names.js';
 import { locate, placeOf, type Span } from '../../model/places.js';
 import { listAt } from '../../schema/accessors.js';
@@ -87,7 +87,7 @@ function makeTools(
       const address = servers.addressOf(operation);
       if (address === undefined) throw noAddress(servers, context.sourceSpan);
       const { definition, isCut } = context.schemas.document.readPart(() => toolOf(operation, address, context));
-      total += JSON.stringify([definition.fields, definition.provider]).length;
+      total += weightOf(definition);
       if (total > SOURCE_BYTES) return undefined;
       definitions.push(definition);
       const message = `The input of ${quoted(id)} is too large to describe in full, so its deepest parts accept any value.`;
@@ -99,6 +99,12 @@ function makeTools(
     }
   }
   return { definitions, findings };
+}
+
+/** Each schema inside it becomes code, which takes far more memory than its text. */
+function weightOf({ fields, provider }: Definition): number {
+  const text = JSON.stringify([fields, provider]);
+  return text.length + NODE_BYTES * text.split('{"').length;
 }
 
 function isIncluded(operation: Operation, { include = [], exclude = [], mount }: Source, report: Report): boolean {

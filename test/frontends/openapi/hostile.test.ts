@@ -47,6 +47,16 @@ test.each([
   expect(compiled.tools.map(({ path }) => path)).toEqual(['good']);
 });
 
+test("a source's limit counts its schemas, and not only their text", async () => {
+  // The text alone comes to 19.5 MB.
+  const described = { ...text, description: 'a'.repeat(985) };
+  const Wide = { properties: Object.fromEntries(range(150).map((at) => [`p${at}`, described])) };
+  const paths = range(126).map((at) => [`/${at}`, posting(`a${at}`, { properties: { it: ref('Wide') } })]);
+  const { root } = createProject(apiFiles({ components: { schemas: { Wide } }, paths: Object.fromEntries(paths) }));
+  const { diagnostics } = await new Compiler({ root }).run('check');
+  expect(diagnostics.map(({ code }) => code)).toEqual(paths.map(() => 'operation-simplified'));
+});
+
 test('a reserved name does not collide with the name that it is given', async () => {
   const compiled = await compileApi({ paths: { '/a': posting('tb_a', text), '/b': posting('api_tb_a', text) } });
   expect(found(compiled)).toEqual([]);

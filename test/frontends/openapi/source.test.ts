@@ -141,6 +141,24 @@ test('a required Accept or Content-Type is sent unless the source sets it, and a
   expect(tool('put_a').provider.body).toEqual({ format: 'json', contentType: 'application/yaml' });
 });
 
+test('of several types of body, the one that says most is chosen', async () => {
+  const form = { schema: { properties: { file: { type: 'string', format: 'binary' } } } };
+  const types = [
+    'image/png',
+    'text/xml',
+    'application/x-www-form-urlencoded',
+    'multipart/form-data',
+    'application/json-patch+json',
+    'application/json',
+  ];
+  const offering = (_, at) => {
+    const content = Object.fromEntries(types.slice(0, at + 1).map((type) => [type, form]));
+    return [`/${at}`, { put: { requestBody: { content } } }];
+  };
+  const { tools } = await compileApi({ paths: Object.fromEntries(types.map(offering)) });
+  expect(tools.map(({ provider }) => provider.body.contentType)).toEqual(types);
+});
+
 describe('files', () => {
   const yaml = (body) => `openapi: 3.1.0\nservers: [{ url: 'https://api.example' }]\n${body}`;
   const referring = (reference) => posting(undefined, { $ref: reference });
@@ -238,6 +256,11 @@ describe('files', () => {
     expect(paths(await compileApi(document))).toEqual(['a']);
   });
 
+  test('a file with too many values is refused', async () => {
+    const { diagnostics } = await compileApi(yaml(`a: [${'0,'.repeat(3_500_000)}]`));
+    expect(diagnostics).toMatchObject([{ code: 'limit-exceeded', message: expect.stringContaining('3.5 million') }]);
+  });
+
   test('a file in another encoding is refused, but U+FFFD in UTF-8 is only text', async () => {
     const document = (summary) => yaml(`paths: { /a: { get: { summary: ${summary} } } }`);
     const latin1 = await compileFiles({ ...apiFiles(''), 'api/main.yaml': Buffer.from(document('Café'), 'latin1') });
@@ -262,7 +285,6 @@ paths:
   test.each([
     ['aliases that multiply', yaml(`a0: &a0 [x]\n${laughs}`), 'limit-exceeded'],
     ['merges that multiply', yaml(`a: &a {${many}}\nb: [${'{ <<: *a },'.repeat(1000)}]`), 'limit-exceeded'],
-    ['too many values', yaml(`a: [${'0,'.repeat(3_500_000)}]`), 'limit-exceeded'],
     ['an alias inside its anchor', yaml('a: &a [*a]'), 'syntax-error'],
     ['endless brackets', yaml(`a: ${'['.repeat(100_000)}`), 'syntax-error'],
     ['a mistake in the syntax', yaml('a: b: c'), 'syntax-error'],

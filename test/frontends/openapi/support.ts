@@ -11,9 +11,10 @@ export const text = { type: 'string' };
 export function apiFiles(document, source = {}, config = {}) {
   const isYaml = typeof document === 'string';
   const path = isYaml ? 'api/main.yaml' : 'api/main.json';
-  const whole = document.swagger
-    ? document
-    : { openapi: '3.0.3', servers: [{ url: 'https://api.example/v1' }], ...document };
+  const whole =
+    isYaml || document.swagger
+      ? document
+      : { openapi: '3.0.3', servers: [{ url: 'https://api.example/v1' }], ...document };
   const sources = [{ path, reads: 'openapi', include: ['**'], permission: [], ...source }];
   return {
     [path]: isYaml ? document : JSON.stringify(whole, null, 2),
