@@ -38,7 +38,8 @@ export function readDataFile(workspace: Workspace, file: string, report: Report)
 
 /** JSON is YAML, but for comments and tab indents. Spaces in their stead keep every offset. */
 export function blankJsonExtras(text: string): string {
-  return text.replace(/"(?:[^"\\\n]|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\t/g, (match) =>
+  // A string ends at a quote that is not escaped, or with its line. A loop over its parts would overflow the stack.
+  return text.replace(/"[^\n]*?(?:(?<!\\)(?:\\\\)*"|(?![^\n]))|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\t/g, (match) =>
     match.startsWith('"') ? match : match.replace(/[^\r\n]/g, ' '),
   );
 }
@@ -62,7 +63,7 @@ function syntaxFinding(error: YAMLError, file: string, text: string): Finding {
 }
 
 /** What text copied from a page or a chat brings with it. */
-function pasteFix(text: string, { start, end }: Span): string | undefined {
+export function pasteFix(text: string, { start, end }: Pick<Span, 'start' | 'end'>): string | undefined {
   if (/^\s*```/.test(text)) return 'Remove the Markdown fence: the lines of backticks.';
   return text.slice(start, end).includes('\u00a0')
     ? 'Replace the no-break space (U+00A0) with a plain one.'

@@ -3,9 +3,9 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
 import { isObject, type Json, type JsonObject } from '../../../runtime/shared/json.js';
 import { Refusal } from '../../diagnostics/finding.js';
-import { attempt, remember } from '../../helpers.js';
+import { remember } from '../../helpers.js';
 import { type Place, placeOf, type Span, setMember } from '../../model/places.js';
-import { blankJsonExtras } from '../../source/data-file.js';
+import { blankJsonExtras, pasteFix } from '../../source/data-file.js';
 
 const MAX_DEPTH = 200;
 /** What aliases may add to a file, counting a value as one and a text as its length. */
@@ -41,15 +41,16 @@ export function overwrittenIn(object: JsonObject): ReadonlyMap<string, Span> {
 /** The first document of a YAML or JSON file, with places. An alias shares its anchor's value. */
 export function parseDocument(file: string, written: string): Json {
   const isJson = /\.json$/i.test(file);
-  // The search for comments overflows the stack in a string of several megabytes, which only a program writes.
-  const text = (isJson && attempt(() => blankJsonExtras(written))) || written;
+  const text = isJson ? blankJsonExtras(written) : written;
   try {
     return new Builder(file, text).build(eventsOf(file, text));
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const start = error.mark?.position ?? 0;
     const message = `This is not valid ${isJson ? 'JSON' : 'YAML'}: ${error.reason}.`;
-    throw new Refusal({ code: 'syntax-error', message, span: { file, start, end: start } });
+    // This parser may stop a line or two after the cause.
+    const hint = pasteFix(text, { start: Math.max(0, start - 200), end: start + 200 });
+    throw new Refusal({ code: 'syntax-error', message, hint, span: { file, start, end: start } });
   }
 }
 

@@ -251,9 +251,19 @@ describe('files', () => {
     expect(shown(await compileFiles(commented))).toEqual(shown(clean));
   });
 
-  test('a JSON string of many megabytes is read', async () => {
-    const document = { paths: { '/a': get('a') }, 'x-logo': 'a'.repeat(9_000_000) };
-    expect(paths(await compileApi(document))).toEqual(['a']);
+  test('a JSON string of many megabytes is read, and so are the comments around it', async () => {
+    const summary = 'a \\" // b \\';
+    const files = apiFiles({ paths: { '/a': get('a', { summary }) }, 'x-logo': 'a'.repeat(9_000_000) });
+    files['api/main.json'] = `// Saved by hand.\n${files['api/main.json'].replace('"operationId"', '/* " */ $&')}`;
+    expect((await compileFiles(files)).tools).toMatchObject([{ path: 'a', description: summary }]);
+  });
+
+  test.each([
+    ['Markdown fence', `\`\`\`yaml\n${yaml('paths: {}')}\n\`\`\`\n`],
+    ['no-break space', yaml('paths:\n  /a:\n    get:\u00a0{}\n    put: {}')],
+  ])('a %s from pasted text is named', async (cause, document) => {
+    const { diagnostics } = await compileApi(document);
+    expect(diagnostics).toMatchObject([{ code: 'syntax-error', hint: expect.stringContaining(cause) }]);
   });
 
   test('a file with too many values is refused', async () => {
