@@ -15,6 +15,7 @@ import { addNewCommand } from '../commands/cli/new-command.js';
 import { addProjectOption } from '../commands/cli/project.js';
 import { compiledDevice, compiledRegistry } from '../commands/cli/sources.js';
 import { readPackageFile } from '../package-files.js';
+import { optimiseLateInShortRuns } from './late-optimising.js';
 
 const { description, version } = JSON.parse(readPackageFile('package.json'));
 const program = createProgram('toolwright', description).version(version);
@@ -34,5 +35,6 @@ addImportCommand(program);
 addDiffCommand(program);
 addExplainCommand(program);
 addLspCommand(program);
+optimiseLateInShortRuns(program);
 
 await runProgram(program);

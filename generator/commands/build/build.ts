@@ -62,18 +62,18 @@ export async function build(options: BuildOptions): Promise<Build> {
   const bundling = bundleInBackground(plan);
   // A type error is the better account of a fault that both would report.
   bundling.catch(() => {});
-  saveRun(compiler);
   if (typecheck) {
     const typeErrors = await (await import('./type-check.js')).typeCheck({
       compiler,
       config,
       entries,
       roots: plan.programs.map(({ module }) => module),
+      meanwhile: () => saveRun(compiler),
       onFile: (done, total) => onProgress(`checking types: ${Math.floor((100 * done) / total)}%`),
     });
     if (typeErrors.length > 0)
       return { ...failed, diagnostics: [...diagnostics, ...resolveFindings(typeErrors, { root, workspace })] };
-  }
+  } else saveRun(compiler);
   onProgress('bundling');
   const bundled = await bundling;
   findings.push(...bundled.findings);

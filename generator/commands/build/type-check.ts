@@ -18,6 +18,8 @@ interface TypeCheck {
   readonly config: Config;
   readonly entries: readonly Entry[];
   readonly roots: readonly string[];
+  /** Runs beside the native check, and before the workspace reads any generated file. */
+  readonly meanwhile: () => void;
   readonly onFile: (done: number, total: number) => void;
 }
 
@@ -35,7 +37,9 @@ export async function typeCheck(check: TypeCheck): Promise<Finding[]> {
   const from = String(options.configFilePath ?? join(config.root, 'tsconfig.json'));
   const nodeTypes = attempt(() => nodeTypesFrom(createRequire(from))) ?? nodeTypesFrom(requireDependency);
   check.onFile(0, 1);
-  if (await passesNatively({ root: config.root, options, files: [...files, nodeTypes] })) return [];
+  const passes = passesNatively({ root: config.root, options, files: [...files, nodeTypes] });
+  check.meanwhile();
+  if (await passes) return [];
 
   // What was known of `out` dates from before it was written.
   workspace.refresh((path) => isInside(config.out, path) || isInside(path, config.out));
