@@ -10,7 +10,7 @@ import { listAt } from '../../schema/accessors.js';
 import { isInside } from '../../source/paths.js';
 import { notUtf8, readSource } from '../../source/read-source.js';
 import type { FrontEndContext } from '../frontend.js';
-import { parseDocument, SPLIT_HINT } from './parse.js';
+import { parseDocument, SHORTEN_HINT, type Spent } from './parse.js';
 
 const MAX_HOPS = 64;
 /** References multiply, so the size of a document does not bound the work that it asks for. */
@@ -42,6 +42,8 @@ export class Document {
   readonly version: '2.0' | '3.0' | '3.1';
   readonly #files = new Map<string, Json | Refusal>();
   readonly #targets = new WeakMap<JsonObject, Json>();
+  readonly #spent: Spent = { events: 0, aliasedSize: 0 };
+  #charactersRead = 0;
   #steps = 0;
   #lastStepOfPart = Infinity;
 
@@ -178,13 +180,23 @@ export class Document {
 
   #load(file: string): Json | Refusal {
     return remember(this.#files, file, () => {
+      if (this.#charactersRead > MAX_DOCUMENT_BYTES) {
+        const message = "The document's other files are already past the limit of 64 MB.";
+        return new Refusal({
+          code: 'limit-exceeded',
+          message,
+          hint: SHORTEN_HINT,
+          span: { file: this.file, start: 0, end: 0 },
+        });
+      }
       const { workspace } = this.context;
       let refusal: Refusal | undefined;
       const refuse = (finding: Refusal['finding']): void => {
         refusal = new Refusal(finding);
       };
       this.texts.set(file, workspace.read(file));
-      const text = readSource(workspace, file, (it) => refuse({ hint: SPLIT_HINT, ...it }), MAX_DOCUMENT_BYTES);
+      this.#charactersRead += this.texts.get(file)?.length ?? 0;
+      const text = readSource(workspace, file, (it) => refuse({ hint: SHORTEN_HINT, ...it }), MAX_DOCUMENT_BYTES);
       const value = text === undefined ? null : unlessRefused(() => this.#parse(file, text), refuse);
       return refusal ?? value ?? null;
     });
@@ -195,7 +207,7 @@ export class Document {
     const start = text.indexOf('\ufffd');
     const bytes = start >= 0 && this.context.workspace.readBytes(file);
     if (bytes && !isUtf8(bytes)) throw new Refusal(notUtf8({ file, start, end: start + 1 }));
-    return parseDocument(file, text);
+    return parseDocument(file, text, this.#spent);
   }
 }
 

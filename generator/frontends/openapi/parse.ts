@@ -8,7 +8,7 @@ import { type Place, placeOf, type Span, setMember } from '../../model/places.js
 import { blankJsonExtras, pasteFix } from '../../source/data-file.js';
 
 const MAX_DEPTH = 200;
-/** What aliases may add to a file, counting a value as one and a text as its length. */
+/** What aliases may add to a document, counting a value as one and a text as its length. */
 const MAX_ALIASED_SIZE = 50_000_000;
 /** A merge copies members, and a copy takes about as much memory as so many characters. */
 const MERGED_MEMBER_SIZE = 50;
@@ -16,7 +16,13 @@ const MERGED_MEMBER_SIZE = 50;
 const MAX_EVENTS = 3_500_000;
 const NUMBER = /^([-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
 
-export const SPLIT_HINT = 'Move parts of it to other files, and refer to them with `$ref`.';
+export const SHORTEN_HINT = 'Remove the parts of the document that you do not serve.';
+
+/** What the files of one document have used so far, since they share its limits. */
+export interface Spent {
+  events: number;
+  aliasedSize: number;
+}
 
 interface Parsed {
   readonly value: Json;
@@ -39,11 +45,11 @@ export function overwrittenIn(object: JsonObject): ReadonlyMap<string, Span> {
 }
 
 /** The first document of a YAML or JSON file, with places. An alias shares its anchor's value. */
-export function parseDocument(file: string, written: string): Json {
+export function parseDocument(file: string, written: string, spent: Spent): Json {
   const isJson = /\.json$/i.test(file);
   const text = isJson ? blankJsonExtras(written) : written;
   try {
-    return new Builder(file, text).build(eventsOf(file, text));
+    return new Builder(file, text, spent).build(eventsOf(file, text, spent));
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const start = error.mark?.position ?? 0;
@@ -54,25 +60,29 @@ export function parseDocument(file: string, written: string): Json {
   }
 }
 
-function eventsOf(file: string, text: string): Event[] {
+function eventsOf(file: string, text: string, spent: Spent): Event[] {
   // The parser cannot be stopped before it has used up the memory, so the marks that bring in a value are counted first.
   const mark = /[,:[{?]|-\s|\.\.\.\s/g;
   let marks = 0;
-  while (marks <= MAX_EVENTS && mark.test(text)) marks++;
-  const events = marks <= MAX_EVENTS && parseEvents(text, { maxDepth: MAX_DEPTH });
-  if (events && events.length <= MAX_EVENTS) return events;
-  const message = 'This file is past the limit of about 3.5 million keys and values.';
-  throw new Refusal({ code: 'limit-exceeded', message, hint: SPLIT_HINT, span: { file, start: 0, end: 0 } });
+  const left = MAX_EVENTS - spent.events;
+  while (marks <= left && mark.test(text)) marks++;
+  const events = marks <= left && parseEvents(text, { maxDepth: MAX_DEPTH });
+  if (events && events.length <= left) {
+    spent.events += events.length;
+    return events;
+  }
+  const message = 'This file takes the document past the limit of about 3.5 million keys and values.';
+  throw new Refusal({ code: 'limit-exceeded', message, hint: SHORTEN_HINT, span: { file, start: 0, end: 0 } });
 }
 
 class Builder {
   readonly #anchors = new Map<string, Parsed>();
   readonly #open: Frame[] = [];
-  #aliasedSize = 0;
 
   constructor(
     private readonly file: string,
     private readonly text: string,
+    private readonly spent: Spent,
   ) {}
 
   /** It empties the list as it goes, so that the events and the values are not both in memory. */
@@ -122,9 +132,9 @@ class Builder {
   }
 
   #expand(size: number, height: number, span: Span): void {
-    this.#aliasedSize += size;
-    if (this.#aliasedSize <= MAX_ALIASED_SIZE && this.#open.length + height <= MAX_DEPTH) return;
-    const message = `The aliases in this file expand past the limit of 50 MB or ${MAX_DEPTH} levels.`;
+    this.spent.aliasedSize += size;
+    if (this.spent.aliasedSize <= MAX_ALIASED_SIZE && this.#open.length + height <= MAX_DEPTH) return;
+    const message = `The document's aliases expand past the limit of 50 MB or ${MAX_DEPTH} levels.`;
     throw new Refusal({ code: 'limit-exceeded', message, hint: 'Use `$ref` in place of the aliases.', span });
   }
 

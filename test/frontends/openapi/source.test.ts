@@ -271,6 +271,17 @@ describe('files', () => {
     expect(diagnostics).toMatchObject([{ code: 'limit-exceeded', message: expect.stringContaining('3.5 million') }]);
   });
 
+  test('the files of one document share its limit on values', async () => {
+    const part = (id, count) => `get: { operationId: ${id} }\nx-list: [${'0,'.repeat(count)}]`;
+    const compiled = await compileFiles({
+      ...apiFiles({ paths: { '/a': { $ref: 'a.yml' }, '/b': { $ref: 'b.yml' } } }),
+      'api/a.yml': part('a', 100_000),
+      'api/b.yml': part('b', 3_450_000),
+    });
+    expect(paths(compiled)).toEqual(['a']);
+    expect(compiled.diagnostics).toMatchObject([{ file: 'api/b.yml', hint: expect.stringContaining('3.5 million') }]);
+  });
+
   test('a file in another encoding is refused, but U+FFFD in UTF-8 is only text', async () => {
     const document = (summary) => yaml(`paths: { /a: { get: { summary: ${summary} } } }`);
     const latin1 = await compileFiles({ ...apiFiles(''), 'api/main.yaml': Buffer.from(document('Café'), 'latin1') });
