@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { type Compilable, sql } from 'kysely';
-import { UsageError } from '../shared/errors.js';
+import { type Compilable, type RawBuilder, sql } from 'kysely';
+import { GatewayError, UsageError } from '../shared/errors.js';
 import { parseRate } from '../shared/rate.js';
 import { createAccess } from './access.js';
 import { auditInsert, readAudit } from './audit.js';
@@ -25,9 +25,13 @@ export function createSqlStore(database: Database): Store {
   /** The rows of `change`, which happens together with its record or not at all. */
   const audited = async <Row>(record: Compilable, change: Compilable<Row>): Promise<Row[]> =>
     (await database.transaction([record, change]))[1] as Row[];
-  const changeKey = async (record: Compilable, id: string, values: object): Promise<KeyRecord | undefined> => {
-    const change = build.updateTable(KEYS).set({ id, ...values });
-    const [row] = await audited(record, change.where('id', '=', id).returning(SHOWN));
+  const changeKey = async (
+    record: Compilable,
+    isKey: RawBuilder<boolean>,
+    values: object,
+  ): Promise<KeyRecord | undefined> => {
+    const change = build.updateTable(KEYS).set({ id: sql.ref('id'), ...values });
+    const [row] = await audited(record, change.where(isKey).returning(SHOWN));
     return row && toKeyRecord(row);
   };
 
@@ -64,15 +68,19 @@ export function createSqlStore(database: Database): Store {
     async updateKey(id, given, actor = PROGRAM) {
       const changes = grantOf(given);
       const hasChanges = Object.values(changes).some((value) => value !== undefined);
-      const willChange = sql<boolean>`${sql.lit(hasChanges)} and exists (select 1 from toolwright_keys where id = ${id})`;
+      const basis = given.basedOnScopes && JSON.stringify(given.basedOnScopes);
+      const isKey = basis ? sql<boolean>`id = ${id} and scopes = ${basis}` : sql<boolean>`id = ${id}`;
+      const willChange = sql<boolean>`${sql.lit(hasChanges)} and exists (select 1 from toolwright_keys where ${isKey})`;
       const record = auditInsert(database, { action: 'key.update', target: id, actor, changes }, willChange);
-      return changeKey(record, id, columnsOf(changes));
+      const key = await changeKey(record, isKey, columnsOf(changes));
+      if (key || !basis) return key;
+      throw new GatewayError('conflict', `Someone has just changed the scopes of ${id}. Look at them, and try again.`);
     },
 
     revokeKey(id, actor = PROGRAM) {
       const willChange = sql<boolean>`exists (select 1 from toolwright_keys where id = ${id} and revoked_at is null)`;
       const record = auditInsert(database, { action: 'key.revoke', target: id, actor, changes: {} }, willChange);
-      return changeKey(record, id, { revoked_at: sql`coalesce(revoked_at, ${now})` });
+      return changeKey(record, sql`id = ${id}`, { revoked_at: sql`coalesce(revoked_at, ${now})` });
     },
 
     async setMounted(path, mounted, actor = PROGRAM) {

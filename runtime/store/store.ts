@@ -43,6 +43,8 @@ export interface KeyChanges extends Partial<Pick<Identity, 'scopes' | 'permissio
   readonly expiresAt?: number | null;
   readonly rate?: string | null;
   readonly operator?: boolean;
+  /** The scopes that the changes were worked out from. If the key's differ, nothing changes and the update throws. */
+  readonly basedOnScopes?: Identity['scopes'];
 }
 
 /** Everything that one request's access depends on, from one read. */

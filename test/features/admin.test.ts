@@ -116,6 +116,19 @@ test('a key is created, used, changed and revoked, and each change is on record'
   expect(JSON.stringify([(await admin('keys')).body, (await admin('audit')).body])).not.toContain(secret.slice(4));
 });
 
+test('of two changes to different lists at once, one is refused, and neither is lost in silence', async () => {
+  const { key } = await create({ allow: ['billing/get'] });
+  const changes = [{ deny: ['billing/vip'] }, { allow: ['billing/**'] }];
+  const answers = await Promise.all(changes.map((change) => admin(`keys/${key.id}`, change)));
+  expect(answers.map(({ status }) => status)).toEqual([200, 409]);
+  expect((await admin(`keys/${key.id}`)).body.key).toEqual(answers[0].body.key);
+  expect((await latestRecord()).changes.allow).toEqual(['billing/get:read,call']);
+  expect((await admin(`keys/${key.id}`, changes[1])).body.key).toMatchObject({
+    allow: ['billing/**:read,call'],
+    deny: answers[0].body.key.deny,
+  });
+});
+
 test("a preview agrees with the key's own tree", async () => {
   const grant = { allow: ['billing/**', 'door/**:read'] };
   const { key, secret } = await create(grant);

@@ -50,6 +50,8 @@ export function describeStore(newLocation) {
         createdAt: key.createdAt,
       });
       expect(await store.updateKey('key_none', { scopes })).toBeUndefined();
+      await expect(store.updateKey(key.id, { scopes, basedOnScopes: scopes })).rejects.toThrow('just changed');
+      expect(await store.updateKey(key.id, { scopes, basedOnScopes: [] })).toMatchObject({ scopes });
     });
 
     it('shows a revocation or an expiry to another connection at once', async () => {

@@ -47,6 +47,8 @@ export function changesOf(grant: Grant, current: readonly Scope[], dashes: Dashe
     texts ? parseScopes(effect, texts, dashes) : current.filter((scope) => scope.effect === effect);
   return {
     scopes: (allow ?? deny) && [...scopesOf('allow', allow), ...scopesOf('deny', deny)],
+    // Writing back a list that has changed since it was read could undo someone's denial.
+    basedOnScopes: Boolean(allow) === Boolean(deny) ? undefined : current,
     permissions: permissions && [...new Set(permissions.filter(Boolean))],
     device: device === '' ? null : device,
     expiresAt: typeof expires === 'string' ? parseExpiry(expires, Date.now(), dashes) : expires,
