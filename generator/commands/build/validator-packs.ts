@@ -28,6 +28,11 @@ export function packedValidators({ out, validators }: BundlePlan): string {
 }
 
 export function packOf(value: unknown): string {
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 4 };
-  return brotliCompressSync(JSON.stringify(value), { params }).toString('base64');
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 5 };
+  // One character outside ASCII would make the whole text slower to decode and to parse.
+  const json = JSON.stringify(value).replace(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  return brotliCompressSync(json, { params }).toString('base64');
 }

@@ -22,7 +22,8 @@ import { checkHeaderArguments } from './header-arguments.js';
 
 const NO_ENTRIES: Selection = [];
 
-const serialise = memoise((tool: ListedTool) => JSON.stringify(listing(tool)));
+/** A tool's JSON, with a comma after it. */
+const serialise = memoise((tool: ListedTool) => Buffer.from(`${JSON.stringify(listing(tool))},`));
 // Weakly held, since each can be megabytes and every key may see a different one.
 const serialisedSelections = new WeakMap<Selection, WeakRef<Uint8Array>>();
 const versionOfSelection = memoise((selection: Selection) => versionOfList(serialiseAll(selection)));
@@ -68,7 +69,7 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
       return [
         Buffer.from('"tools":['),
         control.length > 0 ? entries : entries.subarray(0, -1),
-        Buffer.from(`${control.map(serialise).join(',')}]`),
+        Buffer.from(`${control.map(serialise).join('').slice(0, -1)}]`),
       ];
     },
   };
@@ -134,7 +135,7 @@ function listing(tool: ListedTool): object {
 function serialiseAll(selection: Selection): Uint8Array {
   let bytes = serialisedSelections.get(selection)?.deref();
   if (!bytes) {
-    bytes = Buffer.from(selection.map((entry) => (isTool(entry) ? `${serialise(entry)},` : '')).join(''));
+    bytes = Buffer.concat(selection.filter(isTool).map(serialise));
     serialisedSelections.set(selection, new WeakRef(bytes));
   }
   return bytes;

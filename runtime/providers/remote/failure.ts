@@ -40,7 +40,7 @@ export class Failure extends Error {
   }
 
   describe(subject: string): string {
-    return `${subject} ${this.message}${/[.!?…]$/.test(this.message) ? '' : '.'}`;
+    return `${subject} ${this.message}${/[.!?\u2026]$/.test(this.message) ? '' : '.'}`;
   }
 
   toGatewayError(subject: string): GatewayError {

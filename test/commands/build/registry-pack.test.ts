@@ -44,13 +44,15 @@ test('a large registry has the same values and lines once it is packed', async (
 });
 
 test('a bundle holds a large registry in packed form, and lists its tools whole', async () => {
-  const description = 'Much text. '.repeat(5000).trim();
+  const description = 'Much text. é🙂 '.repeat(5000).trim();
   const project = createProject({
     'tools/a.tool.json': { ...MANIFEST, id: 'a', description, inputSchema: { type: 'object' }, http },
   });
   expect((await project.run(['build', '--no-typecheck'])).code).toBe(0);
   const bundle = join(project.root, 'dist/server.mjs');
   expect(readFileSync(bundle, 'utf8')).not.toContain('Much text.');
+  // One such character, which esbuild leaves in a regular expression, doubles the size of the source in memory.
+  expect(readFileSync(bundle, 'utf8').match(/.{0,40}\P{ASCII}/u)?.[0]).toBeUndefined();
   const input = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' })}\n`;
   const { result } = JSON.parse(execFileSync(process.execPath, [bundle, 'serve', '--stdio'], { input }));
   expect(result.tools.find(({ name }) => name === 'a').description).toBe(description);

@@ -2,8 +2,9 @@ import { compileFunction } from 'node:vm';
 import { brotliDecompressSync } from 'node:zlib';
 import type { ValidatorsLoader } from '../../../../runtime/shared/registry.js';
 
+/** A pack's text is ASCII. */
 function unpackJson(pack: string): unknown {
-  return JSON.parse(brotliDecompressSync(Buffer.from(pack, 'base64')).toString());
+  return JSON.parse(brotliDecompressSync(Buffer.from(pack, 'base64')).toString('latin1'));
 }
 
 /** The data of each tool. In the pack, a tool's member is an index into a list of values. */
