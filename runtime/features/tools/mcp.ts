@@ -64,13 +64,10 @@ export function toolsCapability(core: Core, controlTools: readonly ControlTool[]
     },
     async serialised(view) {
       const [selection, control] = await listed(view);
-      const entries = serialiseAll(selection);
-      // Each entry ends in a comma, which only a control tool can follow.
-      return [
-        Buffer.from('"tools":['),
-        control.length > 0 ? entries : entries.subarray(0, -1),
-        Buffer.from(`${control.map(serialise).join('').slice(0, -1)}]`),
-      ];
+      const tools = [serialiseAll(selection), ...control.map(serialise)];
+      // No comma may follow the last tool.
+      const last = (tools.pop() as Uint8Array).subarray(0, -1);
+      return [Buffer.from('"tools":['), ...tools, last, Buffer.from(']')];
     },
   };
 
