@@ -5,12 +5,13 @@ const LINE_WIDTH = 100;
 // Line breaks, controls and bidirectional overrides, which would end or disguise the text around them.
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
 
+/** Each code unit as a `\u` escape, which both JavaScript and JSON read. */
+export function unicodeEscapes(text: string): string {
+  return text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 function escapeUnseen(text: string): string {
-  return text.replace(UNSEEN, (character) =>
-    character === '\n'
-      ? '\\n'
-      : character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
+  return text.replace(UNSEEN, (character) => (character === '\n' ? '\\n' : unicodeEscapes(character)));
 }
 
 function stringLiteral(text: string): string {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Finding, Report } from '../diagnostics/finding.js';
 import { MAX_SOURCE_BYTES } from '../model/limits.js';
 import type { Span } from '../model/places.js';
@@ -31,4 +32,11 @@ export function readSource(
 /** Decoding turns each byte that is not UTF-8 into U+FFFD, which must not reach a model as if it were the text. */
 export function notUtf8(span: Span): Finding {
   return { code: 'syntax-error', message: 'This is not UTF-8 text.', hint: 'Save it as UTF-8.', span };
+}
+
+/** For files that may hold U+FFFD on purpose, where only the bytes can tell of another encoding. */
+export function encodingFault(file: string, text: string, readBytes: () => Buffer | undefined): Finding | undefined {
+  const start = text.indexOf('\ufffd');
+  const bytes = start >= 0 && readBytes();
+  return bytes && !isUtf8(bytes) ? notUtf8({ file, start, end: start + 1 }) : undefined;
 }

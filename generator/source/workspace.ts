@@ -147,7 +147,7 @@ export class Workspace {
   }
 }
 
-export function digest(text: string | Buffer): string {
+export function digest(text: string | Uint8Array): string {
   return createHash('sha256').update(text).digest('base64url');
 }
 

@@ -72,7 +72,7 @@ export function writeDist(dist: string, files: ReadonlyMap<string, BuiltFile>): 
     for (const name of stale) rmSync(join(dist, name));
     removeIfEmpty(foldersOf(stale).map((folder) => join(dist, folder)));
     for (const folder of ['.', ...foldersOf(files.keys())]) mkdirSync(join(dist, folder), { recursive: true });
-    const digests = [...files].flatMap(([name, { bytes }]) => (isProjectFile(name) ? digest(Buffer.from(bytes)) : []));
+    const digests = [...files].flatMap(([name, { bytes }]) => (isProjectFile(name) ? digest(bytes) : []));
     const record = (known: readonly string[]): void => {
       const content = { format: FORMAT, files: [...files.keys()], digests: known.length > 0 ? known : undefined };
       writeAtomically(join(dist, RECORD), `${JSON.stringify(content, null, 2)}\n`);

@@ -1,6 +1,7 @@
 // Validators are most of a large registry's code, and much alike. As compressed text they take a small part of the
 // room, and cost neither the bundler nor a starting gateway any parsing.
 import { brotliCompressSync, constants } from 'node:zlib';
+import { unicodeEscapes } from '../../emit/quoting.js';
 import { readOutput } from '../../output/plan.js';
 import { embedded } from './own-code.js';
 import type { BundlePlan } from './plan.js';
@@ -30,9 +31,6 @@ export function packedValidators({ out, validators }: BundlePlan): string {
 export function packOf(value: unknown): string {
   const params = { [constants.BROTLI_PARAM_QUALITY]: 5 };
   // One character outside ASCII would make the whole text slower to decode and to parse.
-  const json = JSON.stringify(value).replace(
-    /[\u0080-\uffff]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  const json = JSON.stringify(value).replace(/[\u0080-\uffff]/g, unicodeEscapes);
   return brotliCompressSync(json, { params }).toString('base64');
 }

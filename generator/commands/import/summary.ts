@@ -1,4 +1,5 @@
 import { makeVisible } from '../../diagnostics/invisible.js';
+import { unicodeEscapes } from '../../emit/quoting.js';
 import { type Outcome, STATUSES } from './outcome.js';
 
 export interface ImportReport {
@@ -48,6 +49,5 @@ function describeChanges({ status, changes = [] }: Outcome): string {
 
 /** JSON escapes only the lowest control characters, and a terminal obeys others too. */
 export function formatReportAsJson(report: ImportReport): string {
-  const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `${JSON.stringify(report, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, escapeUnit)}\n`;
+  return `${JSON.stringify(report, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, unicodeEscapes)}\n`;
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { getOwn, isObject, type Json, type JsonObject, pointerKeys, valueAt } from '../../../runtime/shared/json.js';
 import { Refusal, unlessRefused } from '../../diagnostics/finding.js';
@@ -8,7 +7,7 @@ import { MAX_DOCUMENT_BYTES } from '../../model/limits.js';
 import { mergeMembers, placeOf, type Span } from '../../model/places.js';
 import { listAt } from '../../schema/accessors.js';
 import { isInside } from '../../source/paths.js';
-import { notUtf8, readSource } from '../../source/read-source.js';
+import { encodingFault, readSource } from '../../source/read-source.js';
 import type { FrontEndContext } from '../frontend.js';
 import { parseDocument, SHORTEN_HINT, type Spent } from './parse.js';
 
@@ -203,10 +202,9 @@ export class Document {
   }
 
   #parse(file: string, text: string): Json {
-    // Published documents do hold U+FFFD, so only the bytes can tell that the file is in another encoding.
-    const start = text.indexOf('\ufffd');
-    const bytes = start >= 0 && this.context.workspace.readBytes(file);
-    if (bytes && !isUtf8(bytes)) throw new Refusal(notUtf8({ file, start, end: start + 1 }));
+    // Published documents do hold U+FFFD.
+    const fault = encodingFault(file, text, () => this.context.workspace.readBytes(file));
+    if (fault) throw new Refusal(fault);
     return parseDocument(file, text, this.#spent);
   }
 }

@@ -1,5 +1,4 @@
 // Runs esbuild on the scripts and styles of an App's page. Every file is read through the workspace.
-import { isUtf8 } from 'node:buffer';
 import { dirname, extname, join, resolve } from 'node:path';
 import {
   type BuildFailure,
@@ -15,7 +14,7 @@ import type { Finding, Report } from '../../../diagnostics/finding.js';
 import { MAX_PAGE_BYTES } from '../../../model/limits.js';
 import type { Span } from '../../../model/places.js';
 import { ancestorsOf, isInside } from '../../../source/paths.js';
-import { notUtf8 } from '../../../source/read-source.js';
+import { encodingFault } from '../../../source/read-source.js';
 import type { Workspace } from '../../../source/workspace.js';
 
 /** A file, or a part of the page's own text. */
@@ -47,9 +46,9 @@ export class PageBundler {
   /** Empty once it has been reported as not UTF-8. A package's files are not the author's to save again. */
   text(file: string): string | undefined {
     const text = this.workspace.read(this.#noted(file));
-    const start = text?.indexOf('\ufffd') ?? -1;
-    if (start < 0 || /[\\/]node_modules[\\/]/.test(file) || isUtf8(this.#bytes(file))) return text;
-    this.report(notUtf8({ file, start, end: start + 1 }));
+    const fault = text && !/[\\/]node_modules[\\/]/.test(file) && encodingFault(file, text, () => this.#bytes(file));
+    if (!fault) return text;
+    this.report(fault);
     return '';
   }
 
