@@ -6,7 +6,8 @@ import { expect, test } from 'vitest';
 import { Compiler } from '../../generator/compile.js';
 import { BASICS, IMPORTS, LEAN } from '../support/compile.js';
 import { createProject, repository } from '../support/project.js';
-import { expectClearVerdict, filled, withSlips, words } from './support.js';
+import { words } from './requests.js';
+import { expectClearVerdict, filled, withSlips } from './support.js';
 
 const CASES = Number(process.env.FUZZ_CASES ?? 500);
 const BATCH = 250;

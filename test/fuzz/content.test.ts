@@ -6,7 +6,8 @@ import { Compiler } from '../../generator/compile.js';
 import { rendererOf } from '../../runtime/features/content/prompts/template.js';
 import { MANIFEST } from '../support/compile.js';
 import { createProject } from '../support/project.js';
-import { expectClearVerdict, filled, withSlips, withWrongMember, words } from './support.js';
+import { words } from './requests.js';
+import { expectClearVerdict, filled, withSlips, withWrongMember } from './support.js';
 
 const CASES = Number(process.env.FUZZ_CASES ?? 200);
 const PATIENCE = { timeout: 120_000 + CASES * 200 };

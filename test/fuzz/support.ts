@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { hasErrors } from '../../generator/diagnostics/diagnostic.js';
 import { formatVerdict } from '../../generator/index.js';
+import { words } from './requests.js';
 
-export const words = (text) => fc.constantFrom(...text.split(' '));
 /** Each `§` stands for the next part. */
 export const filled = (template, ...parts) =>
   fc.tuple(...parts).map((values) => template.replace(/§/g, () => values.shift()));
